@@ -1,0 +1,9 @@
+"""Bayesian networks: build, check, query and save them.
+
+Names are imported when first used, so that importing the package loads neither numba nor Qt.
+"""
+
+import lazy_loader
+
+# The public names are listed once, in __init__.pyi, where type checkers see them too.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

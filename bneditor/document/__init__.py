@@ -1,0 +1,1 @@
+"""The open file: its history, whether it is saved, and its recovery."""

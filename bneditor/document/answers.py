@@ -1,0 +1,34 @@
+"""What the window shows about a network and its findings."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from bneditor.errors import Error
+from bneditor.inference.beliefs import Beliefs
+from bneditor.model.network import Network
+
+if TYPE_CHECKING:
+    from bneditor.inference.compilation import Compilation
+
+
+@dataclass(frozen=True)
+class Answer:
+    network: Network
+    """The snapshot that was asked about."""
+    beliefs: Beliefs | None = None
+    """Under its findings and interventions. None if there is a `failure`."""
+    prior: Beliefs | None = None
+    """Exact, and without findings or interventions."""
+    compilation: Compilation | None = None
+    """The same object for as long as the engine keeps its tree."""
+    failure: Error | None = None
+    """Such as `ImpossibleEvidence`, `TooLarge` or `Cancelled`."""
+
+    def holds_for(self, network: Network) -> bool:
+        return (
+            self.network.findings == network.findings
+            and self.network.interventions == network.interventions
+            and self.network.has_tables_of(network)
+        )

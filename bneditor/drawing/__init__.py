@@ -1,0 +1,1 @@
+"""Layout, geometry and pictures, without Qt. The canvas uses the same geometry."""

@@ -1,0 +1,1 @@
+"""The checker, expectations, and the edits that need beliefs."""

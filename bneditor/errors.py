@@ -1,0 +1,52 @@
+"""Everything that bneditor raises on purpose. Each message is fit to show to a user."""
+
+
+class Error(Exception):
+    """The base of bneditor's errors."""
+
+
+class FileError(Error):
+    """A file can't be read or written. `line` and `column` count from 1, where they are known."""
+
+    def __init__(self, cause: str, line: int | None = None, column: int | None = None) -> None:
+        super().__init__(cause, line, column)
+        self.cause = cause
+        self.line = line
+        self.column = column
+
+    def __str__(self) -> str:
+        if self.line is None:
+            return self.cause
+        return f"line {self.line}, column {self.column}: {self.cause}"
+
+
+class ModelError(Error):
+    """An edit or a question doesn't fit the network, or an error in it withholds the answer."""
+
+
+class UnknownNode(ModelError, KeyError):
+    """No node has this name. It is a `KeyError` too, as a mapping's users expect."""
+
+    def __str__(self) -> str:
+        return f"There is no node named “{self.args[0]}”."
+
+
+class ImpossibleEvidence(Error):
+    """The findings have probability zero. `findings` names a minimal set of them that clash."""
+
+    def __init__(self, message: str, findings: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.findings = findings
+
+
+class TooLarge(Error):
+    """The job is past a limit, and was refused before allocating. `nodes` are those to blame."""
+
+    def __init__(self, message: str, cells: int = 0, nodes: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.cells = cells
+        self.nodes = nodes
+
+
+class Cancelled(Error):
+    """Long work was stopped through its `Job`."""

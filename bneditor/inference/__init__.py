@@ -1,0 +1,1 @@
+"""Triangulation, the junction tree, its compiled kernels, and sampling."""

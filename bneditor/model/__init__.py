@@ -1,0 +1,1 @@
+"""Immutable networks, and the plain edits on them as pure functions."""

@@ -1,0 +1,21 @@
+"""What lies on the canvas besides nodes and arcs."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from bneditor.model.node import Point
+
+
+class AnnotationKind(StrEnum):
+    NOTE = "note"
+    FRAME = "frame"
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    kind: AnnotationKind
+    text: str
+    position: Point
+    """The top left corner."""
+    size: Point
+    colour: str = ""

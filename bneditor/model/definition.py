@@ -1,0 +1,139 @@
+"""What says how a node depends on its parents: a table, or a generator with overridden rows."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bneditor.model.changes import Change, Family, Floats, family_after
+from bneditor.model.limits import require_table_fits
+from bneditor.model.reshaping import rows_after
+from bneditor.model.rows import Health, Origin, Rows, row_health
+
+
+class Piece(NamedTuple):
+    """One of the small conditional tables whose product stands for a large one."""
+
+    axes: tuple[int, ...]
+    """Positions in the family, or past its end for hidden variables, numbered as they come."""
+    table: Floats
+    """The distribution of the last of `axes` given the others."""
+
+
+class Generator(ABC):
+    """A rule that writes a table. Subclasses are frozen dataclasses of plain values."""
+
+    kind: ClassVar[str]
+    """The name under which files hold it."""
+
+    @abstractmethod
+    def expand(self, family: Family) -> Floats:
+        """The full table, with NaN in the rows for which the rule gives nothing."""
+
+    @abstractmethod
+    def follow(self, family: Family, change: Change) -> "Generator | None":
+        """The rule after `family` changes, or None if only a plain table keeps its numbers."""
+
+    @abstractmethod
+    def to_data(self) -> dict[str, Any]:
+        """The parameters, as JSON can hold them."""
+
+    @classmethod
+    @abstractmethod
+    def from_data(cls, data: dict[str, Any], family: Family) -> Self:
+        """The reverse of `to_data`. Raises `ModelError` unless the data fit the family."""
+
+    def pieces(self, family: Family) -> tuple[Piece, ...] | None:
+        """Sound tables that spare the engine the full one, parents first and the node's last."""
+        return None
+
+    def idle_parents(self, family: Family) -> tuple[int, ...]:
+        """The axes of the parents that have no effect. Asked only where there are `pieces`."""
+        return ()
+
+
+@dataclass(frozen=True)
+class Definition:
+    family: Family
+    stored: Rows | None
+    """None where the generator writes every row. Otherwise it writes those marked GENERATED."""
+    generator: Generator | None = None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(len(variable.states) for variable in self.family)
+
+    @cached_property
+    def rows(self) -> Rows:
+        """The full table. Raises `TooLarge` if a generator's is past the limit."""
+        if self.generator is None:
+            assert self.stored is not None
+            return self.stored
+        require_table_fits(self.family[-1].name, self.shape)
+        generated = self.generator.expand(self.family)
+        if self.stored is None:
+            return Rows.of(generated, Origin.GENERATED)
+        follows_rule = (self.stored.origins == Origin.GENERATED)[..., None]
+        values = np.where(follows_rule, generated, self.stored.values)
+        return Rows(values, self.stored.origins, self.stored.locks)
+
+    @cached_property
+    def pieces(self) -> tuple[Piece, ...] | None:
+        """Small tables to compile instead of `rows`, if the generator has them."""
+        if self.generator is None or self.stored is not None:
+            return None
+        return self.generator.pieces(self.family)
+
+    @cached_property
+    def health(self) -> NDArray[np.uint8]:
+        """A `Health` for each row."""
+        return row_health(self.rows.values)
+
+    @cached_property
+    def has_errors(self) -> bool:
+        return self.pieces is None and bool(self.health.max() >= Health.BAD_SUM)
+
+    @cached_property
+    def has_untouched_rows(self) -> bool:
+        return self.stored is not None and bool((self.stored.origins == Origin.UNTOUCHED).any())
+
+    @cached_property
+    def idle_parents(self) -> tuple[int, ...]:
+        """The axes of the parents whose state makes no difference."""
+        if self.generator is not None and self.pieces is not None:
+            return self.generator.idle_parents(self.family)
+        values = self.rows.values
+        return tuple(
+            axis for axis in range(values.ndim - 1) if (values == values.take([0], axis)).all()
+        )
+
+    def after(self, change: Change) -> "Definition":
+        """Follow a change of the family. A generator that can't leaves its table behind."""
+        family = family_after(self.family, change)
+        generator = self.generator.follow(self.family, change) if self.generator else None
+        if generator is not None and self.stored is None:
+            followed = Definition(family, None, generator)
+            if followed.pieces is None:
+                require_table_fits(family[-1].name, followed.shape)
+            return followed
+        require_table_fits(family[-1].name, [len(variable.states) for variable in family])
+        rows = rows_after(self.rows, change)
+        if generator is None:
+            return Definition(family, rows)
+        origins = np.where(rows.origins == Origin.UNTOUCHED, Origin.GENERATED, rows.origins)
+        return Definition.overriding(family, generator, Rows(rows.values, origins, rows.locks))
+
+    @classmethod
+    def overriding(cls, family: Family, generator: Generator, rows: Rows) -> "Definition":
+        """A generator, with those of `rows` that aren't marked GENERATED in place of its own."""
+        if rows.locks is None and (rows.origins == Origin.GENERATED).all():
+            return cls(family, None, generator)
+        # Storing the rule's own numbers makes equal definitions compare equal.
+        return cls(family, cls(family, rows, generator).rows, generator)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Leaves the cached tables out.
+        return Definition, tuple(getattr(self, field.name) for field in fields(self))

@@ -1,0 +1,177 @@
+"""Edits to nodes, arcs and tables. Each returns a new network, or raises and changes nothing."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from frozendict import frozendict
+from numpy.typing import ArrayLike
+
+from bneditor.errors import ModelError, TooLarge
+from bneditor.model.changes import (
+    Change,
+    Floats,
+    ParentAdded,
+    ParentRemoved,
+    ParentsReordered,
+    Sources,
+    VariableChanged,
+    same_states,
+)
+from bneditor.model.definition import Definition, Generator
+from bneditor.model.findings import findings_after
+from bneditor.model.graph import cycle_closed_by
+from bneditor.model.limits import MAX_NODES, require_table_fits
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.observing import retract
+from bneditor.model.rows import Rows
+from bneditor.model.variable import Variable
+
+DEFAULT_STATES = ("yes", "no")
+
+RowWeights = Mapping[str, Floats]
+"""For some children, a weight for each row of the table. The others are averaged evenly."""
+
+
+def add_node(
+    network: Network,
+    name: str,
+    states: Iterable[str] = DEFAULT_STATES,
+    parents: Iterable[str] = (),
+    table: ArrayLike | Generator | None = None,
+    *,
+    bounds: Iterable[float] | None = None,
+    **details: Any,
+) -> Network:
+    """Add a node. Without a table its rows are uniform, and marked as not yet filled in.
+
+    `details` are further fields of `Node`, such as `title` and `position`.
+    """
+    _require_free(network, name)
+    if len(network) >= MAX_NODES:
+        raise TooLarge(f"A network can't have more than {MAX_NODES:,} nodes.")
+    variable = Variable(name, tuple(states), None if bounds is None else tuple(map(float, bounds)))
+    family = (*(network[parent].variable for parent in parents), variable)
+    if len({member.name for member in family}) < len(family):
+        raise ModelError(f"“{name}” is given the same parent twice.")
+    return network.adding(Node(network.next_id, _defined(family, table), **details))
+
+
+def update_nodes(network: Network, names: Iterable[str], **details: Any) -> Network:
+    """Set fields of `Node`, such as `title`, `colour` or `position`, on each of the nodes."""
+    return network.replacing(replace(network[name], **details) for name in names)
+
+
+def set_table(network: Network, name: str, table: ArrayLike | Generator) -> Network:
+    """Replace a table with numbers (by rows, or with an axis for each parent) or a generator."""
+    definition = _defined(network[name].definition.family, table)
+    return update_nodes(network, [name], definition=definition)
+
+
+def rename_node(network: Network, name: str, new_name: str) -> Network:
+    node = network[name]
+    if new_name == name:
+        return network
+    _require_free(network, new_name)
+    variable = replace(node.variable, name=new_name)
+    return change_variable(network, name, variable, same_states(len(node.states)))
+
+
+def change_variable(
+    network: Network,
+    name: str,
+    variable: Variable,
+    sources: Sources,
+    weights: RowWeights = frozendict(),
+) -> Network:
+    """Give a node another name, states or bounds. Tables, findings and expectations follow."""
+    old = network[name].variable
+    nodes = list(network.nodes)
+    for affected in {name, *network.children[name]}:
+        node = network[affected]
+        for axis, member in enumerate(node.definition.family):
+            if member.name == name:
+                change = VariableChanged(axis, variable, sources, weights.get(affected))
+                node = _changed(node, change)
+        nodes[network.index[affected]] = node
+    interventions = findings_after(network.interventions, old, variable, sources)
+    return replace(
+        network,
+        nodes=tuple(nodes),
+        findings=findings_after(network.findings, old, variable, sources),
+        interventions=frozendict({node: str(state) for node, state in interventions.items()}),
+        expectations=tuple(each.after(old, variable, sources) for each in network.expectations),
+    )
+
+
+def add_arc(network: Network, parent: str, child: str) -> Network:
+    """The child's rows are copied for each state of the parent, so no belief moves."""
+    if parent in network[child].parents:
+        raise ModelError(f"There is already an arc from “{parent}” to “{child}”.")
+    if path := cycle_closed_by(network, parent, child):
+        raise ModelError(f"That arc would close a cycle: {' → '.join([*path, child])}.")
+    return network.replacing([_changed(network[child], ParentAdded(network[parent].variable))])
+
+
+def drop_arc(network: Network, parent: str, child: str, weights: Floats | None = None) -> Network:
+    """Remove an arc, and average the child's rows by `weights` (one a row) or evenly."""
+    node = network[child]
+    return network.replacing([_changed(node, ParentRemoved(parent_axis(node, parent), weights))])
+
+
+def drop_nodes(network: Network, names: Iterable[str]) -> Network:
+    """Remove nodes and their findings. Where arcs to the rest remain, rows are averaged evenly."""
+    gone = {network[name].name for name in names}
+    nodes = []
+    for node in network.nodes:
+        if node.name not in gone:
+            for parent in node.parents:
+                if parent in gone:
+                    node = _changed(node, ParentRemoved(parent_axis(node, parent)))
+            nodes.append(node)
+    return replace(retract(network, gone), nodes=tuple(nodes))
+
+
+def reorder_parents(network: Network, name: str, parents: Sequence[str]) -> Network:
+    node = network[name]
+    if sorted(parents) != sorted(node.parents):
+        raise ModelError(f"List each parent of “{name}” once: {', '.join(node.parents)}.")
+    order = tuple(parent_axis(node, parent) for parent in parents)
+    return network.replacing([_changed(node, ParentsReordered(order))])
+
+
+def parent_axis(node: Node, parent: str) -> int:
+    if parent not in node.parents:
+        raise ModelError(f"There is no arc from “{parent}” to “{node.name}”.")
+    return node.parents.index(parent)
+
+
+def _changed(node: Node, change: Change) -> Node:
+    return replace(node, definition=node.definition.after(change))
+
+
+def _require_free(network: Network, name: str) -> None:
+    if name in network:
+        raise ModelError(f"There is already a node named “{name}”.")
+
+
+def _defined(family: tuple[Variable, ...], table: ArrayLike | Generator | None) -> Definition:
+    name, shape = family[-1].name, tuple(len(member.states) for member in family)
+    if isinstance(table, Generator):
+        # The round trip checks that the parameters fit this family.
+        definition = Definition(family, None, table.from_data(table.to_data(), family))
+        if definition.pieces is None:
+            require_table_fits(name, shape)
+        return definition
+    require_table_fits(name, shape)
+    if table is None:
+        return Definition(family, Rows.untouched(shape))
+    try:
+        values = np.array(table, np.float64, order="C")
+    except (TypeError, ValueError):
+        raise ModelError(f"The table of “{name}” must be numbers, in rows of one length.") from None
+    if values.shape not in (shape, (np.prod(shape[:-1]), shape[-1])):
+        raise ModelError(f"The table of “{name}” needs the shape {shape}, not {values.shape}.")
+    return Definition(family, Rows.of(values.reshape(shape)))

@@ -1,0 +1,53 @@
+"""Questions about a network's arcs."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+
+from bneditor.model.network import Network
+
+
+def reach(starts: Iterable[str], onward: Callable[[str], Iterable[str]]) -> dict[str, str | None]:
+    """All that `onward` leads to from `starts`, each with the name that it was reached from.
+
+    The window asks this during a drag, where building a networkx graph would cost more.
+    """
+    came_from: dict[str, str | None] = dict.fromkeys(starts)
+    frontier = deque(came_from)
+    while frontier:
+        name = frontier.popleft()
+        for neighbour in onward(name):
+            if neighbour not in came_from:
+                came_from[neighbour] = name
+                frontier.append(neighbour)
+    return came_from
+
+
+def with_ancestors(network: Network, names: Iterable[str]) -> set[str]:
+    return set(reach(names, lambda name: network[name].parents))
+
+
+def with_descendants(network: Network, names: Iterable[str]) -> set[str]:
+    return set(reach(names, network.children.__getitem__))
+
+
+def cycle_closed_by(network: Network, parent: str, child: str) -> list[str]:
+    """The path from `child` down to `parent` that their arc would close, or [] if there is none."""
+    came_from = reach([parent], lambda name: network[name].parents)
+    path = []
+    step = child if child in came_from else None
+    while step is not None:
+        path.append(step)
+        step = came_from[step]
+    return path
+
+
+def cycles(network: Network) -> list[list[str]]:
+    """One cycle from each tangle of them, as names in the direction of the arcs."""
+    import networkx as nx  # It is slow to import, and few callers get here.
+
+    graph: nx.DiGraph[str] = nx.DiGraph(network.arcs())
+    return [
+        [arc[0] for arc in nx.find_cycle(graph.subgraph(tangle), first)]
+        for tangle in nx.strongly_connected_components(graph)
+        if graph.has_edge(first := min(tangle), first) or len(tangle) > 1
+    ]

@@ -1,0 +1,105 @@
+"""A network: an immutable value, and a mapping from names to nodes."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from frozendict import frozendict
+
+from bneditor.errors import UnknownNode
+from bneditor.model.annotations import Annotation
+from bneditor.model.expectations import Expectation
+from bneditor.model.findings import Finding
+from bneditor.model.node import Node
+
+
+@dataclass(frozen=True)
+class Source:
+    """What reading a file found out. It is no part of the network's value."""
+
+    format: str = ""
+    foreign: bool = False
+    """Another program wrote it, so its positions weren't meant for our cards."""
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, repr=False)
+class Network(Mapping[str, Node]):
+    """Edits return a new network that shares whatever they left alone.
+
+    Names are unique, and each definition's family holds its parents' current variables.
+    Cycles are possible, since a file may have them.
+    """
+
+    nodes: tuple[Node, ...] = ()
+    name: str = ""
+    note: str = ""
+    findings: frozendict[str, Finding] = field(default_factory=frozendict)
+    interventions: frozendict[str, str] = field(default_factory=frozendict)
+    expectations: tuple[Expectation, ...] = ()
+    annotations: tuple[Annotation, ...] = ()
+    properties: tuple[str, ...] = ()
+    """Other programs' properties, kept to be written back."""
+    source: Source = field(default=Source(), compare=False)
+
+    @cached_property
+    def index(self) -> Mapping[str, int]:
+        """Each name's place in `nodes`."""
+        return {node.definition.family[-1].name: place for place, node in enumerate(self.nodes)}
+
+    @cached_property
+    def by_id(self) -> Mapping[int, Node]:
+        return {node.id: node for node in self.nodes}
+
+    @cached_property
+    def next_id(self) -> int:
+        return max(self.by_id, default=-1) + 1
+
+    @cached_property
+    def children(self) -> Mapping[str, list[str]]:
+        children: dict[str, list[str]] = {name: [] for name in self}
+        for parent, child in self.arcs():
+            children[parent].append(child)
+        return children
+
+    def arcs(self) -> Iterator[tuple[str, str]]:
+        """Each arc as (parent, child)."""
+        for node in self.nodes:
+            for parent in node.definition.family[:-1]:
+                yield parent.name, node.name
+
+    def replacing(self, changed: Iterable[Node]) -> "Network":
+        """With each of `changed` in place of the node that has its name."""
+        nodes = list(self.nodes)
+        for node in changed:
+            nodes[self.index[node.name]] = node
+        return self._with_nodes(tuple(nodes), self.index, self.next_id)
+
+    def adding(self, node: Node) -> "Network":
+        index = {**self.index, node.name: len(self.nodes)}
+        return self._with_nodes((*self.nodes, node), index, max(self.next_id, node.id + 1))
+
+    def _with_nodes(
+        self, nodes: tuple[Node, ...], index: Mapping[str, int], next_id: int
+    ) -> "Network":
+        network = replace(self, nodes=nodes)
+        # Handing these on spares a walk over all nodes at every edit.
+        vars(network).update(index=index, next_id=next_id)
+        return network
+
+    def __getitem__(self, name: str) -> Node:
+        if name not in self.index:
+            raise UnknownNode(name)
+        return self.nodes[self.index[name]]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.index
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.index)
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __repr__(self) -> str:
+        return f"<Network {self.name!r} with {len(self)} nodes>"

@@ -1,0 +1,71 @@
+"""A node: its definition, and how it is described and shown."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from bneditor.model.changes import Floats
+from bneditor.model.definition import Definition
+from bneditor.model.variable import Variable
+
+Point = tuple[float, float]
+
+
+class Role(StrEnum):
+    HYPOTHESIS = "hypothesis"
+    RISK_FACTOR = "risk factor"
+    SYMPTOM = "symptom"
+
+
+class Display(StrEnum):
+    BARS = "bars"
+    PIE = "pie"
+    NAME = "name"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Node:
+    id: int = field(compare=False)
+    """Unique in its network, and kept through every edit. Files don't hold it."""
+    definition: Definition
+    title: str = ""
+    note: str = ""
+    position: Point | None = None
+    """The card's top left corner, with y downward."""
+    colour: str = ""
+    """As #rrggbb, or empty for none."""
+    role: Role | None = None
+    display: Display = Display.BARS
+    shows_table: bool = False
+    duplicate_names: tuple[str, ...] = ()
+    """Names that a file gave twice, to this node or its states. An error until it is cleared."""
+    properties: tuple[str, ...] = ()
+    """Other programs' properties of the variable, kept to be written back."""
+    table_properties: tuple[str, ...] = ()
+
+    @property
+    def variable(self) -> Variable:
+        return self.definition.family[-1]
+
+    @property
+    def name(self) -> str:
+        return self.definition.family[-1].name
+
+    @property
+    def label(self) -> str:
+        return self.title or self.name
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        return self.definition.family[-1].states
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        return tuple([parent.name for parent in self.definition.family[:-1]])
+
+    @property
+    def table(self) -> Floats:
+        """Read-only, with the parents' axes in order and then the node's. May raise `TooLarge`."""
+        return self.definition.rows.values
+
+    def __repr__(self) -> str:
+        return f"Node({self.name!r}, states={self.states}, parents={self.parents})"

@@ -1,0 +1,58 @@
+"""A variable: a name and its states."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Container
+from dataclasses import dataclass
+from itertools import count, pairwise
+
+from bneditor.errors import ModelError, TooLarge
+from bneditor.model.limits import MAX_STATES
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    name: str
+    states: tuple[str, ...]
+    bounds: tuple[float, ...] | None = None
+    """Numeric variables only: state i is the interval from bounds[i] up to bounds[i + 1]."""
+
+    def __post_init__(self) -> None:
+        if not self.name:
+            raise ModelError("A node needs a name.")
+        if not self.states:
+            raise ModelError(f"“{self.name}” needs at least one state.")
+        if len(self.states) > MAX_STATES:
+            raise TooLarge(f"“{self.name}” can't have more than {MAX_STATES:,} states.")
+        if not all(isinstance(state, str) and state for state in self.states):
+            raise ModelError(f"Each state of “{self.name}” needs a name, as text.")
+        if len(set(self.states)) < len(self.states):
+            twice = next(state for state in self.states if self.states.count(state) > 1)
+            raise ModelError(f"“{self.name}” already has a state named “{twice}”.")
+        if self.bounds is not None and not (
+            len(self.bounds) == len(self.states) + 1
+            and all(low < high for low, high in pairwise(self.bounds))
+        ):
+            raise ModelError(f"“{self.name}” needs {len(self.states) + 1} bounds, in rising order.")
+
+    def index(self, state: str) -> int:
+        if state not in self.states:
+            known = ", ".join(self.states[:12]) + (", …" if len(self.states) > 12 else "")
+            raise ModelError(f"“{self.name}” has no state “{state}”. Its states are {known}.")
+        return self.states.index(state)
+
+    def interval_of(self, value: float) -> int:
+        """The index of the state that holds `value`. The last interval includes its upper bound."""
+        if self.bounds is None:
+            raise ModelError(f"“{self.name}” is not numeric: name one of its states, as text.")
+        low, high = self.bounds[0], self.bounds[-1]
+        if math.isnan(value) or not low <= value <= high:
+            raise ModelError(f"“{self.name}” runs from {low:g} to {high:g}, not to {value:g}.")
+        return min(bisect_right(self.bounds, value), len(self.states)) - 1
+
+
+def unused_name(wanted: str, taken: Container[str]) -> str:
+    """`wanted` if it is free, else the first of "wanted 2", "wanted 3", ... that is."""
+    if wanted not in taken:
+        return wanted
+    return next(name for number in count(2) if (name := f"{wanted} {number}") not in taken)

@@ -1,0 +1,1 @@
+"""Compilation and the classic methods of inference, told step by step."""

@@ -1,0 +1,110 @@
+"""What the parts of one window share. They talk through this, and never to each other."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import QObject, Signal, Slot
+
+from bneditor.document.document import Document
+from bneditor.errors import Error
+from bneditor.job import Job
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.ui.lane import Lane
+from bneditor.ui.live_beliefs import LiveBeliefs
+
+
+class Session(QObject):
+    opened = Signal()
+    """Another document took the place of the last. It comes just before `changed`."""
+    changed = Signal()
+    """`network` is a new value, through an edit, undo, redo or opening."""
+    selection_changed = Signal()
+    revealed = Signal(int, object)
+    """Bring a node into view, by id, and if given a cell: its index on each axis of the table."""
+    noticed = Signal(str)
+    """Something to tell the user without interrupting, such as why an edit was refused."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.document = Document()
+        self.selection: tuple[int, ...] = ()
+        """Node ids, in the order in which they were selected."""
+        self.live = LiveBeliefs(self)
+        self.background = Lane("background", self)
+        """For all long work but beliefs."""
+        self.background.failed.connect(self._report)
+
+    @property
+    def network(self) -> Network:
+        return self.document.history.network
+
+    @property
+    def selected(self) -> list[Node]:
+        return [self.network.by_id[node_id] for node_id in self.selection]
+
+    def open(self, document: Document) -> None:
+        self.document = document
+        self.selection = ()
+        self.live.forget()
+        self.opened.emit()
+        self._announce()
+        self.selection_changed.emit()
+
+    def edit(self, label: str, change: Callable[[Network], Network], group: object = None) -> bool:
+        """Apply `change` as one undo step. If it raises an `Error`, tell the user, and say no."""
+        try:
+            edited = change(self.network)
+        except Error as refusal:
+            self._report(refusal)
+            return False
+        if edited is not self.network:
+            self.document.history.push(label, edited, group)
+            self._announce()
+        return True
+
+    def edit_in_background(self, label: str, change: Callable[[Network, Job], Network]) -> None:
+        """As `edit`, for a change that may take long. If other edits overtake it, it runs again."""
+        document, snapshot = self.document, self.network
+
+        def apply(edited: Network) -> None:
+            if self.network is snapshot:
+                self.edit(label, lambda _: edited)
+            elif self.document is document:
+                self.edit_in_background(label, change)
+
+        self.background.submit(object(), lambda job: change(snapshot, job), apply)
+
+    def undo(self) -> None:
+        self.document.history.undo()
+        self._announce()
+
+    def redo(self) -> None:
+        self.document.history.redo()
+        self._announce()
+
+    def select(self, node_ids: Iterable[int]) -> None:
+        selection = tuple(dict.fromkeys(node_ids))
+        if selection != self.selection:
+            self.selection = selection
+            self.selection_changed.emit()
+
+    def reveal(self, name: str, cell: tuple[int, ...] | None = None) -> None:
+        node_id = self.network[name].id
+        self.select([node_id])
+        self.revealed.emit(node_id, cell)
+
+    def close(self) -> None:
+        self.live.close()
+        self.background.close()
+
+    def _announce(self) -> None:
+        before = self.selection
+        self.selection = tuple(node_id for node_id in before if node_id in self.network.by_id)
+        self.live.follow(self.network)
+        self.changed.emit()
+        if self.selection != before:
+            self.selection_changed.emit()
+
+    @Slot(object)
+    def _report(self, error: Error) -> None:
+        self.noticed.emit(str(error))

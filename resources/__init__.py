@@ -1,0 +1,1 @@
+"""Example networks and icons, installed as `bneditor.resources`."""
