@@ -68,6 +68,17 @@ class Network(Mapping[str, Node]):
             for parent in node.definition.family[:-1]:
                 yield parent.name, node.name
 
+    def has_tables_of(self, other: "Network") -> bool:
+        """Whether both hold the very same definitions, and so give the same beliefs."""
+        return self.nodes is other.nodes or (
+            len(self) == len(other)
+            and all(
+                ours.definition is theirs.definition
+                and ours.duplicate_names == theirs.duplicate_names
+                for ours, theirs in zip(self.nodes, other.nodes, strict=True)
+            )
+        )
+
     def replacing(self, changed: Iterable[Node]) -> "Network":
         """With each of `changed` in place of the node that has its name."""
         nodes = list(self.nodes)
