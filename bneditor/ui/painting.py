@@ -1,0 +1,103 @@
+"""Shapes in Qt's terms: fonts, pens, brushes and outlines, and painting with them."""
+
+from functools import cache, lru_cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
+
+from bneditor.drawing.shapes import Ellipse, Group, Path, Picture, Rectangle, Shape, Text
+from bneditor.drawing.text import BASELINE, FONT_FAMILIES, text_width
+
+_SAMPLE = "Lung cancer, Smoking 38.5%"
+
+
+@cache
+def font(size: float, bold: bool = False) -> QFont:
+    """The cards' font, made smaller if this machine has only one that is wider than we measure."""
+    chosen = QFont(list(FONT_FAMILIES))
+    chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    # Hinted widths don't scale with the zoom.
+    chosen.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    chosen.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    chosen.setPixelSize(100)
+    fit = text_width(_SAMPLE, 100, bold) / QFontMetricsF(chosen).horizontalAdvance(_SAMPLE)
+    chosen.setPixelSize(max(round(size * min(fit, 1)), 1))
+    return chosen
+
+
+@cache
+def metrics(size: float, bold: bool = False) -> QFontMetricsF:
+    return QFontMetricsF(font(size, bold))
+
+
+@lru_cache(maxsize=1024)
+def brush(colour: str) -> QBrush:
+    return QBrush(QColor(colour)) if colour else QBrush()
+
+
+@lru_cache(maxsize=1024)
+def pen(colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
+    if not colour:
+        return QPen(Qt.PenStyle.NoPen)
+    made = QPen(brush(colour), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+    if dashed:
+        made.setDashPattern([3, 3])
+    return made
+
+
+def outline(shape: Rectangle | Ellipse | Path) -> QPainterPath:
+    path = QPainterPath()
+    if isinstance(shape, Rectangle):
+        radius = min(shape.radius, shape.box.width / 2, shape.box.height / 2)
+        path.addRoundedRect(*shape.box, radius, radius)
+    elif isinstance(shape, Ellipse):
+        path.addEllipse(*shape.box)
+    elif shape.points:
+        path.moveTo(*shape.points[0])
+        for x, y in shape.points[1:]:
+            path.lineTo(x, y)
+        if shape.closed:
+            path.closeSubpath()
+    return path
+
+
+def baseline_start(text: Text) -> tuple[float, float]:
+    x, y = text.at
+    if share := text.share_before:
+        x -= share * metrics(text.size, text.bold).horizontalAdvance(text.text)
+    return x, y + text.size * BASELINE
+
+
+def paint_picture(painter: QPainter, picture: Picture, target: QRectF) -> None:
+    """As large as fits in `target`, and centred there."""
+    box = picture.box
+    scale = min(target.width() / max(box.width, 1), target.height() / max(box.height, 1))
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.fillRect(target, brush(picture.background))
+    painter.translate(target.center())
+    painter.scale(scale, scale)
+    painter.translate(-QPointF(*box.centre))
+    for shape in picture.shapes:
+        paint_shape(painter, shape)
+    painter.restore()
+
+
+def paint_shape(painter: QPainter, shape: Shape) -> None:
+    if isinstance(shape, Group):
+        painter.save()
+        painter.translate(*shape.offset)
+        painter.scale(shape.scale, shape.scale)
+        for member in shape.shapes:
+            paint_shape(painter, member)
+        painter.restore()
+        return
+    painter.setOpacity(shape.opacity)
+    if isinstance(shape, Text):
+        painter.setFont(font(shape.size, shape.bold))
+        painter.setPen(pen(shape.colour))
+        painter.drawText(QPointF(*baseline_start(shape)), shape.text)
+    else:
+        painter.setPen(pen(shape.stroke, shape.stroke_width, shape.dashed))
+        painter.setBrush(brush(shape.fill))
+        painter.drawPath(outline(shape))

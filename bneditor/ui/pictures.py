@@ -1,0 +1,110 @@
+"""Pictures as images, as files and on the clipboard. Images and files need no display."""
+
+import math
+import os
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QMimeData, QRectF, QSizeF, Qt
+from PySide6.QtGui import QGuiApplication, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
+
+from bneditor.drawing.shapes import Picture
+from bneditor.drawing.svg import to_svg
+from bneditor.errors import FileError
+from bneditor.ui.painting import paint_picture
+
+MAX_IMAGE_PIXELS = 64_000_000
+MAX_IMAGE_SIDE = 32_000
+MAX_PAGE_POINTS = 14_400
+"""PDF readers refuse a longer side."""
+_POINTS_PER_PIXEL = 0.75
+
+
+def to_image(picture: Picture, scale: float = 2.0) -> QImage:
+    """At `scale` pixels to a unit, or fewer if that would pass the limits."""
+    _start_qt()
+    width, height = max(picture.box.width, 1), max(picture.box.height, 1)
+    scale = min(
+        scale, math.sqrt(MAX_IMAGE_PIXELS / (width * height)), MAX_IMAGE_SIDE / max(width, height)
+    )
+    image = QImage(
+        math.ceil(width * scale),
+        math.ceil(height * scale),
+        QImage.Format.Format_ARGB32_Premultiplied,
+    )
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        paint_picture(painter, picture, QRectF(image.rect()))
+    return image
+
+
+def to_png(picture: Picture) -> bytes:
+    buffer = QBuffer()
+    image = to_image(picture)
+    QImageWriter(buffer, b"png").write(image)
+    return bytes(buffer.data().data())
+
+
+def to_pdf(pictures: Iterable[Picture]) -> bytes:
+    """A page for each picture, of that picture's size."""
+    _start_qt()
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    writer, painter = QPdfWriter(buffer), QPainter()
+    writer.setCreator("bneditor")
+    try:
+        for picture in pictures:
+            size = QSizeF(max(picture.box.width, 1), max(picture.box.height, 1))
+            size *= min(_POINTS_PER_PIXEL, MAX_PAGE_POINTS / max(size.width(), size.height()))
+            exactly = QPageSize.SizeMatchPolicy.ExactMatch
+            writer.setPageSize(QPageSize(size, QPageSize.Unit.Point, "", exactly))
+            writer.setPageMargins(QMarginsF())
+            if painter.isActive():
+                writer.newPage()
+            else:
+                writer.setTitle(picture.title)
+                painter.begin(writer)
+            paint_picture(painter, picture, QRectF(0, 0, writer.width(), writer.height()))
+    finally:
+        if painter.isActive():
+            painter.end()
+    return bytes(buffer.data().data())
+
+
+def save_picture(picture: Picture, path: str | os.PathLike[str]) -> None:
+    """In the format that the extension names: .svg, .png or .pdf."""
+    match Path(path).suffix.lower():
+        case ".svg":
+            _write(to_svg(picture).encode(), path)
+        case ".png":
+            _write(to_png(picture), path)
+        case ".pdf":
+            save_pdf([picture], path)
+        case _:
+            raise FileError(f"The name “{Path(path).name}” must end in .svg, .png or .pdf.")
+
+
+def save_pdf(pictures: Iterable[Picture], path: str | os.PathLike[str]) -> None:
+    _write(to_pdf(pictures), path)
+
+
+def copy_picture(picture: Picture) -> None:
+    """As an image, and as SVG for the programs that take it."""
+    data = QMimeData()
+    data.setImageData(to_image(picture))
+    data.setData("image/svg+xml", to_svg(picture).encode())
+    QGuiApplication.clipboard().setMimeData(data)
+
+
+def _write(content: bytes, path: str | os.PathLike[str]) -> None:
+    try:
+        Path(path).write_bytes(content)
+    except OSError as error:
+        raise FileError(f"Can't write “{path}”: {error.strerror}.") from error
+
+
+@cache
+def _start_qt() -> object:
+    """Fonts need an application. The cache keeps it alive."""
+    return QGuiApplication.instance() or QGuiApplication(["bneditor", "-platform", "offscreen"])
