@@ -1,0 +1,16 @@
+"""What is remembered between runs, and where."""
+
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QSettings
+
+
+def settings() -> QSettings:
+    path = platformdirs.user_config_path("bneditor", appauthor=False) / "settings.ini"
+    return QSettings(str(path), QSettings.Format.IniFormat)
+
+
+def state_folder() -> Path:
+    """For the log, and for the copies from which unsaved work is recovered."""
+    return platformdirs.user_state_path("bneditor", appauthor=False)

@@ -1,0 +1,53 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QEvent
+
+from bneditor.drawing.colours import LIGHT
+from bneditor.ui.session import Session
+from bneditor.ui.style import install_style, use_colours
+from bneditor.ui.theme import theme
+
+# The first answer of all waits for the kernels to compile.
+PATIENCE_MS = 120_000
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _style(qapp):
+    install_style()
+
+
+@pytest.fixture(autouse=True)
+def _isolated(qapp, tmp_path_factory, monkeypatch):
+    """Each test has settings and recovery copies of its own, and starts in the light theme."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setattr("platformdirs.user_config_path", lambda *_, **__: home / "config")
+    monkeypatch.setattr("platformdirs.user_state_path", lambda *_, **__: home / "state")
+    if theme().colours is not LIGHT:
+        use_colours(LIGHT)
+    # As in the application: the collector must never destroy a Qt object on a worker thread.
+    gc.disable()
+    yield
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(0)
+    gc.enable()
+
+
+@pytest.fixture
+def session():
+    session = Session()
+    yield session
+    session.close()
+
+
+@pytest.fixture
+def settle(qtbot):
+    """`settle(session)` waits for its beliefs and its background work, and gives the answer."""
+
+    def settle(session):
+        qtbot.waitUntil(
+            lambda: not session.live.stale and not session.background.jobs, timeout=PATIENCE_MS
+        )
+        return session.live.answer
+
+    return settle
