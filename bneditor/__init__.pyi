@@ -4,6 +4,10 @@ from .errors import FileError as FileError
 from .errors import ImpossibleEvidence as ImpossibleEvidence
 from .errors import ModelError as ModelError
 from .errors import TooLarge as TooLarge
+from .formats.files import dumps as dumps
+from .formats.files import load as load
+from .formats.files import loads as loads
+from .formats.files import save as save
 from .inference.beliefs import Beliefs as Beliefs
 from .job import Job as Job
 from .model.edits import add_arc as add_arc

@@ -1,0 +1,89 @@
+"""Reading the numbers of a probability block. This is where a large file's time goes."""
+
+import math
+import struct
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from bneditor.formats.bif.entries import PIECE_LETTERS, Entries
+from bneditor.formats.draft import Draft, NodeDraft
+from bneditor.model.changes import Floats
+
+States = tuple[tuple[str, ...], ...]
+
+
+class TableReader:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._orders: dict[tuple[States, str], NDArray[np.intp] | None] = {}
+
+    def read(self, node: NodeDraft, shape: tuple[int, ...], start: int, end: int) -> Floats:
+        """The table between two offsets, with NaN in the rows that it doesn't give."""
+        try:
+            if node.parents:
+                values = self._regular_rows(node.parents, shape, start, end)
+            else:
+                values = _regular_prior(self._draft.text[start:end], shape)
+        except (orjson.JSONDecodeError, struct.error, TypeError):
+            values = None
+        return Entries(self._draft, node, shape).read(start, end) if values is None else values
+
+    def _regular_rows(
+        self, parents: tuple[NodeDraft, ...], shape: tuple[int, ...], start: int, end: int
+    ) -> Floats | None:
+        """The usual layout: all rows, counted off in order. None for any other.
+
+        Three replacements turn `(a, b) 0.1, 0.9;` into JSON, which is parsed five times as fast.
+        """
+        stride = shape[-1] + 1
+        keys: list[str] = []
+        packed = []
+        for piece in _pieces(self._draft.text, start, end):
+            listed = piece.replace("(", '"').replace(")", '",').replace(";", ",")
+            items = orjson.loads(f"[{listed}]")
+            if len(items) % stride:
+                return None
+            keys += items[::stride]
+            del items[::stride]
+            packed.append(struct.pack(f"{len(items)}d", *items))
+        if len(keys) != math.prod(shape[:-1]):
+            return None
+        # Families often repeat, and so do their keys.
+        listing = tuple([parent.states for parent in parents]), ";".join(keys)
+        if listing not in self._orders:
+            self._orders[listing] = _row_order(listing[0], keys)
+        order = self._orders[listing]
+        if order is None:
+            return None
+        rows = np.ndarray((len(keys), shape[-1]), np.float64, b"".join(packed))
+        return rows.take(order, 0)
+
+
+def _pieces(text: str, start: int, end: int) -> Iterator[str]:
+    """Runs of whole rows, each without its last semicolon."""
+    while (cut := text.find(";", start + PIECE_LETTERS, end)) >= 0:
+        yield text[start:cut]
+        start = cut + 1
+    yield text[start:end].rstrip().removesuffix(";")
+
+
+def _regular_prior(body: str, shape: tuple[int, ...]) -> Floats | None:
+    body = body.strip()
+    if not body.startswith("table "):
+        return None
+    numbers = orjson.loads(f"[{body[6:].removesuffix(';')}]")
+    return np.ndarray(shape, np.float64, struct.pack(f"{shape[0]}d", *numbers))
+
+
+def _row_order(states: States, keys: list[str]) -> NDArray[np.intp] | None:
+    """For each row of the table, its place among `keys`. None unless each is there once."""
+    places = dict(zip(keys, range(len(keys)), strict=True))
+    try:
+        order = [places.pop(key) for key in map(", ".join, product(*states))]
+    except KeyError:
+        return None
+    return np.array(order).reshape([len(each) for each in states])

@@ -1,0 +1,127 @@
+"""Writing the file that we save: plain BIF for every program, and all else in properties."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import islice, product
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+
+from bneditor.errors import FileError
+from bneditor.formats.bif.identifiers import network_identifier, node_identifiers, state_identifiers
+from bneditor.formats.building import UNNAMED
+from bneditor.formats.describing import network_properties, node_properties
+from bneditor.formats.format import Written
+from bneditor.formats.limits import MAX_FILE_CELLS
+from bneditor.model.changes import Floats
+from bneditor.model.limits import table_fits
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+
+MAX_GENERATED_CELLS = 2**20
+"""A larger table that a rule writes alone is left to the rule."""
+MAX_KEY_LETTERS = 2**26
+"""Where the rows' keys would be longer together, the numbers are written as one flat list."""
+PIECE_CELLS = 2**16
+
+
+class _Spelling(NamedTuple):
+    name: str
+    states: list[str]
+
+
+def write(network: Network) -> Written:
+    _require_room(network)
+    spellings = {
+        node.name: _Spelling(identifier, state_identifiers(node.states))
+        for node, identifier in zip(network.nodes, node_identifiers(list(network)), strict=True)
+    }
+    identifier = network_identifier(network.name) if network.name else UNNAMED
+    named = identifier == network.name != UNNAMED or not network.name
+    parts = [f"network {identifier} {{\n", *_lines(network_properties(network, named)), "}\n"]
+    for node in network.nodes:
+        parts += _variable(node, spellings[node.name])
+    for node in network.nodes:
+        parts += _probability(node, [spellings[each.name] for each in node.definition.family])
+    return Written("".join(parts), tuple(_notices(network)))
+
+
+def _is_left_to_rule(node: Node) -> bool:
+    if node.definition.stored is not None:
+        return False
+    shape = node.definition.shape
+    return math.prod(shape) > MAX_GENERATED_CELLS or not table_fits(shape)
+
+
+def _require_room(network: Network) -> None:
+    """Never write a file that would be refused on opening."""
+    cells = sum(
+        math.prod(node.definition.shape)
+        for node in network.nodes
+        if not _is_left_to_rule(node) or node.definition.pieces is None
+    )
+    if cells > MAX_FILE_CELLS:
+        raise FileError(
+            f"The tables have {cells:,} cells in all, and a file can hold {MAX_FILE_CELLS:,}."
+        )
+
+
+def _notices(network: Network) -> Iterator[str]:
+    if left := [f"“{node.name}”" for node in network.nodes if _is_left_to_rule(node)]:
+        listed = ", ".join(left[:5]) + (f" and {len(left) - 5} more" if len(left) > 5 else "")
+        yield (
+            f"Only bneditor can read this file: it holds the rule for {listed}, "
+            "but not the table, which is too large to write out."
+        )
+
+
+def _lines(properties: Iterable[str]) -> Iterator[str]:
+    return (f"  property {text};\n" for text in properties)
+
+
+def _variable(node: Node, spelling: _Spelling) -> Iterator[str]:
+    name, states = spelling
+    yield f"variable {name} {{\n  type discrete [ {len(states)} ] {{ {', '.join(states)} }};\n"
+    yield from _lines(node_properties(node, name, states))
+    yield "}\n"
+
+
+def _probability(node: Node, family: list[_Spelling]) -> Iterator[str]:
+    *parents, child = family
+    given = f" | {', '.join(parent.name for parent in parents)}" if parents else ""
+    yield f"probability ( {child.name}{given} ) {{\n"
+    if not _is_left_to_rule(node):
+        rows = node.table.reshape(-1, len(child.states))
+        key_letters = sum(max(map(len, parent.states)) + 2 for parent in parents)
+        if parents and key_letters * len(rows) <= MAX_KEY_LETTERS:
+            yield from _keyed_rows(rows, [parent.states for parent in parents])
+        else:
+            yield from _flat_table(rows)
+    yield "}\n"
+
+
+def _keyed_rows(rows: Floats, states: list[list[str]]) -> Iterator[str]:
+    keys = map(", ".join, product(*states))
+    step = max(PIECE_CELLS // rows.shape[1], 1)
+    for start in range(0, len(rows), step):
+        texts = _row_texts(rows[start : start + step])
+        keyed = zip(islice(keys, len(texts)), texts, strict=True)
+        yield "".join([f"  ({key}) {text};\n" for key, text in keyed])
+
+
+def _flat_table(rows: Floats) -> Iterator[str]:
+    """The child's states change slowest."""
+    flat = rows.T.reshape(1, -1)
+    for start in range(0, flat.size, PIECE_CELLS):
+        yield ",\n    " if start else "  table "
+        yield _row_texts(flat[:, start : start + PIECE_CELLS])[0]
+    yield ";\n"
+
+
+def _row_texts(rows: Floats) -> list[str]:
+    """Each number is the shortest decimal that reads back as the same float."""
+    if not np.isfinite(rows).all():
+        return [", ".join(map(repr, row)) for row in rows.tolist()]
+    listed = orjson.dumps(np.ascontiguousarray(rows), option=orjson.OPT_SERIALIZE_NUMPY)
+    return listed[2:-2].decode().replace(",", ", ").split("], [")

@@ -1,0 +1,176 @@
+"""Making a `Network` of what a reader found."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from frozendict import frozendict
+
+from bneditor.errors import FileError, ModelError
+from bneditor.formats import records
+from bneditor.formats.draft import Draft, NodeDraft
+from bneditor.formats.properties import VERSION, Properties
+from bneditor.formats.restoring import Restorer
+from bneditor.model.changes import Family
+from bneditor.model.definition import Definition
+from bneditor.model.findings import Finding, checked_finding
+from bneditor.model.network import Network, Source
+from bneditor.model.node import Node
+from bneditor.model.rows import Rows
+from bneditor.model.variable import Variable
+
+UNNAMED = "unknown"
+"""What BIF calls a network that has no name."""
+
+_NO_PROPERTIES = Properties(())
+_OBSERVED = re.compile(r'observed\s+"?(.+?)"?')
+
+
+def build(draft: Draft, format_name: str) -> Network:
+    own = Restorer(Properties(draft.properties), "the network", draft.notices)
+    foreign = not is_ours(own.properties)
+    builder = _NodeBuilder(draft, foreign)
+    network = Network(
+        builder.nodes(),
+        name=own.text("name", str) or ("" if draft.name == UNNAMED else draft.name),
+        note=own.text("note", str) or "",
+        expectations=tuple(own.each("expectation", records.expectation_from)),
+        annotations=tuple(own.each("annotation", records.annotation_from)),
+    )
+    findings = builder.observed | dict(own.data("findings", records.findings_from) or {})
+    forced = _fitting(network, own.data("interventions", records.findings_from) or {}, draft)
+    interventions = {name: state for name, state in forced.items() if isinstance(state, str)}
+    findings = {name: each for name, each in findings.items() if name not in interventions}
+    return replace(
+        network,
+        findings=_fitting(network, findings, draft),
+        interventions=frozendict(interventions),
+        properties=own.properties.leftovers(),
+        source=Source(format_name, foreign, tuple(draft.notices)),
+    )
+
+
+def is_ours(properties: Properties) -> bool:
+    """Whether bneditor saved the file. Raises `FileError` if a later release did."""
+    versions = properties.take("version")
+    if any(version not in map(str, range(1, VERSION + 1)) for version in versions):
+        raise FileError(
+            f"A newer bneditor saved this file, in version {versions[0][:20]} of the format. "
+            f"This one reads up to version {VERSION}. Update bneditor to open it."
+        )
+    return bool(versions)
+
+
+class _NodeBuilder:
+    def __init__(self, draft: Draft, foreign: bool) -> None:
+        self._draft = draft
+        self._foreign = foreign
+        self.observed: dict[str, Finding] = {}
+        """The findings that other programs save with a node."""
+
+    def nodes(self) -> tuple[Node, ...]:
+        drafts = self._draft.nodes
+        properties = [Properties(d.properties) if d.properties else _NO_PROPERTIES for d in drafts]
+        restorers = [
+            Restorer(found, f"“{node.name}”", self._draft.notices) if found.ours else None
+            for node, found in zip(drafts, properties, strict=True)
+        ]
+        variables, duplicates = _variables(drafts, restorers)
+        nodes = []
+        for node, found, own in zip(drafts, properties, restorers, strict=True):
+            family = tuple([variables[member] for member in (*(node.parents or ()), node)])
+            definition = self._definition(node, family, own)
+            details = self._details(node, family[-1], found, own) if node.properties else {}
+            details.setdefault("table_properties", node.table_properties)
+            if node in duplicates:
+                details["duplicate_names"] = details.get("duplicate_names", ()) + duplicates[node]
+            nodes.append(Node(len(nodes), definition, **details))
+        return tuple(nodes)
+
+    def _definition(self, node: NodeDraft, family: Family, own: Restorer | None) -> Definition:
+        generator = own.generator(family) if own else None
+        values = node.values
+        if values is None:
+            if generator and (implied := Definition(family, None, generator)).pieces is not None:
+                return implied
+            shape = self._draft.reserve(node)
+            if generator:
+                return implied
+            values = np.full(shape, np.nan)
+        return (
+            own.definition(family, values, generator)
+            if own
+            else Definition(family, Rows.of(values))
+        )
+
+    def _details(
+        self, node: NodeDraft, variable: Variable, found: Properties, own: Restorer | None
+    ) -> dict[str, Any]:
+        details: dict[str, Any] = {"position": found.position}
+        if own:
+            details |= own.details()
+            details["duplicate_names"] = own.data("duplicate_names", records.texts_from) or ()
+        if self._foreign:
+            for text in tuple(found.others):
+                if (match := _OBSERVED.fullmatch(text)) and match[1] in variable.states:
+                    self.observed[variable.name] = match[1]
+                    found.others.remove(text)
+        details["properties"] = found.leftovers()
+        details["table_properties"] = (*found.of_table, *node.table_properties)
+        return details
+
+
+def _variables(
+    drafts: Sequence[NodeDraft], restorers: Sequence[Restorer | None]
+) -> tuple[dict[NodeDraft, Variable], dict[NodeDraft, tuple[str, ...]]]:
+    """Each node's variable, and for some the names that had to be changed to make them unique."""
+    real = [
+        own.names(node.name, node.states) if own else (node.name, node.states)
+        for node, own in zip(drafts, restorers, strict=True)
+    ]
+    unique_names = _made_unique([name for name, _ in real])
+    variables, duplicates = {}, {}
+    for node, own, (name, states), unique in zip(
+        drafts, restorers, real, unique_names, strict=True
+    ):
+        variable = Variable(unique, _made_unique(states))
+        variables[node] = own.with_bounds(variable) if own else variable
+        if unique != name or variable.states != states:
+            duplicates[node] = _changed((name, *states), (unique, *variable.states))
+    return variables, duplicates
+
+
+def _made_unique(names: Sequence[str]) -> tuple[str, ...]:
+    """The first of each name keeps it. The others get a number."""
+    taken = set(names)
+    if len(taken) == len(names):
+        return tuple(names)
+    numbers: dict[str, int] = {}
+    unique = []
+    for name in names:
+        chosen = name
+        while name in numbers and chosen in taken:
+            numbers[name] += 1
+            chosen = f"{name} {numbers[name]}"
+        numbers.setdefault(name, 1)
+        taken.add(chosen)
+        unique.append(chosen)
+    return tuple(unique)
+
+
+def _changed(before: Iterable[str], after: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(old for old, new in zip(before, after, strict=True) if old != new))
+
+
+def _fitting(
+    network: Network, findings: Mapping[str, Finding], draft: Draft
+) -> frozendict[str, Finding]:
+    kept = {}
+    for name, finding in findings.items():
+        try:
+            kept[name] = checked_finding(network[name].variable, finding)
+        except ModelError as error:
+            draft.notices.append(f"What was saved as known of “{name}” was left out. {error}")
+    return frozendict(kept)

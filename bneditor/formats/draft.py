@@ -1,0 +1,108 @@
+"""A network as a reader finds it, in the file's own names. `building` makes a `Network` of it."""
+
+import math
+from dataclasses import dataclass
+
+from bneditor.errors import Error, FileError
+from bneditor.formats.limits import MAX_FILE_CELLS
+from bneditor.model.changes import Floats
+from bneditor.model.limits import MAX_NODES, MAX_STATES, require_table_fits
+
+
+@dataclass(slots=True, eq=False)
+class NodeDraft:
+    name: str
+    states: tuple[str, ...]
+    properties: list[str]
+    at: int
+    """Where the text declares it or, once that is found, its table."""
+    parents: "tuple[NodeDraft, ...] | None" = None
+    """None until its table is found."""
+    values: Floats | None = None
+    table_properties: tuple[str, ...] = ()
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (*[len(parent.states) for parent in self.parents or ()], len(self.states))
+
+
+class Draft:
+    """Readers declare all nodes, attach their parents, reserve room, and then fill in values."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.name = ""
+        self.properties: list[str] = []
+        self.nodes: list[NodeDraft] = []
+        self.named: dict[str, NodeDraft] = {}
+        """The first node of each name."""
+        self.notices: list[str] = []
+        self._namesakes: dict[str, list[NodeDraft]] = {}
+        self._cells = 0
+
+    def error(self, cause: str, at: int) -> FileError:
+        """An error at an offset in the text."""
+        line_start = self.text.rfind("\n", 0, at) + 1
+        return FileError(cause, self.text.count("\n", 0, at) + 1, at - line_start + 1)
+
+    def declare(self, name: str, states: tuple[str, ...], properties: list[str], at: int) -> None:
+        if not name:
+            raise self.error("This variable has no name.", at)
+        if not states or "" in states:
+            raise self.error(f"“{name}” needs states, each with a name.", at)
+        if len(states) > MAX_STATES:
+            raise self.error(f"“{name}” has more than {MAX_STATES:,} states, the limit.", at)
+        if len(self.nodes) == MAX_NODES:
+            raise self.error(f"The file has more than {MAX_NODES:,} nodes, the limit.", at)
+        node = NodeDraft(name, states, properties, at)
+        self.nodes.append(node)
+        if self.named.setdefault(name, node) is not node:
+            self._namesakes.setdefault(name, []).append(node)
+
+    def attach(self, name: str, parents: list[str], at: int) -> NodeDraft:
+        """Give a node its parents. Nodes that share a name take their tables in turn."""
+        try:
+            node = self.named[name]
+            found = tuple([self.named[parent] for parent in parents])
+        except KeyError as unknown:
+            raise self.error(f"No variable is named “{unknown.args[0]}”.", at) from None
+        if node.parents is not None:
+            if not self._namesakes.get(name):
+                raise self.error(f"“{name}” already has a table.", at)
+            node = self._namesakes[name].pop(0)
+        if len(set(parents)) < len(parents):
+            raise self.error(f"The table of “{name}” lists the same parent twice.", at)
+        node.parents, node.at = found, at
+        return node
+
+    def reserve(self, node: NodeDraft) -> tuple[int, ...]:
+        """The shape of the node's table, unless that or all so far are past a limit."""
+        shape = node.shape
+        try:
+            require_table_fits(node.name, shape)
+        except Error as error:
+            raise self.error(str(error), node.at) from None
+        self._cells += math.prod(shape)
+        if self._cells > MAX_FILE_CELLS:
+            cause = f"The tables have more than {MAX_FILE_CELLS:,} cells in all, the limit."
+            raise self.error(cause, node.at)
+        return shape
+
+    def numbers(self, text: str, at: int) -> list[float]:
+        """The numbers in a text that starts at `at`, apart by spaces or commas."""
+        words = text.replace(",", " ").split()
+        try:
+            if "_" not in text:  # Python would read 1_0 as ten.
+                return list(map(float, words))
+        except ValueError:
+            pass
+        return [self._number(word, text, at) for word in words]
+
+    def _number(self, word: str, text: str, at: int) -> float:
+        if word == "NA":
+            return math.nan
+        try:
+            return float(word.replace("_", "?"))
+        except ValueError:
+            hint = " Is a “;” missing before it?" if word.startswith("(") else ""
+            raise self.error(f"“{word[:40]}” isn't a number.{hint}", at + text.find(word)) from None

@@ -1,0 +1,26 @@
+"""What a module must offer to be a file format."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bneditor.formats.draft import Draft
+from bneditor.model.network import Network
+
+
+class Written(NamedTuple):
+    text: str
+    notices: tuple[str, ...] = ()
+    """What the user should know about this file, such as what it leaves out."""
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    extensions: tuple[str, ...]
+    """In lower case, with the dot."""
+    opening: re.Pattern[str]
+    """Matches from the start of any text in this format, and of none in another."""
+    read: Callable[[str], Draft]
+    write: Callable[[Network], Written] | None = None

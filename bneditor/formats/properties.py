@@ -1,0 +1,140 @@
+"""The properties of a BIF file: how ours are spelt, and how they are told from other programs'.
+
+docs/formats.md is the contract. Saved files must open in every later release, so a key never
+changes its meaning, and any new key or value raises `VERSION`.
+"""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import quote, unquote
+
+from bneditor.model.node import Point
+
+VERSION = 1
+
+PREFIX = "bneditor_"
+MORE, OTHER, OTHER_OF_TABLE = "more", "other", "other_of_table"
+
+# pyAgrum crashes on a long value.
+LONGEST_VALUE = 4000
+# pgmpy and bnlearn look for these words without minding quotes.
+KEYWORD = re.compile("network|variable|probability|property|type|discrete|table|default")
+
+_OURS = re.compile(rf'{PREFIX}(\w+)\s*=\s*"([^"]*)"')
+_POSITION = re.compile(r"position\s*=\s*\(([^,]+),([^,]+)\)")
+_HARMLESS = re.compile(
+    r'[A-Za-z_]\w* = (?:[A-Za-z_]\w*|-?\d+(?:\.\d+)?|"[\w .,:+-]*"|\( ?\d+, \d+\))', re.ASCII
+)
+
+
+class Properties:
+    """Those of one block, sorted by whose they are."""
+
+    __slots__ = ("of_table", "others", "ours", "position")
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.position: Point | None = None
+        self.ours: dict[str, list[str]] = {}
+        """Still encoded, by key."""
+        self.others: list[str] = []
+        self.of_table: list[str] = []
+        for key, value in _joined(texts):
+            if key == OTHER:
+                self.others.append(text_of(value))
+            elif key == OTHER_OF_TABLE:
+                self.of_table.append(text_of(value))
+            elif key:
+                self.ours.setdefault(key, []).append(value)
+            elif self.position is None and (position := _position(value)):
+                self.position = position
+            else:
+                self.others.append(value)
+
+    def take(self, key: str) -> list[str]:
+        """Remove the values of one of our keys, for `text_of` or `data_of` to decode."""
+        return self.ours.pop(key, [])
+
+    def leftovers(self) -> tuple[str, ...]:
+        """All that is not understood, to be written back."""
+        unknown = [f'{PREFIX}{key} = "{value}"' for key in self.ours for value in self.ours[key]]
+        return (*self.others, *unknown)
+
+
+def data_of(value: str) -> Any:
+    return json.loads(text_of(value.replace("'", '"')))
+
+
+def text_property(key: str, text: str) -> Iterator[str]:
+    return _split(key, _encoded(text))
+
+
+def data_property(key: str, data: object) -> Iterator[str]:
+    """JSON, with apostrophes for its quotation marks."""
+    return _split(key, _encoded(json.dumps(data, ensure_ascii=False)).replace("%22", "'"))
+
+
+def position_property(position: Point) -> str:
+    x, y = (repr(float(coordinate)).removesuffix(".0") for coordinate in position)
+    return f"position = ({x}, {y})"
+
+
+def other_properties(texts: Iterable[str]) -> Iterator[str]:
+    """Each as it was if every reader takes it so, and else wrapped in one of ours."""
+    for text in texts:
+        if (
+            len(text) <= LONGEST_VALUE
+            and _HARMLESS.fullmatch(text)
+            and not KEYWORD.search(text)
+            and not text.startswith((PREFIX, "position"))
+        ):
+            yield text
+        else:
+            yield from text_property(OTHER, text)
+
+
+def _encoded(text: str) -> str:
+    encoded = quote(text, safe=" ,:+[]", errors="surrogatepass")
+    # Matches may overlap, as in "defaultype".
+    while KEYWORD.search(encoded):
+        encoded = KEYWORD.sub(lambda word: f"%{ord(word[0][0]):02X}{word[0][1:]}", encoded)
+    return encoded
+
+
+def text_of(value: str) -> str:
+    try:
+        return unquote(value, errors="surrogatepass")
+    except UnicodeDecodeError:
+        return value  # Typed in by hand, with a percent sign that means itself.
+
+
+def _split(key: str, value: str) -> Iterator[str]:
+    for start in range(0, len(value) or 1, LONGEST_VALUE):
+        yield f'{PREFIX}{MORE if start else key} = "{value[start : start + LONGEST_VALUE]}"'
+
+
+def _joined(texts: Iterable[str]) -> list[tuple[str, str]]:
+    """Each property as (our key, whole value), or as ("", its text) if it isn't ours."""
+    found: list[tuple[str, list[str]]] = []
+    for text in texts:
+        ours = _OURS.fullmatch(text)
+        if ours is None:
+            found.append(("", [text]))
+        elif ours[1] == MORE and found and found[-1][0]:
+            found[-1][1].append(ours[2])
+        else:
+            found.append((ours[1], [ours[2]]))
+    return [(key, "".join(parts)) for key, parts in found]
+
+
+def _position(text: str) -> Point | None:
+    if match := _POSITION.fullmatch(text):
+        try:
+            x, y = float(match[1]), float(match[2])
+        except ValueError:
+            return None
+        if math.isfinite(x) and math.isfinite(y):
+            return x, y
+    return None

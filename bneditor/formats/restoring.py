@@ -1,0 +1,107 @@
+"""Reading our own properties back. One that no longer fits is left out, with a notice."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from bneditor.formats import records
+from bneditor.formats.properties import PREFIX, Properties, data_of, text_of
+from bneditor.formats.records import LOCK_WORDS, ORIGIN_WORDS, UNFIT, checked
+from bneditor.model.changes import Family, Floats
+from bneditor.model.definition import Definition, Generator
+from bneditor.model.node import Display, Role
+from bneditor.model.rows import Origin, Rows
+from bneditor.model.variable import Variable
+
+GENERATOR_TOLERANCE = 1e-9
+
+T = TypeVar("T")
+
+_DETAILS: dict[str, Callable[[str], Any]] = {
+    "title": str,
+    "note": str,
+    "colour": records.colour_from,
+    "role": Role,
+    "display": Display,
+    "shows_table": {"yes": True}.__getitem__,
+}
+
+
+class Restorer:
+    """Reads the properties of the network, or of one node."""
+
+    def __init__(self, properties: Properties, owner: str, notices: list[str]) -> None:
+        self.properties = properties
+        self._owner = owner
+        self._notices = notices
+
+    def text(self, key: str, convert: Callable[[str], T]) -> T | None:
+        return next(iter(self._all(key, text_of, convert)), None)
+
+    def data(self, key: str, convert: Callable[[Any], T]) -> T | None:
+        return next(iter(self.each(key, convert)), None)
+
+    def each(self, key: str, convert: Callable[[Any], T]) -> list[T]:
+        return self._all(key, data_of, convert)
+
+    def names(self, name: str, states: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
+        """The real text of a node's identifier, and of its states'."""
+
+        def real_states(data: object) -> tuple[str, ...]:
+            texts = checked(data, dict)
+            return tuple(
+                checked(texts.get(state), str) if texts.get(state) else state for state in states
+            )
+
+        return self.text("name", str) or name, self.data("states", real_states) or states
+
+    def with_bounds(self, variable: Variable) -> Variable:
+        def bounded(data: object) -> Variable:
+            return replace(variable, bounds=tuple(map(float, checked(data, list))))
+
+        return self.data("bounds", bounded) or variable
+
+    def details(self) -> dict[str, Any]:
+        """Fields of `Node`."""
+        return {
+            key: value
+            for key, convert in _DETAILS.items()
+            if key in self.properties.ours and (value := self.text(key, convert)) is not None
+        }
+
+    def generator(self, family: Family) -> Generator | None:
+        return self.data("generator", lambda data: records.generator_from(data, family))
+
+    def definition(self, family: Family, values: Floats, generator: Generator | None) -> Definition:
+        shape = values.shape
+        origins = self.text("origins", lambda t: records.runs_from(t, ORIGIN_WORDS, shape[:-1]))
+        locks = self.text("locks", lambda t: records.runs_from(t, LOCK_WORDS, shape).astype(bool))
+        if origins is None:
+            origin = Origin.TYPED if generator is None else Origin.GENERATED
+            origins = np.full(shape[:-1], origin, np.uint8)
+        if generator is None:
+            return Definition(family, Rows(values, origins, locks))
+        generated = generator.expand(family)
+        agree = np.isclose(values, generated, 0, GENERATOR_TOLERANCE, equal_nan=True).all(axis=-1)
+        edited = (origins == Origin.GENERATED) & ~agree
+        if edited.any():
+            self._notices.append(
+                f"The table of {self._owner} was changed outside bneditor. Where it differs from "
+                "its rule, the file's numbers are kept as overridden rows."
+            )
+        rows = Rows(values, np.where(edited, Origin.TYPED, origins), locks)
+        return Definition.overriding(family, generator, rows)
+
+    def _all(self, key: str, decode: Callable[[str], Any], convert: Callable[[Any], T]) -> list[T]:
+        restored = []
+        for value in self.properties.take(key):
+            try:
+                restored.append(convert(decode(value)))
+            except UNFIT:
+                self._notices.append(
+                    f"The property {PREFIX}{key} of {self._owner} is damaged or no longer fits, "
+                    "and was left out."
+                )
+        return restored
