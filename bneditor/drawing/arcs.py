@@ -1,0 +1,80 @@
+"""How an arc meets its cards, and how it looks."""
+
+import math
+from collections.abc import Sequence
+from enum import Enum
+from itertools import pairwise
+
+from bneditor.drawing.colours import Colours
+from bneditor.drawing.shapes import Box, Path
+from bneditor.model.network import Network
+from bneditor.model.node import Node, Point
+
+Route = tuple[Point, ...]
+
+ARROW_LENGTH = 10.0
+ARC_WIDTH = 1.5
+
+
+class ArcState(Enum):
+    """Each value is the sentence that explains the arc's look."""
+
+    PLAIN = ""
+    IDLE = "It has no effect yet: the rows are the same for each state of the parent."
+    CUT = "An intervention cuts it."
+
+
+def arc_state(network: Network, child: Node, axis: int) -> ArcState:
+    if child.name in network.interventions:
+        return ArcState.CUT
+    return ArcState.IDLE if axis in child.definition.idle_parents else ArcState.PLAIN
+
+
+def edge_point(box: Box, towards: Point) -> Point:
+    """Where the line from the middle of `box` to a point crosses its edge."""
+    x, y = box.centre
+    dx, dy = towards[0] - x, towards[1] - y
+    reach = max(abs(dx) / (box.width / 2 or 1e-9), abs(dy) / (box.height / 2 or 1e-9))
+    return (x + dx / reach, y + dy / reach) if reach else (x, y)
+
+
+def straight_route(tail: Box, head: Box) -> Route:
+    if tail == head:
+        x, y = tail.right, tail.centre[1]
+        turns = (math.pi * (step / 8 - 1) * 0.8 for step in range(17))
+        return tuple((x + 13 + 16 * math.cos(t), y + 16 * math.sin(t)) for t in turns)
+    return edge_point(tail, head.centre), edge_point(head, tail.centre)
+
+
+def arrow_head(points: Sequence[Point], length: float = ARROW_LENGTH) -> Route:
+    """The triangle whose tip is the last point: a wing, the tip, the other wing."""
+    tip = x, y = points[-1]
+    before = next((p for p in reversed(points) if math.dist(p, tip) >= length), points[0])
+    scale = length / (math.dist(before, tip) or 1)
+    dx, dy = (before[0] - x) * scale, (before[1] - y) * scale
+    return (x + dx - 0.4 * dy, y + dy + 0.4 * dx), tip, (x + dx + 0.4 * dy, y + dy - 0.4 * dx)
+
+
+def arc_shapes(
+    route: Route, state: ArcState, colours: Colours, colour: str = "", weight: float = 1.0
+) -> list[Path]:
+    """The line, then the arrow head. `weight` thickens both."""
+    colour, opacity = colour or colours.arc, 0.3 if state is ArcState.CUT else 1.0
+    length = ARROW_LENGTH * math.sqrt(weight)
+    head = (x1, y1), tip, (x2, y2) = arrow_head(route, length)
+    line = [route[0], *(p for p in route[1:] if math.dist(p, tip) >= length)]
+    line.append(((x1 + x2) / 2, (y1 + y2) / 2))
+    width, dashed = ARC_WIDTH * weight, state is ArcState.IDLE
+    return [
+        Path(tuple(line), stroke=colour, stroke_width=width, dashed=dashed, opacity=opacity),
+        Path(head, True, fill=colour, opacity=opacity),
+    ]
+
+
+def distance_to(route: Route, point: Point) -> float:
+    def to_segment(start: complex, end: complex) -> float:
+        along = min(max((-start / (end - start)).real, 0), 1) if end != start else 0
+        return abs(start + along * (end - start))
+
+    corners = [complex(*corner) - complex(*point) for corner in route]
+    return min(to_segment(start, end) for start, end in pairwise(corners))

@@ -1,0 +1,179 @@
+"""How a card looks, measured from its top left corner."""
+
+import math
+from collections.abc import Iterator
+from enum import IntEnum
+
+from bneditor.drawing import cards
+from bneditor.drawing.card_table import table_shapes
+from bneditor.drawing.cards import BADGE, HEADER, PADDING, PIE, ROW, TEXT_SIZE, TITLE_SIZE
+from bneditor.drawing.colours import Colours
+from bneditor.drawing.marks import Mark, role_mark, status_marks
+from bneditor.drawing.readings import Reading
+from bneditor.drawing.shapes import Box, Ellipse, Path, Rectangle, Shape, Text, mix
+from bneditor.drawing.text import elide, text_width, wrap
+from bneditor.model.node import Display, Node
+
+STALE_OPACITY = 0.35
+
+
+class Detail(IntEnum):
+    NAME = 0
+    """A large name, to be read from afar."""
+    BARS = 1
+    """The name and the bars, without small print."""
+    FULL = 2
+
+
+def card_shapes(
+    node: Node, reading: Reading, colours: Colours, detail: Detail = Detail.FULL
+) -> list[Shape]:
+    box = Box(0, 0, *cards.card_size(node))
+    width, height = cards.face_size(node)
+    marks = status_marks(node, reading, colours)
+    shapes: list[Shape] = [_body(node, box, marks, colours, detail)]
+    if detail is Detail.NAME or (detail is Detail.BARS and node.display is Display.NAME):
+        return [*shapes, *_large_name(node.label, box, colours)]
+    if detail is Detail.BARS:
+        size = min(max(int((width - 14) / max(text_width(node.label, 1, True), 1)), 17), 21)
+        label = elide(node.label, width - 12, size, True)
+        shapes.append(Text(label, (width / 2, HEADER / 2 + 1), colours.text, size, True, "middle"))
+    else:
+        shapes += _header(node, reading, marks, colours)
+        if node.shows_table:
+            shapes += table_shapes(node, width, box.height, colours)
+    if node.display is not Display.NAME:
+        shapes += _Beliefs(node, reading, colours).shapes(detail)
+        if detail is Detail.FULL and (summary := reading.summary):
+            at, opacity = (width / 2, height - ROW / 2 - 5), STALE_OPACITY if reading.stale else 1
+            shapes.append(Text(summary, at, colours.muted, TEXT_SIZE, False, "middle", opacity))
+    return shapes
+
+
+def _body(node: Node, box: Box, marks: list[Mark], colours: Colours, detail: Detail) -> Rectangle:
+    fill, stroke, width = colours.surface, mix(colours.border, colours.arc, 0.2), 1.0
+    if node.colour:
+        fill, stroke = mix(fill, node.colour, 0.16), mix(stroke, node.colour, 0.7)
+    if alerts := [mark.colour for mark in marks if mark.solid]:
+        stroke, width = alerts[-1], 1.5
+    width *= {Detail.FULL: 1, Detail.BARS: 2, Detail.NAME: 4}[detail]
+    return Rectangle(box, cards.RADIUS, fill=fill, stroke=stroke, stroke_width=width)
+
+
+def _large_name(label: str, box: Box, colours: Colours) -> Iterator[Text]:
+    room, spaced = box.width - 10, label.replace("_", "_ ")
+    longest = max((text_width(word, 1, True) for word in spaced.split()), default=1)
+    size = min(max(int(room / max(longest, 1)), 22), 28)
+    most = int(box.height // (size * 1.1))
+    lines = [label]
+    if text_width(label, size, True) > room:
+        lines = [line.replace("_ ", "_") for line in wrap(spaced, room, size, True)]
+    if len(lines) > most:
+        lines[most - 1 :] = [elide(" ".join(lines[most - 1 :]), room, size, True)]
+    x, y = box.centre
+    for place, line in enumerate(lines):
+        at = x, y + (place - (len(lines) - 1) / 2) * size * 1.1
+        yield Text(line, at, colours.text, size, True, "middle")
+
+
+def _header(node: Node, reading: Reading, marks: list[Mark], colours: Colours) -> Iterator[Shape]:
+    width, height = cards.face_size(node)
+    left, right, middle = PADDING + 4, width - PADDING, HEADER / 2 + 1
+    if node.display is Display.NAME:
+        middle = height / 2
+        if (state := reading.fixed_state) is not None:
+            middle -= 7
+            text = elide(node.states[state], right - left, TEXT_SIZE)
+            yield Text(text, (left, middle + 16), marks[0].colour, TEXT_SIZE)
+    if role := role_mark(node, colours):
+        yield from _badge(role, Box(PADDING, middle - BADGE / 2, BADGE, BADGE), 4, colours)
+        left += BADGE
+    for mark in marks:
+        wide = BADGE + 4 * (len(mark.sign) - 1)
+        yield from _badge(mark, Box(right - wide, middle - BADGE / 2, wide, BADGE), 8, colours)
+        right -= wide + 3
+    label = elide(node.label, right - left, TITLE_SIZE, True)
+    yield Text(label, (left, middle), colours.text, TITLE_SIZE, True)
+
+
+def _badge(mark: Mark, box: Box, radius: float, colours: Colours) -> Iterator[Shape]:
+    fill = mark.colour if mark.solid else mix(colours.surface, mark.colour, 0.18)
+    yield Rectangle(box, radius, fill=fill)
+    yield Text(
+        mark.sign, box.centre, colours.surface if mark.solid else mark.colour, 11, True, "middle"
+    )
+
+
+class _Beliefs:
+    """The rows of a card, as bars or as the key to a pie."""
+
+    def __init__(self, node: Node, reading: Reading, colours: Colours) -> None:
+        self.node, self.reading, self.colours = node, reading, colours
+        self.rows, self.boxes = reading.rows, cards.row_boxes(node)
+        self.fixed = (reading.fixed_state,)
+        self.opacity = STALE_OPACITY if reading.stale else 1.0
+        known = reading.probabilities
+        self.shares = [sum(known[s] for s in states) for states in self.rows] if known else []
+
+    def shapes(self, detail: Detail) -> list[Shape]:
+        pie = self.node.display is Display.PIE
+        shapes = list(self._pie() if pie else self._bars())
+        if detail is Detail.FULL:
+            shapes += self._labels(indent=15 if pie else 5)
+            if self.reading.errors is not None and not pie:
+                shapes += self._whiskers(self.reading.errors)
+        return shapes
+
+    def _bars(self) -> Iterator[Shape]:
+        colours, fill = self.colours, self.colours.bar
+        if self.reading.intervention is not None:
+            fill = mix(colours.surface, colours.success, 0.35)
+        elif self.reading.finding is not None:
+            fill = colours.finding_soft
+        for row, (x, y, width, height) in enumerate(self.boxes):
+            yield Rectangle(Box(x, y + 1, width, height - 2), 4, fill=colours.track)
+            if self.shares:
+                share = self.shares[row]
+                bar = Box(x, y + 1, max(width * share, 1.5 * (share > 0)), height - 2)
+                yield Rectangle(bar, 4, fill=fill, opacity=self.opacity)
+
+    def _pie(self) -> Iterator[Shape]:
+        colours, radius = self.colours, PIE / 2 - 2
+        x, y = PADDING + PIE / 2, (self.boxes[0].y + self.boxes[-1].bottom) / 2 - 1
+        yield Ellipse(Box(x, y, 0, 0).grown(radius), fill=colours.track)
+        start = 0.0
+        for row, box in enumerate(self.boxes):
+            lap, place = divmod(row, len(colours.series))
+            fill = mix(colours.series[place], colours.surface, 0.3 * lap)
+            yield Ellipse(Box(box.x + 7, box.centre[1], 0, 0).grown(4), fill=fill)
+            if share := self.shares[row] if self.shares else 0:
+                steps = math.ceil(share * 48)
+                turns = [math.tau * (start + share * step / steps) for step in range(steps + 1)]
+                rim = [(x + radius * math.sin(t), y - radius * math.cos(t)) for t in turns]
+                points = tuple(rim if share == 1 else [(x, y), *rim])
+                yield Path(points, True, fill=fill, stroke=colours.surface, opacity=self.opacity)
+                start += share
+
+    def _labels(self, indent: float) -> Iterator[Shape]:
+        colours, ruled_out = self.colours, self.reading.ruled_out
+        percentages = self.reading.percentages(self.shares)
+        for row, (states, box) in enumerate(zip(self.rows, self.boxes, strict=True)):
+            single, bold, y = len(states) == 1, states == self.fixed, box.centre[1]
+            struck = ruled_out.issuperset(states)
+            name = self.node.states[states[0]] if single else f"{len(states):,} more…"
+            name = elide(name, box.width - indent - cards.PERCENT_WIDTH, TEXT_SIZE, bold)
+            colour = colours.text if single and not struck else colours.muted
+            label = Text(name, (box.x + indent, y), colour, TEXT_SIZE, bold)
+            yield label
+            if struck:
+                yield Path(((label.at[0] - 1, y), (label.box.right + 1, y)), stroke=colours.finding)
+            if percentages:
+                at = box.right - 5, y
+                yield Text(percentages[row], at, colour, TEXT_SIZE, bold, "end", self.opacity)
+
+    def _whiskers(self, errors: tuple[float, ...]) -> Iterator[Shape]:
+        for states, box, share in zip(self.rows, self.boxes, self.shares, strict=True):
+            spread, y = 2 * sum(errors[state] for state in states), box.bottom - 2
+            low, high = (box.x + box.width * min(max(share + d, 0), 1) for d in (-spread, spread))
+            points = (low, y - 3), (low, y), (high, y), (high, y - 3)
+            yield Path(points, stroke=self.colours.text, opacity=self.opacity)

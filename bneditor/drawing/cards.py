@@ -1,0 +1,81 @@
+"""Where a node's card and its parts lie. Parts are measured from the card's top left corner."""
+
+import math
+from functools import lru_cache
+
+from bneditor.drawing.card_table import table_size
+from bneditor.drawing.shapes import Box
+from bneditor.drawing.text import text_width
+from bneditor.model.node import Display, Node, Point
+from bneditor.model.variable import Variable
+
+GRID = 8
+RADIUS = 9.0
+PADDING = 8.0
+HEADER = 30.0
+ROW = 19.0
+TITLE_SIZE = 13.0
+TEXT_SIZE = 11.0
+BADGE = 16.0
+PERCENT_WIDTH = 46.0
+PIE = 48.0
+MAX_ROWS = 24
+"""A card with more states is folded: it lists the likeliest, and one row for the rest."""
+FOLDED_ROWS = 12
+_NAME_HEIGHT = 44.0
+_WIDTHS = {Display.BARS: (152, 224), Display.PIE: (184, 256), Display.NAME: (104, 224)}
+
+
+def card_box(node: Node) -> Box:
+    """On the canvas, with the table if that is shown."""
+    return Box(*(node.position or (0.0, 0.0)), *card_size(node))
+
+
+def card_size(node: Node) -> Point:
+    width, height = face_size(node)
+    if not node.shows_table:
+        return width, height
+    table_width, table_height = table_size(node)
+    return width + table_width, max(height, table_height)
+
+
+def face_size(node: Node) -> Point:
+    """The card without its table."""
+    return _face_size(node.label, node.variable, node.display, node.role is not None)
+
+
+def row_count(variable: Variable) -> int:
+    return len(variable.states) if len(variable.states) <= MAX_ROWS else FOLDED_ROWS
+
+
+def row_boxes(node: Node) -> list[Box]:
+    if node.display is Display.NAME:
+        return []
+    count = row_count(node.variable)
+    left, top = PADDING, HEADER
+    if node.display is Display.PIE:
+        left, top = left + PIE + PADDING / 2, top + max(PIE - count * ROW, 0) / 2
+    width = face_size(node)[0] - left - PADDING
+    return [Box(left, top + row * ROW, width, ROW) for row in range(count)]
+
+
+def row_at(node: Node, point: Point) -> int | None:
+    return next((row for row, box in enumerate(row_boxes(node)) if box.holds(point)), None)
+
+
+def snapped(length: float) -> float:
+    return float(round(length / GRID) * GRID)
+
+
+@lru_cache(maxsize=1 << 14)
+def _face_size(label: str, variable: Variable, display: Display, has_role: bool) -> Point:
+    width = text_width(label, TITLE_SIZE, True) + (BADGE + 4) * (1 + has_role) + 4
+    height = _NAME_HEIGHT
+    if display is not Display.NAME:
+        pie = PIE + 2 * PADDING if display is Display.PIE else 0
+        longest = text_width(max(variable.states, key=len), TEXT_SIZE, True)
+        width = max(width, pie + longest + PERCENT_WIDTH + 10)
+        rows = max(row_count(variable) * ROW, PIE if pie else 0)
+        height = HEADER + rows + ROW * (variable.bounds is not None) + PADDING - 2
+    least, most = _WIDTHS[display]
+    return min(max(math.ceil((width + 2 * PADDING) / GRID) * GRID, least), most), height
