@@ -9,6 +9,9 @@ from .formats.files import load as load
 from .formats.files import loads as loads
 from .formats.files import save as save
 from .inference.beliefs import Beliefs as Beliefs
+from .inference.beliefs import Estimate as Estimate
+from .inference.beliefs import Explanation as Explanation
+from .inference.engine import Engine as Engine
 from .job import Job as Job
 from .model.edits import add_arc as add_arc
 from .model.edits import add_node as add_node

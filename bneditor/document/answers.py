@@ -22,7 +22,7 @@ class Answer:
     prior: Beliefs | None = None
     """Exact, and without findings or interventions."""
     compilation: Compilation | None = None
-    """The same object for as long as the engine keeps its tree."""
+    """Its `has_tree_of` tells whether the engine has kept its tree since an earlier answer."""
     failure: Error | None = None
     """Such as `ImpossibleEvidence`, `TooLarge` or `Cancelled`."""
 

@@ -11,6 +11,11 @@ Layout = Mapping[str, tuple[tuple[str, ...], slice]]
 FEW_EFFECTIVE_SAMPLES = 100
 
 
+def withheld_error(name: str, cause: str) -> ModelError:
+    whose = "it" if cause == name else f"“{cause}”"
+    return ModelError(f"“{name}” has no belief, since {whose} has an error.")
+
+
 class Beliefs(Mapping[str, Mapping[str, float]]):
     """Each node's probabilities by state, in state order.
 
@@ -50,7 +55,7 @@ class Beliefs(Mapping[str, Mapping[str, float]]):
         except KeyError:
             raise UnknownNode(name) from None
         if name in self.withheld:
-            raise ModelError(f"“{name}” has no belief, since “{self.withheld[name]}” has an error.")
+            raise withheld_error(name, self.withheld[name])
         return dict(zip(states, self._values[place]))  # noqa: B905 (the keyword costs a third more)
 
     def __contains__(self, name: object) -> bool:

@@ -2,16 +2,20 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from bneditor.model.network import Network
 
 
-def reach(starts: Iterable[str], onward: Callable[[str], Iterable[str]]) -> dict[str, str | None]:
+Key = TypeVar("Key")
+
+
+def reach(starts: Iterable[Key], onward: Callable[[Key], Iterable[Key]]) -> dict[Key, Key | None]:
     """All that `onward` leads to from `starts`, each with the name that it was reached from.
 
     The window asks this during a drag, where building a networkx graph would cost more.
     """
-    came_from: dict[str, str | None] = dict.fromkeys(starts)
+    came_from: dict[Key, Key | None] = dict.fromkeys(starts)
     frontier = deque(came_from)
     while frontier:
         name = frontier.popleft()

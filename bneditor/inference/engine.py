@@ -1,0 +1,245 @@
+"""The exact engine: the public face of inference."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
+from bneditor.inference.beliefs import Beliefs, Estimate, Explanation, Layout, withheld_error
+from bneditor.inference.clashes import impossible, minimal_clash
+from bneditor.inference.compilation import Compilation
+from bneditor.inference.factors import Factors
+from bneditor.inference.parts import Part, Question, posteriors_by_parts
+from bneditor.inference.planning import Plan, plan
+from bneditor.inference.questions import interventions_of, observations_of, places_of, withhold
+from bneditor.inference.sampling import tallies
+from bneditor.inference.tree import Observations, Tree
+from bneditor.job import Job
+from bneditor.model.changes import Floats
+from bneditor.model.findings import Evidence
+from bneditor.model.limits import MAX_TABLE_CELLS, table_fits
+from bneditor.model.network import Network
+
+Interventions = Mapping[str, str | float]
+
+_UNWATCHED = Job()
+_NOTHING: Mapping[str, str] = {}
+_CELLS_PER_VARIABLE = 2_000
+"""Cutting a variable out for a part takes about as long as building this many cells."""
+
+
+class Engine:
+    """Answers questions about a network, and reuses what it can from one to the next.
+
+    Only the findings and interventions passed to a method count, never those that the network
+    holds. Use an engine from one thread at a time. A `Job` lets another watch or cancel.
+    """
+
+    def __init__(self, network: Network, memory_limit: int | None = None) -> None:
+        self.memory_limit = memory_limit
+        """The bytes that a tree may take. None means half of the memory that is free."""
+        self._compilation: Compilation | None = None
+        self._plan: Plan | None = None
+        self._adopt(network)
+
+    def update(self, network: Network) -> None:
+        """Go on with an edited network. The tree stays unless arcs or numbers of states changed."""
+        if network.has_tables_of(self.network):
+            self.network = network
+            return
+        self._adopt(network)
+        if self._compilation and self._compilation.factors.has_graph_of(self._factors):
+            self._compilation = self._compilation.with_tables(self._factors)
+        else:
+            self._compilation = self._plan = None
+
+    def _adopt(self, network: Network) -> None:
+        self._factors = Factors.of(network)
+        self.network = network
+        self._layout = _layout_of(network, network)
+        self._tree: Tree | None = None
+        self._tree_do: Mapping[int, int] = {}
+        self._cells_in_parts = 0.0
+
+    def compile(self, job: Job | None = None) -> Compilation:
+        """The junction tree's shape, and how it was found. No table of it is allocated."""
+        if self._compilation is None:
+            self._compilation = Compilation.of(self._factors, job or _UNWATCHED)
+        return self._compilation
+
+    @property
+    def cells(self) -> int:
+        """The entries in the tables of all cliques."""
+        return self.compile().cells
+
+    @property
+    def memory_needed(self) -> int:
+        """The most bytes that the whole tree can take. Zeros in the tables make it less."""
+        return int(min(self._planned(_UNWATCHED).dense_bytes, 1e300))
+
+    def query(
+        self,
+        evidence: Evidence | None = None,
+        do: Interventions | None = None,
+        targets: Iterable[str] | None = None,
+        job: Job | None = None,
+    ) -> Beliefs:
+        """The posteriors of all nodes, or of `targets`, and P(evidence)."""
+        job = job or _UNWATCHED
+        observations, states, withheld, complete = self._understand(evidence, do)
+        wanted = None if targets is None else places_of(self.network, targets)
+        layout = self._layout
+        if wanted is not None:
+            layout = _layout_of(self.network, [self._factors.names[place] for place in wanted])
+        tree = self._whole_tree(states, wanted is None, job)
+        if tree is None:
+            question = Question(self._factors, observations, states, self.memory_limit, job)
+            places = places_of(self.network, layout)
+            log_evidence, found, cells = posteriors_by_parts(question, places)
+            self._cells_in_parts += cells + _CELLS_PER_VARIABLE * len(found)
+            values = [value for place in places for value in found.get(place, ())]
+        else:
+            if job is not _UNWATCHED:
+                job.report("Propagating", 0, tree.cells)
+            log_evidence, posteriors = tree.propagate(observations, job)
+            values = posteriors.tolist()
+            if wanted is not None:
+                layout = {name: self._layout[name] for name in layout}
+        if log_evidence == -math.inf:
+            question = Question(self._factors, observations, states, self.memory_limit, job)
+            raise self._clash(evidence, question, tree)
+        if not observations:
+            log_evidence = 0.0
+        return Beliefs(layout, values, log_evidence if complete else None, withheld)
+
+    def joint(
+        self,
+        names: Iterable[str],
+        evidence: Evidence | None = None,
+        do: Interventions | None = None,
+        job: Job | None = None,
+    ) -> Floats:
+        """The joint posterior of some nodes, with an axis for each, in the order given."""
+        wanted = places_of(self.network, names)
+        if not wanted or len(set(wanted)) < len(wanted):
+            raise ModelError("Name at least one node for a joint posterior, and each only once.")
+        shape = self._factors.sizes[wanted].tolist()
+        if not table_fits(shape):
+            raise TooLarge(
+                f"The joint posterior of {len(wanted)} nodes is past the limit of "
+                f"{MAX_TABLE_CELLS:,} cells.",
+                math.prod(shape),
+                tuple(self._factors.names[place] for place in wanted),
+            )
+        question = self._question_about(wanted, evidence, do, job)
+        part = Part(question, wanted, together=True)
+        if not part.possible:
+            raise self._clash(evidence, question)
+        return part.joint()
+
+    def most_probable(
+        self,
+        evidence: Evidence | None = None,
+        over: Iterable[str] | None = None,
+        do: Interventions | None = None,
+        job: Job | None = None,
+    ) -> Explanation:
+        """The likeliest combination of states of all nodes, or of `over` with the rest summed out."""
+        wanted = places_of(self.network, self.network if over is None else over)
+        question = self._question_about(wanted, evidence, do, job)
+        everything = Part(question)
+        if not everything.possible:
+            raise self._clash(evidence, question)
+        log_evidence = everything.log_weight
+        del everything  # Its tree goes before the next is built.
+        best = Part(question, wanted, maximised=True)
+        nodes = self.network.nodes
+        states = {nodes[p].name: nodes[p].states[state] for p, state in best.best_states().items()}
+        log_probability = min(best.log_weight - log_evidence, 0.0)
+        return Explanation(states, math.exp(log_probability), log_probability)
+
+    def estimates(
+        self,
+        evidence: Evidence | None = None,
+        do: Interventions | None = None,
+        seed: int = 0,
+        job: Job | None = None,
+    ) -> Iterator[Estimate]:
+        """Approximate beliefs from ever more samples, without end, in little memory."""
+        observations, states, withheld, complete = self._understand(evidence, do)
+        layout, factors = self._layout, self._factors.intervened(states)
+        for tally in tallies(factors, observations, seed, job or _UNWATCHED):
+            log_evidence = tally.log_evidence if complete else None
+            estimate = Estimate(layout, tally.probabilities, log_evidence, withheld)
+            estimate.errors = Beliefs(layout, tally.errors, None, withheld)
+            estimate.samples, estimate.effective_samples = tally.samples, tally.effective_samples
+            yield estimate
+
+    def _understand(
+        self, evidence: Evidence | None, do: Interventions | None
+    ) -> tuple[Observations, Mapping[int, int], Mapping[str, str], bool]:
+        """The findings, the interventions, what errors withhold, and whether all findings count."""
+        observations = observations_of(self.network, evidence) if evidence else {}
+        states = interventions_of(self.network, do) if do else {}
+        if not self._factors.unsound:
+            return observations, states, _NOTHING, True
+        withheld, usable = withhold(self.network, self._factors, observations, states)
+        return usable, states, withheld, len(usable) == len(observations)
+
+    def _question_about(
+        self,
+        wanted: list[int],
+        evidence: Evidence | None,
+        do: Interventions | None,
+        job: Job | None,
+    ) -> Question:
+        observations, states, withheld, _ = self._understand(evidence, do)
+        for name in (self._factors.names[place] for place in wanted):
+            if name in withheld:
+                raise withheld_error(name, withheld[name])
+        return Question(self._factors, observations, states, self.memory_limit, job or _UNWATCHED)
+
+    def _planned(self, job: Job) -> Plan:
+        if self._plan is None:
+            self._plan = plan(self.compile(job))
+        return self._plan
+
+    def _whole_tree(self, do: Mapping[int, int], all_wanted: bool, job: Job) -> Tree | None:
+        """None where parts serve better, or the whole doesn't fit."""
+        if self._tree is not None and self._tree_do == do:
+            return self._tree
+        # A few targets are answered from parts, until those have cost as much as the whole would.
+        spent = self._cells_in_parts
+        if not all_wanted and (not spent or spent < self._planned(job).dense_cells):
+            return None
+        # An intervention brings back cells that were dropped as zero, so the numbers are laid anew.
+        self._tree = None
+        planned, factors = self._planned(job), self._factors.intervened(do)
+        with suppress(TooLarge):
+            self._tree = Tree(self.compile(job), planned, factors, self.memory_limit, job)
+        self._tree_do, self._cells_in_parts = do, 0.0
+        return self._tree
+
+    def _clash(
+        self, evidence: Evidence | None, question: Question, tree: Tree | None = None
+    ) -> ImpossibleEvidence:
+        def possible(places: list[int]) -> bool:
+            question.job.report("Finding what clashes")
+            some = {place: question.observations[place] for place in places}
+            if tree is None:
+                return Part(replace(question, observations=some)).possible
+            return tree.propagate(some, question.job, distribute=False)[0] > -math.inf
+
+        clash = minimal_clash(list(question.observations), possible)
+        return impossible(self.network, evidence or {}, clash, bool(question.do))
+
+
+def _layout_of(network: Network, names: Iterable[str]) -> Layout:
+    index, nodes = network.index, network.nodes
+    layout, start = {}, 0
+    for name in names:
+        if name not in layout:
+            states = nodes[index[name]].definition.family[-1].states
+            layout[name] = states, slice(start, start := start + len(states))
+    return layout

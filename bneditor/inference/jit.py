@@ -1,0 +1,31 @@
+"""How kernels are compiled, and the array types that they take.
+
+numba's cache watches only the file of the kernel itself. After changing something that kernels
+in other files use, delete `__pycache__` here.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Indices = NDArray[np.uint32]
+"""Unsigned, which spares every look-up the check for a negative index."""
+Records = NDArray[Any]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """A compiled function for Python to call."""
+    return cast(Function, njit(cache=True, **_OPTIONS)(function))
+
+
+def subkernel(function: Function) -> Function:
+    """A compiled function for kernels to call. It can't allocate, and so counts no references."""
+    return cast(Function, njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))

@@ -1,0 +1,108 @@
+"""Choosing an elimination order: by one heuristic, or by a search that earns its keep."""
+
+import random
+from enum import Enum
+from typing import NamedTuple
+
+import numpy as np
+
+from bneditor.inference import elimination
+from bneditor.inference.elimination import VERTEX, eliminate
+from bneditor.inference.jit import Ints, Records
+from bneditor.job import Job
+
+# The search is budgeted in counted work, not in time, so that it always finds the same tree.
+_WORK_PER_CELL = 1.0
+_MOST_WORK = 400_000_000
+_WORK_PER_TRY = 3_000
+_NOT_WORTH_SEARCHING = 1e16
+_SEARCHED = (
+    elimination.WEIGHTED_MIN_FILL,
+    elimination.MIN_FILL,
+    elimination.SIMPLICIAL_THEN_WEIGHT,
+)
+
+
+class Heuristic(Enum):
+    MIN_FILL = elimination.MIN_FILL
+    MIN_DEGREE = elimination.MIN_DEGREE
+    MIN_WEIGHT = elimination.MIN_WEIGHT
+    WEIGHTED_MIN_FILL = elimination.WEIGHTED_MIN_FILL
+
+
+class Graph(NamedTuple):
+    """Variables, of which those in one scope are all joined to each other."""
+
+    sizes: Ints
+    scope_starts: Ints
+    scopes: Ints
+
+
+class Triangulation(NamedTuple):
+    vertices: Records
+    rule: int
+    cells: float
+    """Of the cliques of all steps, the non-maximal ones too."""
+    work: int
+    neighbours: Ints
+
+    def scores(self, graph: Graph, step: int) -> dict[int, float]:
+        """The score, without the search's bias, of each variable that is left before `step`."""
+        vertices = self.vertices.copy()
+        vertices["phase"], vertices["bias"] = vertices["step"], 1
+        eliminate(vertices, graph.scope_starts, graph.scopes, self.rule, step)
+        left = np.flatnonzero(vertices["step"] < 0)
+        return dict(zip(left.tolist(), vertices["score"][left].round().tolist(), strict=True))
+
+
+def triangulate(
+    graph: Graph, heuristic: Heuristic | None, phases: Ints | None, job: Job
+) -> Triangulation:
+    """Variables of a lower phase go first. Without a heuristic, search."""
+    vertices = np.empty(len(graph.sizes), VERTEX)
+    vertices["size"] = graph.sizes
+    vertices["phase"] = 0 if phases is None else phases
+    vertices["bias"] = 1
+    first = _attempt(graph, vertices, _SEARCHED[0] if heuristic is None else heuristic.value)
+    if heuristic is None and first.work + _WORK_PER_TRY < _budget(first):
+        return _search(graph, first, job)
+    return first
+
+
+def _attempt(graph: Graph, vertices: Records, rule: int, bound: float = np.inf) -> Triangulation:
+    result = eliminate(vertices, graph.scope_starts, graph.scopes, rule, bound=bound)
+    return Triangulation(vertices, rule, *result)
+
+
+def _budget(best: Triangulation) -> float:
+    return min(best.cells * _WORK_PER_CELL, _MOST_WORK)
+
+
+def _search(graph: Graph, best: Triangulation, job: Job) -> Triangulation:
+    """Try each rule, then keep biasing the scores around a costly clique, and keep what helps."""
+    spent = best.work
+    for rule in _SEARCHED[1:]:
+        job.check()
+        attempt = _attempt(graph, best.vertices.copy(), rule, best.cells)
+        spent += attempt.work + _WORK_PER_TRY
+        best = attempt if attempt.cells < best.cells else best
+    chance = random.Random(0)
+    while spent < _budget(best) and best.cells < _NOT_WORTH_SEARCHING:
+        job.report("Looking for a small tree", spent, int(_budget(best)))
+        rule = best.rule if chance.random() < 0.8 else chance.choice(_SEARCHED)
+        attempt = _attempt(graph, _rebiased(best, chance), rule, best.cells)
+        spent += attempt.work + _WORK_PER_TRY
+        best = attempt if attempt.cells <= best.cells else best
+    return best
+
+
+def _rebiased(best: Triangulation, chance: random.Random) -> Records:
+    vertices = best.vertices.copy()
+    costs = np.exp2(vertices["clique_bits"] / elimination.BIT).cumsum()
+    centre = int(costs.searchsorted(chance.random() * costs[-1]))
+    members = best.neighbours[vertices["start"][centre] : vertices["stop"][centre]].tolist()
+    bias = vertices["bias"]
+    for variable in (centre, *members):
+        if chance.random() < 0.5:
+            bias[variable] = 2 ** chance.uniform(-2, 2)
+    return vertices
