@@ -1,3 +1,17 @@
+from .editing.checker import check as check
+from .editing.expectations import describe_expectation as describe_expectation
+from .editing.expectations import expect_belief as expect_belief
+from .editing.expectations import expect_trend as expect_trend
+from .editing.expectations import remove_expectation as remove_expectation
+from .editing.merging import merge_nodes as merge_nodes
+from .editing.problems import Problem as Problem
+from .editing.problems import Severity as Severity
+from .editing.reversal import absorb_node as absorb_node
+from .editing.reversal import reverse_arc as reverse_arc
+from .editing.structure import merge_states as merge_states
+from .editing.structure import remove_arc as remove_arc
+from .editing.structure import remove_nodes as remove_nodes
+from .editing.verdicts import judge_expectations as judge_expectations
 from .errors import Cancelled as Cancelled
 from .errors import Error as Error
 from .errors import FileError as FileError

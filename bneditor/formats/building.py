@@ -19,10 +19,12 @@ from bneditor.model.findings import Finding, checked_finding
 from bneditor.model.network import Network, Source
 from bneditor.model.node import Node
 from bneditor.model.rows import Rows
-from bneditor.model.variable import Variable
+from bneditor.model.variable import Variable, made_unique
 
 UNNAMED = "unknown"
 """What BIF calls a network that has no name."""
+
+MAX_NOTICES = 10
 
 _NO_PROPERTIES = Properties(())
 _OBSERVED = re.compile(r'observed\s+"?(.+?)"?')
@@ -48,7 +50,7 @@ def build(draft: Draft, format_name: str) -> Network:
         findings=_fitting(network, findings, draft),
         interventions=frozendict(interventions),
         properties=own.properties.leftovers(),
-        source=Source(format_name, foreign, tuple(draft.notices)),
+        source=Source(format_name, foreign, _shortened(draft.notices)),
     )
 
 
@@ -61,6 +63,12 @@ def is_ours(properties: Properties) -> bool:
             f"This one reads up to version {VERSION}. Update bneditor to open it."
         )
     return bool(versions)
+
+
+def _shortened(notices: list[str]) -> tuple[str, ...]:
+    if len(notices) <= MAX_NOTICES + 1:
+        return tuple(notices)
+    return (*notices[:MAX_NOTICES], f"There are {len(notices) - MAX_NOTICES:,} more such notices.")
 
 
 class _NodeBuilder:
@@ -130,34 +138,16 @@ def _variables(
         own.names(node.name, node.states) if own else (node.name, node.states)
         for node, own in zip(drafts, restorers, strict=True)
     ]
-    unique_names = _made_unique([name for name, _ in real])
+    unique_names = made_unique([name for name, _ in real])
     variables, duplicates = {}, {}
     for node, own, (name, states), unique in zip(
         drafts, restorers, real, unique_names, strict=True
     ):
-        variable = Variable(unique, _made_unique(states))
+        variable = Variable(unique, made_unique(states))
         variables[node] = own.with_bounds(variable) if own else variable
         if unique != name or variable.states != states:
             duplicates[node] = _changed((name, *states), (unique, *variable.states))
     return variables, duplicates
-
-
-def _made_unique(names: Sequence[str]) -> tuple[str, ...]:
-    """The first of each name keeps it. The others get a number."""
-    taken = set(names)
-    if len(taken) == len(names):
-        return tuple(names)
-    numbers: dict[str, int] = {}
-    unique = []
-    for name in names:
-        chosen = name
-        while name in numbers and chosen in taken:
-            numbers[name] += 1
-            chosen = f"{name} {numbers[name]}"
-        numbers.setdefault(name, 1)
-        taken.add(chosen)
-        unique.append(chosen)
-    return tuple(unique)
 
 
 def _changed(before: Iterable[str], after: Iterable[str]) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """A network as a reader finds it, in the file's own names. `building` makes a `Network` of it."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 
 from bneditor.errors import Error, FileError
@@ -37,7 +38,7 @@ class Draft:
         self.named: dict[str, NodeDraft] = {}
         """The first node of each name."""
         self.notices: list[str] = []
-        self._namesakes: dict[str, list[NodeDraft]] = {}
+        self._namesakes: dict[str, deque[NodeDraft]] = {}
         self._cells = 0
 
     def error(self, cause: str, at: int) -> FileError:
@@ -57,7 +58,7 @@ class Draft:
         node = NodeDraft(name, states, properties, at)
         self.nodes.append(node)
         if self.named.setdefault(name, node) is not node:
-            self._namesakes.setdefault(name, []).append(node)
+            self._namesakes.setdefault(name, deque()).append(node)
 
     def attach(self, name: str, parents: list[str], at: int) -> NodeDraft:
         """Give a node its parents. Nodes that share a name take their tables in turn."""
@@ -67,9 +68,10 @@ class Draft:
         except KeyError as unknown:
             raise self.error(f"No variable is named “{unknown.args[0]}”.", at) from None
         if node.parents is not None:
-            if not self._namesakes.get(name):
-                raise self.error(f"“{name}” already has a table.", at)
-            node = self._namesakes[name].pop(0)
+            if self._namesakes.get(name):
+                node = self._namesakes[name].popleft()
+            else:
+                self.notices.append(f"The file gives “{name}” two tables. The later one is used.")
         if len(set(parents)) < len(parents):
             raise self.error(f"The table of “{name}” lists the same parent twice.", at)
         node.parents, node.at = found, at

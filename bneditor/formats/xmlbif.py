@@ -28,12 +28,16 @@ def read(text: str) -> Draft:
     for variable in network.all("VARIABLE"):
         states = tuple(map(_unquoted, variable.texts("OUTCOME", "VALUE")))
         draft.declare(_only(draft, variable, "NAME"), states, _properties(variable), variable.at)
-    filled = []
+    tables = {}
     for table in network.all("DEFINITION", "PROBABILITY"):
         node = draft.attach(_only(draft, table, "FOR"), table.texts("GIVEN"), table.at)
         node.table_properties = tuple(_properties(table))
-        if any(table.texts("TABLE")) or table.all("ENTRY", "DEFAULT"):
-            filled.append((node, draft.reserve(node), table))
+        tables[node] = table
+    filled = [
+        (node, draft.reserve(node), table)
+        for node, table in tables.items()
+        if any(table.texts("TABLE")) or table.all("ENTRY", "DEFAULT")
+    ]
     for node, shape, table in filled:
         node.values = _values(draft, node, shape, table)
     return draft

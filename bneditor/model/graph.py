@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from bneditor.model.network import Network
 
-
 Key = TypeVar("Key")
 
 
@@ -34,6 +33,24 @@ def with_descendants(network: Network, names: Iterable[str]) -> set[str]:
     return set(reach(names, network.children.__getitem__))
 
 
+def causal_order(network: Network, names: Iterable[str]) -> list[str]:
+    """These nodes with parents first, but for those on a cycle among them or below one."""
+    chosen = set(names)
+    waiting = {
+        node.name: sum(parent in chosen for parent in node.parents)
+        for node in network.nodes
+        if node.name in chosen
+    }
+    ordered = [name for name, parents in waiting.items() if not parents]
+    for name in ordered:
+        for child in network.children[name]:
+            if child in chosen:
+                waiting[child] -= 1
+                if not waiting[child]:
+                    ordered.append(child)
+    return ordered
+
+
 def cycle_closed_by(network: Network, parent: str, child: str) -> list[str]:
     """The path from `child` down to `parent` that their arc would close, or [] if there is none."""
     came_from = reach([parent], lambda name: network[name].parents)
@@ -47,6 +64,8 @@ def cycle_closed_by(network: Network, parent: str, child: str) -> list[str]:
 
 def cycles(network: Network) -> list[list[str]]:
     """One cycle from each tangle of them, as names in the direction of the arcs."""
+    if len(causal_order(network, network)) == len(network):
+        return []
     import networkx as nx  # It is slow to import, and few callers get here.
 
     graph: nx.DiGraph[str] = nx.DiGraph(network.arcs())

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
 
@@ -56,3 +56,21 @@ def unused_name(wanted: str, taken: Container[str]) -> str:
     if wanted not in taken:
         return wanted
     return next(name for number in count(2) if (name := f"{wanted} {number}") not in taken)
+
+
+def made_unique(names: Sequence[str]) -> tuple[str, ...]:
+    """The first of each name keeps it. The others get a number."""
+    taken = set(names)
+    if len(taken) == len(names):
+        return tuple(names)
+    numbers: dict[str, int] = {}
+    unique = []
+    for name in names:
+        chosen = name
+        while name in numbers and chosen in taken:
+            numbers[name] += 1
+            chosen = f"{name} {numbers[name]}"
+        numbers.setdefault(name, 1)
+        taken.add(chosen)
+        unique.append(chosen)
+    return tuple(unique)

@@ -36,11 +36,11 @@ class _Table(NamedTuple):
 def read(text: str) -> Draft:
     draft = Draft(syntax.without_comments(text))
     tables = _read_blocks(draft)
-    filled = []
-    for table in tables:
-        node = _attach(draft, table)
-        if not _END.match(draft.text, table.start, table.end):
-            filled.append((node, draft.reserve(node), table.start, table.end))
+    filled = [
+        (node, draft.reserve(node), table.start, table.end)
+        for node, table in {_attach(draft, table): table for table in tables}.items()
+        if not _END.match(draft.text, table.start, table.end)
+    ]
     reader = TableReader(draft)
     for node, shape, start, end in filled:
         node.values = reader.read(node, shape, start, end)

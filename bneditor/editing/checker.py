@@ -1,0 +1,135 @@
+"""Finding all that is wrong with a network, or worth a second look."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from bneditor.editing import repairs
+from bneditor.editing.expectations import describe_expectation
+from bneditor.editing.problems import Problem, Repair, Severity, quoted_list
+from bneditor.editing.row_checks import row_problems
+from bneditor.editing.structure import remove_arc
+from bneditor.editing.verdicts import judge_expectations
+from bneditor.errors import ModelError, TooLarge
+from bneditor.inference.beliefs import Beliefs
+from bneditor.job import Job
+from bneditor.model.edits import drop_arc, update_nodes
+from bneditor.model.expectations import BeliefExpectation
+from bneditor.model.graph import cycles
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.rows import Origin
+
+LONGEST_CYCLE_SHOWN = 8
+
+
+def check(network: Network, prior: Beliefs | None = None, job: Job | None = None) -> list[Problem]:
+    """The errors, then the notes. Each kind of fault in a table is one problem, however many rows.
+
+    `prior` is all beliefs with no findings. It is computed here if it is needed and not given.
+    """
+    job = job or Job()
+    problems = list(_cycles(network))
+    for done, node in enumerate(network.nodes):
+        if done % 100 == 0:
+            job.report("Checking", done, len(network))
+        problems += _duplicates(node)
+        problems += row_problems(node)
+        problems += _arcs(network, node)
+    problems += _impossible_states(network, prior, job)
+    problems += _failed_expectations(network, job)
+    return sorted(problems, key=lambda problem: problem.severity != Severity.ERROR)
+
+
+def _cycles(network: Network) -> Iterator[Problem]:
+    for cycle in sorted(cycles(network)):
+        parent, child = cycle[-1], cycle[0]
+        shown = cycle if len(cycle) <= LONGEST_CYCLE_SHOWN else [*cycle[:4], "…", *cycle[-2:]]
+        # On a cycle no row has a probability, so there is nothing to weigh the rows by.
+        repair = Repair(f"Remove {parent} → {child}", partial(drop_arc, parent=parent, child=child))
+        message = f"The arcs form a cycle: {' → '.join([*shown, child])}."
+        yield Problem(Severity.ERROR, message, child, repair=repair)
+
+
+def _duplicates(node: Node) -> Iterator[Problem]:
+    if node.duplicate_names:
+        message = (
+            f"The file gave the name {quoted_list(node.duplicate_names)} more than once, to "
+            f"“{node.name}” or its states. Repeats have been numbered. Check their arcs and rows."
+        )
+        accept = partial(update_nodes, names=[node.name], duplicate_names=())
+        yield Problem(Severity.ERROR, message, node.name, repair=Repair("Accept the names", accept))
+
+
+def _arcs(network: Network, node: Node) -> Iterator[Problem]:
+    name, definition = node.name, node.definition
+    if len(definition.family) == 1:
+        if len(network) > 1 and not network.children[name]:
+            yield Problem(Severity.NOTE, f"“{name}” is not connected to any other node.", name)
+        return
+    # A table that is still blank has its own note, which says it all.
+    if definition.stored is not None and definition.stored.origins.max() == Origin.UNTOUCHED:
+        return
+    for axis in definition.idle_parents:
+        parent = definition.family[axis].name
+        message = f"The arc from “{parent}” to “{name}” has no effect: its rows are all alike."
+        repair = Repair("Remove the arc", partial(remove_arc, parent=parent, child=name))
+        yield Problem(Severity.NOTE, message, name, repair=repair)
+
+
+def _impossible_states(network: Network, prior: Beliefs | None, job: Job) -> Iterator[Problem]:
+    suspects = [node for node in network.nodes if _may_lack_a_state(node)]
+    if not suspects:
+        return
+    if prior is None or not prior.exact:
+        from bneditor.inference.engine import Engine  # It loads numba.
+
+        try:
+            prior = Engine(network).query(targets=[node.name for node in suspects], job=job)
+        except TooLarge as error:
+            yield Problem(Severity.NOTE, f"States that can never occur weren't looked for. {error}")
+            return
+        except ModelError:
+            return  # It is among the errors already.
+    for node in suspects:
+        if node.name in prior and node.name not in prior.withheld:
+            never = [state for state, belief in prior[node.name].items() if belief == 0]
+            if never:
+                yield _never_problem(node, never)
+
+
+def _may_lack_a_state(node: Node) -> bool:
+    """A state that every row allows is sure to occur."""
+    definition = node.definition
+    return not definition.has_errors and (definition.pieces is not None or not node.table.all())
+
+
+def _never_problem(node: Node, states: list[str]) -> Problem:
+    plural = "s" if len(states) > 1 else ""
+    message = f"The state{plural} {quoted_list(states)} of “{node.name}” can never occur."
+    cell = (*[0] * len(node.parents), node.states.index(states[0]))
+    repair = None
+    # A gap among a numeric node's intervals would cost it its bounds.
+    if node.variable.bounds is None:
+        remove = partial(repairs.remove_states, name=node.name, states=states)
+        repair = Repair(f"Remove the state{plural}", remove)
+    return Problem(Severity.NOTE, message, node.name, cell, repair)
+
+
+def _failed_expectations(network: Network, job: Job) -> Iterator[Problem]:
+    for place, (expectation, holds, detail) in enumerate(judge_expectations(network, job)):
+        if not holds:
+            name = (
+                expectation.node
+                if isinstance(expectation, BeliefExpectation)
+                else expectation.effect
+            )
+            message = (
+                f"Expected, but not met: {describe_expectation(expectation, network)} {detail}"
+            )
+            yield Problem(
+                Severity.ERROR,
+                message,
+                name if name in network else None,
+                repair=repairs.for_expectation(network, expectation),
+                expectation=place,
+            )

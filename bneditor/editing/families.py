@@ -1,0 +1,53 @@
+"""Tables as the edits that keep the joint distribution need them: sound, and on common axes."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bneditor.errors import ModelError
+from bneditor.model.changes import Family
+from bneditor.model.definition import Definition
+from bneditor.model.limits import require_table_fits
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.rows import Rows
+
+
+def sound_rows(node: Node) -> Rows:
+    """The rows as inference takes them: each divided by its sum."""
+    if node.definition.has_errors or node.name in node.parents:
+        raise ModelError(f"“{node.name}” has an error. Put that right first.")
+    rows = node.definition.rows
+    sums = rows.values.sum(axis=-1, keepdims=True)
+    # Rows that are off only by floating point keep their digits.
+    return replace(rows, values=rows.values / np.where(abs(sums - 1) > 1e-14, sums, 1))
+
+
+def family_of(network: Network, names: Iterable[str]) -> Family:
+    return tuple(network[name].variable for name in dict.fromkeys(names))
+
+
+def require_family_fits(family: Family) -> None:
+    require_table_fits(family[-1].name, [len(member.states) for member in family])
+
+
+def spread(rows: Rows, own_parents: tuple[str, ...], parents: Family) -> Rows:
+    """The rows under more parents, or the same in another order. The new ones have no effect."""
+    names = [parent.name for parent in parents]
+    shape = tuple(len(parent.states) for parent in parents)
+    places = [names.index(name) for name in own_parents]
+    added = [place for place in range(len(names)) if place not in places]
+
+    def move(array: NDArray[Any]) -> NDArray[Any]:
+        widened = np.expand_dims(array, tuple(range(len(added))))
+        moved = np.moveaxis(widened, range(len(names)), [*added, *places])
+        return np.broadcast_to(moved, shape + moved.shape[len(names) :])
+
+    return rows.rearranged(move)
+
+
+def with_rows(node: Node, family: Family, rows: Rows) -> Node:
+    return replace(node, definition=Definition(family, rows))

@@ -1,0 +1,39 @@
+"""What the checker reports."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from bneditor.model.network import Network
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    NOTE = "note"
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    label: str
+    apply: Callable[[Network], Network] = field(compare=False)
+    """It looks at the network that it is given, so it is safe after further edits."""
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    severity: Severity
+    message: str
+    node: str | None = None
+    cell: tuple[int, ...] | None = None
+    """An index into the node's table: a state of each parent, then one of its own."""
+    repair: Repair | None = None
+    expectation: int | None = None
+    """The place in `network.expectations` of the one that fails."""
+
+
+def quoted_list(names: Sequence[str], most: int = 4) -> str:
+    """Such as “a”, “b” and 3 more."""
+    items = [f"“{name}”" for name in names[:most]]
+    if len(names) > most:
+        items.append(f"{len(names) - most:,} more")
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]

@@ -1,0 +1,74 @@
+"""Reversing an arc and absorbing a node, by Bayes' rule. The joint distribution is kept."""
+
+import numpy as np
+
+from bneditor.editing.families import family_of, require_family_fits, sound_rows, spread, with_rows
+from bneditor.errors import ModelError
+from bneditor.job import Job
+from bneditor.model.changes import ParentRemoved
+from bneditor.model.edits import drop_nodes, parent_axis
+from bneditor.model.graph import causal_order, reach, with_descendants
+from bneditor.model.network import Network
+from bneditor.model.reshaping import rows_after
+from bneditor.model.rows import Rows
+
+
+def reverse_arc(network: Network, parent: str, child: str, job: Job | None = None) -> Network:
+    """Turn an arc round. Each of its two nodes gains the other's parents."""
+    parent_axis(network[child], parent)
+    others = [name for name in network[child].parents if name != parent]
+    came_from = reach(others, lambda name: network[name].parents)
+    if parent in came_from or child in network[parent].parents:
+        step = came_from.get(parent)
+        through = f", through “{step}”" if step else ""
+        raise ModelError(
+            f"Reversing this arc would close a cycle: another path joins “{parent}” and "
+            f"“{child}”{through}."
+        )
+    if job:
+        job.check()
+    return _reversed(network, parent, child)
+
+
+def absorb_node(network: Network, name: str, job: Job | None = None) -> Network:
+    """Remove a node, and keep the joint distribution of the rest. Its finding is retracted.
+
+    Its children gain its parents, and arcs between themselves.
+    """
+    children = set(network.children[network[name].name])
+    ordered = causal_order(network, with_descendants(network, [name]))
+    if not children.issubset(ordered):
+        raise ModelError(f"“{name}” lies on or above a cycle. Break that first.")
+    # In this order, no other path leads from the node to the child whose turn it is.
+    for done, child in enumerate(each for each in ordered if each in children):
+        if job:
+            job.report("Absorbing the node", done, len(children))
+        network = _reversed(network, name, child)
+    return drop_nodes(network, [name])
+
+
+def _reversed(network: Network, parent: str, child: str) -> Network:
+    above, below = network[parent], network[child]
+    shared = family_of(network, [n for n in (*below.parents, *above.parents) if n != parent])
+    require_family_fits((*shared, below.variable, above.variable))
+    prior = spread(sound_rows(above), above.parents, shared)
+    given = spread(sound_rows(below), below.parents, (*shared, above.variable))
+    marginal = rows_after(given, ParentRemoved(len(shared), prior.values))
+
+    joint = (prior.values[..., None] * given.values).swapaxes(-1, -2)
+    total = joint.sum(axis=-1, keepdims=True)
+    before = spread(prior, tuple(each.name for each in shared), (*shared, below.variable))
+    # A row that can never occur, or in which the child says nothing, keeps the parent's numbers.
+    telling = (given.values != given.values[..., :1, :]).any(axis=-2)[..., None] & (total > 0)
+    values = np.divide(joint, total, out=before.values.copy(), where=telling)
+    origins = np.maximum(before.origins, marginal.origins[..., None] * telling[..., 0])
+    return network.replacing(
+        [
+            with_rows(below, (*shared, below.variable), marginal),
+            with_rows(
+                above,
+                (*shared, below.variable, above.variable),
+                Rows(values, origins, before.locks),
+            ),
+        ]
+    )

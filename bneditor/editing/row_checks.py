@@ -1,0 +1,81 @@
+"""The checker's findings about the rows of one table."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bneditor.editing import repairs
+from bneditor.editing.problems import Problem, Repair, Severity
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.rows import Health, Origin
+
+MOST_PARENTS_NAMED = 6
+
+
+def row_problems(node: Node) -> Iterator[Problem]:
+    definition = node.definition
+    if definition.pieces is not None:
+        return
+    if definition.health.any():
+        for health in (Health.MISSING, Health.NEGATIVE, Health.BAD_SUM, Health.ROUNDED):
+            if (rows := definition.health == health).any():
+                yield _unhealthy(node, health, rows)
+    if definition.has_untouched_rows:
+        yield _untouched(node, definition.rows.origins == Origin.UNTOUCHED)
+
+
+def _unhealthy(node: Node, health: Health, rows: NDArray[np.bool_]) -> Problem:
+    row = _first(rows)
+    values = node.table[row]
+    if health == Health.MISSING:
+        column = int(np.isnan(values).argmax())
+        fault = "has no numbers" if np.isnan(values).all() else "lacks a number"
+        repair = _repair("Fill in evenly", repairs.fill_gaps, node)
+    elif health == Health.NEGATIVE:
+        column = int(values.argmin())
+        fault = f"has a negative number, {values[column]:g}"
+        repair = _repair("Set to 0 and normalise", repairs.drop_negatives, node)
+    else:
+        column, fault = 0, f"sums to {sum(values.tolist()):.6g}, not 1"
+        repair = _repair("Normalise", partial(repairs.normalise, health=health), node)
+    message = f"{_row_text(node, row)} {fault}.{_others_text(rows)}"
+    if health == Health.ROUNDED:
+        message += " That is near enough: each row is divided by its sum."
+    severity = Severity.NOTE if health == Health.ROUNDED else Severity.ERROR
+    return Problem(severity, message, node.name, (*row, column), repair)
+
+
+def _untouched(node: Node, rows: NDArray[np.bool_]) -> Problem:
+    row = _first(rows)
+    if rows.all():
+        message = f"The table of “{node.name}” is not filled in yet."
+    else:
+        message = f"{_row_text(node, row)} is not filled in yet.{_others_text(rows)}"
+    repair = _repair("Accept as uniform", repairs.accept_untouched, node)
+    return Problem(Severity.NOTE, message, node.name, (*row, 0), repair)
+
+
+def _repair(label: str, apply: Callable[..., Network], node: Node) -> Repair:
+    return Repair(label, partial(apply, name=node.name))
+
+
+def _first(rows: NDArray[np.bool_]) -> tuple[int, ...]:
+    return tuple(map(int, np.unravel_index(rows.argmax(), rows.shape)))
+
+
+def _row_text(node: Node, row: tuple[int, ...]) -> str:
+    if not row:
+        return f"The table of “{node.name}”"
+    parents = zip(node.definition.family, row[:MOST_PARENTS_NAMED], strict=False)
+    key = ", ".join(f"{parent.name} = {parent.states[state]}" for parent, state in parents)
+    return f"The row of “{node.name}” for {key}{', …' if len(row) > MOST_PARENTS_NAMED else ''}"
+
+
+def _others_text(rows: NDArray[np.bool_]) -> str:
+    others = np.count_nonzero(rows) - 1
+    if others == 1:
+        return " There is one more such row."
+    return f" There are {others:,} more such rows." if others else ""

@@ -1,0 +1,59 @@
+"""How much each row of a table counts, when rows must be averaged."""
+
+import warnings
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from bneditor.editing.problems import quoted_list
+from bneditor.errors import ModelError, TooLarge
+from bneditor.job import Job
+from bneditor.model.changes import Floats
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+
+if TYPE_CHECKING:
+    from bneditor.inference.engine import Engine
+
+Notify = Callable[[str], object]
+"""Takes a sentence for the user."""
+
+
+class Weigher:
+    def __init__(self, network: Network, job: Job | None) -> None:
+        self._network = network
+        self._job = job
+        self._known: dict[tuple[str, ...], Floats] = {}
+        self._failures: dict[str, str] = {}
+
+    @cached_property
+    def _engine(self) -> "Engine":
+        from bneditor.inference.engine import Engine  # It loads numba, which many edits can spare.
+
+        return Engine(self._network)
+
+    def rows_of(self, child: Node, parent: str) -> Floats | None:
+        """The probability of each row with no findings, or None if that can't be computed.
+
+        A rule in pieces takes the parent's own probabilities instead.
+        """
+        names = (parent,) if child.definition.pieces is not None else child.parents
+        try:
+            if names not in self._known:
+                self._known[names] = self._engine.joint(names, job=self._job)
+        except (ModelError, TooLarge) as error:
+            self._failures[child.name] = str(error)
+        return self._known.get(names)
+
+    def report(self, notify: Notify | None) -> None:
+        """Say which tables had to do without weights. With nobody to tell, Python warns."""
+        if not self._failures:
+            return
+        notice = (
+            f"The rows of {quoted_list(list(self._failures))} were averaged evenly, since their "
+            f"probabilities couldn't be computed. {next(iter(self._failures.values()))}"
+        )
+        if notify is None:
+            warnings.warn(notice, stacklevel=3)
+        else:
+            notify(notice)
