@@ -18,6 +18,8 @@ from .errors import FileError as FileError
 from .errors import ImpossibleEvidence as ImpossibleEvidence
 from .errors import ModelError as ModelError
 from .errors import TooLarge as TooLarge
+from .formats.examples import example as example
+from .formats.examples import examples as examples
 from .formats.files import dumps as dumps
 from .formats.files import load as load
 from .formats.files import loads as loads

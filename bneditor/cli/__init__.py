@@ -1,1 +1,76 @@
-"""The command line."""
+"""The command line. Each command is a module with `add_arguments(parser)` and `run(arguments)`."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from bneditor.cli.printing import complain
+from bneditor.errors import Error
+
+COMMANDS = {
+    "check": "list a network's errors and notes, and run its expectations",
+    "query": "compute beliefs, given findings",
+    "compile": "show how a network compiles to a junction tree",
+    "draw": "draw a network, or a stage of its compilation",
+    "convert": "save a network in another format",
+}
+
+FAILED, INTERRUPTED = 1, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Returns 0, or 1 for a bad file, model or evidence. Bad usage exits with 2."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _run(list(sys.argv[1:] if argv is None else argv))
+        if sys.stdout:
+            sys.stdout.flush()
+    except Error as error:
+        complain(str(error))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would flush again on leaving.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except MemoryError:
+        complain("There isn't enough memory.")
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        complain(f"An unexpected fault: {error!r}. Set PYTHONDEVMODE=1 to see where it is.")
+    else:
+        return status
+    return FAILED
+
+
+def _run(words: list[str]) -> int:
+    # Only the chosen command is imported, so that none waits for another's libraries.
+    if words and words[0] in COMMANDS:
+        name = words.pop(0)
+        summary = f"{COMMANDS[name].capitalize()}."
+        parser = argparse.ArgumentParser(prog=f"bneditor {name}", description=summary)
+    else:
+        name, parser = "window", _main_parser()
+    command = import_module(f"{__name__}.{name}")
+    command.add_arguments(parser)
+    arguments = parser.parse_args(words)
+    try:
+        return int(command.run(arguments))
+    except argparse.ArgumentError as error:
+        parser.error(str(error))
+
+
+def _main_parser() -> argparse.ArgumentParser:
+    listed = "\n".join(f"  {name:<9}{summary}" for name, summary in COMMANDS.items())
+    return argparse.ArgumentParser(
+        prog="bneditor",
+        usage=f"%(prog)s [FILE]\n       %(prog)s {{{','.join(COMMANDS)}}} FILE ...",
+        description="An editor for Bayesian networks. Without a command, it opens the window.",
+        epilog=f"commands:\n{listed}\n\nbneditor COMMAND --help lists a command's options.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )

@@ -1,0 +1,5 @@
+import sys
+
+from bneditor.cli import main
+
+sys.exit(main())

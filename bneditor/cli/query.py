@@ -1,0 +1,138 @@
+"""bneditor query FILE"""
+
+import argparse
+import math
+import re
+from dataclasses import replace
+
+from frozendict import frozendict
+
+from bneditor.cli.answers import say_beliefs, say_explanation, say_joint
+from bneditor.cli.evidence import add_evidence_arguments, findings_of, interventions_of
+from bneditor.cli.opening import open_network
+from bneditor.cli.printing import complain
+from bneditor.errors import ModelError, TooLarge
+from bneditor.inference.beliefs import Estimate
+from bneditor.model.findings import describe_finding
+from bneditor.model.network import Network
+
+DEFAULT_SAMPLES = 100_000
+MOST_FINDINGS_NAMED = 5
+
+_SIZE = re.compile(r"(\d+(?:\.\d+)?) *([kMGT])(i?)B?", re.I)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+    add_evidence_arguments(parser)
+    question = parser.add_argument_group("question")
+    question.add_argument(
+        "--target", metavar="NAME", action="append", help="only this node; may be repeated"
+    )
+    kind = question.add_mutually_exclusive_group()
+    kind.add_argument("--joint", action="store_true", help="the joint posterior of the targets")
+    kind.add_argument(
+        "--most-probable",
+        action="store_true",
+        help="the likeliest states of all nodes, or of the targets with the rest summed out",
+    )
+    kind.add_argument("--approximate", action="store_true", help="sample, and give standard errors")
+    question.add_argument(
+        "--samples",
+        metavar="N",
+        type=_count,
+        help=f"at least so many (default {DEFAULT_SAMPLES:,})",
+    )
+    question.add_argument("--seed", metavar="S", type=_count, help="for sampling (default 0)")
+    parser.add_argument(
+        "--memory-limit",
+        metavar="SIZE",
+        type=_bytes,
+        help="such as 500MB (default: half of what is free)",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.joint and not arguments.target:
+        raise argparse.ArgumentError(None, "--joint needs a --target for each of its nodes")
+    if not arguments.approximate and (arguments.samples, arguments.seed) != (None, None):
+        raise argparse.ArgumentError(None, "--samples and --seed go with --approximate")
+    saved = open_network(arguments.file)
+    asked = replace(
+        saved,
+        findings=frozendict(findings_of(saved, arguments)),
+        interventions=frozendict(interventions_of(saved, arguments)),
+    )
+    _mention_unused(saved, asked)
+    targets = arguments.target and [asked[name].name for name in dict.fromkeys(arguments.target)]
+    try:
+        _answer(asked, targets, arguments)
+    except TooLarge as error:
+        if arguments.joint or arguments.most_probable:
+            raise
+        raise TooLarge(f"{error} Try --target, --approximate or --memory-limit.") from None
+    return 0
+
+
+def _answer(network: Network, targets: list[str] | None, arguments: argparse.Namespace) -> None:
+    from bneditor.inference.engine import Engine  # It loads numba.
+
+    engine = Engine(network, arguments.memory_limit)
+    evidence, do, names = network.findings, network.interventions, targets or list(network)
+    if arguments.joint:
+        say_joint(network, names, engine.joint(names, evidence, do), arguments.json)
+    elif arguments.most_probable:
+        say_explanation(engine.most_probable(evidence, targets, do), arguments.json)
+    elif arguments.approximate:
+        wanted = arguments.samples or DEFAULT_SAMPLES
+        estimates = engine.estimates(evidence, do, arguments.seed or 0)
+        estimate = next(each for each in estimates if each.samples >= wanted)
+        _warn_if_weak(estimate)
+        say_beliefs(network, names, estimate, arguments.json)
+    else:
+        say_beliefs(network, names, engine.query(evidence, do, targets), arguments.json)
+
+
+def _warn_if_weak(estimate: Estimate) -> None:
+    if not estimate.effective_samples > 0:
+        raise ModelError(
+            f"None of {estimate.samples:,} samples fits the evidence. It is impossible or very rare."
+        )
+    if estimate.unreliable:
+        complain(
+            f"The effective sample is only {math.ceil(estimate.effective_samples)}, so neither these "
+            "beliefs nor their errors can be trusted. Try more --samples."
+        )
+
+
+def _mention_unused(saved: Network, asked: Network) -> None:
+    unused = [
+        describe_finding(saved[name].variable, finding)
+        for name, finding in saved.findings.items()
+        if asked.findings.get(name) != finding
+    ]
+    unused += [
+        f"do({name} = {state})"
+        for name, state in saved.interventions.items()
+        if asked.interventions.get(name) != state
+    ]
+    if unused:
+        listed = "; ".join(unused[:MOST_FINDINGS_NAMED]) + "; …" * (
+            len(unused) > MOST_FINDINGS_NAMED
+        )
+        complain(f"The file holds other findings, which were not used: {listed}")
+
+
+def _count(text: str) -> int:
+    if not re.fullmatch(r"\d{1,18}", text):
+        raise argparse.ArgumentTypeError(f"“{text}” is not a whole number")
+    return int(text)
+
+
+def _bytes(text: str) -> int:
+    size = _SIZE.fullmatch(text)
+    if size is None:
+        raise argparse.ArgumentTypeError(f"“{text}” is not a size such as 500MB or 2GB")
+    power = "kmgt".index(size[2].lower()) + 1
+    return round(float(size[1]) * int((1024 if size[3] else 1000) ** power))

@@ -1,0 +1,49 @@
+"""The example networks that come with bneditor."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from bneditor.errors import FileError
+from bneditor.formats.files import load
+from bneditor.model.network import Network
+
+
+class Example(NamedTuple):
+    name: str
+    title: str
+    summary: str
+
+    @property
+    def path(self) -> Path:
+        return Path(str(files("bneditor.resources") / "examples" / f"{self.name}.bif"))
+
+
+_IN_TEACHING_ORDER = (
+    Example("pregnancy", "Pregnancy and heat", "Two nodes: reasoning from a sign to its cause"),
+    Example("smoking", "Smoking and cancer", "Bayes' rule with three states"),
+    Example("connections", "The three connections", "Serial, diverging and converging"),
+    Example("forced-landing", "Forced landing", "Factorisation and d-separation"),
+    Example("sprinkler", "Sprinkler", "One cause explains away another"),
+    Example("lung-cancer", "Lung cancer", "Observing is not intervening"),
+    Example("asia", "Asia", "The classic for learning how a network compiles"),
+    Example("cancer-risks", "Cancer risks", "Two causes, two signs and two expectations"),
+    Example("sow", "Sow", "A risk factor, a hypothesis and its symptoms"),
+    Example("mastitis", "Mastitis detection", "Sensors that can mislead"),
+    Example("three-doors", "The three doors", "Why it pays to change your mind"),
+    Example("naive-bayes", "Naive Bayes", "A spam filter that adds up clues"),
+)
+
+
+def examples() -> list[Example]:
+    """From the simplest on."""
+    return list(_IN_TEACHING_ORDER)
+
+
+def example(name: str) -> Network:
+    """Open one of `examples()` by its name, such as "asia"."""
+    for known in _IN_TEACHING_ORDER:
+        if known.name == name:
+            return load(known.path)
+    names = ", ".join(known.name for known in _IN_TEACHING_ORDER)
+    raise FileError(f"There is no example named “{name}”. There are {names}.")
