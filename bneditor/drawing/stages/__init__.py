@@ -1,0 +1,1 @@
+"""The steps of a timeline as pictures, slides and TikZ."""

@@ -1,0 +1,100 @@
+"""Where the variables and the cliques lie. Places stay the same from step to step."""
+
+from functools import cached_property
+from statistics import fmean
+
+from bneditor.drawing.arcs import Route, straight_route
+from bneditor.drawing.board import Board
+from bneditor.drawing.cards import card_box
+from bneditor.drawing.layout import with_positions
+from bneditor.drawing.routing import route
+from bneditor.drawing.shapes import Box
+from bneditor.drawing.stages.faces import Face, clique_face, variable_face
+from bneditor.drawing.stages.tree_layout import tree_boxes
+from bneditor.model.network import Network
+from bneditor.model.node import Point
+from bneditor.teaching.lesson import Lesson
+from bneditor.teaching.steps import Scene
+
+MOST_ROUTED = 120
+"""With more nodes, edges run straight, behind whatever is in their way."""
+_MARGIN = 44.0
+_ROOM = (44.0, 56.0)
+"""The least gap across or down between variables, for edges, messages and findings."""
+_SCALES = (0.6, 0.7, 0.8, 0.9, 1.0, 1.15)
+
+
+class Sheet:
+    def __init__(self, faces: list[Face], boxes: list[Box]) -> None:
+        self.faces, self.boxes = faces, boxes
+        self.board = Board(dict(enumerate(boxes)))
+        self.bounds = Box.union(boxes).grown(_MARGIN)
+        self._routes: dict[tuple[int, int], Route] = {}
+
+    def route(self, start: int, end: int) -> Route:
+        if start > end:
+            return self.route(end, start)[::-1]
+        if (start, end) not in self._routes:
+            self._routes[start, end] = (
+                route(self.board, start, end)
+                if len(self.boxes) <= MOST_ROUTED
+                else straight_route(self.boxes[start], self.boxes[end])
+            )
+        return self._routes[start, end]
+
+    def node_at(self, point: Point) -> int | None:
+        return max(self.board.overlapping(Box(*point, 0, 0)), default=None)
+
+    def variable_at(self, point: Point) -> int | None:
+        """The variable whose node is there, or whose name is there in a clique."""
+        if (node := self.node_at(point)) is None:
+            return None
+        words, (x, y, _, _) = self.faces[node].words, self.boxes[node]
+        return next((word.variable for word in words if word.box.moved(x, y).holds(point)), None)
+
+
+class Sheets:
+    def __init__(self, lesson: Lesson, network: Network | None = None) -> None:
+        """`network` has the places, if nodes have moved since the lesson was made."""
+        self.lesson = lesson
+        self.network = lesson.network if network is None else network
+
+    def of(self, scene: Scene) -> Sheet:
+        return self._cliques if scene.of_cliques else self._variables
+
+    @cached_property
+    def _cliques(self) -> Sheet:
+        faces = [clique_face(self.lesson, clique) for clique in range(len(self.lesson.cliques))]
+        return Sheet(faces, tree_boxes(self.lesson, [face.size for face in faces]))
+
+    @cached_property
+    def _variables(self) -> Sheet:
+        lesson = self.lesson
+        faces = [variable_face(lesson, variable) for variable in range(len(lesson.names))]
+        centres = [card_box(node).centre for node in with_positions(self.network).nodes]
+        board = Board(dict(enumerate(_drawn_together(centres, faces))))
+        for hidden in range(len(centres), len(faces)):
+            owner = lesson.compilation.factors.owner(hidden)
+            near = [
+                board.boxes[v].centre for v in (*lesson.scopes[hidden][:-1], owner) if v < hidden
+            ]
+            wanted = _centred((fmean(x for x, _ in near), fmean(y for _, y in near)), faces[hidden])
+            board.put(hidden, Box(*board.free_place(wanted), *faces[hidden].size))
+        return Sheet(faces, list(board.boxes.values()))
+
+
+def _drawn_together(centres: list[Point], faces: list[Face]) -> list[Box]:
+    """The canvas's arrangement, as much closer as names are smaller than cards."""
+    for scale in _SCALES if len(centres) <= MOST_ROUTED else (1.0,):
+        placed = zip(centres, faces, strict=False)
+        boxes = [_centred((x * scale, y * scale), face) for (x, y), face in placed]
+        board, (across, down) = Board(dict(enumerate(boxes))), _ROOM
+        spaces = (Box(x - across, y - down, w + 2 * across, h + 2 * down) for x, y, w, h in boxes)
+        if all(len(board.overlapping(space)) == 1 for space in spaces):
+            break
+    return boxes
+
+
+def _centred(centre: Point, face: Face) -> Box:
+    width, height = face.size
+    return Box(centre[0] - width / 2, centre[1] - height / 2, width, height)

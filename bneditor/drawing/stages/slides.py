@@ -1,0 +1,99 @@
+"""A step as a 16:9 slide."""
+
+from collections.abc import Iterator, Sequence
+
+from bneditor.drawing.colours import LIGHT, Colours
+from bneditor.drawing.shapes import Box, Group, Picture, Rectangle, Shape, Text
+from bneditor.drawing.stages.geometry import framing
+from bneditor.drawing.stages.links import legend_shapes
+from bneditor.drawing.stages.scenes import Sketch
+from bneditor.drawing.stages.sheets import Sheets
+from bneditor.drawing.stages.tables import packed_tables, table_share
+from bneditor.drawing.text import elide, wrap
+from bneditor.errors import TooLarge
+from bneditor.job import Job
+from bneditor.teaching.steps import STAGE_TITLES, Step
+from bneditor.teaching.timeline import Timeline
+
+MAX_SLIDES = 1_000
+SLIDE = Box(0, 0, 1280, 720)
+_MARGIN = 48.0
+_WIDTH = SLIDE.width - 2 * _MARGIN
+_BODY = Box(_MARGIN - 16, 168, _WIDTH + 32, 500)
+_SENTENCE = Box(_MARGIN, 84, _WIDTH, 84)
+_FOOT = 692.0
+_MOST_SCALE = 1.6
+
+
+def slides(
+    timeline: Timeline,
+    numbers: Sequence[int] | None = None,
+    *,
+    selected: Sequence[str] = (),
+    colours: Colours = LIGHT,
+    job: Job | None = None,
+) -> Iterator[Picture]:
+    """A slide for each of these steps, or for all. Too many are refused before any is drawn."""
+    wanted = range(len(timeline)) if numbers is None else numbers
+    if len(wanted) > MAX_SLIDES:
+        raise TooLarge(
+            f"That would make {len(wanted):,} slides, and the limit is {MAX_SLIDES:,}. "
+            "Export fewer steps, or one slide for each stage."
+        )
+    return _slides(timeline, wanted, selected, colours, job or Job())
+
+
+def _slides(
+    timeline: Timeline, numbers: Sequence[int], selected: Sequence[str], colours: Colours, job: Job
+) -> Iterator[Picture]:
+    sheets, network = Sheets(timeline.lesson), timeline.network
+    for done, number in enumerate(numbers):
+        job.report("Drawing slides", done, len(numbers))
+        step = timeline.step(number, selected, job)
+        stage, place = timeline.locate(number)
+        foot = f"{STAGE_TITLES[stage]} · {place + 1:,} of {len(timeline.spans[stage]):,}"
+        shapes = (
+            *_body(step, sheets, colours, [network.index[name] for name in selected]),
+            *_words(step, colours),
+            Group(tuple(legend_shapes(step.scene, colours)), (_MARGIN, _FOOT), 1.3),
+            Text(foot, (SLIDE.right - _MARGIN, _FOOT), colours.muted, 16, anchor="end"),
+        )
+        yield Picture(shapes, SLIDE, colours.surface, network.name or step.title)
+
+
+def _body(step: Step, sheets: Sheets, colours: Colours, selected: list[int]) -> Iterator[Shape]:
+    room = _BODY._replace(width=_BODY.width * (1 - table_share(step)))
+    sheet = sheets.of(step.scene)
+    window = framing(step.scene, sheet, room[2:], _MOST_SCALE)
+    scale = room.width / window.width
+    shapes = Sketch(step.scene, sheets, colours, selected, window, scale).shapes()
+    yield Group(tuple(shapes), (room.x - window.x * scale, room.y - window.y * scale), scale)
+    if not window.grown(1).encloses(sheet.bounds):
+        yield from _mount(room, colours)
+    if step.tables:
+        beside = Box(room.right + 12, room.y, SLIDE.right - _MARGIN - room.right - 12, room.height)
+        yield packed_tables(step.tables, beside, colours, _MOST_SCALE)
+
+
+def _mount(opening: Box, colours: Colours) -> Iterator[Shape]:
+    """Covers the slide but for an opening, on a graph that is shown only in part."""
+    for box in (
+        SLIDE._replace(height=opening.y),
+        SLIDE._replace(width=opening.x),
+        SLIDE._replace(y=opening.bottom),
+        SLIDE._replace(x=opening.right),
+    ):
+        yield Rectangle(box, fill=colours.surface)
+    yield Rectangle(opening, stroke=colours.border)
+
+
+def _words(step: Step, colours: Colours) -> Iterator[Shape]:
+    yield Rectangle(Box(0, 32, 10, 40), fill=colours.accent)
+    yield Text(elide(step.title, _WIDTH, 32, True), (_MARGIN, 52), colours.text, 32, True)
+    for size in 21, 19, 17, 15, 13:
+        lines = [(line, colours.text) for line in wrap(step.sentence, _WIDTH, size)]
+        lines += [(line, colours.error) for line in wrap(step.warning, _WIDTH, size)]
+        if len(lines) * size * 1.33 <= _SENTENCE.height:
+            break
+    for row, (line, ink) in enumerate(lines):
+        yield Text(line, (_MARGIN, _SENTENCE.y + (row + 0.5) * size * 1.33), ink, size)

@@ -1,0 +1,122 @@
+"""A scene as a TikZ picture, with named nodes and styles that are easy to edit."""
+
+from collections.abc import Iterator
+
+from bneditor.drawing.colours import LIGHT
+from bneditor.drawing.stages.faces import MOST_TABLES
+from bneditor.drawing.stages.scenes import hull_outline
+from bneditor.drawing.stages.sheets import Sheets
+from bneditor.model.node import Point
+from bneditor.teaching.lesson import clique_name
+from bneditor.teaching.steps import Link, Mark, Scene
+from bneditor.teaching.wording import shortened
+
+_POINTS_PER_PIXEL = 0.66
+"""Makes the names' size that of 10 pt text."""
+_MOST_POINTS = (345.0, 500.0)
+"""The text block of LaTeX's article class."""
+_SPECIALS = {
+    **{sign: f"\\{sign}" for sign in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "π": r"$\pi$",
+    "λ": r"$\lambda$",
+    "·": r"$\cdot$",
+    "≠": r"$\neq$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "…": r"\dots{}",
+    **dict.fromkeys(map(chr, [*range(32), 127]), " "),
+}
+_STYLES = r"""  variable/.style={draw, rounded corners=8pt, fill=white, minimum height=18pt, inner xsep=6pt},
+  clique/.style={draw, rounded corners=5pt, fill=white, align=center},
+  tag/.style={draw, thin, solid, black, fill=white, inner sep=2pt, font=\footnotesize},
+  faint/.style={draw=black!25, text=black!45},
+  involved/.style={draw=bnaccent, thick},
+  current/.style={draw=bnaccent, very thick},
+  arc/.style={-latex},
+  marriage/.style={draw=bnmarriage, thick, dashed},
+  fill in/.style={draw=bnfillin, ultra thick},
+  hull/.style={draw=bnaccent, fill=bnaccent, fill opacity=0.1},
+  message/.style={pos=0.2, auto=right, font=\footnotesize}]"""
+
+
+def to_tikz(scene: Scene, sheets: Sheets) -> str:
+    """To be input into a document that loads the tikz package."""
+    return "".join(f"{line}\n" for line in _Writer(scene, sheets).lines())
+
+
+def tex_text(text: str) -> str:
+    return "".join(_SPECIALS.get(character, character) for character in text)
+
+
+class _Writer:
+    def __init__(self, scene: Scene, sheets: Sheets) -> None:
+        self._scene, self._lesson, self._sheet = scene, sheets.lesson, sheets.of(scene)
+        _, _, width, height = self._sheet.bounds
+        self._unit = min(_POINTS_PER_PIXEL, _MOST_POINTS[0] / width, _MOST_POINTS[1] / height)
+
+    def lines(self) -> Iterator[str]:
+        scene, scale = self._scene, self._unit / _POINTS_PER_PIXEL
+        yield r"% Needs \usepackage{tikz}."
+        colours = {"accent": LIGHT.accent, "marriage": LIGHT.finding, "fillin": LIGHT.success}
+        for name, colour in colours.items():
+            yield rf"\definecolor{{bn{name}}}{{HTML}}{{{colour[1:].upper()}}}%"
+        yield rf"\begin{{tikzpicture}}[x=1pt, y=-1pt, every node/.style={{scale={scale:.3f}}},"
+        yield _STYLES
+        for each in scene.hulls:
+            outline = " -- ".join(map(self._point, hull_outline(each, self._sheet)))
+            yield rf"\path[hull] {outline} -- cycle;"
+        for node in range(len(self._sheet.boxes)):
+            yield from self._node(node)
+        yield from map(self._link, scene.links)
+        for sender, receiver, label, _ in scene.messages:
+            arrow = rf"node[message] {{{tex_text(label)}}} (n{receiver})"
+            yield rf"\path (n{sender}) -- {arrow};"
+        yield r"\end{tikzpicture}"
+
+    def _node(self, node: int) -> Iterator[str]:
+        scene, lesson, face = self._scene, self._lesson, self._sheet.faces[node]
+        if scene.of_cliques:
+            rows: dict[float, list[str]] = {}
+            for word in face.words:
+                rows.setdefault(word.box.y, []).append(word.text)
+            small = [clique_name(node), *shortened(scene.tables.get(node, ()), MOST_TABLES)]
+            heading, *tables = (rf"{{\footnotesize {tex_text(text)}}}" for text in small)
+            text = r"\\".join(
+                [heading, *(tex_text(" ".join(row)) for row in rows.values()), *tables]
+            )
+        else:
+            text = tex_text(lesson.names[node])
+        styles = ["clique" if scene.of_cliques else "variable"]
+        styles += _mark_styles(scene.marks.get(node, Mark.PLAIN))
+        place = self._point(self._sheet.boxes[node].centre)
+        yield rf"\node[{', '.join(styles)}] (n{node}) at {place} {{{text}}};"
+        for side, tags in ("north east", scene.scores), ("south", scene.findings):
+            if node in tags:
+                anchor = ", anchor=north" * (side == "south")
+                yield rf"\node[tag{anchor}] at (n{node}.{side}) {{{tex_text(tags[node])}}};"
+
+    def _link(self, link: Link) -> str:
+        styles = ["arc"] * link.directed + _mark_styles(link.mark)
+        if link.added is not None:
+            styles.append(link.added.name.lower().replace("_", " "))
+        bends = map(self._point, self._sheet.route(link.start, link.end)[1:-1])
+        points = [f"(n{link.start})", *bends, f"(n{link.end})"]
+        if link.label:
+            middle = len(points) // 2
+            points[middle] = f"node[tag] {{{tex_text(link.label)}}} {points[middle]}"
+        return rf"\draw[{', '.join(styles)}] {' -- '.join(points)};"
+
+    def _point(self, point: Point) -> str:
+        x, y, _, _ = self._sheet.bounds
+        return f"({(point[0] - x) * self._unit:.1f}, {(point[1] - y) * self._unit:.1f})"
+
+
+def _mark_styles(mark: Mark) -> list[str]:
+    return [] if mark is Mark.PLAIN else [mark.name.lower()]

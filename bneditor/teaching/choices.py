@@ -1,0 +1,43 @@
+"""How the user steers a timeline."""
+
+from dataclasses import dataclass
+
+ENGINE_ORDER = "engine"
+HEURISTICS = {
+    "min-fill": "the number of fill-in edges that it needs",
+    "min-degree": "its number of neighbours",
+    "min-weight": "the cells of the table over it and its neighbours",
+    "weighted-min-fill": "its fill-in edges, each counted as the product of its ends’ states",
+}
+"""What each scores a variable by. The lowest score goes next."""
+SIMPLICIAL_FIRST = "simplicial-first"
+"""A rule that only the engine's search uses."""
+RULES = {
+    **HEURISTICS,
+    SIMPLICIAL_FIRST: "0 if it needs no fill-in edge, or else the cells of its clique",
+}
+ORDERS = (ENGINE_ORDER, *HEURISTICS)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Variables are given by name."""
+
+    order: str = ENGINE_ORDER
+    """One of `ORDERS`."""
+    first: tuple[str, ...] = ()
+    """Eliminated by hand, before `order` goes on."""
+    root: tuple[str, ...] = ()
+    """Messages collect at the first clique that holds all of these, or else in the middle."""
+    cutset: tuple[str, ...] = ()
+    """Conditioned on first, where Pearl's messages meet loops."""
+    query: str = ""
+    """What variable elimination asks about. By default, the last node without a finding."""
+
+
+def order_title(order: str) -> str:
+    return (
+        "Engine’s own"
+        if order == ENGINE_ORDER
+        else order.replace("weighted-", "weighted ").capitalize()
+    )

@@ -1,0 +1,115 @@
+"""What a junction tree costs, what other orders would cost, and which arcs are to blame."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from bneditor.errors import ModelError, UnknownNode
+from bneditor.job import Job
+from bneditor.model.edits import drop_arc
+from bneditor.model.network import Network
+from bneditor.teaching.choices import ENGINE_ORDER, HEURISTICS, ORDERS, SIMPLICIAL_FIRST
+from bneditor.teaching.lesson import Lesson
+
+if TYPE_CHECKING:
+    from bneditor.inference.compilation import Compilation
+
+MOST_ARCS_TRIED = 60
+
+
+class Cost(NamedTuple):
+    fill_ins: int
+    largest: int
+    """The cells of the largest clique."""
+    cells: int
+
+    @classmethod
+    def of(cls, lesson: Lesson) -> "Cost":
+        cells = lesson.clique_cells
+        return cls(sum(map(len, lesson.fill_ins)), max(cells, default=0), sum(cells))
+
+
+class Saving(NamedTuple):
+    parent: str
+    child: str
+    cells: int
+    """Of the tree without this arc."""
+    share: float
+    """Of the cells that its removal saves."""
+
+
+def compiled(
+    network: Network, order: str = ENGINE_ORDER, first: Sequence[int] = (), job: Job | None = None
+) -> "Compilation":
+    # Imported here, so that the window opens before numba loads.
+    from bneditor.inference.compilation import compile_network
+    from bneditor.inference.triangulation import Heuristic
+
+    if order not in ORDERS:
+        raise ModelError(f"There is no order named “{order}”. Choose from {', '.join(ORDERS)}.")
+    heuristic = Heuristic[order.upper().replace("-", "_")] if order in HEURISTICS else None
+    return compile_network(network, heuristic, first, job)
+
+
+def rule_of(compilation: "Compilation") -> str:
+    """The one of `RULES` by which its candidates are scored."""
+    from bneditor.inference.triangulation import Heuristic
+
+    names = {each.value: each.name.lower().replace("_", "-") for each in Heuristic}
+    return names.get(compilation.triangulation.rule, SIMPLICIAL_FIRST)
+
+
+def variables_named(compilation: "Compilation", names: Sequence[str]) -> list[int]:
+    """Each once, in the order given."""
+    index = {name: variable for variable, name in enumerate(compilation.factors.names)}
+    try:
+        return [index[name] for name in dict.fromkeys(names)]
+    except KeyError as error:
+        raise UnknownNode(*error.args) from None
+
+
+def order_costs(network: Network, job: Job | None = None) -> dict[str, Cost]:
+    """The cost of the engine's own elimination order, and of each heuristic's."""
+    return {order: Cost.of(Lesson(network, compiled(network, order, job=job))) for order in ORDERS}
+
+
+def arc_savings(
+    network: Network, compilation: "Compilation | None" = None, job: Job | None = None
+) -> list[Saving]:
+    """The arcs whose removal would shrink the tree, the best first.
+
+    The likeliest `MOST_ARCS_TRIED` are each left out, and the network compiled again in the same
+    order, so that the luck of another search isn't put down to the arc.
+    """
+    job = job or Job()
+    lesson = Lesson(network, compilation or compiled(network, job=job))
+    suspects = _suspects(lesson)
+    # Hidden variables are numbered anew when an arc goes, so they are left to the heuristic.
+    order = [variable for variable in lesson.order if variable < len(network)]
+    before = _cells(network, order, job)
+    savings = []
+    for tried, (parent, child) in enumerate(suspects):
+        job.report("Trying the network without each arc", tried, len(suspects))
+        after = _cells(drop_arc(network, parent, child), order, job)
+        if after < before:
+            savings.append(Saving(parent, child, after, 1 - after / before))
+    return sorted(savings, key=lambda saving: saving.cells)
+
+
+def _cells(network: Network, order: Sequence[int], job: Job) -> int:
+    return compiled(network, "min-weight", order, job).cells
+
+
+def _suspects(lesson: Lesson) -> list[tuple[str, str]]:
+    """Arcs that drag a variable through large cliques, and have few others to share the blame."""
+    network = lesson.network
+    degrees = Counter(name for arc in network.arcs() for name in arc)
+    total = sum(lesson.clique_cells)
+    blame = {
+        name: sum(lesson.clique_cells[c] for c in lesson.holders[network.index[name]])
+        / total
+        / count
+        for name, count in degrees.items()
+    }
+    arcs = sorted(network.arcs(), key=lambda arc: -blame[arc[0]] - blame[arc[1]])
+    return arcs[:MOST_ARCS_TRIED]

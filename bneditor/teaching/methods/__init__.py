@@ -1,0 +1,1 @@
+"""The classic methods of inference, worked with plain tables that can be shown."""

@@ -1,0 +1,124 @@
+"""What a timeline is made of. Variables and cliques are numbered as the compiler numbers them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+
+class Stage(StrEnum):
+    NETWORK = "network"
+    MORAL = "moral"
+    TRIANGULATED = "triangulated"
+    CLIQUES = "cliques"
+    TREE = "tree"
+    PROPAGATION = "propagation"
+    PEARL = "pearl"
+    ELIMINATION = "elimination"
+
+
+STAGE_TITLES = {
+    Stage.NETWORK: "Network",
+    Stage.MORAL: "Moralise",
+    Stage.TRIANGULATED: "Triangulate",
+    Stage.CLIQUES: "Cliques",
+    Stage.TREE: "Junction tree",
+    Stage.PROPAGATION: "Propagate",
+    Stage.PEARL: "Pearl’s messages",
+    Stage.ELIMINATION: "Variable elimination",
+}
+
+
+class Mark(Enum):
+    PLAIN = auto()
+    FAINT = auto()
+    """Done with, or not in play yet."""
+    INVOLVED = auto()
+    """It takes part in this step."""
+    CURRENT = auto()
+    """This step is about it."""
+
+
+class Added(Enum):
+    MARRIAGE = auto()
+    FILL_IN = auto()
+
+
+class Link(NamedTuple):
+    start: int
+    end: int
+    mark: Mark = Mark.PLAIN
+    directed: bool = False
+    added: Added | None = None
+    label: str = ""
+
+
+class Hull(NamedTuple):
+    variables: tuple[int, ...]
+    mark: Mark = Mark.PLAIN
+    clique: int | None = None
+
+
+class Message(NamedTuple):
+    sender: int
+    receiver: int
+    label: str
+    mark: Mark = Mark.PLAIN
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a step shows, without places or colours."""
+
+    links: Sequence[Link]
+    marks: Mapping[int, Mark] = field(default_factory=dict)
+    scores: Mapping[int, str] = field(default_factory=dict)
+    findings: Mapping[int, str] = field(default_factory=dict)
+    """What is known or assumed at a node, in a few words."""
+    tables: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    """The names of those that each clique has taken."""
+    hulls: Sequence[Hull] = ()
+    messages: Sequence[Message] = ()
+    of_cliques: bool = False
+    """The nodes are cliques, not variables."""
+
+    @property
+    def focus(self) -> list[int]:
+        """The nodes to keep in sight where the whole graph doesn't fit."""
+        return [node for node, mark in self.marks.items() if mark in (Mark.CURRENT, Mark.INVOLVED)]
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    labels: int = 1
+    """How many columns name a row. The others hold numbers."""
+    stressed: frozenset[int] = frozenset()
+    """The rows to look at."""
+    note: str = ""
+    """What was left out of a table too large to show."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """To be asked over the step before."""
+
+    prompt: str
+    options: tuple[str, ...]
+    right: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Step:
+    stage: Stage
+    title: str
+    sentence: str
+    scene: Scene = field(repr=False)
+    tables: Sequence[Table] = field(default=(), repr=False)
+    question: Question | None = field(default=None, repr=False)
+    warning: str = ""
+    """Why there are no numbers, or no beliefs."""
+    merge: tuple[str, ...] = ()
+    """Nodes whose merging would shorten the loop that is shown."""
