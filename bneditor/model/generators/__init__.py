@@ -1,0 +1,16 @@
+"""Rules that write a table. A new kind is one module, and one entry here."""
+
+from collections.abc import Mapping
+
+from bneditor.model.definition import Generator
+from bneditor.model.generators.deterministic import Deterministic
+from bneditor.model.generators.formula import Formula
+from bneditor.model.generators.noisy_max import NoisyMax
+from bneditor.model.generators.ranked import Ranked
+
+GENERATORS: Mapping[str, type[Generator]] = {
+    NoisyMax.kind: NoisyMax,
+    Deterministic.kind: Deterministic,
+    Ranked.kind: Ranked,
+    Formula.kind: Formula,
+}
