@@ -1,6 +1,7 @@
 """How the user steers a timeline."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 ENGINE_ORDER = "engine"
 HEURISTICS = {
@@ -28,11 +29,20 @@ class Choices:
     first: tuple[str, ...] = ()
     """Eliminated by hand, before `order` goes on."""
     root: tuple[str, ...] = ()
-    """Messages collect at the first clique that holds all of these, or else in the middle."""
+    """Messages collect at the first clique that holds most of these, or else in the middle."""
     cutset: tuple[str, ...] = ()
     """Conditioned on first, where Pearl's messages meet loops."""
     query: str = ""
     """What variable elimination asks about. By default, the last node without a finding."""
+
+    def among(self, names: Collection[str]) -> "Choices":
+        """Without the variables that an edit has taken away."""
+        first, root, cutset = (
+            tuple(name for name in chosen if name in names)
+            for chosen in (self.first, self.root, self.cutset)
+        )
+        query = self.query if self.query in names else ""
+        return replace(self, first=first, root=root, cutset=cutset, query=query)
 
 
 def order_title(order: str) -> str:

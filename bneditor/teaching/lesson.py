@@ -121,6 +121,15 @@ class Lesson:
             for name, finding in network.findings.items()
         }
 
+    def has_cliques_of(self, other: Lesson) -> bool:
+        """Whether both have the same tree, with the same names and tables in it."""
+        return self is other or (
+            (self.cliques, self.clique_cells, self.homes)
+            == (other.cliques, other.clique_cells, other.homes)
+            and self.compilation.parents == other.compilation.parents
+            and self.table_names == other.table_names
+        )
+
     def table(self, variable: int) -> Potential:
         """Its table, or what an intervention puts in its place."""
         if variable in self.forced:

@@ -100,6 +100,10 @@ class Table:
     note: str = ""
     """What was left out of a table too large to show."""
 
+    def __str__(self) -> str:
+        rows = map("\t".join, [self.headings, *self.rows])
+        return "\n".join([self.title, *rows, self.note]).rstrip()
+
 
 @dataclass(frozen=True)
 class Question:

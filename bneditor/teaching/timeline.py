@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
 from bneditor.job import Job
@@ -41,13 +40,13 @@ class Timeline:
             raise ModelError("There is nothing to compile: the network has no nodes.")
         self.network, self.choices, self._engines_own = network, choices, engines_own
         self._costs: dict[str, Cost] = {}
-        first = variables_named(engines_own, choices.first)
+        first = self.variables(choices.first)
         self.lesson = lesson = Lesson(network, self._compiled(choices.order, first, job), clash)
-        root = set(variables_named(engines_own, choices.root))
-        roots = (c for c, members in enumerate(lesson.cliques) if root and root.issubset(members))
-        query = variables_named(engines_own, [choices.query])[0] if choices.query else None
-        self.propagation = Propagating(lesson, next(roots, None))
-        self.pearl = Pearl(lesson, variables_named(engines_own, choices.cutset))
+        root = set(self.variables(choices.root))
+        overlaps = [len(root.intersection(members)) for members in lesson.cliques]
+        query = self.variables([choices.query])[0] if choices.query else None
+        self.propagation = Propagating(lesson, overlaps.index(max(overlaps)) if root else None)
+        self.pearl = Pearl(lesson, self.variables(choices.cutset))
         self.elimination = Summing(lesson, query)
         chapters = (
             Opening(lesson),
@@ -69,8 +68,11 @@ class Timeline:
     def step(self, number: int, selected: Sequence[str] = (), job: Job | None = None) -> Step:
         """`selected` nodes get their subtree shown, and come first among many beliefs."""
         stage, place = self.locate(number)
-        variables = [self.network.index[self.network[name].name] for name in selected]
-        return self._chapters[stage].step(Asked(place, variables, job or Job()))
+        return self._chapters[stage].step(Asked(place, self.variables(selected), job or Job()))
+
+    def variables(self, names: Sequence[str]) -> list[int]:
+        """The numbers by which scenes know these nodes."""
+        return variables_named(self._engines_own, names) if names else []
 
     def locate(self, number: int) -> tuple[Stage, int]:
         """A step's stage, and its place in that stage."""
@@ -101,11 +103,6 @@ class Timeline:
         if self.lesson.clash:
             raise ImpossibleEvidence(self.lesson.clash)
         return dict(zip(states, belief.values.tolist(), strict=True))
-
-    def steered(self, **choices: Any) -> Timeline:
-        """Another timeline of the same network, with some of its `Choices` changed."""
-        changed = replace(self.choices, **choices)
-        return Timeline(self.network, self._engines_own, changed, self.lesson.clash)
 
     def _compiled(self, order: str, first: Sequence[int], job: Job | None) -> Compilation:
         if order == ENGINE_ORDER and not first:
@@ -141,7 +138,7 @@ def timeline(
     engine, clash = Engine(network), ""
     if network.findings:
         try:
-            engine.query(network.findings, network.interventions, targets=[])
+            engine.query(network.findings, network.interventions)
         except ImpossibleEvidence as error:
             clash = str(error)
         except TooLarge:

@@ -1,6 +1,5 @@
 """Where the variables and the cliques lie. Places stay the same from step to step."""
 
-from functools import cached_property
 from statistics import fmean
 
 from bneditor.drawing.arcs import Route, straight_route
@@ -54,20 +53,33 @@ class Sheet:
 
 
 class Sheets:
-    def __init__(self, lesson: Lesson, network: Network | None = None) -> None:
-        """`network` has the places, if nodes have moved since the lesson was made."""
+    def __init__(
+        self, lesson: Lesson, network: Network | None = None, earlier: "Sheets | None" = None
+    ) -> None:
+        """`network` has the places, if nodes have moved since the lesson was made.
+
+        Whatever still holds of the `earlier` sheets is not laid out again.
+        """
         self.lesson = lesson
         self.network = lesson.network if network is None else network
+        self._of_variables: Sheet | None = None
+        self._of_cliques: Sheet | None = None
+        if earlier and earlier.network.nodes is self.network.nodes:
+            self._of_variables = earlier._of_variables
+        if earlier and earlier._of_cliques and lesson.has_cliques_of(earlier.lesson):
+            self._of_cliques = earlier._of_cliques
 
     def of(self, scene: Scene) -> Sheet:
-        return self._cliques if scene.of_cliques else self._variables
+        if scene.of_cliques:
+            self._of_cliques = self._of_cliques or self._cliques()
+            return self._of_cliques
+        self._of_variables = self._of_variables or self._variables()
+        return self._of_variables
 
-    @cached_property
     def _cliques(self) -> Sheet:
         faces = [clique_face(self.lesson, clique) for clique in range(len(self.lesson.cliques))]
         return Sheet(faces, tree_boxes(self.lesson, [face.size for face in faces]))
 
-    @cached_property
     def _variables(self) -> Sheet:
         lesson = self.lesson
         faces = [variable_face(lesson, variable) for variable in range(len(lesson.names))]

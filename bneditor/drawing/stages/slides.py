@@ -35,12 +35,16 @@ def slides(
 ) -> Iterator[Picture]:
     """A slide for each of these steps, or for all. Too many are refused before any is drawn."""
     wanted = range(len(timeline)) if numbers is None else numbers
-    if len(wanted) > MAX_SLIDES:
+    require_few_slides(len(wanted))
+    return _slides(timeline, wanted, selected, colours, job or Job())
+
+
+def require_few_slides(count: int) -> None:
+    if count > MAX_SLIDES:
         raise TooLarge(
-            f"That would make {len(wanted):,} slides, and the limit is {MAX_SLIDES:,}. "
+            f"That would make {count:,} slides, and the limit is {MAX_SLIDES:,}. "
             "Export fewer steps, or one slide for each stage."
         )
-    return _slides(timeline, wanted, selected, colours, job or Job())
 
 
 def _slides(
@@ -53,7 +57,7 @@ def _slides(
         stage, place = timeline.locate(number)
         foot = f"{STAGE_TITLES[stage]} · {place + 1:,} of {len(timeline.spans[stage]):,}"
         shapes = (
-            *_body(step, sheets, colours, [network.index[name] for name in selected]),
+            *_body(step, sheets, colours, timeline.variables(selected)),
             *_words(step, colours),
             Group(tuple(legend_shapes(step.scene, colours)), (_MARGIN, _FOOT), 1.3),
             Text(foot, (SLIDE.right - _MARGIN, _FOOT), colours.muted, 16, anchor="end"),

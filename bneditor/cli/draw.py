@@ -1,0 +1,127 @@
+"""bneditor draw FILE OUT"""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bneditor.cli.evidence import add_evidence_arguments, findings_of, interventions_of
+from bneditor.cli.opening import open_network
+from bneditor.cli.printing import complain
+from bneditor.drawing.colours import DARK, LIGHT
+from bneditor.errors import ModelError, TooLarge
+from bneditor.model.network import Network
+from bneditor.model.observing import retract
+from bneditor.teaching.choices import ENGINE_ORDER, ORDERS
+from bneditor.teaching.steps import Stage
+
+if TYPE_CHECKING:
+    from bneditor.teaching.timeline import Timeline
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("out", metavar="OUT", type=Path, help=".svg, .png, .pdf, or .tex for TikZ")
+    stages = [stage.value for stage in Stage]
+    parser.add_argument(
+        "--stage", choices=stages, metavar="STAGE", help=f"one of {', '.join(stages)}"
+    )
+    steps = parser.add_argument_group("slides (of the stage, if one is given)")
+    which = steps.add_mutually_exclusive_group()
+    which.add_argument("--step", metavar="N", type=int, help="one step, counted from 1")
+    which.add_argument("--slides", action="store_true", help="every step")
+    which.add_argument("--summary", action="store_true", help="one slide for each stage")
+    steering = parser.add_argument_group("steering (options that take a NAME may be repeated)")
+    steering.add_argument("--order", choices=ORDERS, default=ENGINE_ORDER, help="of elimination")
+    for flag, meaning in (
+        ("--first", "eliminate this node by hand, before the order goes on"),
+        ("--root", "collect messages at a clique that holds this node"),
+        ("--cutset", "condition on this node, for Pearl's messages"),
+        ("--select", "light this node up"),
+    ):
+        steering.add_argument(flag, metavar="NAME", action="append", default=[], help=meaning)
+    steering.add_argument("--query", metavar="NODE", default="", help="for variable elimination")
+    parser.add_argument("--dark", action="store_true", help="use the dark colours")
+    add_evidence_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    out, several = arguments.out, arguments.slides or arguments.summary
+    tikz = out.suffix.lower() == ".tex"
+    if out.suffix.lower() not in (".svg", ".png", ".pdf", ".tex"):
+        raise argparse.ArgumentError(None, "OUT must end in .svg, .png, .pdf or .tex")
+    if tikz and several:
+        raise argparse.ArgumentError(
+            None, "a .tex file holds one graph: choose a --stage or --step"
+        )
+    network = _with_evidence(open_network(arguments.file), arguments)
+    if (
+        arguments.stage in (None, Stage.NETWORK)
+        and not (tikz or several)
+        and arguments.step is None
+    ):
+        _draw_canvas(network, arguments)
+    else:
+        _draw_steps(network, arguments, as_slides=several or not (tikz or arguments.step is None))
+    return 0
+
+
+def _with_evidence(saved: Network, arguments: argparse.Namespace) -> Network:
+    """The file's own findings stay, except on the nodes that the options name."""
+    findings, forced = findings_of(saved, arguments), interventions_of(saved, arguments)
+    if both := sorted(findings.keys() & forced.keys()):
+        raise ModelError(f"“{both[0]}” is given both a finding and an intervention.")
+    kept = retract(saved, [*findings, *forced])
+    return replace(
+        kept, findings=kept.findings | findings, interventions=kept.interventions | forced
+    )
+
+
+def _draw_canvas(network: Network, arguments: argparse.Namespace) -> None:
+    from bneditor.drawing.network_picture import network_picture
+    from bneditor.inference.engine import Engine
+    from bneditor.ui.compile.saving import save_drawing
+
+    try:
+        beliefs = Engine(network).query(network.findings, network.interventions)
+    except TooLarge as error:
+        beliefs = None
+        complain(f"The bars are left empty. {error}")
+    colours = DARK if arguments.dark else LIGHT
+    save_drawing(network_picture(network, beliefs, colours), arguments.out)
+
+
+def _draw_steps(network: Network, arguments: argparse.Namespace, as_slides: bool) -> None:
+    from bneditor.teaching.timeline import timeline
+    from bneditor.ui.compile.saving import save_graph, save_slides
+
+    steps = timeline(
+        network,
+        order=arguments.order,
+        first=arguments.first,
+        root=arguments.root,
+        cutset=arguments.cutset,
+        query=arguments.query,
+    )
+    numbers, colours = _chosen(steps, arguments), DARK if arguments.dark else LIGHT
+    if as_slides:
+        save_slides(steps, arguments.out, numbers, selected=arguments.select, colours=colours)
+    else:
+        save_graph(steps, arguments.out, numbers[0], selected=arguments.select, colours=colours)
+    if steps.lesson.clash:
+        complain(steps.lesson.clash)
+
+
+def _chosen(steps: Timeline, arguments: argparse.Namespace) -> Sequence[int]:
+    stage = arguments.stage
+    span = steps.spans[stage] if stage else range(len(steps))
+    if arguments.step is not None:
+        if not 1 <= arguments.step <= len(span):
+            raise ModelError(
+                f"There is no step {arguments.step}: they run from 1 to {len(span):,}."
+            )
+        return [span[arguments.step - 1]]
+    return span if arguments.slides else list(map(steps.summary, [stage] if stage else Stage))

@@ -1,0 +1,1 @@
+"""The Compile tab, and the thumbnails that open it."""

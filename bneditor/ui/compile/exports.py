@@ -1,0 +1,117 @@
+"""Asks where slides and graphs should go, and writes them in the background."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from bneditor.drawing.stages.slides import require_few_slides, slides
+from bneditor.errors import Error
+from bneditor.job import Job
+from bneditor.teaching.steps import Stage
+from bneditor.teaching.wording import counted
+from bneditor.ui.compile.frames import Frame
+from bneditor.ui.compile.player import Player
+from bneditor.ui.compile.saving import save_graph, save_slides, slide_paths
+from bneditor.ui.pictures import copy_picture
+from bneditor.ui.session import Session
+
+_PICTURES = {"PDF (*.pdf)": "pdf", "SVG (*.svg)": "svg", "PNG (*.png)": "png"}
+_GRAPHS = {"TikZ (*.tex)": "tex", **_PICTURES}
+
+
+class Exports:
+    """Slides are always light, as projectors and printers want them."""
+
+    def __init__(self, session: Session, player: Player, parent: QWidget) -> None:
+        self._session, self._player, self._parent = session, player, parent
+        self._folder: Path | None = None
+
+    def possible(self) -> bool:
+        return (
+            self._player.frame is not None and self._parent.isVisible() and not self._player.stale
+        )
+
+    def step(self) -> None:
+        self._slides(f"step {self._frame.number + 1}", [self._frame.number])
+
+    def stage(self) -> None:
+        stage = self._frame.step.stage
+        self._slides(stage, self._frame.timeline.spans[stage])
+
+    def summary(self) -> None:
+        self._slides("stages", list(map(self._frame.timeline.summary, Stage)))
+
+    def everything(self) -> None:
+        self._slides("slides", range(len(self._frame.timeline)))
+
+    def graph(self) -> None:
+        frame = self._frame
+
+        def write(path: Path, job: Job) -> str:
+            timeline = frame.request.timeline(job)
+            save_graph(timeline, path, frame.number, selected=frame.request.selected, job=job)
+            return f"Saved {path.name}."
+
+        self._choose(frame.step.stage, _GRAPHS, write)
+
+    def copy(self) -> None:
+        request, number = self._frame.request, self._frame.number
+        self._session.background.submit(
+            self.copy,
+            lambda job: next(
+                slides(request.timeline(job), [number], selected=request.selected, job=job)
+            ),
+            copy_picture,
+        )
+
+    @property
+    def _frame(self) -> Frame:
+        assert self._player.frame is not None
+        return self._player.frame
+
+    def _slides(self, what: str, numbers: Sequence[int]) -> None:
+        request = self._frame.request
+
+        def write(path: Path, job: Job) -> str:
+            # The dialog has asked about the name that was typed, but not about numbered ones.
+            taken = [
+                each for each in slide_paths(path, len(numbers)) if each != path and each.exists()
+            ]
+            if taken:
+                return f"Nothing was saved: {taken[0].name} is there already. Choose another name."
+            paths = save_slides(
+                request.timeline(job), path, numbers, selected=request.selected, job=job
+            )
+            names = f"{paths[0].name} to {paths[-1].name}" if paths[1:] else paths[0].name
+            return f"Saved {counted(len(numbers), 'slide')} as {names}."
+
+        try:
+            require_few_slides(len(numbers))
+        except Error as refusal:
+            self._session.noticed.emit(str(refusal))
+        else:
+            self._choose(what, _PICTURES, write)
+
+    def _choose(self, what: str, kinds: dict[str, str], write: Callable[[Path, Job], str]) -> None:
+        session = self._session
+        source = session.document.path
+        folder = self._folder or (source.parent if source else Path.home())
+        stem = source.name.partition(".")[0] if source else "network"
+        dialog = QFileDialog(
+            self._parent, "Export", str(folder / f"{stem} {what}"), ";;".join(kinds)
+        )
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(next(iter(kinds.values())))
+        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
+
+        def chosen() -> None:
+            path = Path(dialog.selectedFiles()[0])
+            self._folder = path.parent
+            session.background.submit(object(), partial(write, path), session.noticed.emit)
+
+        dialog.accepted.connect(chosen)
+        dialog.open()

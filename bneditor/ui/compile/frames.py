@@ -1,0 +1,89 @@
+"""Works out what the tab shows, off the main thread, and keeps what the next step can reuse."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from bneditor.document.answers import Answer
+from bneditor.drawing.stages.sheets import Sheet, Sheets
+from bneditor.errors import ImpossibleEvidence
+from bneditor.job import Job
+from bneditor.model.network import Network
+from bneditor.teaching.choices import Choices
+from bneditor.teaching.steps import Scene, Stage, Step
+from bneditor.teaching.timeline import Timeline
+
+
+class Place(NamedTuple):
+    """It keeps its meaning through edits, as a step's number would not."""
+
+    stage: Stage
+    step: int | None = 0
+    """Within the stage, from its end if negative. None for the step that shows it finished."""
+
+
+@dataclass(frozen=True)
+class Request:
+    answer: Answer
+    network: Network
+    """As it is now: the answer's own may have other positions."""
+    choices: Choices
+    place: Place
+    selected: tuple[str, ...] = ()
+    asking: bool = False
+
+    def timeline(self, job: Job) -> Timeline:
+        compilation, failure = self.answer.compilation, self.answer.failure
+        assert compilation is not None
+        clash = str(failure) if isinstance(failure, ImpossibleEvidence) else ""
+        choices = self.choices.among(compilation.factors.names)
+        return Timeline(self.network, compilation, choices, clash, job)
+
+
+@dataclass(frozen=True)
+class Frame:
+    request: Request
+    timeline: Timeline
+    """The main thread reads only what never changes in it, and asks it for no step."""
+    number: int
+    step: Step
+    scene: Scene
+    """The step's own, or that of the step before while its question is open."""
+    sheets: Sheets
+    sheet: Sheet
+
+    @property
+    def asking(self) -> bool:
+        return self.scene is not self.step.scene
+
+
+class Framer:
+    """Use it from one thread."""
+
+    def __init__(self) -> None:
+        self._last: Frame | None = None
+
+    def frame(self, request: Request, job: Job) -> Frame:
+        last = self._last
+        if (
+            last
+            and last.request.answer is request.answer
+            and last.request.choices == request.choices
+        ):
+            timeline = last.timeline
+        else:
+            timeline = request.timeline(job)
+        number = number_of(timeline, request.place)
+        step = timeline.step(number, request.selected, job)
+        scene = step.scene
+        if request.asking and step.question:
+            scene = replace(timeline.step(number - 1, request.selected, job).scene, scores={})
+        sheets = Sheets(timeline.lesson, request.network, last.sheets if last else None)
+        self._last = Frame(request, timeline, number, step, scene, sheets, sheets.of(scene))
+        return self._last
+
+
+def number_of(timeline: Timeline, place: Place) -> int:
+    if place.step is None:
+        return timeline.summary(place.stage)
+    span = timeline.spans[place.stage]
+    return span[min(place.step, len(span) - 1)]

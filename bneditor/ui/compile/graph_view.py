@@ -1,0 +1,249 @@
+"""Shows a step's graph: it fades from step to step, follows the action, and zooms and pans."""
+
+from functools import partial
+
+from PySide6.QtCore import (
+    QEasingCurve,
+    QPoint,
+    QPointF,
+    QRectF,
+    Qt,
+    QVariantAnimation,
+    Signal,
+    Slot,
+)
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QWidget
+
+from bneditor.drawing.shapes import Box, Ellipse, Group
+from bneditor.drawing.stages.geometry import along, fitting_scale, framing, length, whole, window_on
+from bneditor.drawing.stages.links import legend_shapes
+from bneditor.model.node import Point
+from bneditor.ui.compile.frames import Frame
+from bneditor.ui.compile.shots import Shot, shoot
+from bneditor.ui.lane import Lane
+from bneditor.ui.painting import brush, paint_shape
+from bneditor.ui.plain_text import plain_tooltip
+from bneditor.ui.theme import theme
+from bneditor.ui.timers import Soon
+
+ANIMATION_MS = 450
+MOST_FITTED_SCALE = 1.5
+MOST_SCALE = 4.0
+
+
+class GraphView(QWidget):
+    clicked = Signal(object, object, bool)
+    """The node and the variable under the pointer, or None for either, and whether Ctrl is down."""
+    menu_wanted = Signal(int, QPoint)
+    """For a variable, at a place on the screen."""
+
+    def __init__(self, lane: Lane) -> None:
+        super().__init__()
+        self._lane = lane
+        self._frame: Frame | None = None
+        self.shot: Shot | None = None
+        self._earlier: Shot | None = None
+        self._window = self._earlier_window = Box(0, 0, 1, 1)
+        self._steered = False
+        """The user has zoomed or panned, so the view no longer fits itself."""
+        self._pressed: QPointF | None = None
+        self._panning = self._dimmed = False
+        self._reshoot = Soon(self, 40, self._shoot)
+        self._animation = QVariantAnimation(self, startValue=0.0, endValue=1.0)
+        self._animation.setDuration(ANIMATION_MS)
+        self._animation.setEasingCurve(QEasingCurve.Type.InOutQuad)
+        self._animation.valueChanged.connect(self.update)
+        self.setAccessibleName("The graph of this step")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setMinimumSize(160, 120)
+        theme().changed.connect(self._shoot)
+
+    def show_frame(self, frame: Frame | None) -> None:
+        if frame is None:
+            self._lane.drop("shot")
+            self.shot = self._earlier = None
+        elif self._frame is None or frame.sheet is not self._frame.sheet:
+            self._steered = False
+        self._frame = frame
+        self._shoot()
+        self.update()
+
+    def dim(self, dimmed: bool) -> None:
+        self._dimmed = dimmed
+        self.update()
+
+    def fit(self) -> None:
+        if self.shot:
+            self._move_to(whole(self.shot.frame.sheet, self._size, MOST_FITTED_SCALE))
+            self._steered = self._window != self._framed(self.shot.frame)
+
+    def zoom(self, factor: float, at: QPointF | None = None) -> None:
+        if self.shot:
+            least = min(fitting_scale(self.shot.frame.sheet.bounds, self._size) / 2, 0.5)
+            scale = min(max(self._scale * factor, least), MOST_SCALE)
+            at = at or QRectF(self.rect()).center()
+            (x, y), (width, height) = self._on_sheet(at), self._size
+            self._move_to(
+                Box(x - at.x() / scale, y - at.y() / scale, width / scale, height / scale)
+            )
+
+    def on_screen(self, point: Point) -> QPointF:
+        return QPointF(point[0] - self._window.x, point[1] - self._window.y) * self._scale
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme().colours
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), brush(colours.canvas))
+            if self.shot is None:
+                return
+            painter.setRenderHints(
+                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+            )
+            self._paint_shot(painter, self.shot)
+            legend = tuple(legend_shapes(self.shot.frame.scene, colours))
+            if legend:
+                corner = Group(legend, (12, self.height() - 16))
+                painter.fillRect(QRectF(*corner.box.grown(6)), brush(colours.canvas))
+                paint_shape(painter, corner)
+            if self._dimmed:
+                painter.setOpacity(0.75)
+                painter.fillRect(self.rect(), brush(colours.canvas))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        scale = event.oldSize().width() / self._window.width
+        if scale > 0:
+            self._window = window_on(self._window.centre, scale, self._size)
+        self._reshoot.request()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(1.0015 ** event.angleDelta().y(), event.position())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.RightButton:
+            self._pressed, self._panning = event.position(), False
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is None:
+            self._hover(event.position())
+            return
+        moved = self._pressed - event.position()
+        if self._panning or moved.manhattanLength() >= QApplication.startDragDistance():
+            self._pressed, self._panning = event.position(), True
+            self._move_to(self._window.moved(moved.x() / self._scale, moved.y() / self._scale))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if (
+            self._pressed is not None
+            and not self._panning
+            and event.button() == Qt.MouseButton.LeftButton
+        ):
+            control = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+            self.clicked.emit(*self._under(event.position()), control)
+        self._pressed = None
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if (variable := self._under(QPointF(event.pos()))[1]) is not None:
+            self.menu_wanted.emit(variable, event.globalPos())
+
+    @property
+    def _size(self) -> Point:
+        return max(self.width(), 1), max(self.height(), 1)
+
+    @property
+    def _scale(self) -> float:
+        return self._size[0] / self._window.width
+
+    def _on_sheet(self, at: QPointF) -> Point:
+        return self._window.x + at.x() / self._scale, self._window.y + at.y() / self._scale
+
+    def _under(self, at: QPointF) -> tuple[int | None, int | None]:
+        # Until the image of a new frame is there, what is on show can't be picked.
+        if (
+            self.shot is None
+            or self._frame is None
+            or self.shot.frame.sheet is not self._frame.sheet
+        ):
+            return None, None
+        sheet, point = self._frame.sheet, self._on_sheet(at)
+        return sheet.node_at(point), sheet.variable_at(point)
+
+    def _hover(self, at: QPointF) -> None:
+        node, tip = self._under(at)[0], ""
+        if self._frame and node is not None:
+            lesson = self._frame.timeline.lesson
+            members = lesson.cliques[node] if self._frame.scene.of_cliques else [node]
+            tip = ", ".join(lesson.names[variable] for variable in members[:100])
+        self.setToolTip(plain_tooltip(tip))
+        self.setCursor(Qt.CursorShape.PointingHandCursor if tip else Qt.CursorShape.ArrowCursor)
+
+    def _move_to(self, window: Box) -> None:
+        self._animation.stop()
+        self._window, self._steered = window, True
+        self._reshoot.request()
+        self.update()
+
+    def _framed(self, frame: Frame) -> Box:
+        return framing(frame.scene, frame.sheet, self._size, MOST_FITTED_SCALE)
+
+    def _window_for(self, frame: Frame) -> Box:
+        """A view that the user has set stays, and moves only to keep a new step in sight."""
+        if not self._steered:
+            return self._framed(frame)
+        if self.shot and self.shot.frame.number != frame.number and frame.scene.focus:
+            action = Box.union(frame.sheet.boxes[node] for node in frame.scene.focus)
+            if not self._window.encloses(action):
+                return window_on(action.centre, self._scale, self._size)
+        return self._window
+
+    @Slot()
+    def _shoot(self) -> None:
+        if frame := self._frame:
+            window = self._window_for(frame)
+            scale, ratio = self._size[0] / window.width, self.devicePixelRatioF()
+            work = partial(shoot, frame, window, scale, ratio, theme().colours)
+            self._lane.submit("shot", work, self._show)
+
+    def _show(self, shot: Shot) -> None:
+        earlier, self.shot = self.shot, shot
+        if earlier and earlier.frame is shot.frame:
+            self._window = self._window if self._steered else shot.window
+        else:
+            self._earlier, self._earlier_window, self._window = earlier, self._window, shot.window
+            self._animation.stop()
+            self._animation.start()
+        self.update()
+
+    def _paint_shot(self, painter: QPainter, shot: Shot) -> None:
+        earlier, window = self._earlier, self._window
+        if earlier is None or self._animation.state() != QVariantAnimation.State.Running:
+            self._paint_image(painter, shot, window)
+            return
+        share = float(self._animation.currentValue())
+        if earlier.frame.sheet is shot.frame.sheet:
+            pairs = zip(self._earlier_window, window, strict=True)
+            window = Box(*(start + (end - start) * share for start, end in pairs))
+            self._paint_image(painter, earlier, window)
+        else:
+            self._paint_image(painter, earlier, self._earlier_window)
+        painter.setOpacity(min(share * 1.5, 1))
+        self._paint_image(painter, shot, window)
+        if earlier.frame.number != shot.frame.number:
+            scale, colours = self._size[0] / window.width, theme().colours
+            for route in shot.movements:
+                x, y = along(route, length(route) * share)
+                dot = Box((x - window.x) * scale, (y - window.y) * scale, 0, 0).grown(6)
+                paint_shape(painter, Ellipse(dot, fill=colours.accent, stroke=colours.surface))
+        painter.setOpacity(1)
+
+    def _paint_image(self, painter: QPainter, shot: Shot, window: Box) -> None:
+        scale, place = self._size[0] / window.width, shot.window.moved(-window.x, -window.y)
+        painter.drawImage(QRectF(*(side * scale for side in place)), shot.image)

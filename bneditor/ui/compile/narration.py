@@ -1,0 +1,107 @@
+"""A step's title and sentence, or its question, with the buttons that move along the timeline."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtWidgets import QFrame, QWidget
+
+from bneditor.teaching.steps import Question
+from bneditor.ui.compile.player import Player
+from bneditor.ui.icons import icon
+from bneditor.ui.style import styled
+from bneditor.ui.widgets import STRETCH, button, clear, column, label, paragraph, row
+
+PATIENCE_MS = 200
+"""Work that is done sooner isn't mentioned."""
+
+
+class Narration(QWidget):
+    def __init__(self, player: Player) -> None:
+        super().__init__()
+        self._player = player
+        self._question: Question | None = None
+        self.title, self.sentence = paragraph(look="title"), paragraph()
+        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.sentence.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.verdict, self.count, self.warning = label(), label(look="muted"), paragraph()
+        self.back, self.play = button("Back", player.back), button("Play", player.toggle_playing)
+        self.next = button("Next", player.forward, "primary")
+        for each in self.back, self.play, self.next:
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.options = row()
+        self._alert = styled(QFrame(), "alert")
+        self._alert.setLayout(row(self.warning, margin=5))
+        heading = row(self.title, self.verdict, self.count, self.back, self.play, self.next)
+        self.setLayout(
+            column(heading, self.sentence, row(self.options, STRETCH), self._alert, spacing=4)
+        )
+        self._ticker = QTimer(self, interval=PATIENCE_MS)
+        self._ticker.timeout.connect(self._show_progress)
+        player.changed.connect(self._follow)
+        self._follow()
+
+    @Slot()
+    def _follow(self) -> None:
+        player, frame = self._player, self._player.frame
+        question = frame.step.question if frame and frame.asking else None
+        if frame is None:
+            title, sentence = "" if player.trouble else "Compiling…", player.trouble
+        elif question:
+            title, sentence = "What comes next?", question.prompt
+        else:
+            title, sentence = frame.step.title, frame.step.sentence
+        self.title.setText(title)
+        self.sentence.setText(sentence)
+        self.sentence.setMinimumHeight(0 if question else 2 * self.fontMetrics().lineSpacing() + 2)
+        self.warning.setText(frame.step.warning if frame and not player.stale else "")
+        self._alert.setVisible(bool(self.warning.text()))
+        for each in self.title, self.sentence:
+            each.setEnabled(not player.stale)
+        self._offer(None if player.stale else question)
+        self._show_verdict()
+        self._show_transport(question is not None)
+
+    def _show_transport(self, asking: bool) -> None:
+        player, frame = self._player, self._player.frame
+        self.back.setEnabled(player.number > 0)
+        self.next.setEnabled(asking or not player.at_end)
+        self.next.setText("Show" if asking else "Next")
+        self.play.setEnabled(frame is not None)
+        self.play.setText("Pause" if player.playing else "Play")
+        self.play.setIcon(icon("ph.pause" if player.playing else "ph.play"))
+        self.count.clear()
+        if frame:
+            stage, place = frame.timeline.locate(frame.number)
+            self.count.setText(f"{place + 1:,} of {len(frame.timeline.spans[stage]):,} ")
+        if player.stale or player.lane.jobs:
+            self._ticker.start()
+
+    @Slot()
+    def _show_progress(self) -> None:
+        player = self._player
+        if not (player.stale or player.lane.jobs):
+            self._ticker.stop()
+            self._follow()
+            return
+        job = next(iter(player.lane.jobs), None)
+        done = f" {job.fraction:.0%}" if job and job.fraction else ""
+        self.count.setText(f"{(job and job.stage) or 'Working'}…{done} ")
+
+    def _show_verdict(self) -> None:
+        player, frame = self._player, self._player.frame
+        self.verdict.setVisible(player.verdict is not None)
+        if player.verdict is not None and frame:
+            score = f"{sum(player.answers)} of {len(player.answers)} right so far. "
+            self.verdict.setText(f"{'✓ Right.' if player.verdict else '✗ Not quite.'} {score}")
+            styled(self.verdict, "success" if player.verdict else "error")
+
+    def _offer(self, question: Question | None) -> None:
+        if question != self._question:
+            self._question = question
+            clear(self.options)
+            for option in question.options if question else ():
+                offer = button(option, partial(self._player.answer, option))
+                offer.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+                offer.setMinimumWidth(48)
+                self.options.addWidget(offer)

@@ -1,0 +1,136 @@
+"""The Compile tab."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+
+from bneditor.drawing.stages.tables import table_share
+from bneditor.teaching.steps import STAGE_TITLES, Stage
+from bneditor.ui.commands import Command
+from bneditor.ui.compile.exports import Exports
+from bneditor.ui.compile.frames import Frame, Place
+from bneditor.ui.compile.graph_view import GraphView
+from bneditor.ui.compile.narration import Narration
+from bneditor.ui.compile.options import Options
+from bneditor.ui.compile.player import Player
+from bneditor.ui.compile.scrubber import StageBar
+from bneditor.ui.compile.steering import Steering
+from bneditor.ui.compile.tables_view import TablesView
+from bneditor.ui.session import Session
+from bneditor.ui.widgets import button, column, icon_button, row
+
+ZOOM_STEP = 1.25
+
+
+class CompilePart(QWidget):
+    wanted = Signal()
+    """A command needs the tab in front."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        player = self.player = Player(session, self)
+        self._shown: Frame | None = None
+        self._exports = Exports(session, player, self)
+        steering = Steering(session, player, self)
+        self.stages, self.narration = StageBar(player), Narration(player)
+        self.graph, self.tables = GraphView(player.lane), TablesView()
+        self.options = Options(session, player, steering)
+        self.exercise = button("Exercise", player.toggle_exercising)
+        self.exercise.setCheckable(True)
+        self.exercise.setToolTip("Ask for each step before showing it")
+        self.export = self._export_button()
+        fit = icon_button("ph.corners-out", "Show the whole graph", self.graph.fit)
+        for each in fit, self.exercise, self.export:
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._body = row(self.graph, self.tables, spacing=0)
+        head = column(self.stages, self.narration, margin=8, spacing=2)
+        foot = row(self.options, fit, self.exercise, self.export, margin=6)
+        layout = column(head, self._body, foot, spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.graph.clicked.connect(steering.click)
+        self.graph.menu_wanted.connect(steering.open_menu)
+        player.changed.connect(self._follow)
+
+    @Slot(str)
+    def show_stage(self, stage: str) -> None:
+        """Go to the step that shows a stage finished."""
+        self.player.go(Place(Stage(stage), None))
+
+    def commands(self) -> list[Command]:
+        player, keys = self.player, QKeySequence.StandardKey
+        step = partial(Command, "Compile", group="steps", scope=self, enabled=self.isVisible)
+        view = partial(Command, "View", group="zoom", scope=self, enabled=self.isVisible)
+        return [
+            *(
+                Command("Compile", title, partial(self._open, Place(stage)), group="stages")
+                for stage, title in STAGE_TITLES.items()
+            ),
+            Command("Compile", "Why is it slow?", partial(self._open, Place(Stage.TREE, -1))),
+            # Presenters' remote controls send Page Down and Page Up.
+            step("Next step", player.forward, ("Right", "PgDown"), "ph.caret-right"),
+            step("Previous step", player.back, ("Left", "PgUp"), "ph.caret-left"),
+            step("Next stage", partial(player.turn_stage, 1), ("Ctrl+Right",)),
+            step("Previous stage", partial(player.turn_stage, -1), ("Ctrl+Left",)),
+            step("Play or pause", player.toggle_playing, ("Space",), "ph.play", scope=self.graph),
+            step("Exercise mode", player.toggle_exercising, checked=lambda: player.exercising),
+            *(
+                Command(
+                    "Compile/Export", title, run, group="export", enabled=self._exports.possible
+                )
+                for title, run in self._export_choices().items()
+            ),
+            view("Zoom in", partial(self.graph.zoom, ZOOM_STEP), (keys.ZoomIn,)),
+            view("Zoom out", partial(self.graph.zoom, 1 / ZOOM_STEP), (keys.ZoomOut,)),
+            view("Zoom to fit", self.graph.fit),
+        ]
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.player.watch(True)
+        self.graph.setFocus()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.player.watch(False)
+
+    def _open(self, place: Place) -> None:
+        self.player.go(place)
+        self.wanted.emit()
+
+    def _export_choices(self) -> dict[str, Callable[[], None]]:
+        exports = self._exports
+        return {
+            "Every step as slides…": exports.everything,
+            "One slide for each stage…": exports.summary,
+            "This stage as slides…": exports.stage,
+            "This step as a slide…": exports.step,
+            "This graph as TikZ or a picture…": exports.graph,
+            "Copy this slide": exports.copy,
+        }
+
+    def _export_button(self) -> QPushButton:
+        export = QPushButton("Export")
+        menu = QMenu(export)
+        for title, run in self._export_choices().items():
+            menu.addAction(title, run)
+        export.setMenu(menu)
+        return export
+
+    @Slot()
+    def _follow(self) -> None:
+        player, frame = self.player, self.player.frame
+        self.exercise.setChecked(player.exercising)
+        self.export.setEnabled(self._exports.possible())
+        self.tables.setEnabled(not player.stale)
+        self.graph.dim(player.stale)
+        if frame is not self._shown:
+            self._shown = frame
+            share = table_share(frame.step) if frame else 0
+            self.tables.setVisible(share > 0)
+            self.tables.show_tables(frame.step.tables if frame and not frame.asking else ())
+            self._body.setStretch(0, round(100 * (1 - share)))
+            self._body.setStretch(1, round(100 * share))
+            self.graph.show_frame(frame)

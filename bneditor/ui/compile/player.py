@@ -1,0 +1,160 @@
+"""Where on the timeline the user is, and how they have steered it."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal, Slot
+
+from bneditor.errors import Error
+from bneditor.teaching.choices import Choices
+from bneditor.teaching.steps import Stage
+from bneditor.ui.compile.frames import Frame, Framer, Place, Request, number_of
+from bneditor.ui.lane import Lane
+from bneditor.ui.session import Session
+
+STEP_MS = 2_200
+
+
+class Player(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self.frame: Frame | None = None
+        self.trouble = ""
+        """Why there is no frame."""
+        self.place = Place(Stage.NETWORK)
+        self.choices = Choices()
+        self.exercising = False
+        self.verdict: bool | None = None
+        """Whether the question of this step was answered rightly, if it was answered."""
+        self.answers: list[bool] = []
+        self._asking = self._in_sight = False
+        self._framer = Framer()
+        # A lane of its own, so that a step never queues behind an analysis or an export.
+        self.lane = Lane("steps")
+        self.destroyed.connect(partial(Lane.close, self.lane))
+        self._clock = QTimer(self, interval=STEP_MS)
+        self._clock.timeout.connect(self._play_on)
+        session.opened.connect(self._start_again)
+        for signal in session.changed, session.selection_changed, session.live.changed:
+            signal.connect(self._follow)
+
+    @property
+    def stale(self) -> bool:
+        """The frame is about other tables, findings or choices than those of now."""
+        return self.frame is not None and not (
+            self.frame.request.choices == self.choices
+            and self.frame.request.answer.holds_for(self._session.network)
+        )
+
+    @property
+    def playing(self) -> bool:
+        return self._clock.isActive()
+
+    @property
+    def number(self) -> int:
+        """Of the step that is wanted, which may still be on its way."""
+        return number_of(self.frame.timeline, self.place) if self.frame else 0
+
+    @property
+    def at_end(self) -> bool:
+        return self.frame is None or self.number == len(self.frame.timeline) - 1
+
+    def watch(self, in_sight: bool) -> None:
+        """Nothing is worked out while the tab is hidden."""
+        self._in_sight = in_sight
+        if not in_sight:
+            self._clock.stop()
+            self.lane.drop("frame")
+        self._follow()
+
+    def go(self, place: Place, asking: bool = False) -> None:
+        self.place, self._asking, self.verdict = place, asking, None
+        self._follow()
+
+    def go_to_number(self, number: int, asking: bool = False) -> None:
+        if self.frame and 0 <= number < len(self.frame.timeline):
+            self.go(Place(*self.frame.timeline.locate(number)), asking)
+
+    def forward(self) -> None:
+        if self.frame and self.frame.asking and self._asking:
+            self.go(self.place)
+        else:
+            self.go_to_number(self.number + 1, self.exercising)
+
+    def back(self) -> None:
+        self.go_to_number(self.number - 1)
+
+    def turn_stage(self, by: int) -> None:
+        stages = list(Stage)
+        self.go(Place(stages[min(max(stages.index(self.place.stage) + by, 0), len(stages) - 1)]))
+
+    def steer(self, place: Place, **choices: Any) -> None:
+        self.choices = replace(self.choices, **choices)
+        self.go(place)
+
+    def toggle_playing(self) -> None:
+        if self.playing:
+            self._clock.stop()
+            self.changed.emit()
+        else:
+            self._clock.start()
+            self.go_to_number(0) if self.at_end else self.forward()
+
+    def toggle_exercising(self) -> None:
+        self.exercising, self.answers = not self.exercising, []
+        self.go(self.place)
+
+    def answer(self, option: str) -> None:
+        if self._asking and self.frame and (question := self.frame.step.question):
+            self._asking, self.verdict = False, option in question.right
+            self.answers.append(self.verdict)
+            self._follow()
+
+    @Slot()
+    def _play_on(self) -> None:
+        if self.at_end:
+            self.toggle_playing()
+        elif self.frame and not (self.frame.asking or self.stale or self.lane.jobs):
+            self.forward()
+
+    @Slot()
+    def _start_again(self) -> None:
+        self._clock.stop()
+        self.lane.drop("frame")
+        self.frame, self.choices, self._framer, self.answers = None, Choices(), Framer(), []
+        self.go(Place(Stage.NETWORK))
+
+    @Slot()
+    def _follow(self) -> None:
+        if not self._in_sight:
+            return
+        network, answer = self._session.network, self._session.live.answer
+        if not network:
+            self._give_up("Add some nodes on the Network tab, and see here how they compile.")
+        elif not answer.holds_for(network):
+            self.lane.drop("frame")
+            self.trouble = ""
+            self.changed.emit()
+        elif answer.compilation is None:
+            self._give_up(f"The network is not compiled. {answer.failure or ''}")
+        else:
+            selected = tuple(node.name for node in self._session.selected)
+            request = Request(answer, network, self.choices, self.place, selected, self._asking)
+            self.lane.submit(
+                "frame", partial(self._framer.frame, request), self._show, self._give_up
+            )
+            self.changed.emit()
+
+    def _show(self, frame: Frame) -> None:
+        self.frame, self.trouble = frame, ""
+        self.changed.emit()
+
+    def _give_up(self, reason: Error | str) -> None:
+        self.lane.drop("frame")
+        self._clock.stop()
+        self.frame, self.trouble = None, str(reason)
+        self.changed.emit()

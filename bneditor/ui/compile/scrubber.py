@@ -1,0 +1,99 @@
+"""The stages as a row of buttons, over one track that runs through all their steps."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Slot
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractSlider, QSizePolicy, QToolButton, QWidget
+
+from bneditor.teaching.steps import STAGE_TITLES, Stage
+from bneditor.ui.compile.frames import Place
+from bneditor.ui.compile.player import Player
+from bneditor.ui.painting import brush, pen
+from bneditor.ui.theme import theme
+from bneditor.ui.widgets import column, row
+
+_KNOB = 6.0
+
+
+class StageBar(QWidget):
+    def __init__(self, player: Player) -> None:
+        super().__init__()
+        self._player = player
+        self.buttons = {stage: QToolButton() for stage in Stage}
+        titles = row(spacing=4)
+        for stage, button in self.buttons.items():
+            button.setText(STAGE_TITLES[stage])
+            button.setCheckable(True)
+            button.setAutoExclusive(True)
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            button.clicked.connect(partial(self._jump, stage))
+            titles.addWidget(button, len(button.text()) + 6)
+        self.scrubber = Scrubber(self.buttons)
+        self.scrubber.valueChanged.connect(player.go_to_number)
+        self.setLayout(column(titles, self.scrubber, spacing=0))
+        player.changed.connect(self._follow)
+
+    def _jump(self, stage: Stage, _: bool = False) -> None:
+        self._player.go(Place(stage))
+
+    @Slot()
+    def _follow(self) -> None:
+        player = self._player
+        self.buttons[player.place.stage].setChecked(True)
+        self.scrubber.show_place(player.frame.timeline.spans if player.frame else {}, player.number)
+
+
+class Scrubber(QAbstractSlider):
+    """Each stage has the stretch under its button, however many steps it has."""
+
+    def __init__(self, buttons: Mapping[Stage, QWidget]) -> None:
+        super().__init__()
+        self._buttons = buttons
+        self._spans: Mapping[Stage, range] = {}
+        self.setOrientation(Qt.Orientation.Horizontal)
+        self.setAccessibleName("Timeline")
+        self.setFixedHeight(16)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def show_place(self, spans: Mapping[Stage, range], number: int) -> None:
+        self._spans = spans
+        self.blockSignals(True)
+        self.setMaximum(max((span[-1] for span in spans.values()), default=0))
+        self.setValue(number)
+        self.blockSignals(False)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, middle = theme().colours, self.height() / 2
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(pen(""))
+            for stage, span in self._spans.items():
+                button = self._buttons[stage]
+                track = QRectF(button.x(), middle - 2, button.width(), 4)
+                painter.setBrush(
+                    brush(colours.accent if self.value() > span[-1] else colours.border)
+                )
+                painter.drawRoundedRect(track, 2, 2)
+                if self.value() in span:
+                    share = (span.index(self.value()) + 0.5) / len(span)
+                    track.setWidth(_KNOB + share * (track.width() - 2 * _KNOB))
+                    painter.setBrush(brush(colours.accent))
+                    painter.drawRoundedRect(track, 2, 2)
+                    painter.drawEllipse(QPointF(track.right(), middle), _KNOB, _KNOB)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        x = event.position().x()
+        for stage, span in reversed(list(self._spans.items())):
+            button = self._buttons[stage]
+            if x >= button.x() or not span.start:
+                share = (x - button.x() - _KNOB) / max(button.width() - 2 * _KNOB, 1)
+                self.setValue(span[min(max(int(share * len(span)), 0), len(span) - 1)])
+                return

@@ -1,0 +1,101 @@
+"""Live pictures of the moral graph, the triangulated graph and the tree of cliques."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, Signal, Slot
+from PySide6.QtGui import QIcon, QImage, QPixmap, QShowEvent
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from bneditor.drawing.colours import Colours
+from bneditor.drawing.stages.sheets import Sheets
+from bneditor.drawing.stages.thumbnails import thumbnails
+from bneditor.job import Job
+from bneditor.teaching.lesson import Lesson
+from bneditor.teaching.steps import Stage
+from bneditor.ui.pictures import to_image
+from bneditor.ui.session import Session
+from bneditor.ui.theme import theme
+from bneditor.ui.timers import Soon
+from bneditor.ui.widgets import row
+
+SIZE = QSize(76, 58)
+_TITLES = {Stage.MORAL: "Moral", Stage.TRIANGULATED: "Triangulated", Stage.TREE: "Clique tree"}
+
+Drawn = tuple[Sheets, list[tuple[Stage, QImage, str]]]
+
+
+class StageThumbnails(QWidget):
+    chosen = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._sheets: Sheets | None = None
+        self._colours: Colours | None = None
+        self.buttons = {stage: self._button(stage) for stage in _TITLES}
+        self.setLayout(row(*self.buttons.values(), spacing=0))
+        self._soon = Soon(self, 150, self._draw)
+        for signal in session.changed, session.live.changed, theme().changed:
+            signal.connect(self._follow)
+        self._follow()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def _button(self, stage: Stage) -> QToolButton:
+        made = QToolButton()
+        made.setText(_TITLES[stage])
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+        made.setIconSize(SIZE)
+        made.setStyleSheet("padding: 1px 0; font-size: 11px")
+        made.setCursor(Qt.CursorShape.PointingHandCursor)
+        made.clicked.connect(lambda: self.chosen.emit(stage.value))
+        return made
+
+    @Slot()
+    def _follow(self) -> None:
+        """They are greyed from an edit until they have caught up with it."""
+        network = self._session.network
+        self.setEnabled(self._sheets is not None and self._sheets.network.has_tables_of(network))
+        if self.isVisible():
+            self._soon.request()
+
+    def _draw(self) -> None:
+        session, colours = self._session, theme().colours
+        network, answer = session.network, session.live.answer
+        if not network:
+            session.background.drop(self)
+            self._sheets = self._colours = None
+            self._show_images([(stage, QImage(), "") for stage in _TITLES])
+        elif answer.compilation and answer.network.has_tables_of(network):
+            # Findings change none of this, and leave the nodes the very same tuple.
+            if (
+                self._sheets
+                and self._sheets.network.nodes is network.nodes
+                and self._colours is colours
+            ):
+                return
+            self._colours = colours
+            lesson = partial(Lesson, network, answer.compilation)
+            work = partial(_drawn, lesson, self._sheets, colours, self.devicePixelRatioF())
+            session.background.submit(self, work, self._show)
+
+    def _show(self, drawn: Drawn) -> None:
+        self._sheets, images = drawn
+        self._show_images(images)
+        self.setEnabled(self._sheets.network.has_tables_of(self._session.network))
+
+    def _show_images(self, images: list[tuple[Stage, QImage, str]]) -> None:
+        for stage, image, fact in images:
+            self.buttons[stage].setIcon(QIcon(QPixmap.fromImage(image)))
+            self.buttons[stage].setToolTip(fact and f"{fact.capitalize()}. Click to see how.")
+
+
+def _drawn(
+    lesson: Callable[[], Lesson], earlier: Sheets | None, colours: Colours, ratio: float, job: Job
+) -> Drawn:
+    sheets = Sheets(lesson(), earlier=earlier)
+    small = thumbnails(sheets, (SIZE.width(), SIZE.height()), colours)
+    job.check()
+    return sheets, [(stage, to_image(picture, ratio), fact) for stage, picture, fact in small]
