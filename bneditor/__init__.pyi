@@ -46,3 +46,9 @@ from .model.state_edits import remove_state as remove_state
 from .model.state_edits import rename_state as rename_state
 from .model.state_edits import reorder_states as reorder_states
 from .model.state_edits import set_states as set_states
+from .teaching.costs import arc_savings as arc_savings
+from .teaching.costs import order_costs as order_costs
+from .teaching.timeline import Timeline as Timeline
+from .teaching.timeline import timeline as timeline
+from .ui.compile.saving import save_graph as save_graph
+from .ui.compile.saving import save_slides as save_slides
