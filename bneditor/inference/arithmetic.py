@@ -7,8 +7,7 @@ from bneditor.inference.jit import subkernel
 FINISHED, CANCELLED, UNDERFLOW, OVER_LIMIT = range(4)
 
 LEAST_SAFE = 1e-290
-"""A product that could fall below this is computed again in logs."""
-LOG_LEAST_SAFE = math.log(LEAST_SAFE)
+"""A product that falls below this is computed again in logs."""
 
 
 @subkernel

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from bneditor.errors import ModelError, UnknownNode
 
-Layout = Mapping[str, tuple[tuple[str, ...], slice]]
-"""For each name, its states and where their numbers lie in a flat list."""
+Layout = Mapping[str, tuple[tuple[str, ...], int]]
+"""For each name, its states and where their numbers start in a flat list."""
 
 FEW_EFFECTIVE_SAMPLES = 100
 
@@ -51,12 +51,19 @@ class Beliefs(Mapping[str, Mapping[str, float]]):
 
     def __getitem__(self, name: str) -> dict[str, float]:
         try:
-            states, place = self._layout[name]
+            states, at = self._layout[name]
         except KeyError:
             raise UnknownNode(name) from None
         if name in self.withheld:
             raise withheld_error(name, self.withheld[name])
-        return dict(zip(states, self._values[place]))  # noqa: B905 (the keyword costs a third more)
+        values = self._values
+        # On a small network, reading the answer costs more than finding it, and a literal is
+        # four times as quick as `zip`.
+        if len(states) == 2:
+            return {states[0]: values[at], states[1]: values[at + 1]}
+        if len(states) == 3:
+            return {states[0]: values[at], states[1]: values[at + 1], states[2]: values[at + 2]}
+        return dict(zip(states, values[at : at + len(states)]))  # noqa: B905 (as is `strict`)
 
     def __contains__(self, name: object) -> bool:
         return name in self._layout

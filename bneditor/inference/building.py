@@ -21,12 +21,16 @@ from bneditor.inference.arithmetic import (
     add_logs,
 )
 from bneditor.inference.jit import Indices, Ints, Records, kernel, subkernel
-from bneditor.inference.planning import BYTES_PER_CELL, BYTES_PER_LINK, BYTES_PER_LIVE_ROW
+from bneditor.inference.planning import BYTES_PER_INDEX, BYTES_PER_LIVE_ROW, BYTES_PER_WEIGHT
 from bneditor.job import DONE, STOP
 from bneditor.model.changes import Floats
 
 _BLOCK = 1024
 _FEWEST_IN_BLOCK = 48
+_MOST_AXES = 64
+_REACHED = 1 << 31
+"""Set in a row's tally once a cell of the parent has led to it."""
+_CELLS, _INDICES, _ROWS = range(3)
 
 
 @subkernel
@@ -87,37 +91,78 @@ def _multiply(
 
 
 @subkernel
-def _number_rows(
-    stations: Records,
-    child: int,
-    probe: bool,
-    sums: Floats,
-    tallies: Indices,
-    used: Ints,
-    logs: bool,
+def _any_below(numbers: Floats, least: float) -> bool:
+    below = 0
+    for place in range(len(numbers)):
+        below += numbers[place] < least
+    return below > 0
+
+
+@subkernel
+def _next_block(variables: Ints, outer: int, sizes: Ints, states: Ints, strides: Ints) -> None:
+    """Count on through the outer variables' states, and move each operand's place with them."""
+    for place in range(outer - 1, -1, -1):
+        size = sizes[variables[place]]
+        states[place] += 1
+        steps = 1 if states[place] < size else 1 - size
+        for operand in range(len(strides)):
+            strides[operand, outer] += steps * strides[operand, place]
+        if steps == 1:
+            return
+        states[place] = 0
+
+
+@subkernel
+def _sum_rows(
+    products: Floats, alive: Indices, rows: Indices, sums: Floats, tallies: Indices, logs: bool
 ) -> None:
-    """Number the child's rows that can occur, and turn their sums into what divides by them."""
-    own = stations[child]
-    start, stop = own["dense_at"], own["dense_at"] + int(own["dense_rows"])
+    for cell in range(len(products)):
+        row = rows[alive[cell]]
+        sums[row] = add_logs(sums[row], products[cell]) if logs else sums[row] + products[cell]
+        tallies[row] += 1
+
+
+@subkernel
+def _link_cells(alive: Indices, at: int, rows: Indices, links: Indices, tallies: Indices) -> None:
+    for cell in range(len(alive)):
+        links[cell] = at + rows[alive[cell]]
+        tallies[links[cell]] |= _REACHED
+
+
+@subkernel
+def _number_rows(
+    stations: Records, index: int, root: int, sums: Floats, tallies: Indices, used: Ints, logs: bool
+) -> None:
+    """Give numbers to the rows that can occur, and turn their sums into what divides by them."""
+    own, probe = stations[index], index < root
+    sums, tallies = sums[own["dense_at"] :], tallies[own["dense_at"] :]
     rows = cells = 0
-    row_sums, row_tallies = sums[start:stop], tallies[start:stop]
-    for row in range(stop - start):
-        reached = probe or row_tallies[row] >= _REACHED
-        cells += (row_tallies[row] & ~_REACHED) * reached
-        row_tallies[row] = rows
+    for row in range(int(own["dense_rows"])):
+        reached = probe or index == root or tallies[row] >= _REACHED
+        cells += (tallies[row] & ~_REACHED) * reached
+        tallies[row] = rows
         rows += reached
         if logs:
-            row_sums[row] = -row_sums[row] if reached else -math.inf
+            sums[row] = -sums[row] if reached else -math.inf
         else:
-            row_sums[row] = 1 / row_sums[row] if reached else 0.0
+            sums[row] = 1 / sums[row] if reached else 0.0
     own["rows"], own["cells"] = rows, cells
     if not probe:
         own["messages_at"] = used[_ROWS]
         used[_ROWS] += rows
 
 
-_REACHED = 1 << 31
-_CELLS, _INDICES, _ROWS = range(3)
+@subkernel
+def _list_operands(stations: Records, index: int, next_factor: Ints, into: Ints) -> tuple[int, int]:
+    """The station itself, its factors, and its children. Returns where those start and end."""
+    into[0], count = index, 1
+    factor = stations[index]["first_factor"]
+    while factor >= 0:
+        into[count], count, factor = factor, count + 1, next_factor[factor]
+    first_child, child = count, stations[index]["first_child"]
+    while child >= 0:
+        into[count], count, child = child, count + 1, stations[child]["next_sibling"]
+    return first_child, count
 
 
 @kernel
@@ -140,24 +185,17 @@ def build(
 ) -> tuple[int, int, int, int]:
     """Go up if there are no `weights` yet, else down.
 
-    `numbers` holds a place for each dense row and then the tables; `tallies` is zero at first.
+    `numbers` holds a sum for each dense row and then the tables; `tallies` is zero at first.
     Returns a status, and how many weights, indices and rows are needed (up) or were used (down).
     """
     going_up, root = len(weights) == 0, downward[0]
     zero, one = (-math.inf, 0.0) if logs else (0.0, 1.0)
     used = np.zeros(3, np.int64)
-    # Rows of probes come first and in order, so that findings and posteriors lie side by side.
-    at = 0
-    for index in range(len(stations)):
-        own = stations[index]
-        own["dense_at"] = own["messages_at"] = at
-        at += int(own["dense_rows"])
     used[_ROWS] = stations[root]["dense_at"]
     if going_up:
         numbers[: len(tallies)] = zero
     else:
-        tallies[stations[root]["dense_at"]] |= _REACHED
-        _number_rows(stations, root, root < 0, numbers, tallies, used, logs)
+        _number_rows(stations, root, root, numbers, tallies, used, logs)
 
     longest = _BLOCK
     for size in sizes:
@@ -165,10 +203,10 @@ def build(
     products = np.empty(longest, np.float64)
     alive = np.empty(longest, np.uint32)
     stride_of = np.zeros(len(sizes), np.int64)
-    states = np.zeros(64, np.int64)
-    strides = np.empty((8, 64), np.int64)
-    offsets = np.empty((8, _BLOCK), np.uint32)
-    children = np.empty(len(stations), np.int64)
+    states = np.zeros(_MOST_AXES, np.int64)
+    operands = np.empty(len(stations) + len(sizes), np.int64)
+    strides = np.empty((0, _MOST_AXES), np.int64)
+    offsets = np.empty((0, 0), np.uint32)
 
     for turn in range(len(downward)):
         index = downward[len(downward) - 1 - turn if going_up else turn]
@@ -178,32 +216,22 @@ def build(
         while outer and (block < _FEWEST_IN_BLOCK or block * sizes[variables[outer - 1]] <= _BLOCK):
             outer -= 1
             block *= sizes[variables[outer]]
-
-        # The operands are the station's own rows, its factors, and its children's rows.
-        factors, factor = 0, own["first_factor"]
-        while factor >= 0:
-            factors, factor = factors + 1, next_factor[factor]
-        child_count, child = 0, own["first_child"]
-        while child >= 0:
-            children[child_count] = child
-            child_count, child = child_count + 1, stations[child]["next_sibling"]
-        operands = 1 + factors + child_count
-        if operands > len(strides) or block > offsets.shape[1]:
-            strides = np.empty((operands + 8, 64), np.int64)
-            offsets = np.empty((operands + 8, block), np.uint32)
-        factor = own["first_factor"]
-        for operand in range(operands):
-            if 0 < operand <= factors:
-                axes = scopes[scope_starts[factor] : scope_starts[factor + 1]]
-                at, factor = len(tallies) + table_starts[factor], next_factor[factor]
+        first_child, end = _list_operands(stations, index, next_factor, operands)
+        if end > len(strides) or block > offsets.shape[1]:
+            strides = np.empty((end + 8, _MOST_AXES), np.int64)
+            offsets = np.empty((end + 8, block), np.uint32)
+        for operand in range(end):
+            which = operands[operand]
+            if 0 < operand < first_child:
+                axes = scopes[scope_starts[which] : scope_starts[which + 1]]
+                at = len(tallies) + table_starts[which]
             else:
-                other = stations[children[operand - factors - 1] if operand else index]
+                other = stations[which]
                 axes, at = members[other["start"] : other["split"]], other["dense_at"]
             _address(
                 axes, at, variables, outer, sizes, stride_of, strides[operand], offsets[operand]
             )
 
-        cells, written, least = own["cells"], 0, one
         own["weights_at"], own["rows_at"] = used[_CELLS], used[_INDICES]
         for _ in range(int(own["dense_cells"]) // block):
             if signals[STOP]:
@@ -212,65 +240,41 @@ def build(
             count = block
             for cell in range(block):
                 products[cell], alive[cell] = one, cell
-            for operand in range(going_up, operands):
-                if count and (operand <= factors or children[operand - factors - 1] > root):
+            for operand in range(going_up, end):
+                if count and (operand < first_child or operands[operand] > root):
                     table = numbers[strides[operand, outer] :]
                     count = _multiply(products, alive, count, table, offsets[operand], logs)
-            for cell in range(count):
-                least = min(least, products[cell])
+            if not logs and _any_below(products[:count], LEAST_SAFE):
+                return UNDERFLOW, 0, 0, 0
 
-            sums, tally, rows = (
-                numbers[strides[0, outer] :],
-                tallies[strides[0, outer] :],
-                offsets[0],
-            )
+            at, rows = strides[0, outer], offsets[0]
             if going_up:
-                for cell in range(count):
-                    row = rows[alive[cell]]
-                    sums[row] = (
-                        add_logs(sums[row], products[cell]) if logs else sums[row] + products[cell]
-                    )
-                    tally[row] += 1
+                _sum_rows(products[:count], alive, rows, numbers[at:], tallies[at:], logs)
             else:
-                kept, links = weights[used[_CELLS] + written :], indices[used[_INDICES] + written :]
+                kept, tally = weights[used[_CELLS] :], tallies[at:]
+                links = indices[own["rows_at"] + used[_CELLS] - own["weights_at"] :]
                 for cell in range(count):
                     kept[cell], links[cell] = products[cell], tally[rows[alive[cell]]]
-                for operand in range(factors + 1, operands):
-                    links = links[cells:]
-                    at, rows = strides[operand, outer], offsets[operand]
-                    for cell in range(count):
-                        links[cell] = at + rows[alive[cell]]
-                        tallies[links[cell]] |= _REACHED
-            written += count
-            size = (used[_CELLS] + written) * (BYTES_PER_CELL - BYTES_PER_LINK)
-            size += (used[_INDICES] + written * (1 + child_count)) * BYTES_PER_LINK
+                for operand in range(first_child, end):
+                    links = links[own["cells"] :]
+                    at = strides[operand, outer]
+                    _link_cells(alive[:count], at, offsets[operand], links, tallies)
+            used[_CELLS] += count
+            used[_INDICES] += count * (1 + end - first_child)
+            size = used[_CELLS] * BYTES_PER_WEIGHT + used[_INDICES] * BYTES_PER_INDEX
             if size + used[_ROWS] * BYTES_PER_LIVE_ROW > byte_limit:
                 return OVER_LIMIT, 0, 0, 0
+            _next_block(variables, outer, sizes, states, strides[:end])
 
-            for place in range(outer - 1, -1, -1):
-                size = sizes[variables[place]]
-                states[place] += 1
-                steps = 1 if states[place] < size else 1 - size
-                for operand in range(operands):
-                    strides[operand, outer] += steps * strides[operand, place]
-                if steps == 1:
-                    break
-                states[place] = 0
-
-        if not logs and least < LEAST_SAFE:
-            return UNDERFLOW, 0, 0, 0
-        own["log_least_weight"] = least if logs else math.log(least)
-        used[_CELLS] += written
-        used[_INDICES] += written
         if going_up:
-            used[_INDICES] += written * child_count
-            used[_ROWS] += min(written, int(own["dense_rows"]))
+            used[_ROWS] += min(used[_CELLS] - own["weights_at"], int(own["dense_rows"]))
             continue
-        for child in children[:child_count]:
-            _number_rows(stations, child, child < root, numbers, tallies, used, logs)
-            stations[child]["link_at"] = used[_INDICES]
-            links = indices[used[_INDICES] : used[_INDICES] + written]
-            for cell in range(written):
+        at = own["rows_at"]
+        for child in operands[first_child:end]:
+            _number_rows(stations, child, root, numbers, tallies, used, logs)
+            at += own["cells"]
+            stations[child]["link_at"] = at
+            links = indices[at:]
+            for cell in range(own["cells"]):
                 links[cell] = tallies[links[cell]]
-            used[_INDICES] += written
     return FINISHED, used[_CELLS], used[_INDICES], used[_ROWS]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 
 from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
@@ -60,6 +59,7 @@ class Engine:
         self._layout = _layout_of(network, network)
         self._tree: Tree | None = None
         self._tree_do: Mapping[int, int] = {}
+        self._refused: tuple[object, ...] = ()
         self._cells_in_parts = 0.0
 
     def compile(self, job: Job | None = None) -> Compilation:
@@ -209,6 +209,8 @@ class Engine:
         """None where parts serve better, or the whole doesn't fit."""
         if self._tree is not None and self._tree_do == do:
             return self._tree
+        if self._refused == (self.memory_limit, do):
+            return None
         # A few targets are answered from parts, until those have cost as much as the whole would.
         spent = self._cells_in_parts
         if not all_wanted and (not spent or spent < self._planned(job).dense_cells):
@@ -216,8 +218,10 @@ class Engine:
         # An intervention brings back cells that were dropped as zero, so the numbers are laid anew.
         self._tree = None
         planned, factors = self._planned(job), self._factors.intervened(do)
-        with suppress(TooLarge):
+        try:
             self._tree = Tree(self.compile(job), planned, factors, self.memory_limit, job)
+        except TooLarge:
+            self._refused = (self.memory_limit, do)
         self._tree_do, self._cells_in_parts = do, 0.0
         return self._tree
 
@@ -241,5 +245,6 @@ def _layout_of(network: Network, names: Iterable[str]) -> Layout:
     for name in names:
         if name not in layout:
             states = nodes[index[name]].definition.family[-1].states
-            layout[name] = states, slice(start, start := start + len(states))
+            layout[name] = states, start
+            start += len(states)
     return layout

@@ -28,4 +28,10 @@ def kernel(function: Function) -> Function:
 
 def subkernel(function: Function) -> Function:
     """A compiled function for kernels to call. It can't allocate, and so counts no references."""
-    return cast(Function, njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    compiler = njit(no_cpython_wrapper=True, _nrt=False, fastmath={"nnan", "nsz"}, **_OPTIONS)
+    return cast(Function, compiler(function))
+
+
+def copy_records(records: Records) -> Records:
+    """Many times quicker than `records.copy()`, which goes field by field."""
+    return np.frombuffer(bytearray(records.tobytes()), records.dtype)

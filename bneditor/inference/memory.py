@@ -9,17 +9,19 @@ from bneditor.inference.compilation import Compilation
 from bneditor.inference.elimination import HOPELESS_CELLS
 
 SHARE_OF_FREE_MEMORY = 0.5
+MOST_BYTES = 24e9
+"""However much is free. It keeps every count of cells and rows within 31 bits."""
 _ALWAYS_FREE = 32 << 20
 
 
 def allowance(limit: int | None, wanted: float) -> float:
     """The bytes that may be used, by a job that wants `wanted` at the most."""
     if limit is not None:
-        return float(limit)
+        return min(float(limit), MOST_BYTES)
     # Asking the system takes longer than compiling a small network.
     if wanted <= _ALWAYS_FREE:
         return float(_ALWAYS_FREE)
-    return psutil.virtual_memory().available * SHARE_OF_FREE_MEMORY
+    return min(psutil.virtual_memory().available * SHARE_OF_FREE_MEMORY, MOST_BYTES)
 
 
 def too_large(compilation: Compilation, needed: float, allowed: float) -> TooLarge:

@@ -29,31 +29,28 @@ STATION = np.dtype(
         ("stop", np.int64),
         ("dense_cells", np.float64),
         ("dense_rows", np.float64),
-        # Filled in when the tree is built: how much is left without zeros, and where it lies.
         ("dense_at", np.int64),
+        # Filled in when the tree is built: how much is left without zeros, and where it lies.
         ("cells", np.int64),
         ("rows", np.int64),
         ("weights_at", np.int64),
         ("messages_at", np.int64),
         ("rows_at", np.int64),
         ("link_at", np.int64),
-        ("log_least_weight", np.float64),
         # The state of a propagation.
         ("informed", np.int64),
         ("must_collect", np.int64),
         ("must_distribute", np.int64),
         ("log_peak", np.float64),
         ("log_scale", np.float64),
-        ("log_least_message", np.float64),
-        ("log_least_cell", np.float64),
     ]
 )
 
 BYTES_PER_ROW = 12
 """While the tree is built: a sum and a count for each row, zero or not."""
 BYTES_PER_LIVE_ROW = 24
-BYTES_PER_CELL = 12
-BYTES_PER_LINK = 4
+BYTES_PER_WEIGHT = 8
+BYTES_PER_INDEX = 4
 
 _LAST_PHASE = 1 << 32
 _RELAY_SAVING = 2.5
@@ -247,15 +244,20 @@ def _plan(
             count = _relay(stations, index, count, vertices, members, marks)
         own["must_collect"] = 1
         cells += own["dense_cells"]
-        size += own["dense_cells"] * BYTES_PER_CELL
+        size += own["dense_cells"] * (BYTES_PER_WEIGHT + BYTES_PER_INDEX)
         child = own["first_child"]
         while child >= 0:
             stations[child]["must_distribute"] = 1
             rows += stations[child]["dense_rows"]
-            size += own["dense_cells"] * BYTES_PER_LINK
+            size += own["dense_cells"] * BYTES_PER_INDEX
             if child > root:
                 downward[found] = child
                 found += 1
             child = stations[child]["next_sibling"]
+    # Rows of probes come first and in order, so that findings and posteriors lie side by side.
+    at = 0.0
+    for index in range(count):
+        stations[index]["dense_at"] = stations[index]["messages_at"] = min(at, 2.0**62)
+        at += stations[index]["dense_rows"]
     size += rows * (BYTES_PER_ROW + BYTES_PER_LIVE_ROW)
     return stations[:count], members, downward[:found], next_factor, rows + 1, cells, size

@@ -12,7 +12,7 @@ import numpy as np
 from bneditor.inference.arithmetic import (
     CANCELLED,
     FINISHED,
-    LOG_LEAST_SAFE,
+    LEAST_SAFE,
     UNDERFLOW,
     add_logs,
 )
@@ -34,15 +34,21 @@ _LEAST_FLOAT = 5e-324
 
 
 @subkernel
-def _multiply(
-    products: Floats, source: Floats, message: Floats, links: Indices, logs: bool
-) -> None:
+def _multiply(products: Floats, message: Floats, links: Indices, spare: Floats, logs: bool) -> int:
+    """Returns how many of the products are too small to be trusted, yet not truly zero."""
+    # Looking the entries up first leaves loops that the compiler can vectorise.
+    for cell in range(len(products)):
+        spare[cell] = message[links[cell]]
+    lost = 0
     if logs:
         for cell in range(len(products)):
-            products[cell] = source[cell] + message[links[cell]]
+            products[cell] += spare[cell]
     else:
         for cell in range(len(products)):
-            products[cell] = source[cell] * message[links[cell]]
+            a, b = products[cell], spare[cell]
+            products[cell] = a * b
+            lost += (a * b < LEAST_SAFE) & (a > 0) & (b > 0)
+    return lost
 
 
 @subkernel
@@ -56,25 +62,34 @@ def _accumulate(
         for cell in range(len(products)):
             message[links[cell]] = add_logs(message[links[cell]], products[cell])
     else:
-        for cell in range(len(products)):
+        # Neighbouring cells often add to one entry, and would each wait for the last. Four
+        # distant ones can go at once.
+        quarter = len(products) // 4
+        links_b, links_c, links_d = links[quarter:], links[2 * quarter :], links[3 * quarter :]
+        b, c, d = products[quarter:], products[2 * quarter :], products[3 * quarter :]
+        for cell in range(quarter):
             message[links[cell]] += products[cell]
+            message[links_b[cell]] += b[cell]
+            message[links_c[cell]] += c[cell]
+            message[links_d[cell]] += d[cell]
+        for cell in range(quarter, len(d)):
+            message[links_d[cell]] += d[cell]
 
 
 @subkernel
-def _scale(stations: Records, index: int, message: Floats, logs: bool) -> None:
-    """Bring the largest entry to 1, and note it and the least entry that isn't zero."""
-    zero = -math.inf if logs else 0.0
-    peak, least = zero, math.inf
+def _scale(message: Floats, logs: bool) -> float:
+    """Bring the largest entry to 1. Returns the log of what it was."""
+    peak = zero = -math.inf if logs else 0.0
     for row in range(len(message)):
         peak = max(peak, message[row])
-        least = min(least, message[row] if message[row] > zero else math.inf)
-    own = stations[index]
-    own["log_peak"], own["log_least_message"] = -math.inf, 0
-    if peak > zero:
-        own["log_peak"] = peak if logs else math.log(peak)
-        own["log_least_message"] = (least if logs else math.log(least)) - own["log_peak"]
-        for row in range(len(message)):
-            message[row] = message[row] - peak if logs else message[row] / peak
+    if peak == zero:
+        return -math.inf
+    for row in range(len(message)):
+        if logs:
+            message[row] -= peak
+        elif message[row] > 0:
+            message[row] = max(message[row] / peak, _LEAST_FLOAT)
+    return peak if logs else math.log(peak)
 
 
 @subkernel
@@ -94,35 +109,36 @@ def _enter(
             if finding == LIKELIHOOD:
                 weight = likelihoods[own["messages_at"] + state]
             message[state] = math.log(weight) if logs else weight
-        _scale(stations, probe, message, logs)
-        own["informed"], own["log_scale"] = finding != NO_FINDING, own["log_peak"]
+        own["informed"], own["log_scale"] = finding != NO_FINDING, _scale(message, logs)
         stations[own["parent"]]["must_collect"] = 1
 
 
 @subkernel
-def _with_findings(
+def _add_findings(
     stations: Records,
     index: int,
     first: int,
-    source: Floats,
     products: Floats,
     indices: Indices,
     up: Floats,
+    spare: Floats,
     logs: bool,
-) -> None:
-    """Multiply `source`, which holds the cells from `first` on, by what the children have to say."""
-    multiplied = False
-    child = stations[index]["first_child"]
+) -> int:
+    """Multiply the cells from `first` on by what the children have to say, as `_multiply` does."""
+    lost, child = 0, stations[index]["first_child"]
     while child >= 0:
         other = stations[child]
         if other["informed"]:
             links = indices[other["link_at"] + first :]
-            _multiply(products, products if multiplied else source, up[other["messages_at"] :], links, logs)
-            multiplied = True
+            lost += _multiply(products, up[other["messages_at"] :], links, spare, logs)
         child = other["next_sibling"]
-    if not multiplied:
-        for cell in range(len(products)):
-            products[cell] = source[cell]
+    return lost
+
+
+@subkernel
+def _fetch(chunk: Floats, weights: Floats) -> None:
+    for cell in range(len(chunk)):
+        chunk[cell] = weights[cell]
 
 
 @subkernel
@@ -138,32 +154,28 @@ def _collect(
     signals: Ints,
 ) -> int:
     own = stations[index]
-    informed, log_scale, log_least = maximise, 0.0, own["log_least_weight"]
+    informed, log_scale = maximise, 0.0
     child = own["first_child"]
     while child >= 0:
         other = stations[child]
         if other["informed"]:
             informed = True
             log_scale += other["log_scale"]
-            log_least += other["log_least_message"]
         child = other["next_sibling"]
-    if not logs and log_least < LOG_LEAST_SAFE:
-        return UNDERFLOW
     if informed:
         message = up[own["messages_at"] : own["messages_at"] + own["rows"]]
         message[:] = -math.inf if logs else 0.0
         for first in range(0, own["cells"], CHUNK):
             if signals[STOP]:
                 return CANCELLED
-            count = min(CHUNK, own["cells"] - first)
-            source = weights[own["weights_at"] + first :][:count]
-            _with_findings(
-                stations, index, first, source, chunk[:count], indices, up, logs
-            )
-            _accumulate(message, indices[own["rows_at"] + first :], chunk[:count], logs, maximise)
-        _scale(stations, index, message, logs)
+            products = chunk[: min(CHUNK, own["cells"] - first)]
+            _fetch(products, weights[own["weights_at"] + first :])
+            if _add_findings(stations, index, first, products, indices, up, chunk[CHUNK:], logs):
+                return UNDERFLOW
+            _accumulate(message, indices[own["rows_at"] + first :], products, logs, maximise)
+        own["log_peak"] = _scale(message, logs)
         log_scale += own["log_peak"]
-    own["informed"], own["log_scale"], own["log_least_cell"] = informed, log_scale, log_least
+    own["informed"], own["log_scale"] = informed, log_scale
     own["must_collect"], own["must_distribute"] = 0, 1
     if own["parent"] >= 0:
         stations[own["parent"]]["must_collect"] = 1
@@ -185,11 +197,6 @@ def _distribute(
     up, posteriors, scratch = messages[UP], messages[POSTERIOR], messages[SCRATCH]
     start, stop = own["messages_at"], own["messages_at"] + own["rows"]
     down = posteriors[start:stop]
-    least = 1.0
-    for row in range(len(down)):
-        least = min(least, down[row] if down[row] > 0 else 1.0)
-    if not logs and math.log(least) + own["log_least_cell"] < LOG_LEAST_SAFE:
-        return UNDERFLOW
     if own["informed"]:
         # The posterior already counts the findings below, and the cells will count them again.
         posterior, below, down = down, up[start:stop], scratch[start:stop]
@@ -214,14 +221,17 @@ def _distribute(
             row += 1
         if row > last_row:
             continue
-        _multiply(products, weights[own["weights_at"] + first :], down, rows, logs)
-        if own["informed"]:
-            _with_findings(stations, index, first, products, products, indices, up, logs)
+        _fetch(products, weights[own["weights_at"] + first :])
+        if _multiply(products, down, rows, chunk[CHUNK:], logs) or (
+            own["informed"]
+            and _add_findings(stations, index, first, products, indices, up, chunk[CHUNK:], logs)
+        ):
+            return UNDERFLOW
         child = own["first_child"]
         while child >= 0:
             other = stations[child]
             links = indices[other["link_at"] + first :]
-            _accumulate(scratch[other["messages_at"] :], links, products, logs, count < 0)
+            _accumulate(scratch[other["messages_at"] :], links, products, logs, np.bool_(False))
             child = other["next_sibling"]
 
     child = own["first_child"]
@@ -282,7 +292,7 @@ def propagate(
     holds the likelihoods, and gets the posteriors. Stations from `maximised_phase` on take the
     maximum in place of the sum.
     """
-    chunk = np.empty(CHUNK, np.float64)
+    chunk = np.empty(2 * CHUNK, np.float64)
     root = downward[0]
     _enter(stations, findings[0], probes[0], findings[1], messages[UP], logs)
     for turn in range(len(downward) - 1, -1, -1):

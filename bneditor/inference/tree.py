@@ -5,13 +5,19 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from bneditor.inference.arithmetic import CANCELLED, FINISHED, OVER_LIMIT, UNDERFLOW
+from bneditor.inference.arithmetic import FINISHED, OVER_LIMIT
 from bneditor.inference.building import build
 from bneditor.inference.compilation import Compilation
 from bneditor.inference.factors import Factors
-from bneditor.inference.jit import Records
+from bneditor.inference.jit import Records, copy_records
 from bneditor.inference.memory import allowance, too_large
-from bneditor.inference.planning import BYTES_PER_ROW, Plan
+from bneditor.inference.planning import (
+    BYTES_PER_INDEX,
+    BYTES_PER_LIVE_ROW,
+    BYTES_PER_ROW,
+    BYTES_PER_WEIGHT,
+    Plan,
+)
 from bneditor.inference.propagation import LIKELIHOOD, NEVER_MAXIMISE, NO_FINDING, UP, propagate
 from bneditor.job import Job
 from bneditor.model.changes import Floats
@@ -19,7 +25,6 @@ from bneditor.model.changes import Floats
 Observations = Mapping[int, int | tuple[float, ...]]
 """For some variables, the index of the state observed, or a likelihood for each state."""
 
-_MOST_ROWS = 2**31
 _BEST_COMPRESSION = 40
 """Zeros are not expected to shrink a tree further than this, so a larger one isn't even counted."""
 _NO_WEIGHTS, _NO_INDICES = np.empty(0), np.empty(0, np.uint32)
@@ -81,56 +86,51 @@ class Tree:
         maximised_phase: int = NEVER_MAXIMISE,
     ) -> None:
         """`factors` have the graph that was compiled. Raises `TooLarge` before passing the limit."""
-        self._compilation, self._plan, self._memory_limit = compilation, plan, memory_limit
-        self._maximised_phase = maximised_phase
+        self._compilation, self._plan, self._maximised_phase = compilation, plan, maximised_phase
         self._plain: _Messages | None = None
         self._in_logs: _Messages | None = None
-        allowed = allowance(memory_limit, plan.dense_bytes)
-        if (
-            plan.dense_bytes > allowed
-            and (
-                plan.dense_bytes > allowed * _BEST_COMPRESSION
-                or plan.dense_rows * BYTES_PER_ROW > allowed / 2
-                or factors.tables.all()
-            )
-        ) or plan.dense_rows > _MOST_ROWS:
+        self._allowed = allowed = allowance(memory_limit, plan.dense_bytes)
+        if plan.dense_bytes > allowed and (
+            plan.dense_bytes > allowed * _BEST_COMPRESSION
+            or plan.dense_rows * BYTES_PER_ROW > allowed / 2
+            or factors.tables.all()
+        ):
             raise too_large(compilation, plan.dense_bytes, allowed)
         # Maxima of thousands of factors underflow as a rule.
-        if maximised_phase != NEVER_MAXIMISE or not self._build(factors, False, allowed, job):
-            self._build(factors, True, allowed, job)
+        if maximised_phase != NEVER_MAXIMISE or not self._build(factors, False, job):
+            self._build(factors, True, job)
 
-    def _build(self, factors: Factors, logs: bool, allowed: float, job: Job) -> bool:
+    def _build(self, factors: Factors, logs: bool, job: Job) -> bool:
         """False if plain numbers underflow."""
         plan, rows = self._plan, int(self._plan.dense_rows)
-        stations = plan.stations.view(np.int64).copy().view(plan.stations.dtype)
+        stations, root = copy_records(plan.stations), int(plan.downward[0])
+        states = int(stations["dense_at"][root])
         numbers = np.empty(rows + len(factors.tables))
         numbers[rows:] = _logs_of(factors.tables) if logs else factors.tables
-        tallies = np.zeros(rows, np.uint32)
-        shape = (stations, plan.members, plan.downward, plan.next_factor)
-        tables = (factors.sizes, factors.scope_starts, factors.scopes, factors.table_starts)
-        rest = (logs, allowed - rows * BYTES_PER_ROW, job.signals)
+        given = (
+            *(stations, plan.members, plan.downward, plan.next_factor),
+            *(factors.sizes, factors.scope_starts, factors.scopes, factors.table_starts),
+            *(numbers, np.zeros(rows, np.uint32)),
+        )
+        rest = (logs, self._allowed - rows * BYTES_PER_ROW, job.signals)
 
         job.report("Building the tree", 0, 2 * int(plan.dense_cells))
-        status, cells, links, _ = build(
-            *shape, *tables, numbers, tallies, _NO_WEIGHTS, _NO_INDICES, *rest
-        )
-        if status == FINISHED:
-            root = int(plan.downward[0])
-            states = int(stations["dense_at"][root])
-            total = float(numbers[states])
-            self._log_total = total if logs else math.log(total) if total else -math.inf
-            weights, self._indices = np.empty(cells + 1), np.empty(links, np.uint32)
-            status, cells, _, rows = build(
-                *shape, *tables, numbers, tallies, weights, self._indices, *rest
-            )
+        status, cells, indices, rows = build(*given, _NO_WEIGHTS, _NO_INDICES, *rest)
+        total = float(numbers[states])
+        self._log_total = total if logs else math.log(total) if total > 0 else -math.inf
+        weights = _NO_WEIGHTS
+        if status == FINISHED and self._log_total > -math.inf:
+            weights, self._indices = np.empty(cells), np.empty(indices, np.uint32)
+            status, cells, indices, rows = build(*given, weights, self._indices, *rest)
         if status == OVER_LIMIT:
-            raise too_large(self._compilation, plan.dense_bytes, allowed)
-        if status == CANCELLED:
+            raise too_large(self._compilation, plan.dense_bytes, self._allowed)
+        if status != FINISHED:
             job.check()
-        if status == UNDERFLOW:
             return False
-        self.cells = cells
-        self._sizes = (root, states, rows)
+        self.cells, self._sizes = cells, (root, states, rows)
+        self._room_for_both = (
+            2 * (cells * BYTES_PER_WEIGHT + rows * BYTES_PER_LIVE_ROW) + indices * BYTES_PER_INDEX
+        ) <= self._allowed
         state = _Messages(stations, weights[:cells], logs, *self._sizes)
         self._plain, self._in_logs = (None, state) if logs else (state, None)
         return True
@@ -143,6 +143,8 @@ class Tree:
         The posteriors mean nothing if the weight is zero, and the next call overwrites them.
         """
         state = self._plain or self._logs()
+        if self._log_total == -math.inf:
+            return -math.inf, state.posteriors
         while True:
             state.observe(observations)
             status, log_weight = propagate(
@@ -166,9 +168,12 @@ class Tree:
     def _logs(self) -> _Messages:
         if self._in_logs is None:
             assert self._plain is not None
-            stations = self._plain.stations.copy()
+            stations, weights = copy_records(self._plain.stations), self._plain.weights
             stations["informed"], stations["must_collect"], stations["must_distribute"] = 0, 1, 1
-            self._in_logs = _Messages(stations, np.log(self._plain.weights), True, *self._sizes)
+            if not self._room_for_both:
+                self._plain = None
+            weights = np.log(weights, out=None if self._room_for_both else weights)
+            self._in_logs = _Messages(stations, weights, True, *self._sizes)
         return self._in_logs
 
     def best_states(self) -> dict[int, int]:

@@ -8,14 +8,19 @@ import numpy as np
 
 from bneditor.inference import elimination
 from bneditor.inference.elimination import VERTEX, eliminate
-from bneditor.inference.jit import Ints, Records
+from bneditor.inference.jit import Ints, Records, copy_records
 from bneditor.job import Job
 
 # The search is budgeted in counted work, not in time, so that it always finds the same tree.
-_WORK_PER_CELL = 1.0
-_MOST_WORK = 400_000_000
+# It ends after this much work, for each cell of the best tree, has brought no real gain, and
+# after three times as much in any case.
+_PATIENCE_PER_CELL = 0.2
+_REAL_GAIN = 0.97
+_PATIENCE_DOUBLES_AT = 2e7
+"""Near the limit of memory a smaller tree is worth more than the time that it saves."""
+_MOST_PATIENCE = 1e8
 _WORK_PER_TRY = 3_000
-_NOT_WORTH_SEARCHING = 1e16
+_NOT_WORTH_SEARCHING = 1e12
 _SEARCHED = (
     elimination.WEIGHTED_MIN_FILL,
     elimination.MIN_FILL,
@@ -48,7 +53,7 @@ class Triangulation(NamedTuple):
 
     def scores(self, graph: Graph, step: int) -> dict[int, float]:
         """The score, without the search's bias, of each variable that is left before `step`."""
-        vertices = self.vertices.copy()
+        vertices = copy_records(self.vertices)
         vertices["phase"], vertices["bias"] = vertices["step"], 1
         eliminate(vertices, graph.scope_starts, graph.scopes, self.rule, step)
         left = np.flatnonzero(vertices["step"] < 0)
@@ -64,7 +69,7 @@ def triangulate(
     vertices["phase"] = 0 if phases is None else phases
     vertices["bias"] = 1
     first = _attempt(graph, vertices, _SEARCHED[0] if heuristic is None else heuristic.value)
-    if heuristic is None and first.work + _WORK_PER_TRY < _budget(first):
+    if heuristic is None and first.work + _WORK_PER_TRY < _patience(first.cells):
         return _search(graph, first, job)
     return first
 
@@ -74,30 +79,34 @@ def _attempt(graph: Graph, vertices: Records, rule: int, bound: float = np.inf) 
     return Triangulation(vertices, rule, *result)
 
 
-def _budget(best: Triangulation) -> float:
-    return min(best.cells * _WORK_PER_CELL, _MOST_WORK)
+def _patience(cells: float) -> float:
+    return min(cells * _PATIENCE_PER_CELL * (1 + cells / _PATIENCE_DOUBLES_AT), _MOST_PATIENCE)
 
 
 def _search(graph: Graph, best: Triangulation, job: Job) -> Triangulation:
     """Try each rule, then keep biasing the scores around a costly clique, and keep what helps."""
-    spent = best.work
-    for rule in _SEARCHED[1:]:
-        job.check()
-        attempt = _attempt(graph, best.vertices.copy(), rule, best.cells)
-        spent += attempt.work + _WORK_PER_TRY
-        best = attempt if attempt.cells < best.cells else best
-    chance = random.Random(0)
-    while spent < _budget(best) and best.cells < _NOT_WORTH_SEARCHING:
-        job.report("Looking for a small tree", spent, int(_budget(best)))
-        rule = best.rule if chance.random() < 0.8 else chance.choice(_SEARCHED)
-        attempt = _attempt(graph, _rebiased(best, chance), rule, best.cells)
+    chance, untried = random.Random(0), list(_SEARCHED[1:])
+    spent, gained_at, last_gain = best.work, 0, best.cells
+    while untried or (
+        spent < min(gained_at, 2 * _patience(best.cells)) + _patience(best.cells)
+        and best.cells < _NOT_WORTH_SEARCHING
+    ):
+        job.report("Looking for a small tree")
+        if untried:
+            vertices, rule = copy_records(best.vertices), untried.pop(0)
+        else:
+            vertices = _rebiased(best, chance)
+            rule = best.rule if chance.random() < 0.8 else chance.choice(_SEARCHED)
+        attempt = _attempt(graph, vertices, rule, best.cells)
         spent += attempt.work + _WORK_PER_TRY
         best = attempt if attempt.cells <= best.cells else best
+        if best.cells < last_gain * _REAL_GAIN:
+            gained_at, last_gain = spent, best.cells
     return best
 
 
 def _rebiased(best: Triangulation, chance: random.Random) -> Records:
-    vertices = best.vertices.copy()
+    vertices = copy_records(best.vertices)
     costs = np.exp2(vertices["clique_bits"] / elimination.BIT).cumsum()
     centre = int(costs.searchsorted(chance.random() * costs[-1]))
     members = best.neighbours[vertices["start"][centre] : vertices["stop"][centre]].tolist()
