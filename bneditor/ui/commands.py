@@ -26,3 +26,5 @@ class Command:
     scope: QWidget | None = None
     """If given, the shortcuts work only while the focus is in this widget."""
     on_toolbar: bool = False
+    suffix: Callable[[], str | None] | None = None
+    """Words that follow the title and change with time, such as what Undo would take back."""

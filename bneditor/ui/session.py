@@ -31,8 +31,13 @@ class Session(QObject):
         """Node ids, in the order in which they were selected."""
         self.live = LiveBeliefs(self)
         self.background = Lane("background", self)
-        """For all long work but beliefs."""
-        self.background.failed.connect(self._report)
+        """For long edits and analyses."""
+        self.checking = Lane("checking", self)
+        self.filing = Lane("filing", self)
+        """Opening and saving, which mustn't queue behind an analysis."""
+        self.lanes = (self.filing, self.background, self.live.lane, self.checking)
+        for lane in self.lanes:
+            lane.failed.connect(self._report)
 
     @property
     def network(self) -> Network:
@@ -94,8 +99,8 @@ class Session(QObject):
         self.revealed.emit(node_id, cell)
 
     def close(self) -> None:
-        self.live.close()
-        self.background.close()
+        for lane in self.lanes:
+            lane.close()
 
     def _announce(self) -> None:
         before = self.selection

@@ -46,8 +46,34 @@ def settle(qtbot):
 
     def settle(session):
         qtbot.waitUntil(
-            lambda: not session.live.stale and not session.background.jobs, timeout=PATIENCE_MS
+            lambda: not (session.live.stale or session.background.jobs or session.filing.jobs),
+            timeout=PATIENCE_MS,
         )
         return session.live.answer
 
     return settle
+
+
+@pytest.fixture
+def new_window(qtbot):
+    """`new_window()` shows a main window on its start screen, at the size of a small laptop."""
+    from bneditor.ui.window.main_window import open_window, windows
+
+    def new_window():
+        window = open_window()
+        window.resize(1366, 700)
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        return window
+
+    yield new_window
+    for window in list(windows):
+        window.close_without_asking()
+
+
+@pytest.fixture
+def window(new_window):
+    """A main window with a new, empty network."""
+    window = new_window()
+    window.opening.new()
+    return window

@@ -1,0 +1,124 @@
+"""Copies of unsaved work, which outlive a process that is killed.
+
+Each copy has a folder, which its owner keeps locked. The system frees the lock however the
+process ends, so a folder that can be locked is one that nobody is working on.
+"""
+
+from __future__ import annotations
+
+import json
+import shutil
+import threading
+import uuid
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from bneditor.document.document import Document, Stamp
+from bneditor.errors import FileError
+from bneditor.formats.files import load, save
+from bneditor.formats.storage import write_atomically
+from bneditor.model.network import Network
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+NETWORK, ABOUT, LOCK = "network.bif", "about.json", "lock"
+
+
+class Abandoned(NamedTuple):
+    folder: Path
+    title: str
+    written: datetime
+
+
+class Backup:
+    """One document's copy. A worker may write it while the main thread discards it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._lock: BaseFileLock | None = None
+        self._discarded = False
+        self._busy = threading.Lock()
+
+    @classmethod
+    def new(cls, root: Path) -> Backup:
+        return cls(root / uuid.uuid4().hex)
+
+    def claim(self) -> bool:
+        """Lock the folder. Says no if another window or process has it."""
+        # It is slow to import, and only workers get here.
+        from filelock import FileLock
+
+        if self._lock is None:
+            lock = FileLock(self.folder / LOCK, thread_local=False)
+            with suppress(TimeoutError):
+                lock.acquire(blocking=False)
+                self._lock = lock
+        return self._lock is not None
+
+    def release(self) -> None:
+        if self._lock is not None:
+            self._lock.release()
+            self._lock = None
+
+    def write(self, document: Document, network: Network) -> None:
+        about = {"path": document.path, "stamp": document.stamp, "origin": document.origin}
+        with self._busy:
+            if self._discarded:
+                return
+            try:
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self.claim()
+            except OSError as error:
+                raise FileError(f"{self.folder}: {error.strerror}.") from None
+            write_atomically(self.folder / ABOUT, json.dumps(about, default=str).encode())
+            save(network, self.folder / NETWORK)
+
+    def recover(self) -> Document:
+        """The work, as an unsaved document. The copy stays until it is discarded."""
+        if not (self.folder / NETWORK).exists() or not self.claim():
+            raise FileError("Another window has recovered or discarded it.")
+        try:
+            document = _described(self.folder, load(self.folder / NETWORK))
+        except Exception:
+            self.release()
+            raise
+        document.mark_unsaved()
+        return document
+
+    def discard(self) -> None:
+        """Remove the copy for good, if it was claimed. Later writes do nothing."""
+        with self._busy:
+            self._discarded = True
+            if self._lock is not None:
+                # The network goes first, so that nobody is offered it once the lock is free.
+                with suppress(OSError):
+                    (self.folder / NETWORK).unlink()
+                self.release()
+                shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def abandoned(root: Path) -> list[Abandoned]:
+    """The copies whose owners have ended, oldest first."""
+    found = []
+    for file in root.glob(f"*/{NETWORK}"):
+        backup = Backup(file.parent)
+        # Its owner may be discarding it at this very moment.
+        with suppress(OSError):
+            if backup.claim():
+                backup.release()
+                written = datetime.fromtimestamp(file.stat().st_mtime)
+                found.append(Abandoned(file.parent, _described(file.parent).title, written))
+    return sorted(found, key=lambda each: each.written)
+
+
+def _described(folder: Path, network: Network | None = None) -> Document:
+    try:
+        about = json.loads((folder / ABOUT).read_text("utf-8"))
+    except (OSError, ValueError):
+        # The work is worth having without its description.
+        return Document(network)
+    path, origin = (about[key] and Path(about[key]) for key in ("path", "origin"))
+    return Document(network, path, about["stamp"] and Stamp(*about["stamp"]), origin)

@@ -1,0 +1,1 @@
+"""The list of errors and notes, and the expectations that it runs."""

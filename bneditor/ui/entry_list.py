@@ -1,0 +1,106 @@
+"""A list whose rows lead somewhere, and may each have a button or two at the end."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QModelIndex, Qt, Slot
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from bneditor.ui.icons import icon
+from bneditor.ui.plain_text import plain_tooltip
+from bneditor.ui.style import styled
+from bneditor.ui.widgets import Choice
+
+TEXT, ACT, REMOVE = range(3)
+BUTTON_WIDTH = 26
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_DELETE = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+
+
+class Entry(NamedTuple):
+    text: str
+    icon: str
+    tone: str
+    go: Callable[[], object] | None = None
+    """On a click, or Enter."""
+    act: Choice | None = None
+    """On a click on `act_icon`, or Space."""
+    act_icon: str = ""
+    remove: Choice | None = None
+    """On a click on the cross, or Delete."""
+
+
+class EntryList(QTreeWidget):
+    def __init__(self, name: str, *, wrap: bool = False) -> None:
+        super().__init__()
+        self.entries: Sequence[Entry] = ()
+        styled(self, "flat")
+        self.setAccessibleName(name)
+        self.setColumnCount(3)
+        self.setHeaderHidden(True)
+        self.setRootIsDecorated(False)
+        self.setWordWrap(wrap)
+        self.setUniformRowHeights(not wrap)
+        self.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        header = self.header()
+        header.setStretchLastSection(False)
+        header.setMinimumSectionSize(BUTTON_WIDTH)
+        header.setDefaultSectionSize(BUTTON_WIDTH)
+        header.setSectionResizeMode(TEXT, QHeaderView.ResizeMode.Stretch)
+        # Wrapped rows change their height with their width.
+        header.sectionResized.connect(self.scheduleDelayedItemsLayout)
+        self.clicked.connect(self._click)
+
+    def fill(self, entries: Sequence[Entry]) -> None:
+        """Rows are rewritten in place, so that the scroll position and the current row stay."""
+        before, self.entries = self.entries, entries
+        for place in reversed(range(len(entries), len(before))):
+            self.takeTopLevelItem(place)
+        for place, entry in enumerate(entries):
+            if place >= len(before) or _look(entry) != _look(before[place]):
+                _write(self.topLevelItem(place) or QTreeWidgetItem(self), entry)
+        self.setColumnHidden(ACT, not any(entry.act for entry in entries))
+        self.setColumnHidden(REMOVE, not any(entry.remove for entry in entries))
+
+    def fit_rows(self, count: int) -> None:
+        self.setFixedHeight(count * self.sizeHintForRow(0) if count else 0)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        row, key = self.currentIndex().row(), event.key()
+        if row >= 0 and key in (*_ENTER, *_DELETE, Qt.Key.Key_Space):
+            self._run(row, TEXT if key in _ENTER else REMOVE if key in _DELETE else ACT)
+        else:
+            super().keyPressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QEvent) -> None:
+        """Left out, or the second click would fall on the row that has moved up."""
+
+    @Slot(QModelIndex)
+    def _click(self, index: QModelIndex) -> None:
+        has_button = index.data(Qt.ItemDataRole.AccessibleTextRole)
+        self._run(index.row(), index.column() if has_button else TEXT)
+
+    def _run(self, row: int, column: int) -> None:
+        entry = self.entries[row]
+        choice = entry.act if column == ACT else entry.remove
+        if run := entry.go if column == TEXT else choice and choice.run:
+            run()
+
+
+def _look(entry: Entry) -> tuple[object, ...]:
+    return entry.text, entry.icon, entry.tone, entry.act and entry.act.title
+
+
+def _write(item: QTreeWidgetItem, entry: Entry) -> None:
+    item.setText(TEXT, entry.text)
+    item.setIcon(TEXT, icon(entry.icon, entry.tone))
+    item.setToolTip(TEXT, plain_tooltip(entry.text))
+    for column, choice, name, tone in (
+        (ACT, entry.act, entry.act_icon, "accent"),
+        (REMOVE, entry.remove, "ph.x", "muted"),
+    ):
+        item.setData(column, Qt.ItemDataRole.DecorationRole, choice and icon(name, tone))
+        item.setData(column, Qt.ItemDataRole.AccessibleTextRole, choice and choice.title)
+        item.setToolTip(column, plain_tooltip(choice.title if choice else ""))

@@ -1,0 +1,1 @@
+"""The inference panel: the findings, and what follows from them."""

@@ -1,0 +1,86 @@
+"""The beliefs of the selected nodes, before the findings and after."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea
+
+from bneditor.drawing.readings import Reading
+from bneditor.errors import Error
+from bneditor.job import Job
+from bneditor.model.network import Network
+from bneditor.ui.inference.analysis import Analysis
+from bneditor.ui.session import Session
+
+if TYPE_CHECKING:
+    from bneditor.ui.inference.chart import BeliefChart, Comparison
+
+MAX_NODES = 8
+
+
+class Posteriors(Analysis):
+    title = "Beliefs of the selected nodes"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.chart: BeliefChart | None = None
+        self._loading = False
+        self._area = QScrollArea()
+        self._area.setWidgetResizable(True)
+        self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents.addWidget(self._area, 1)
+
+    def refresh(self) -> None:
+        comparisons = self._comparisons()
+        self.sentence.setText(self._sentence(comparisons))
+        if self.chart is not None:
+            self.chart.show_beliefs(comparisons)
+        elif comparisons and not self._loading:
+            self._loading = True
+            self.session.background.submit(self, _import_charts, self._add_chart, self._give_up)
+
+    def _comparisons(self) -> list[Comparison]:
+        live, network = self.session.live, self.session.network
+        answer, comparisons = live.answer, []
+        entered = bool(answer.network.findings or answer.network.interventions)
+        for node_id in self.session.selection[:MAX_NODES]:
+            node = network.by_id[node_id]
+            now = Reading.of(answer.network, node, answer.beliefs, live.stale)
+            prior = Reading.of(Network(), node, answer.prior if entered else None)
+            if now.probabilities is not None:
+                comparisons.append((node.label, prior, now))
+        return comparisons
+
+    def _sentence(self, comparisons: list[Comparison]) -> str:
+        selected = len(self.session.selection)
+        if not selected:
+            return "Select nodes to see how the findings have moved their beliefs."
+        if not comparisons:
+            return "Working…" if self.session.live.stale else "There are no beliefs to show."
+        _, prior, now = comparisons[0]
+        words = ["Thin bars are the prior, and thick bars the belief now."] * bool(
+            prior.probabilities
+        )
+        words += ["Approximate: error bars span two standard errors each way."] * bool(now.errors)
+        words += [f"The first {MAX_NODES} of {selected:,} nodes."] * (selected > MAX_NODES)
+        return " ".join(words) or "With nothing entered, the belief is the prior."
+
+    def _add_chart(self, _: None) -> None:
+        from bneditor.ui.inference.chart import BeliefChart
+
+        self.chart = BeliefChart()
+        self._area.setWidget(self.chart)
+        self.refresh()
+
+    def _give_up(self, _: Error) -> None:
+        self._loading = False
+
+
+def _import_charts(job: Job) -> None:
+    """It takes half a second, which the main thread can't spare."""
+    job.report("Loading the charts")
+    import_module("pyqtgraph")

@@ -1,0 +1,57 @@
+"""A drop-down list of the network's nodes."""
+
+from PySide6.QtCore import QSignalBlocker, Signal, Slot
+from PySide6.QtWidgets import QComboBox
+
+from bneditor.errors import ModelError
+from bneditor.model.variable import Variable
+from bneditor.ui.session import Session
+
+
+class NodeChooser(QComboBox):
+    """It keeps its node through renaming, and says when that node's states change."""
+
+    chosen = Signal()
+
+    def __init__(self, session: Session, name: str, node_id: int | None) -> None:
+        super().__init__()
+        self._session = session
+        self._listed: dict[int, str] = {}
+        self.variable: Variable | None = None
+        self.setAccessibleName(name)
+        self.setPlaceholderText("Choose a node")
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(12)
+        self.currentIndexChanged.connect(self._announce)
+        session.changed.connect(self._follow)
+        self._follow()
+        self.setCurrentIndex(self.findData(node_id))
+
+    @property
+    def name(self) -> str:
+        if self.variable is None:
+            raise ModelError("Choose a node.")
+        return self.variable.name
+
+    def choose(self, name: str) -> None:
+        node = self._session.network.get(name)
+        self.setCurrentIndex(self.findData(node.id) if node else -1)
+
+    @Slot()
+    def _follow(self) -> None:
+        listed = {node.id: node.name for node in self._session.network.nodes}
+        if listed != self._listed:
+            self._listed, kept = listed, self.currentData()
+            with QSignalBlocker(self):
+                self.clear()
+                for node_id in sorted(listed, key=lambda each: listed[each].casefold()):
+                    self.addItem(listed[node_id], node_id)
+                self.setCurrentIndex(self.findData(kept))
+        self._announce()
+
+    @Slot()
+    def _announce(self) -> None:
+        node = self._session.network.by_id.get(self.currentData())
+        if self.variable != (variable := node.variable if node else None):
+            self.variable = variable
+            self.chosen.emit()

@@ -1,0 +1,91 @@
+"""Short ways to build the widgets and layouts that the panels are made of."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from bneditor.ui.icons import icon
+from bneditor.ui.plain_text import plain_label, plain_menu_text, plain_tooltip
+from bneditor.ui.style import styled
+
+Box = TypeVar("Box", bound=QBoxLayout)
+
+STRETCH = None
+"""Among the items of a row or a column, takes up the room that is left."""
+
+
+class Choice(NamedTuple):
+    """Something that the user is offered, as a button."""
+
+    title: str
+    run: Callable[[], object]
+
+
+def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), items, margin, spacing)
+
+
+def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, margin, spacing)
+
+
+def label(text: str = "", look: str = "") -> QLabel:
+    return styled(plain_label(text), look)
+
+
+def paragraph(text: str = "", look: str = "") -> QLabel:
+    """Wraps, and never widens its panel, however long a name in it is."""
+    wrapped = styled(plain_label(text, wrap=True), look)
+    policy = wrapped.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+    policy.setHorizontalStretch(1)
+    wrapped.setSizePolicy(policy)
+    return wrapped
+
+
+def button(title: str, run: Callable[[], object], look: str = "") -> QPushButton:
+    made = styled(QPushButton(plain_menu_text(title)), look)
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    made.clicked.connect(lambda: run())
+    return made
+
+
+def icon_button(icon_name: str, title: str, run: Callable[[], object]) -> QToolButton:
+    made = QToolButton()
+    made.setIcon(icon(icon_name))
+    made.setAccessibleName(title)
+    made.setToolTip(plain_tooltip(title))
+    made.clicked.connect(lambda: run())
+    return made
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def _filled(box: Box, items: Iterable[QWidget | QLayout | None], margin: int, spacing: int) -> Box:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(item)
+    return box

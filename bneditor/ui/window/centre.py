@@ -1,0 +1,59 @@
+"""The middle of the window: the start screen, or the tab that is in front."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from bneditor.ui.commands import Command
+
+
+class Centre(QStackedWidget):
+    turned = Signal()
+    """Another page has come to the front."""
+
+    def __init__(self, start: QWidget, pages: dict[str, QWidget]) -> None:
+        super().__init__()
+        self._start = start
+        self._pages = list(pages.values())
+        self.tabs = QTabBar()
+        """For the toolbar to show, where it takes no height from the canvas."""
+        self.tabs.setAccessibleName("Views")
+        self.tabs.setUsesScrollButtons(False)
+        self.addWidget(start)
+        for title, page in pages.items():
+            self.tabs.addTab(title)
+            self.addWidget(page)
+        self.tabs.currentChanged.connect(self._show_tab)
+
+    @property
+    def editing(self) -> bool:
+        return self.currentWidget() is not self._start
+
+    def commands(self) -> list[Command]:
+        return [
+            Command(
+                "View",
+                f"{self.tabs.tabText(place)} tab",
+                partial(self.show_page, page),
+                (f"Ctrl+{place + 1}",),
+                group="tabs",
+                checked=partial(self._is_in_front, page),
+            )
+            for place, page in enumerate(self._pages)
+        ]
+
+    def show_page(self, page: QWidget) -> None:
+        if not self._is_in_front(page):
+            self.setCurrentWidget(page)
+            if page in self._pages:
+                self.tabs.setCurrentIndex(self._pages.index(page))
+            self.turned.emit()
+            page.setFocus()
+
+    def _is_in_front(self, page: QWidget) -> bool:
+        return self.currentWidget() is page
+
+    @Slot(int)
+    def _show_tab(self, place: int) -> None:
+        self.show_page(self._pages[place])

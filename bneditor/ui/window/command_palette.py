@@ -1,0 +1,85 @@
+"""Runs any command, or goes to any node, by a few letters of its name."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt, Slot
+from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+
+from bneditor.ui.commands import Command
+from bneditor.ui.icons import icon
+from bneditor.ui.session import Session
+from bneditor.ui.style import styled
+from bneditor.ui.widgets import column, label
+from bneditor.ui.window.menus import shortcut_text
+from bneditor.ui.window.search import node_text, ranked
+from bneditor.ui.window.search_field import SearchField
+
+MAX_SHOWN = 100
+
+
+class CommandPalette(QFrame):
+    def __init__(self, window: QWidget, session: Session, commands: list[Command]) -> None:
+        super().__init__(window, Qt.WindowType.Popup)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._session = session
+        self._commands = [command for command in commands if command.enabled()]
+        self._nodes = session.network.nodes
+        self._texts = [f"{command.title}\n{command.menu}" for command in self._commands]
+        self._texts += map(node_text, self._nodes)
+        self._shown: list[Command] = []
+        self.results = _result_list()
+        self.results.itemClicked.connect(self._run)
+        self.field = SearchField("Type a command or a node's name", self.results)
+        self.field.textChanged.connect(self._search)
+        self.field.returnPressed.connect(self._run)
+        self._nothing = label("Nothing matches.", "muted")
+        self.setLayout(column(self.field, self._nothing, self.results, margin=8))
+        styled(self, "popup")
+        self._search()
+        self.resize(560, 380)
+        self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 70)))
+        self.field.setFocus()
+
+    @Slot()
+    def _search(self) -> None:
+        found = ranked(self.field.text(), self._texts)[:MAX_SHOWN]
+        self._shown = [self._entry(index) for index in found]
+        self.results.clear()
+        for command in self._shown:
+            place = command.menu.replace("/", " › ")
+            item = QTreeWidgetItem(self.results, [command.title, place, shortcut_text(command)])
+            ticked = command.checked is not None and command.checked()
+            item.setIcon(0, icon("ph.check" if ticked else command.icon or "ph.caret-right"))
+            for place_or_keys in (1, 2):
+                item.setForeground(place_or_keys, self.palette().placeholderText())
+        self.results.setCurrentIndex(self.results.model().index(0, 0))
+        self._nothing.setVisible(not found)
+
+    def _entry(self, index: int) -> Command:
+        if index < len(self._commands):
+            return self._commands[index]
+        node = self._nodes[index - len(self._commands)]
+        reveal = partial(self._session.reveal, node.name)
+        return Command("Go to node", node.label, reveal, icon="ph.crosshair")
+
+    @Slot()
+    def _run(self) -> None:
+        if self._shown:
+            command = self._shown[self.results.currentIndex().row()]
+            self.close()
+            command.run()
+
+
+def _result_list() -> QTreeWidget:
+    results = styled(QTreeWidget(), "flat")
+    results.setAccessibleName("Commands and nodes")
+    results.setColumnCount(3)
+    results.setHeaderHidden(True)
+    results.setRootIsDecorated(False)
+    results.setUniformRowHeights(True)
+    results.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    header = results.header()
+    header.setStretchLastSection(False)
+    header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    return results

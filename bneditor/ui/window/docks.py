@@ -1,0 +1,125 @@
+"""The panels around the centre: where they lie, and which are out of the way for now."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QScrollArea, QWidget
+
+from bneditor.ui.commands import Command
+from bneditor.ui.settings import settings
+
+Area = Qt.DockWidgetArea
+LEFT, RIGHT, BOTTOM = Area.LeftDockWidgetArea, Area.RightDockWidgetArea, Area.BottomDockWidgetArea
+
+
+class Panel(NamedTuple):
+    title: str
+    widget: QWidget
+    area: Area
+    width: int
+    height: int
+
+
+class Docks:
+    def __init__(self, window: QMainWindow, panels: Sequence[Panel]) -> None:
+        self._window = window
+        self._panels = panels
+        self._docks = {panel.title: _dock(panel, window) for panel in panels}
+        self._kept: Collection[str] | None = None
+        self._aside: list[QDockWidget] = []
+        option = QMainWindow.DockOption
+        window.setDockOptions(option.AllowNestedDocks | option.AllowTabbedDocks)
+        window.setCorner(Qt.Corner.BottomRightCorner, RIGHT)
+        self.reset()
+        if isinstance(state := settings().value("docks"), QByteArray):
+            window.restoreState(state)
+
+    def __getitem__(self, title: str) -> QDockWidget:
+        return self._docks[title]
+
+    def commands(self) -> list[Command]:
+        toggles = [
+            Command(
+                "View/Panels",
+                title,
+                partial(self._toggle, title),
+                group="panels",
+                checked=partial(dock.isVisibleTo, self._window),
+            )
+            for title, dock in self._docks.items()
+        ]
+        view = partial(Command, "View", group="panels")
+        return [
+            *toggles,
+            view("Reset the panels", self.reset),
+            view("Focus the next panel", partial(self._move_focus, 1), ("F6",)),
+            view("Focus the previous panel", partial(self._move_focus, -1), ("Shift+F6",)),
+        ]
+
+    def show(self, title: str) -> None:
+        self._docks[title].show()
+        self._docks[title].raise_()
+
+    def keep_only(self, titles: Collection[str] | None) -> None:
+        """Put the other panels aside, or with None, bring them back."""
+        self._kept = titles
+        open_docks = [d for d in self._docks.values() if d in self._aside or not d.isHidden()]
+        self._aside = [d for d in open_docks if titles is not None and d.objectName() not in titles]
+        for dock in open_docks:
+            dock.setVisible(dock not in self._aside)
+
+    def reset(self) -> None:
+        window = self._window
+        for dock in self._docks.values():
+            dock.setFloating(False)
+            window.removeDockWidget(dock)
+        for panel in self._panels:
+            window.addDockWidget(panel.area, self._docks[panel.title])
+            self._docks[panel.title].show()
+        docks = list(self._docks.values())
+        window.resizeDocks(docks, [p.width for p in self._panels], Qt.Orientation.Horizontal)
+        window.resizeDocks(docks, [p.height for p in self._panels], Qt.Orientation.Vertical)
+        self.keep_only(self._kept)
+
+    def remember(self) -> None:
+        self.keep_only(None)
+        settings().setValue("docks", self._window.saveState())
+
+    def _move_focus(self, step: int) -> None:
+        """The canvas and the table use Tab themselves, so it can't lead out of them."""
+        areas = [self._window.centralWidget(), *(panel.widget for panel in self._panels)]
+        stops = [(area, first) for area in areas if (first := _first_control(area))]
+        focused = QApplication.focusWidget()
+        holding = (n for n, (area, _) in enumerate(stops) if focused and area.isAncestorOf(focused))
+        _, control = stops[(next(holding, -1) + step) % len(stops)]
+        control.activateWindow()
+        control.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _toggle(self, title: str) -> None:
+        dock = self._docks[title]
+        if dock in self._aside:
+            self._aside.remove(dock)
+        if dock.isHidden():
+            self.show(title)
+        else:
+            dock.hide()
+
+
+def _first_control(area: QWidget) -> QWidget | None:
+    for widget in (area, *area.findChildren(QWidget)):
+        takes_tab = widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+        is_container = isinstance(widget, QScrollArea)
+        if takes_tab and not is_container and widget.isVisible() and widget.isEnabled():
+            return widget
+    return None
+
+
+def _dock(panel: Panel, window: QMainWindow) -> QDockWidget:
+    dock = QDockWidget(panel.title, window)
+    dock.setObjectName(panel.title)
+    dock.setWidget(panel.widget)
+    if not panel.widget.accessibleName():
+        panel.widget.setAccessibleName(panel.title)
+    return dock

@@ -1,0 +1,160 @@
+"""Makes the menus, the toolbar's buttons and the shortcuts from commands."""
+
+from collections.abc import Callable, Iterable
+from itertools import chain
+
+from PySide6.QtCore import QEvent, QObject, Qt, Slot
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
+
+from bneditor.ui.commands import Command
+from bneditor.ui.icons import icon
+from bneditor.ui.plain_text import plain_menu_text, plain_tooltip
+
+MENUS = (
+    "&File",
+    "&Edit",
+    "&Node",
+    "&Arrange",
+    "&Table",
+    "&Inference",
+    "&Compile",
+    "&View",
+    "&Help",
+)
+
+
+def key_sequences(command: Command) -> list[QKeySequence]:
+    return [
+        sequence
+        for key in command.shortcuts
+        for sequence in (
+            [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
+        )
+    ]
+
+
+def shortcut_text(command: Command) -> str:
+    keys = key_sequences(command)
+    return keys[0].toString(QKeySequence.SequenceFormat.NativeText) if keys else ""
+
+
+class MenuItem(QAction):
+    """Several parts may offer the same item, such as Copy. It goes to the last in focus."""
+
+    def __init__(self, commands: list[Command], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.commands = commands
+        self.command = commands[0]
+        if self.command.icon:
+            self.setIcon(icon(self.command.icon))
+        self.setCheckable(self.command.checked is not None)
+        self.setShortcuts(list(dict.fromkeys(chain(*map(key_sequences, commands)))))
+        keys = shortcut_text(self.command)
+        self.setToolTip(plain_tooltip(f"{self.command.title}  {keys}".strip()))
+        self.triggered.connect(self._run)
+        self.refresh()
+
+    def refresh(self) -> None:
+        command = self.command
+        suffix = command.suffix() if command.suffix else None
+        self.setText(plain_menu_text(f"{command.title}: {suffix}" if suffix else command.title))
+        self.setEnabled(command.enabled())
+        if command.checked is not None:
+            self.setChecked(command.checked())
+
+    def follow_focus(self, focused: QWidget) -> None:
+        for command in self.commands:
+            if command.scope and (command.scope is focused or command.scope.isAncestorOf(focused)):
+                self.command = command
+
+    @Slot()
+    def _run(self) -> None:
+        if self.command.enabled():
+            self.command.run()
+
+
+class Menus(QObject):
+    def __init__(self, window: QMainWindow) -> None:
+        super().__init__(window)
+        self.items: list[MenuItem] = []
+        self._window = window
+        self._menus: dict[str, QMenu] = {}
+        self._lists: list[Callable[[], list[Command]]] = []
+        for title in MENUS:
+            menu = self._menus[title.replace("&", "")] = QMenu(title, window)
+            menu.aboutToShow.connect(self.refresh)
+            window.menuBar().addMenu(menu)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow_focus)
+        window.installEventFilter(self)
+
+    def add(self, commands: Iterable[Command]) -> None:
+        """In the order given, but with the commands of a group together."""
+        groups: dict[tuple[str, str], dict[tuple[str, str], list[Command]]] = {}
+        places: dict[tuple[str, str], list[Command]] = {}
+        for command in commands:
+            place = command.menu, command.title
+            if place not in places:
+                group = groups.setdefault((command.menu.partition("/")[0], command.group), {})
+                places[place] = group[place] = []
+            places[place].append(command)
+        for (top, _), group in groups.items():
+            self._menus[top].addSeparator()
+            for alike in group.values():
+                self._add_item(MenuItem(alike, self._window))
+
+    def add_list(self, path: str, commands: Callable[[], list[Command]]) -> None:
+        """A submenu whose commands change, such as the recent files."""
+        menu = self._menu(path)
+
+        def fill() -> None:
+            menu.clear()
+            menu.addActions([MenuItem([command], menu) for command in commands()])
+            menu.setEnabled(not menu.isEmpty())
+
+        self._menu(path.rpartition("/")[0]).aboutToShow.connect(fill)
+        self._lists.append(commands)
+
+    def commands(self) -> list[Command]:
+        """One for each item, as things stand."""
+        return [*(item.command for item in self.items), *chain(*(each() for each in self._lists))]
+
+    @Slot()
+    def refresh(self) -> None:
+        for item in self.items:
+            item.refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # Qt is about to look a key up among the shortcuts, and would skip a disabled one.
+        if event.type() == QEvent.Type.ShortcutOverride:
+            self.refresh()
+        return False
+
+    def _add_item(self, item: MenuItem) -> None:
+        self.items.append(item)
+        self._menu(item.command.menu).addAction(item)
+        scopes = [command.scope for command in item.commands if command.scope is not None]
+        if len(scopes) == len(item.commands):
+            item.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            for scope in scopes:
+                scope.addAction(item)
+        else:
+            self._window.addAction(item)
+        item.triggered.connect(self.refresh)
+
+    def _menu(self, path: str) -> QMenu:
+        if path not in self._menus:
+            above, _, title = path.rpartition("/")
+            menu = self._menus[path] = QMenu(plain_menu_text(title), self._window)
+            self._menu(above).addMenu(menu)
+        return self._menus[path]
+
+    @Slot(QWidget, QWidget)
+    def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
+        if focused is not None:
+            for item in self.items:
+                if len(item.commands) > 1:
+                    item.follow_focus(focused)
+                    item.refresh()

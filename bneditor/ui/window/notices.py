@@ -1,0 +1,99 @@
+"""Messages that float over the foot of the canvas, and never take the focus."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from bneditor.ui.plain_text import plain_tooltip
+from bneditor.ui.style import styled
+from bneditor.ui.widgets import Choice, button, icon_button, paragraph, row
+
+MAX_SHOWN = 3
+MAX_LENGTH = 500
+WIDTH = 560
+GAP = 8
+
+
+class Notice(QFrame):
+    def __init__(self, text: str, choices: Sequence[Choice], notices: "Notices") -> None:
+        super().__init__(notices.host)
+        self.text = text
+        self.outlives_document = False
+        self._notices = notices
+        words = paragraph(text if len(text) <= MAX_LENGTH else f"{text[:MAX_LENGTH]}…")
+        words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        if len(text) > MAX_LENGTH:
+            words.setToolTip(plain_tooltip(text))
+        buttons = [button(choice.title, partial(self._choose, choice)) for choice in choices]
+        close = icon_button("ph.x", "Dismiss", self.dismiss)
+        for each in (*buttons, close):
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setLayout(row(words, *buttons, close, margin=GAP))
+        self.setAccessibleName(text)
+
+    def dismiss(self) -> None:
+        self._notices.remove(self)
+
+    def _choose(self, choice: Choice) -> None:
+        self.dismiss()
+        choice.run()
+
+
+class Notices(QObject):
+    def __init__(self, host: QWidget) -> None:
+        super().__init__(host)
+        self.host = host
+        self.current: list[Notice] = []
+        """Oldest first. Only the newest few show; the rest wait their turn."""
+        host.installEventFilter(self)
+
+    def tell(self, text: str) -> None:
+        """It goes by itself, once there has been time to read it."""
+        notice = self._add(text, (), "card")
+        QTimer.singleShot(5000 + 50 * len(text), notice, notice.dismiss)
+
+    def offer(self, text: str, *choices: Choice) -> Notice:
+        """It stays until it is answered or dismissed."""
+        return self._add(text, choices, "hint")
+
+    def warn(self, text: str, *choices: Choice) -> Notice:
+        return self._add(text, choices, "alert")
+
+    def remove(self, notice: Notice) -> None:
+        if notice in self.current:
+            self.current.remove(notice)
+            notice.hide()
+            notice.deleteLater()
+            self.arrange()
+
+    def forget_document(self) -> None:
+        for notice in list(self.current):
+            if not notice.outlives_document:
+                self.remove(notice)
+
+    def arrange(self) -> None:
+        width = min(WIDTH, self.host.width() - 2 * GAP)
+        bottom = self.host.height() - GAP
+        for notice in reversed(self.current):
+            height = notice.heightForWidth(width)
+            notice.setGeometry((self.host.width() - width) // 2, bottom - height, width, height)
+            notice.setVisible(notice in self.current[-MAX_SHOWN:])
+            notice.raise_()
+            bottom -= height + GAP // 2
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.arrange()
+        return False
+
+    def _add(self, text: str, choices: Sequence[Choice], look: str) -> Notice:
+        for repeated in [notice for notice in self.current if notice.text == text]:
+            self.remove(repeated)
+        notice = styled(Notice(text, choices, self), look)
+        self.current.append(notice)
+        self.arrange()
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self.host, text))
+        return notice

@@ -1,0 +1,81 @@
+"""Puts another document in the window. The present one stays until the next has been read."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from bneditor.document.document import Document, Stamp, stamp_of
+from bneditor.document.opening import is_example, open_document
+from bneditor.errors import Cancelled, Error
+from bneditor.job import Job
+from bneditor.ui.session import Session
+from bneditor.ui.widgets import Choice
+from bneditor.ui.window.notices import Notices
+from bneditor.ui.window.recent import forget_recent, note_recent
+from bneditor.ui.window.saving import Saving
+
+
+class Opening:
+    def __init__(self, session: Session, saving: Saving, notices: Notices) -> None:
+        self._session = session
+        self._saving = saving
+        self._notices = notices
+        self._noticed_stamp: Stamp | None = None
+
+    def new(self) -> None:
+        self._saving.before_leaving(partial(self.replace, Document()))
+
+    def open(self, path: Path) -> None:
+        self.read(partial(open_document, path), self._opened, partial(self._failed, path))
+
+    def read(
+        self,
+        read: Callable[[Job], Document],
+        done: Callable[[Document], object],
+        failed: Callable[[Error], object],
+    ) -> None:
+        """Read a document off the main thread. `done` gets it once the present one may go."""
+
+        def start() -> None:
+            released = self._session.network
+
+            def finish(document: Document) -> None:
+                self._saving.commit_typing()
+                if self._session.network is released:
+                    done(document)
+                else:
+                    self._saving.before_leaving(partial(done, document))
+
+            self._session.filing.submit("open", read, finish, failed)
+
+        self._saving.before_leaving(start)
+
+    def replace(self, document: Document) -> None:
+        self._session.filing.drop("open")
+        self._notices.forget_document()
+        self._session.open(document)
+
+    def notice_change_on_disk(self) -> None:
+        document = self._session.document
+        if document.path is None or self._session.filing.jobs or not document.changed_on_disk:
+            return
+        if (stamp := stamp_of(document.path)) != self._noticed_stamp:
+            self._noticed_stamp = stamp
+            self._notices.offer(
+                f"“{document.title}” has changed on disk.",
+                Choice("Reload", partial(self.open, document.path)),
+            )
+
+    def _opened(self, document: Document) -> None:
+        self.replace(document)
+        file = document.path or document.origin
+        if file is not None and not is_example(file):
+            note_recent(file)
+        if notices := self._session.network.source.notices:
+            self._notices.offer("\n".join(notices))
+
+    def _failed(self, path: Path, error: Error) -> None:
+        if stamp_of(path) is None:
+            forget_recent(path)
+        if not isinstance(error, Cancelled):
+            self._notices.warn(f"“{path.name}” can't be opened: {error}")

@@ -1,0 +1,44 @@
+"""The parts of a window, and where each one goes."""
+
+from PySide6.QtWidgets import QWidget
+
+from bneditor.ui.canvas.palette import NodePalette
+from bneditor.ui.canvas.part import CanvasPart
+from bneditor.ui.checker.part import CheckerPart
+from bneditor.ui.commands import Command
+from bneditor.ui.compile.part import CompilePart
+from bneditor.ui.inference.part import InferencePart
+from bneditor.ui.properties.part import PropertiesPart
+from bneditor.ui.session import Session
+from bneditor.ui.table.part import TablePart
+from bneditor.ui.window.docks import BOTTOM, LEFT, RIGHT, Panel
+from bneditor.ui.window.node_list import NodeList
+
+
+class Parts:
+    def __init__(self, session: Session) -> None:
+        self.canvas = CanvasPart(session)
+        self.compile = CompilePart(session)
+        self.palette = NodePalette(session)
+        self.nodes = NodeList(session)
+        self.properties = PropertiesPart(session)
+        self.table = TablePart(session)
+        self.checker = CheckerPart(session)
+        self.inference = InferencePart(session)
+
+    def tabs(self) -> dict[str, QWidget]:
+        return {"Network": self.canvas, "Compile": self.compile}
+
+    def panels(self) -> list[Panel]:
+        return [
+            Panel("Palette", self.palette, LEFT, 180, 170),
+            Panel("Nodes", self.nodes, LEFT, 180, 280),
+            Panel("Properties", self.properties, BOTTOM, 290, 225),
+            Panel("Table", self.table, BOTTOM, 500, 225),
+            Panel("Checker", self.checker, BOTTOM, 280, 225),
+            Panel("Inference", self.inference, RIGHT, 290, 660),
+        ]
+
+    def commands(self) -> list[Command]:
+        parts = (self.canvas, self.table, self.inference, self.checker, self.compile)
+        return [command for part in parts for command in part.commands()]

@@ -1,0 +1,36 @@
+"""Finding a node or a command by a few typed letters."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from bneditor.model.node import Node
+
+
+def node_text(node: Node) -> str:
+    """A node is found by its title or by its name."""
+    return f"{node.title}\n{node.name}" if node.title else node.name
+
+
+def ranked(query: str, texts: Sequence[str]) -> list[int]:
+    """The indices of the texts that hold every word of the query, best first.
+
+    Letter case and accents don't count, and an underscore is a space.
+    """
+    words = _folded(query).split()
+    if not words:
+        return list(range(len(texts)))
+    phrase = " ".join(words)
+    matches = []
+    for index, text in enumerate(map(_folded, texts)):
+        if all(word in text for word in words):
+            inside_words = sum(f" {word}" not in f" {text}" for word in words)
+            name = text.partition("\n")[0]
+            matches.append((name != phrase, not text.startswith(phrase), inside_words, index))
+    return [match[-1] for match in sorted(matches)]
+
+
+def _folded(text: str) -> str:
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text)
+        text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return text.casefold().replace("_", " ").replace("\n", "\n ")

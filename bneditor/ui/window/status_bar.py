@@ -1,0 +1,89 @@
+"""The network's size, and what the workers are doing."""
+
+import math
+from collections import Counter
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QWidget
+
+from bneditor.job import Job
+from bneditor.model.network import Network
+from bneditor.teaching.wording import counted, figure
+from bneditor.ui.session import Session
+from bneditor.ui.timers import Soon
+from bneditor.ui.widgets import button, label, row
+
+PATIENCE_MS = 200
+"""Work that is over sooner is never shown."""
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._counted = Network()
+        self._network_text = ""
+        self._job: Job | None = None
+        self.sizes = label(look="muted")
+        self.sizes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.sizes.setIndent(6)
+        self.activity = label(look="muted")
+        self.progress = QProgressBar()
+        self.progress.setTextVisible(False)
+        self.progress.setFixedWidth(120)
+        self.progress.setAccessibleName("Progress")
+        self.cancel = button("Cancel", self._cancel, "link")
+        work = QWidget()
+        work.setLayout(row(self.activity, self.progress, self.cancel))
+        work.setFixedHeight(self.cancel.sizeHint().height())
+        self.addWidget(self.sizes, 1)
+        self.addPermanentWidget(work)
+        self._poll = Soon(self, PATIENCE_MS, self._show_work)
+        recount = Soon(self, 50, self._show_sizes)
+        session.changed.connect(recount.request)
+        session.live.changed.connect(recount.request)
+        for lane in session.lanes:
+            lane.busy_changed.connect(self._poll.request)
+        self._show_work()
+
+    @Slot()
+    def _show_sizes(self) -> None:
+        network, live = self._session.network, self._session.live
+        if not network.has_tables_of(self._counted):
+            self._counted, self._network_text = network, _network_text(network)
+        text, tree = self._network_text, live.answer.compilation
+        if network and tree is not None and live.answer.network.has_tables_of(network):
+            cliques = counted(len(tree.links), "clique")
+            text += f"   ·   tree of {cliques} and {counted(tree.cells, 'cell')}"
+        self.sizes.setText(text)
+
+    @Slot()
+    def _show_work(self) -> None:
+        job = self._job = next((job for lane in self._session.lanes for job in lane.jobs), None)
+        self.progress.setVisible(job is not None)
+        self.cancel.setVisible(job is not None)
+        if job is None:
+            self.activity.setText("Ready")
+            return
+        fraction = job.fraction
+        self.activity.setText("Cancelling…" if job.cancelled else f"{job.stage or 'Working'}…")
+        self.progress.setMaximum(0 if fraction is None else 1000)
+        self.progress.setValue(round(1000 * (fraction or 0)))
+        self._poll.request()
+
+    def _cancel(self) -> None:
+        if self._job is not None:
+            self._job.cancel()
+
+
+def _network_text(network: Network) -> str:
+    if not network:
+        return ""
+    shapes = [node.definition.shape for node in network.nodes]
+    arcs = sum(len(shape) - 1 for shape in shapes)
+    free = sum(math.prod(shape[:-1]) * (shape[-1] - 1) for shape in shapes)
+    joint = math.prod(states**count for states, count in Counter(s[-1] for s in shapes).items()) - 1
+    return (
+        f"{counted(len(network), 'node')}   ·   {counted(arcs, 'arc')}   ·   "
+        f"{counted(free, 'free parameter')}, against {figure(joint)} in the full joint"
+    )

@@ -1,0 +1,149 @@
+"""Edits, undoes, redoes, saves, reopens and recovers at random, against a plain list of pickles."""
+
+import pickle
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+import bneditor
+from bneditor.document.document import Document
+from bneditor.document.opening import open_document
+from bneditor.document.recovery import Backup, abandoned
+from bneditor.editing.expectations import expect_belief
+from bneditor.model.edits import drop_arc, drop_nodes
+
+NAMES = st.sampled_from(["A", "a b", "a_b", "table", "温度", "1", '"; }', "<b>x</b>", "50%"])
+PICKS = st.integers(0, 99)
+has_nodes = precondition(lambda machine: len(machine.network) > 0)
+
+
+def pick(choices, number):
+    return list(choices)[number % len(choices)]
+
+
+class Editing(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.temporary = tempfile.TemporaryDirectory()
+        self.path = Path(self.temporary.name) / "model.bif"
+        self.saved = bneditor.Network()
+        self.start(Document())
+
+    def teardown(self):
+        self.temporary.cleanup()
+
+    def start(self, document):
+        self.document = document
+        self.steps, self.place = [pickle.dumps(self.network)], 0
+
+    @property
+    def network(self):
+        return self.document.history.network
+
+    def edit(self, change, *arguments, **options):
+        with suppress(bneditor.ModelError):
+            edited = change(self.network, *arguments, **options)
+            self.document.history.push("Edit", edited)
+            self.place += 1
+            self.steps[self.place :] = [pickle.dumps(edited)]
+
+    @initialize()
+    def sketch(self):
+        self.add_node("Cause", ["yes", "no"])
+        self.add_node("Effect", ["low", "mid", "high"])
+        self.add_arc(0, 1)
+
+    @rule(name=NAMES, states=st.lists(NAMES, min_size=1, max_size=3, unique=True))
+    def add_node(self, name, states):
+        self.edit(bneditor.add_node, name, states, position=(len(self.steps) * 10.5, -3.0))
+
+    @has_nodes
+    @rule(parent=PICKS, child=PICKS)
+    def add_arc(self, parent, child):
+        self.edit(bneditor.add_arc, pick(self.network, parent), pick(self.network, child))
+
+    @precondition(lambda machine: any(machine.network.arcs()))
+    @rule(arc=PICKS)
+    def remove_arc(self, arc):
+        self.edit(drop_arc, *pick(list(self.network.arcs()), arc))
+
+    @has_nodes
+    @rule(node=PICKS, seed=PICKS, scale=st.sampled_from([1, 1, 0.5, -1, np.nan]))
+    def fill_in(self, node, seed, scale):
+        node = pick(self.network.nodes, node)
+        *rows, states = node.table.shape
+        table = np.random.default_rng(seed).dirichlet(np.ones(states), rows) * scale
+        self.edit(bneditor.set_table, node.name, table)
+
+    @has_nodes
+    @rule(node=PICKS, state=PICKS, text=NAMES, kind=st.integers(0, 8))
+    def change_node(self, node, state, text, kind):
+        node = pick(self.network.nodes, node)
+        name, state = node.name, pick(node.states, state)
+        edits = [
+            (bneditor.rename_node, name, text),
+            (bneditor.add_state, name, text),
+            (bneditor.remove_state, name, state),
+            (bneditor.rename_state, name, state, text),
+            (bneditor.set_finding, name, state),
+            (bneditor.rule_out, name, state),
+            (bneditor.intervene, name, state),
+            (expect_belief, name, state, 0.7),
+            (drop_nodes, [name]),
+        ]
+        self.edit(*edits[kind])
+
+    @rule()
+    def undo(self):
+        self.document.history.undo()
+        self.place = max(self.place - 1, 0)
+
+    @rule()
+    def redo(self):
+        self.document.history.redo()
+        self.place = min(self.place + 1, len(self.steps) - 1)
+
+    @rule()
+    def save(self):
+        self.document.save(self.network, self.path)
+        self.saved = pickle.loads(self.steps[self.place])
+
+    @precondition(lambda machine: machine.path.exists())
+    @rule()
+    def reopen(self):
+        self.start(open_document(self.path, bneditor.Job()))
+        self.saved = bneditor.load(self.path) if self.saved is None else self.saved
+        assert self.network == self.saved
+        assert bneditor.dumps(self.network) == self.path.read_text("utf-8")
+
+    @rule()
+    def die_and_recover(self):
+        before, lost = self.network, Backup.new(self.path.parent)
+        lost.write(self.document, before)
+        lost.release()
+        (copy,) = abandoned(self.path.parent)
+        found = Backup(copy.folder)
+        self.start(found.recover())
+        found.discard()
+        self.saved = None
+        assert self.network == before
+
+    @invariant()
+    def is_exactly_as_it_was_at_this_step(self):
+        assert self.network == pickle.loads(self.steps[self.place])
+
+    @invariant()
+    def knows_whether_it_is_saved(self):
+        same = self.saved is not None and (
+            bneditor.retract(self.network) == bneditor.retract(self.saved)
+        )
+        assert self.document.modified != same
+
+
+TestEditing = Editing.TestCase
+TestEditing.settings = settings(max_examples=25, stateful_step_count=30)

@@ -1,0 +1,230 @@
+import time
+from importlib.metadata import version
+from itertools import combinations
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QDockWidget,
+    QHeaderView,
+    QLabel,
+    QLineEdit,
+    QTreeWidget,
+    QWidget,
+)
+
+import bneditor
+from bneditor.drawing.colours import DARK, LIGHT
+from bneditor.ui.icons import icon
+from bneditor.ui.theme import theme
+from bneditor.ui.window.search import ranked
+from tests.ui.driving import (
+    click,
+    click_button,
+    click_row,
+    come_back,
+    dialog_of,
+    notices,
+    press,
+    put,
+    type_text,
+)
+
+
+@pytest.fixture
+def asia(window):
+    put(window, bneditor.example("asia"))
+    return window
+
+
+def run_command(window, words):
+    press(window, "Ctrl+K")
+    type_text(f"{words}\n")
+    come_back(window)
+
+
+def open_docks(window):
+    return {dock.windowTitle() for dock in window.findChildren(QDockWidget) if dock.isVisible()}
+
+
+def test_no_two_commands_share_a_shortcut_where_both_could_get_it(window):
+    def overlap(one, other):
+        if one.scope is None or other.scope is None:
+            return True
+        return one.scope.isAncestorOf(other.scope) or other.scope.isAncestorOf(one.scope)
+
+    clashes = [
+        (a.text(), b.text())
+        for a, b in combinations(window.menus.items, 2)
+        if set(a.shortcuts()) & set(b.shortcuts())
+        and any(overlap(one, other) for one in a.commands for other in b.commands)
+    ]
+    assert clashes == []
+    assert not any(key.isEmpty() for item in window.menus.items for key in item.shortcuts())
+
+
+def test_it_fits_a_small_laptop_with_the_canvas_the_largest_part(asia, settle):
+    asia.session.select([asia.session.network.nodes[-1].id])
+    settle(asia.session)
+    assert asia.size().toTuple() == (1366, 700)
+    assert asia.parts.canvas.width() >= 850
+    assert asia.parts.canvas.height() >= 350
+    press(asia, "Ctrl+2")
+    assert open_docks(asia) == {"Inference"}
+    assert asia.parts.compile.width() >= 1000
+    assert asia.parts.compile.height() >= 580
+
+
+def test_a_closed_panel_stays_closed_in_the_next_window_until_the_panels_are_reset(
+    window, new_window
+):
+    everything, canvas = open_docks(window), window.centre.size()
+    window.docks["Checker"].close()
+    press(window, "Ctrl+2")
+    window.close()
+    again = new_window()
+    assert open_docks(again) == set()
+    press(again, "Ctrl+N")
+    assert open_docks(again) == everything - {"Checker"}
+    run_command(again, "reset panels")
+    assert open_docks(again) == everything
+    assert again.centre.size() == canvas
+
+
+def test_every_control_has_a_name_for_screen_readers(asia, settle):
+    asia.session.select([asia.session.network.nodes[-1].id])
+    settle(asia.session)
+    labelled = {label.buddy() for label in asia.findChildren(QLabel)}
+    unnamed = [
+        (type(widget).__name__, type(widget.parent()).__name__)
+        for widget in asia.findChildren(QWidget)
+        if isinstance(widget, QAbstractButton | QAbstractItemView | QComboBox | QLineEdit)
+        and widget.isVisible()
+        and widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+        and not isinstance(widget, QHeaderView)
+        and not (widget.accessibleName() or widget in labelled)
+        and not (isinstance(widget, QAbstractButton) and widget.text())
+    ]
+    assert unnamed == []
+
+
+def test_f6_goes_round_the_panels_in_reading_order(asia):
+    parts = asia.parts
+    order = [
+        parts.palette,
+        parts.nodes,
+        parts.properties,
+        parts.table,
+        parts.checker,
+        parts.inference,
+    ]
+    asia.session.select([asia.session.network.nodes[-1].id])
+    for part in [*order, parts.canvas]:
+        press(asia, "F6")
+        focused = QApplication.focusWidget()
+        assert part is focused or part.isAncestorOf(focused)
+
+
+def test_the_palette_finds_nodes_and_runs_commands(asia):
+    node = asia.session.network.nodes[-1]
+    run_command(asia, node.name.upper())
+    assert asia.session.selected == [node]
+    run_command(asia, "compile tab")
+    assert asia.parts.compile.isVisible()
+
+
+def test_the_theme_changes_icons_too(window):
+    assert theme().colours is LIGHT
+    run_command(window, "dark")
+    assert theme().colours is DARK
+    assert icon("ph.square-fill").pixmap(16).toImage().pixelColor(8, 8).name() == DARK.text
+    assert window.palette().window().color().name() == DARK.window
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("cafe", [1]),
+        ("lung c", [2]),
+        ("RAY", [3, 0]),
+        ("cancer lung", [2]),
+        ("z", []),
+        (" ", [0, 1, 2, 3]),
+    ],
+)
+def test_search_ignores_case_and_accents_and_prefers_beginnings(query, found):
+    assert ranked(query, ["Xray", "Café", "lung_cancer", "Ray gun"]) == found
+
+
+def test_the_node_list_searches_selects_and_follows(window):
+    network = bneditor.Network()
+    for name in ("Wind", "Rain", "<b>Rainbow</b>"):
+        network = bneditor.add_node(network, name)
+    put(window, network)
+    session, view = window.session, window.parts.nodes.view
+    click_row(view, 1)
+    click_row(view, 2, modifier=Qt.KeyboardModifier.ControlModifier)
+    assert [node.name for node in session.selected] == ["Rain", "Wind"]
+    press(window, "Ctrl+F")
+    type_text("bow\n")
+    assert [node.name for node in session.selected] == ["<b>Rainbow</b>"]
+    press(window, "Esc")
+    session.edit("Rename", lambda net: bneditor.rename_node(net, "<b>Rainbow</b>", "Sun"))
+    assert view.model().stringList() == ["Rain", "Sun", "Wind"]
+    assert [index.data() for index in view.selectionModel().selectedRows()] == ["Sun"]
+
+
+def test_undo_says_what_it_takes_back(window):
+    undo = next(item for item in window.menus.items if item.command.title == "Undo")
+    assert not undo.isEnabled()
+    window.session.edit("Add R&D", lambda net: bneditor.add_node(net, "R&D", position=(0.0, 0.0)))
+    QApplication.processEvents()
+    assert undo.text() == "Undo: Add R&&D"
+    click(window.toolbar.widgetForAction(undo))
+    assert list(window.session.network) == []
+    press(window, "Ctrl+Y")
+    assert list(window.session.network) == ["R&D"]
+
+
+def test_a_refused_edit_is_explained_without_a_dialog(asia):
+    name = asia.session.network.nodes[0].name
+    for _ in range(2):
+        asia.session.edit("Add", lambda network: bneditor.add_node(network, name))
+    assert notices(asia) == [f"There is already a node named “{name}”."]
+    assert dialog_of(asia) is None
+    click_button(asia, "Dismiss")
+    assert notices(asia) == []
+
+
+def test_the_status_bar_counts_and_shows_long_work_until_it_is_cancelled(asia, qtbot, settle):
+    def long_work(job):
+        while True:
+            job.report("Pondering", 1, 4)
+            time.sleep(0.005)
+
+    settle(asia.session)
+    status = asia.status
+    qtbot.waitUntil(lambda: "tree of 6 cliques and 40 cells" in status.sizes.text())
+    assert "8 nodes · 8 arcs · 18 free parameters, against 255" in " ".join(
+        status.sizes.text().split()
+    )
+    asia.session.background.submit("long", long_work, print)
+    qtbot.waitUntil(lambda: status.activity.text() == "Pondering…")
+    assert status.progress.value() == 250
+    click(status.cancel)
+    qtbot.waitUntil(lambda: status.activity.text() == "Ready")
+
+
+def test_help_lists_the_shortcuts_and_tells_the_version(window):
+    press(window, "F1")
+    tree = dialog_of(window).findChild(QTreeWidget)
+    (save,) = tree.findItems("Save", Qt.MatchFlag.MatchRecursive)
+    assert save.text(1) == "Ctrl+S"
+    dialog_of(window).close()
+    come_back(window)
+    run_command(window, "about")
+    assert dialog_of(window).findChild(QLabel).text() == f"bneditor {version('bneditor')}"
