@@ -33,7 +33,7 @@ def potential_table(lesson: Lesson, title: str, columns: Mapping[str, Potential]
     numbers = [column.spread_over(variables) for column in columns.values()]
     rows = []
     for cell in cells:
-        index = np.unravel_index(cell, shape) if shape else ()
+        index = tuple(map(int, np.unravel_index(cell, shape))) if shape else ()
         states = [lesson.states(v)[state] for v, state in zip(labelled, index, strict=False)]
         states += ["…"] * (len(headings) - len(states))
         rows.append([*states, *(number_text(float(logs[index])) for logs in numbers)])
@@ -50,7 +50,10 @@ def _shown_cells(potential: Potential) -> tuple[Sequence[int], str]:
     count = min(SUMMARY_ROWS, possible.size)
     largest = possible[np.argpartition(-logs[possible], count - 1)[:count]].tolist()
     zeros = logs.size - possible.size
-    note = f"The {count} largest of {logs.size:,} entries" + (f"; {zeros:,} are 0" if zeros else "")
+    verb = "is" if zeros == 1 else "are"
+    note = f"The {count} largest of {logs.size:,} entries" + (
+        f"; {zeros:,} {verb} 0" if zeros else ""
+    )
     return sorted(largest, key=lambda cell: (-logs[cell], cell)), f"{note}."
 
 

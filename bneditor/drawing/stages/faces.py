@@ -8,15 +8,15 @@ from bneditor.model.node import Point
 from bneditor.teaching.lesson import Lesson, clique_name
 from bneditor.teaching.wording import counted
 
-NAME_SIZE = 15.0
-SMALL_SIZE = 12.0
+NAME_SIZE = 17.0
+SMALL_SIZE = 13.0
 SMALL_LINE = 16.0
 PADDING = 10.0
 HEADING = 24.0
 MOST_TABLES = 3
-_PILL_HEIGHT = 34.0
-_NAME_LINE = 20.0
-_WIDEST = 200.0
+_PILL_HEIGHT = 36.0
+_NAME_LINE = 22.0
+_WIDEST = 210.0
 _MOST_NAME_LINES = 5
 
 

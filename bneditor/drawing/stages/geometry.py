@@ -37,7 +37,7 @@ def midpoint(route: Route) -> Point:
 def hull(boxes: Iterable[Box], margin: float) -> Route:
     """The convex outline round pills, `margin` away from them."""
     turns = [cmath.rect(1, cmath.pi * n / (2 * _CORNER_STEPS)) for n in range(4 * _CORNER_STEPS)]
-    points = set()
+    points: set[Point] = set()
     for box in boxes:
         radius, y = box.height / 2, box.centre[1]
         for x in box.x + radius, box.right - radius:

@@ -13,7 +13,8 @@ from bneditor.model.node import Point
 from bneditor.teaching.steps import Added, Link, Mark, Message, Scene
 
 _WIDTHS = {Mark.FAINT: 1.2, Mark.PLAIN: 1.6, Mark.INVOLVED: 2.4, Mark.CURRENT: 3.2}
-_MESSAGE_LENGTH = 28.0
+_MESSAGE_LENGTH = 26.0
+_SIGN_SIZE = 15.0
 _ADDED_NAMES = {Added.MARRIAGE: "Marriage", Added.FILL_IN: "Fill-in"}
 
 
@@ -62,17 +63,26 @@ def tag(text: str, at: Point, fill: str, stroke: str, ink: str, radius: float = 
     ]
 
 
-def message_shapes(message: Message, route: Route, colours: Colours) -> list[Shape]:
-    """A short arrow beside the edge, where it leaves the sender."""
+def message_shapes(message: Message, route: Route, place: float, colours: Colours) -> list[Shape]:
+    """A short arrow beside the edge: at its start if `place` is 0, and at its end if it is 1."""
     current = message.mark is Mark.CURRENT
     colour = colours.accent if current else colours.muted
-    start = min(8.0, length(route) / 8)
-    stop = min(start + _MESSAGE_LENGTH, length(route) - start)
+    reach = min(_MESSAGE_LENGTH, length(route) * 0.75)
+    clearance = min(9.0, length(route) / 8)
+    start = clearance + place * (length(route) - reach - 2 * clearance)
+    stop = start + reach
     arrow = along(route, start, 10), along(route, stop, 10)
-    aside = 17 + text_width(message.label, 14, True) / 2
+    aside = 17 + text_width(message.label, _SIGN_SIZE, True) / 2
     return [
         *arc_shapes(arrow, ArcState.PLAIN, colours, colour, 1.6 if current else 0.8),
-        Text(message.label, along(route, (start + stop) / 2, aside), colour, 14, current, "middle"),
+        Text(
+            message.label,
+            along(route, (start + stop) / 2, aside),
+            colour,
+            _SIGN_SIZE,
+            current,
+            "middle",
+        ),
     ]
 
 

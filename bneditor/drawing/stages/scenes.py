@@ -19,7 +19,7 @@ from bneditor.drawing.stages.links import label_shapes, line_shapes, message_sha
 from bneditor.drawing.stages.sheets import Sheet, Sheets
 from bneditor.drawing.text import elide
 from bneditor.teaching.lesson import clique_name
-from bneditor.teaching.steps import Hull, Mark, Scene
+from bneditor.teaching.steps import Hull, Mark, Message, Scene
 from bneditor.teaching.wording import shortened
 
 _LEAST_SCALE_FOR_TEXT = 0.28
@@ -93,7 +93,9 @@ class Sketch:
             yield from label_shapes(link, route, colours)
         for message in scene.messages:
             if self._in_sight(*message[:2]):
-                yield from message_shapes(message, sheet.route(*message[:2]), colours)
+                yield from message_shapes(
+                    message, sheet.route(*message[:2]), self._place(message), colours
+                )
         for node in nodes:
             yield from self._writing(node)
             yield from self._tags(node)
@@ -105,6 +107,13 @@ class Sketch:
         return (min(x1, x2) < x + width and max(x1 + w1, x2 + w2) > x) and (
             min(y1, y2) < y + height and max(y1 + h1, y2 + h2) > y
         )
+
+    def _place(self, message: Message) -> float:
+        """In a tree the separator is midway, so messages go where fewer edges meet."""
+        if not self.scene.of_cliques:
+            return 0.45
+        tree, (sender, receiver) = self.sheets.lesson.tree, message[:2]
+        return float((len(tree[sender]), sender) > (len(tree[receiver]), receiver))
 
     def _lit(self) -> set[int]:
         if not self.scene.of_cliques:

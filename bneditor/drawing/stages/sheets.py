@@ -17,7 +17,7 @@ from bneditor.teaching.steps import Scene
 
 MOST_ROUTED = 120
 """With more nodes, edges run straight, behind whatever is in their way."""
-_MARGIN = 44.0
+_MARGIN = 30.0
 _ROOM = (44.0, 56.0)
 """The least gap across or down between variables, for edges, messages and findings."""
 _SCALES = (0.6, 0.7, 0.8, 0.9, 1.0, 1.15)

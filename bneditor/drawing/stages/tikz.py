@@ -11,7 +11,7 @@ from bneditor.teaching.lesson import clique_name
 from bneditor.teaching.steps import Link, Mark, Scene
 from bneditor.teaching.wording import shortened
 
-_POINTS_PER_PIXEL = 0.66
+_POINTS_PER_PIXEL = 0.6
 """Makes the names' size that of 10 pt text."""
 _MOST_POINTS = (345.0, 500.0)
 """The text block of LaTeX's article class."""
@@ -33,7 +33,8 @@ _SPECIALS = {
     "…": r"\dots{}",
     **dict.fromkeys(map(chr, [*range(32), 127]), " "),
 }
-_STYLES = r"""  variable/.style={draw, rounded corners=8pt, fill=white, minimum height=18pt, inner xsep=6pt},
+_STYLES = r"""  variable/.style={draw, rounded corners=8pt, fill=white, minimum height=18pt,
+    inner xsep=6pt},
   clique/.style={draw, rounded corners=5pt, fill=white, align=center},
   tag/.style={draw, thin, solid, black, fill=white, inner sep=2pt, font=\footnotesize},
   faint/.style={draw=black!25, text=black!45},

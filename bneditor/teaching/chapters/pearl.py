@@ -23,7 +23,7 @@ from bneditor.teaching.methods.loops import find_loop, loop_cutset, nodes_to_mer
 from bneditor.teaching.potentials import Potential
 from bneditor.teaching.steps import Link, Mark, Scene, Stage, Step, Table
 from bneditor.teaching.tables import MOST_ROWS, SUMMARY_ROWS, belief_table, number_text
-from bneditor.teaching.wording import counted, with_commas
+from bneditor.teaching.wording import counted, listed, with_commas
 
 MOST_MESSAGE_STEPS = 60
 """With more messages than this over all cases, only the first case goes message by message."""
@@ -95,11 +95,7 @@ class Pearl(Chapter):
             for link in arc_links(lesson.live_arcs)
         ]
         merge = nodes_to_merge(lesson, loop)
-        merging = (
-            f"merge {lesson.listed(map(lesson.network.index.__getitem__, merge))} into one node, or "
-            if merge
-            else ""
-        )
+        merging = f"merge {listed(merge)} into one node, or " if merge else ""
         return Step(
             self.stage,
             "A loop stops Pearl’s messages",
@@ -173,8 +169,8 @@ class Pearl(Chapter):
         return Step(
             self.stage,
             "Mix the cases",
-            f"The weights sum to P(evidence) = {probability_text(weights.log_total, 7)}. Each case’s "
-            f"beliefs count by its share of that, which gives the beliefs {given_text(lesson)}.",
+            f"The weights sum to P(evidence) = {probability_text(weights.log_total, 7)}. Each "
+            f"case’s beliefs count by its share of that, which gives those {given_text(lesson)}.",
             scene,
             [self._weight_table(cases, weights), beliefs],
         )

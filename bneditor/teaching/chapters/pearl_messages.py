@@ -48,9 +48,9 @@ def _downward(
         "message": worked.sent[parent, child],
     }
     sentence = (
-        f"{source} tells its child {target} how probable its own states are, given all the evidence "
-        f"but that on {target}’s side. This is its π times the λ from its finding and other "
-        "children, scaled to sum to 1."
+        f"{source} tells its child {target} how probable its own states are, given all the "
+        f"evidence but that on {target}’s side. This is its π times the λ from its finding and "
+        "other children, scaled to sum to 1."
     )
     return sentence, [potential_table(lesson, f"π from {source} to {target}", columns)]
 

@@ -61,7 +61,7 @@ class Propagating(Chapter):
             self.stage,
             f"Propagate from {clique_name(root)}",
             "Each clique starts as the product of its own tables, and each separator as all ones. "
-            f"To get the beliefs {given_text(lesson)}, {counted(len(messages.schedule), 'message')} "
+            f"For the beliefs {given_text(lesson)}, {counted(len(messages.schedule), 'message')} "
             f"will pass: in to the root {lesson.clique_text(root)}, then out again.",
             self._scene(0, {root: Mark.CURRENT}, entered=0),
             []
@@ -149,8 +149,8 @@ class Propagating(Chapter):
         if lesson.clash:
             return Step(self.stage, "No beliefs", NO_BELIEFS, scene)
         sentence = (
-            "Each clique now holds the joint probability of its variables and the evidence. Sum one "
-            f"down to a node and divide by P(evidence), for its belief {given_text(lesson)}."
+            "Each clique now holds the joint probability of its variables and the evidence. Sum "
+            f"one down to a node and divide by P(evidence), for its belief {given_text(lesson)}."
         )
         if self.obstacle:
             return Step(self.stage, "The beliefs", sentence, scene)

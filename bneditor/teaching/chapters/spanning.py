@@ -188,7 +188,7 @@ class Spanning(Chapter):
         heavy = ranked[: next(n for n, cells in enumerate(running, 1) if 2 * cells >= total)]
         sentence = (
             f"Time and memory go with the {counted(total, 'cell')}, and "
-            f"{running[len(heavy) - 1] / total:.0%} of them are in {listed(map(clique_name, heavy))}."
+            f"{running[len(heavy) - 1] / total:.0%} are in {listed(map(clique_name, heavy))}."
         )
         tables = [clique_table(lesson, "The largest cliques", ranked[:MOST_LISTED], len(ranked))]
         if self._savings:

@@ -75,7 +75,8 @@ class Summing(Chapter):
     def _multiply(self, turn: int, job: Job) -> Step:
         lesson, plan, bucket = self.lesson, self._plan, self._plan.buckets[turn]
         name, inputs = lesson.names[bucket.variable], self._names(bucket.inputs)
-        size = f"{lesson.listed(bucket.variables)}, of {counted(lesson.cells_of(bucket.variables), 'cell')}"
+        cells = counted(lesson.cells_of(bucket.variables), "cell")
+        size = f"{lesson.listed(bucket.variables)}, of {cells}"
         tables = []
         if len(bucket.inputs) == 1:
             sentence = f"Only {inputs} mentions {name}, so there is nothing to multiply it by."
@@ -134,7 +135,7 @@ class Summing(Chapter):
         return Step(
             self.stage,
             f"The belief in {name}",
-            f"{sentence} Divide it by its sum, P(evidence) = {probability_text(joint.log_total, 7)}, "
+            f"{sentence} Divide by its sum, P(evidence) = {probability_text(joint.log_total, 7)}, "
             f"for the belief: {', '.join(belief_texts(lesson, belief))}.",
             scene,
             [potential_table(lesson, "The answer", {"product": joint, "belief": belief})],

@@ -126,8 +126,9 @@ class Triangulating(Chapter):
         return Step(
             self.stage,
             "The triangulated graph",
-            f"The order {lesson.commas(lesson.order)} added {counted(cost.fill_ins, 'fill-in edge')}"
-            ". Every loop of four or more nodes now has a chord. The cliques will need "
+            f"The order {lesson.commas(lesson.order)} added "
+            f"{counted(cost.fill_ins, 'fill-in edge')}. "
+            "Every loop of four or more nodes now has a chord. The cliques will need "
             f"{counted(cost.cells, 'cell')} in all.",
             Scene(filled_links(lesson)),
             [self._cost_table(job)],

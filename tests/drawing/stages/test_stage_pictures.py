@@ -1,0 +1,87 @@
+import shutil
+import subprocess
+from itertools import combinations
+from xml.etree import ElementTree
+
+import pytest
+
+import bneditor
+from bneditor.drawing.cards import card_box
+from bneditor.drawing.shapes import Text
+from bneditor.drawing.stages.sheets import Sheets
+from bneditor.drawing.stages.slides import SLIDE, slides
+from bneditor.drawing.stages.tikz import to_tikz
+from bneditor.drawing.svg import to_svg
+from bneditor.formats.examples import example, examples
+from bneditor.teaching.steps import Stage
+
+AWKWARD = ["<b>50%</b> & more", r"\input{x} $a_b^c$ #1", "[1] ~ | é"]
+
+
+def awkward_timeline():
+    network = bneditor.Network()
+    for name in AWKWARD:
+        network = bneditor.add_node(network, name, AWKWARD, list(network)[-1:])
+    return bneditor.timeline(bneditor.rule_out(network, AWKWARD[0], AWKWARD[1]))
+
+
+@pytest.mark.parametrize("name", [each.name for each in examples()])
+def test_nothing_overlaps_and_nodes_keep_their_arrangement(name):
+    timeline = bneditor.timeline(example(name))
+    sheets = Sheets(timeline.lesson)
+    graph, tree = (sheets.of(timeline[timeline.summary(s)].scene) for s in ("moral", "tree"))
+    for sheet in graph, tree:
+        assert not any(one.overlaps(other) for one, other in combinations(sheet.boxes, 2))
+    cards = [card_box(node).centre for node in timeline.network.nodes]
+    for one, other in combinations(range(len(cards)), 2):
+        for axis in 0, 1:
+            there = cards[one][axis] - cards[other][axis]
+            here = graph.boxes[one].centre[axis] - graph.boxes[other].centre[axis]
+            assert here * there >= 0
+
+
+def test_everything_on_asias_slides_lies_on_the_slide():
+    timeline = bneditor.timeline(bneditor.set_finding(example("asia"), "dysp", "yes"))
+    for slide, step in zip(slides(timeline), timeline, strict=True):
+        assert all(SLIDE.grown(1).encloses(shape.box) for shape in slide.shapes), step.title
+        words = " ".join(shape.text for shape in slide.shapes if isinstance(shape, Text))
+        assert f"{step.title} {step.sentence}" in words
+
+
+def test_added_edges_differ_by_more_than_colour():
+    timeline = bneditor.timeline(example("asia"))
+    (slide,) = slides(timeline, [timeline.summary("triangulated")])
+    graph = slide.shapes[0].shapes
+    assert sum(getattr(shape, "dashed", False) for shape in graph) == 2
+    assert sum(type(shape).__name__ == "Ellipse" for shape in graph) == 1
+
+
+def test_users_text_stays_text_in_svg():
+    (slide,) = slides(awkward_timeline(), [0])
+    assert set(AWKWARD) <= {each.text for each in ElementTree.fromstring(to_svg(slide)).iter()}
+
+
+def test_users_text_stays_text_in_tikz():
+    timeline = awkward_timeline()
+    tikz = to_tikz(timeline[0].scene, Sheets(timeline.lesson))
+    assert r"\textbackslash{}input\{x\} \$a\_b\textasciicircum{}c\$ \#1" in tikz
+    assert tikz.count(r"\draw[arc]") == 2
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_latex_accepts_the_tikz_of_every_stage(tmp_path):
+    graphs = [
+        to_tikz(timeline[timeline.summary(stage)].scene, Sheets(timeline.lesson))
+        for timeline in (bneditor.timeline(example("asia")), awkward_timeline())
+        for stage in Stage
+    ]
+    preamble = r"\documentclass{article}\usepackage{tikz}\begin{document}"
+    (tmp_path / "all.tex").write_text("\n\n".join([preamble, *graphs, r"\end{document}"]), "utf-8")
+    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "all.tex"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False, timeout=120)
+    assert result.returncode == 0, result.stdout[-800:]
+
+
+def test_too_many_slides_are_refused_before_any_is_drawn():
+    with pytest.raises(bneditor.TooLarge, match="1,001 slides"):
+        slides(bneditor.timeline(example("asia")), [0] * 1001)

@@ -1,0 +1,153 @@
+"""Whatever the order: a chordal graph, maximal cliques, the running intersection, the beliefs."""
+
+import math
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import bneditor
+from bneditor.job import Job
+from bneditor.model.findings import likelihoods
+from bneditor.teaching.choices import ORDERS
+from bneditor.teaching.steps import Stage
+
+METHODS = ("propagation", "pearl", "elimination")
+
+
+@st.composite
+def networks(draw):
+    """With zeros, one-state nodes, separate parts, and findings of every kind."""
+    chance = np.random.default_rng(draw(st.integers(0, 2**32)))
+    network = bneditor.Network()
+    for number in range(draw(st.integers(1, 8))):
+        parents = chance.permutation(list(network))[: chance.integers(4)].tolist()
+        states = list("abc"[: chance.choice([1, 2, 3], p=[0.1, 0.6, 0.3])])
+        shape = [*(len(network[parent].states) for parent in parents), len(states)]
+        table = chance.random(shape) * (chance.random(shape) > 0.2)
+        table[..., 0] += table.sum(axis=-1) == 0
+        table /= table.sum(axis=-1, keepdims=True)
+        network = bneditor.add_node(network, f"n{number}", states, parents, table)
+    for name, node in network.items():
+        match chance.integers(9):
+            case 0 | 1:
+                network = bneditor.set_finding(network, name, str(chance.choice(node.states)))
+            case 2:
+                network = bneditor.set_finding(network, name, chance.random(len(node.states)) * 3)
+            case 3:
+                network = bneditor.intervene(network, name, str(chance.choice(node.states)))
+    return network
+
+
+@st.composite
+def timelines(draw):
+    network = draw(networks())
+    names = st.sampled_from(list(network))
+    return bneditor.timeline(
+        network,
+        order=draw(st.sampled_from(ORDERS)),
+        first=draw(st.lists(names, unique=True)),
+        root=draw(st.lists(names, max_size=1)),
+        cutset=draw(st.lists(names, max_size=1)),
+        query=draw(names),
+    )
+
+
+def enumerated(network):
+    """P(all nodes, evidence), by multiplying everything out."""
+    operands = []
+    for name, node in network.items():
+        own = network.index[name]
+        if name in network.interventions:
+            operands += [np.array(node.states) == network.interventions[name], [own]]
+        else:
+            operands += [node.table, [*(network.index[parent] for parent in node.parents), own]]
+        if name in network.findings:
+            operands += [likelihoods(node.variable, network.findings[name]), [own]]
+    return np.einsum(*operands, range(len(network))).astype(float)
+
+
+def graph_of(timeline, stage, count):
+    graph = nx.empty_graph(count)
+    graph.add_edges_from(link[:2] for link in timeline[timeline.summary(stage)].scene.links)
+    return graph
+
+
+@settings(max_examples=100)
+@given(timelines())
+def test_every_order_gives_a_junction_tree(timeline):
+    network, cliques = timeline.network, timeline.lesson.cliques
+    directed = nx.empty_graph(len(network), nx.DiGraph)
+    directed.add_edges_from((network.index[a], network.index[b]) for a, b in network.arcs())
+    moral = graph_of(timeline, "moral", len(network))
+    filled = graph_of(timeline, "triangulated", len(network))
+    tree = graph_of(timeline, "tree", len(cliques))
+
+    assert nx.utils.edges_equal(moral.edges, nx.moral_graph(directed).edges)
+    assert all(filled.has_edge(*edge) for edge in moral.edges)
+    assert nx.is_chordal(filled)
+    assert sorted(cliques) == sorted(tuple(sorted(each)) for each in nx.find_cliques(filled))
+    assert nx.is_forest(tree)
+    for variable in range(len(network)):
+        holders = [clique for clique, members in enumerate(cliques) if variable in members]
+        assert nx.is_connected(tree.subgraph(holders))
+    first = [network.index[name] for name in timeline.choices.first]
+    assert list(timeline.lesson.order[: len(first)]) == first
+
+
+@settings(max_examples=60)
+@given(timelines())
+def test_the_tree_grows_by_kruskals_method(timeline):
+    cliques = list(map(set, timeline.lesson.cliques))
+    parts = nx.utils.UnionFind(range(len(cliques)))
+    for one, other in timeline.lesson.tree_edges:
+        free = [(a, b) for a, b in combinations(range(len(cliques)), 2) if parts[a] != parts[b]]
+        assert (one, other) in free
+        assert len(cliques[one] & cliques[other]) == max(
+            len(cliques[a] & cliques[b]) for a, b in free
+        )
+        parts.union(one, other)
+
+
+@settings(max_examples=120)
+@given(timelines())
+def test_every_method_ends_at_the_engines_beliefs(timeline):
+    network, joint = timeline.network, enumerated(timeline.network)
+    if not joint.any():
+        for method in METHODS:
+            with pytest.raises(bneditor.ImpossibleEvidence):
+                timeline.belief("n0", method)
+            assert "no beliefs" in timeline[timeline.summary(method)].sentence
+        return
+    beliefs = bneditor.Engine(network).query(network.findings, network.interventions)
+    for name, place in network.index.items():
+        expected = np.einsum(joint, range(len(network)), [place]) / joint.sum()
+        assert beliefs.vector(name) == pytest.approx(expected, abs=1e-12)
+        for method in METHODS:
+            assert timeline.belief(name, method) == pytest.approx(beliefs[name], abs=1e-12)
+    messages = timeline.propagation.messages
+    assert math.exp(messages.log_evidence(Job())) == pytest.approx(joint.sum())
+    for clique, members in enumerate(timeline.lesson.cliques):
+        table = messages.table(clique, len(messages.schedule), Job()).normalised()
+        assert np.allclose(
+            table.values, np.einsum(joint, range(len(network)), members) / joint.sum()
+        )
+    for method in Stage.PEARL, Stage.ELIMINATION:
+        told = timeline[timeline.summary(method)].sentence.partition("P(evidence) = ")[2]
+        assert float(told.split()[0].rstrip(".,")) == pytest.approx(joint.sum(), rel=1e-5)
+
+
+@settings(max_examples=25)
+@given(timelines())
+def test_steps_are_the_same_in_any_order_and_their_questions_can_be_answered(timeline):
+    backward = [timeline[number] for number in reversed(range(len(timeline)))]
+    forward = list(bneditor.timeline(timeline.network, **vars(timeline.choices)))
+    assert forward == backward[::-1]
+    for step in forward:
+        assert step.sentence.endswith(".")
+        if question := step.question:
+            assert set() < question.right < set(question.options)
+            assert len(set(question.options)) == len(question.options)
