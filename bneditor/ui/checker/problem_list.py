@@ -53,7 +53,7 @@ class ProblemList(QWidget):
             problem.message,
             *(("ph.warning-octagon", "error") if error else ("ph.info", "muted")),
             go=partial(self._go_to, problem),
-            act=repair and Choice(repair.label, partial(self._repair, repair)),
+            act=Choice(repair.label, partial(self._repair, repair)) if repair else None,
             act_icon="ph.wrench",
         )
 

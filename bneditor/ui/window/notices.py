@@ -28,6 +28,9 @@ class Notice(QFrame):
         if len(text) > MAX_LENGTH:
             words.setToolTip(plain_tooltip(text))
         buttons = [button(choice.title, partial(self._choose, choice)) for choice in choices]
+        if buttons:
+            # The first choice is the safe one. With Alt and its initial, it needs no mouse.
+            buttons[0].setText(f"&{buttons[0].text()}")
         close = icon_button("ph.x", "Dismiss", self.dismiss)
         for each in (*buttons, close):
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)

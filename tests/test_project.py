@@ -1,0 +1,46 @@
+"""The scripts around the package: run.py and the desktop launcher."""
+
+import configparser
+import os
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def test_run_py_needs_nothing_but_the_standard_library():
+    script = "import runpy; runpy.run_path('run.py'); runpy.run_path('bneditor/ui/system_needs.py')"
+    assert subprocess.call([sys.executable, "-I", "-S", "-c", script], cwd=ROOT) == 0
+
+
+def test_run_py_installs_again_only_when_the_project_file_has_changed(tmp_path):
+    install, commands = runpy.run_path(str(ROOT / "run.py"))["install"], []
+    install.__globals__.update(
+        ROOT=tmp_path, VENV=tmp_path, PYTHON=Path(sys.executable), create_environment=lambda: None
+    )
+    install.__globals__["require"] = lambda *command: commands.append(command[-1])
+    for version in ("first", "first", "second"):
+        (tmp_path / "pyproject.toml").write_text(version)
+        install(".")
+    assert commands == [".", "."]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the launcher is for Linux desktops")
+def test_the_launcher_is_installed_and_removed(tmp_path):
+    command = [sys.executable, ROOT / "packaging/linux/install.py"]
+    environment = os.environ | {"XDG_DATA_HOME": str(tmp_path)}
+    subprocess.run(command, env=environment, check=True)
+    launcher = configparser.ConfigParser(interpolation=None)
+    launcher.read(tmp_path / "applications/bneditor.desktop")
+    entry = launcher["Desktop Entry"]
+    program, _ = shlex.split(entry["Exec"])
+    assert os.access(program, os.X_OK)
+    assert entry["MimeType"].rstrip(";") in (tmp_path / "mime/packages/bneditor.xml").read_text()
+    assert (tmp_path / f"icons/hicolor/scalable/apps/{entry['Icon']}.svg").exists()
+    subprocess.run([*command, "--remove"], env=environment, check=True)
+    assert list(tmp_path.rglob("bneditor.*")) == []
