@@ -195,7 +195,7 @@ def _link(vertices: Records, neighbours: Ints) -> tuple[Records, Ints]:
         following = -1
         for neighbour in neighbours[own["start"] : own["stop"]]:
             if following < 0 or vertices[neighbour]["step"] < vertices[following]["step"]:
-                following = neighbour
+                following = int(neighbour)
             if vertices[following]["step"] == own["step"] + 1:
                 break
         links[clique_of[variable]]["last"] = variable

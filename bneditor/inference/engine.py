@@ -38,6 +38,7 @@ class Engine:
     def __init__(self, network: Network, memory_limit: int | None = None) -> None:
         self.memory_limit = memory_limit
         """The bytes that a tree may take. None means half of the memory that is free."""
+        self.network = network
         self._compilation: Compilation | None = None
         self._plan: Plan | None = None
         self._adopt(network)

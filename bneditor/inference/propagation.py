@@ -216,7 +216,7 @@ def _distribute(
             return CANCELLED
         count = min(CHUNK, own["cells"] - first)
         rows, products = indices[own["rows_at"] + first :], chunk[:count]
-        row, last_row = np.int64(rows[0]), np.int64(rows[count - 1])
+        row, last_row = rows[0] + 0, rows[count - 1] + 0
         while row <= last_row and down[row] == zero:
             row += 1
         if row > last_row:
@@ -231,7 +231,7 @@ def _distribute(
         while child >= 0:
             other = stations[child]
             links = indices[other["link_at"] + first :]
-            _accumulate(scratch[other["messages_at"] :], links, products, logs, np.bool_(False))
+            _accumulate(scratch[other["messages_at"] :], links, products, logs, np.bool_(False))  # type: ignore[arg-type]
             child = other["next_sibling"]
 
     child = own["first_child"]

@@ -1,0 +1,61 @@
+"""The reference that the engine is held to: the whole joint distribution, in logs."""
+
+import numpy as np
+
+import bneditor
+
+
+def log_joint(network, evidence=(), do=()):
+    """With an axis for each node, and not normalised."""
+    names, evidence, do = list(network), dict(evidence), dict(do)
+    total = np.zeros([len(node.states) for node in network.nodes])
+
+    def multiply(table, family):
+        places = [names.index(name) for name in family]
+        shape = [size if axis in places else 1 for axis, size in enumerate(total.shape)]
+        with np.errstate(divide="ignore"):
+            total[...] += np.log(table).transpose(np.argsort(places)).reshape(shape)
+
+    def weights(node, finding):
+        if isinstance(finding, str):
+            return np.array([float(state == finding) for state in node.states])
+        return np.array(finding, float)
+
+    for name, node in network.items():
+        if name in do:
+            multiply(weights(node, do[name]), [name])
+        else:
+            multiply(node.table / node.table.sum(axis=-1, keepdims=True), [*node.parents, name])
+        if name in evidence:
+            multiply(weights(node, evidence[name]), [name])
+    return total
+
+
+def log_evidence(network, evidence=(), do=()):
+    return np.logaddexp.reduce(log_joint(network, evidence, do).ravel())
+
+
+def posterior(network, wanted, evidence=(), do=()):
+    joint = log_joint(network, evidence, do)
+    joint = np.exp(joint - np.logaddexp.reduce(joint.ravel()))
+    return np.einsum(joint, range(joint.ndim), [list(network).index(name) for name in wanted])
+
+
+def random_table(random, shape, tiny=False):
+    table = random.random(shape)
+    minor = table < table.max(axis=-1, keepdims=True)
+    table[minor & (random.random(shape) < 0.35)] = 0
+    if tiny:
+        table[minor & (random.random(shape) < 0.3)] *= 1e-160
+    return table / table.sum(axis=-1, keepdims=True)
+
+
+def random_network(random, count, tiny=False):
+    network = bneditor.Network()
+    for number in range(count):
+        states = [f"s{state}" for state in range(random.choice([1, 2, 2, 3, 3, 4]))]
+        parents = random.permutation(list(network))[: random.integers(0, 5)].tolist()
+        shape = [*(len(network[parent].states) for parent in parents), len(states)]
+        table = random_table(random, shape, tiny)
+        network = bneditor.add_node(network, f"n{number}", states, parents, table)
+    return bneditor.Network(tuple(network.nodes[place] for place in random.permutation(count)))

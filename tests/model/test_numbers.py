@@ -1,0 +1,14 @@
+import math
+
+from bneditor.model.numbers import percent_texts, probability_text
+
+
+def test_only_the_certain_reads_as_certain():
+    assert percent_texts([1.0, 5e-324, 0]) == [">99.9%", "<0.1%", "0%"]
+    assert percent_texts([0, 1.0]) == ["0%", "100%"]
+    assert percent_texts([0.9994, 0.0006]) == ["99.9%", "0.1%"]
+
+
+def test_a_probability_too_small_for_a_float_is_written_out():
+    assert probability_text(math.log(0.168)) == "0.168"
+    assert probability_text(math.log(2.5) - 1000 * math.log(10)) == "2.5e-1000"
