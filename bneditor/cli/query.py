@@ -11,7 +11,7 @@ from bneditor.cli.answers import say_beliefs, say_explanation, say_joint
 from bneditor.cli.evidence import add_evidence_arguments, findings_of, interventions_of
 from bneditor.cli.opening import open_network
 from bneditor.cli.printing import complain
-from bneditor.errors import ModelError, TooLarge
+from bneditor.errors import TooLarge
 from bneditor.inference.beliefs import Estimate
 from bneditor.model.findings import describe_finding
 from bneditor.model.network import Network
@@ -95,14 +95,10 @@ def _answer(network: Network, targets: list[str] | None, arguments: argparse.Nam
 
 
 def _warn_if_weak(estimate: Estimate) -> None:
-    if not estimate.effective_samples > 0:
-        raise ModelError(
-            f"None of {estimate.samples:,} samples fits the evidence. It is impossible or very rare."
-        )
     if estimate.unreliable:
         complain(
-            f"The effective sample is only {math.ceil(estimate.effective_samples)}, so neither these "
-            "beliefs nor their errors can be trusted. Try more --samples."
+            f"The effective sample is only {math.ceil(estimate.effective_samples)}, so neither "
+            "these beliefs nor their errors can be trusted. Try more --samples."
         )
 
 

@@ -95,12 +95,14 @@ def _ranks(variable: Variable, order: tuple[str, ...]) -> list[int]:
 def _breach(
     expected: TrendExpectation, less: int, more: int, level: int, before: float, after: float
 ) -> str:
-    or_more = " or more" if level < len(expected.effect_order) - 1 else ""
+    reached = f"{expected.effect} = {expected.effect_order[level]}"
+    if level < len(expected.effect_order) - 1:
+        reached += " or more"
     start, end = _told_apart(before, after)
     return (
         f"As {expected.cause} goes from {expected.cause_order[less]} to "
-        f"{expected.cause_order[more]}, {expected.effect} = {expected.effect_order[level]}{or_more} "
-        f"{'falls' if after < before else 'rises'} from {start} to {end}."
+        f"{expected.cause_order[more]}, {reached} {'falls' if after < before else 'rises'} "
+        f"from {start} to {end}."
     )
 
 

@@ -103,10 +103,10 @@ class _NodeBuilder:
         if values is None:
             if generator and (implied := Definition(family, None, generator)).pieces is not None:
                 return implied
-            shape = self._draft.reserve(node)
+            self._draft.reserve(node)
             if generator:
                 return implied
-            values = np.full(shape, np.nan)
+            values = np.full(node.shape, np.nan)
         return (
             own.definition(family, values, generator)
             if own

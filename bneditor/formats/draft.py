@@ -2,12 +2,16 @@
 
 import math
 from collections import deque
+from collections.abc import Container
 from dataclasses import dataclass
 
 from bneditor.errors import Error, FileError
 from bneditor.formats.limits import MAX_FILE_CELLS
+from bneditor.formats.properties import PREFIX
 from bneditor.model.changes import Floats
 from bneditor.model.limits import MAX_NODES, MAX_STATES, require_table_fits
+
+_RULE = f"{PREFIX}generator"
 
 
 @dataclass(slots=True, eq=False)
@@ -21,10 +25,8 @@ class NodeDraft:
     """None until its table is found."""
     values: Floats | None = None
     table_properties: tuple[str, ...] = ()
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return (*[len(parent.states) for parent in self.parents or ()], len(self.states))
+    shape: tuple[int, ...] = ()
+    """Empty until room is reserved for its table."""
 
 
 class Draft:
@@ -77,9 +79,17 @@ class Draft:
         node.parents, node.at = found, at
         return node
 
-    def reserve(self, node: NodeDraft) -> tuple[int, ...]:
-        """The shape of the node's table, unless that or all so far are past a limit."""
-        shape = node.shape
+    def reserve_all(self, written: Container[NodeDraft]) -> None:
+        """Only a node with a rule in place of its table may turn out to need no room."""
+        for node in self.nodes:
+            if node in written or not any(text.startswith(_RULE) for text in node.properties):
+                self.reserve(node)
+
+    def reserve(self, node: NodeDraft) -> None:
+        """Give the node its shape, unless its table or all so far are past a limit."""
+        if node.shape:
+            return
+        shape = node.shape = (*[len(each.states) for each in node.parents or ()], len(node.states))
         try:
             require_table_fits(node.name, shape)
         except Error as error:
@@ -88,7 +98,6 @@ class Draft:
         if self._cells > MAX_FILE_CELLS:
             cause = f"The tables have more than {MAX_FILE_CELLS:,} cells in all, the limit."
             raise self.error(cause, node.at)
-        return shape
 
     def numbers(self, text: str, at: int) -> list[float]:
         """The numbers in a text that starts at `at`, apart by spaces or commas."""

@@ -21,7 +21,7 @@ MORE, OTHER, OTHER_OF_TABLE = "more", "other", "other_of_table"
 # pyAgrum crashes on a long value.
 LONGEST_VALUE = 4000
 # pgmpy and bnlearn look for these words without minding quotes.
-KEYWORD = re.compile("network|variable|probability|property|type|discrete|table|default")
+KEYWORD = re.compile("network|variable|probability|property|type(?!d)|discrete|table|default")
 
 _OURS = re.compile(rf'{PREFIX}(\w+)\s*=\s*"([^"]*)"')
 _POSITION = re.compile(r"position\s*=\s*\(([^,]+),([^,]+)\)")

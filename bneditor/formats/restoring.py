@@ -51,9 +51,7 @@ class Restorer:
 
         def real_states(data: object) -> tuple[str, ...]:
             texts = checked(data, dict)
-            return tuple(
-                checked(texts.get(state), str) if texts.get(state) else state for state in states
-            )
+            return tuple(checked(texts.get(state) or state, str) for state in states)
 
         return self.text("name", str) or name, self.data("states", real_states) or states
 

@@ -33,13 +33,14 @@ def read(text: str) -> Draft:
         node = draft.attach(_only(draft, table, "FOR"), table.texts("GIVEN"), table.at)
         node.table_properties = tuple(_properties(table))
         tables[node] = table
-    filled = [
-        (node, draft.reserve(node), table)
+    written = {
+        node: table
         for node, table in tables.items()
         if any(table.texts("TABLE")) or table.all("ENTRY", "DEFAULT")
-    ]
-    for node, shape, table in filled:
-        node.values = _values(draft, node, shape, table)
+    }
+    draft.reserve_all(written)
+    for node, table in written.items():
+        node.values = _values(draft, node, table)
     return draft
 
 
@@ -54,7 +55,8 @@ def _require_chance_nodes(draft: Draft, network: Element) -> None:
         raise draft.error(f"Decision and utility nodes can't be read: {names}.", others[0].at)
 
 
-def _values(draft: Draft, node: NodeDraft, shape: tuple[int, ...], table: Element) -> Floats:
+def _values(draft: Draft, node: NodeDraft, table: Element) -> Floats:
+    shape = node.shape
     if table.all("TABLE"):
         flat = _numbers(draft, node, table, math.prod(shape))
         if table.tag == "DEFINITION":

@@ -26,15 +26,16 @@ _SPACE = re.compile(r"[\s,]")
 
 
 class Entries:
-    def __init__(self, draft: Draft, node: NodeDraft, shape: tuple[int, ...]) -> None:
+    def __init__(self, draft: Draft, node: NodeDraft) -> None:
         self._draft = draft
         self._name = node.name
         self._parents = node.parents or ()
-        self._shape = shape
+        self._shape = shape = node.shape
         self._rows = np.full((math.prod(shape[:-1]), shape[-1]), np.nan)
         self._given = np.zeros(len(self._rows), bool)
         self._places = [_places(parent.states) for parent in self._parents]
         self._repeats: Counter[tuple[str, ...]] = Counter()
+        self._contradicted = False
 
     def read(self, at: int, end: int) -> Floats:
         text, default = self._draft.text, None
@@ -45,7 +46,7 @@ class Entries:
             if entry.re is PROPERTY or not entry["entry"]:
                 continue
             if entry["key"] is not None:
-                self._set(self._row_for(entry), self._numbers(entry, self._shape[-1]), entry)
+                self._set(self._row_for(entry), self._numbers(entry, self._shape[-1]))
             elif not entry["word"] and self._parents:
                 wanted = "“table”, “default” or a row such as “(yes) 0.1, 0.9;”"
                 raise syntax.unexpected(self._draft, wanted, entry.start())
@@ -53,9 +54,13 @@ class Entries:
                 default = self._numbers(entry, self._shape[-1])
             else:
                 flat = np.asarray(self._numbers(entry, self._rows.size))
-                self._set_all(flat.reshape(self._shape[-1], -1).T, entry)
+                self._set_all(flat.reshape(self._shape[-1], -1).T)
         if default is not None:
             self._rows[~self._given] = default
+        if self._contradicted:
+            self._draft.notices.append(
+                f"The file gives a row of “{self._name}” twice. The later numbers are used."
+            )
         return self._rows.reshape(self._shape)
 
     def _numbers(self, entry: re.Match[str], count: int) -> Floats | list[float]:
@@ -96,17 +101,14 @@ class Entries:
         later = next(islice(product(*choices), self._repeats[key], None), None)
         return int(np.ravel_multi_index(later, self._shape[:-1])) if later else row
 
-    def _set(self, row: int, numbers: Floats | list[float], entry: re.Match[str]) -> None:
+    def _set(self, row: int, numbers: Floats | list[float]) -> None:
         if self._given[row] and not np.array_equal(self._rows[row], numbers, equal_nan=True):
-            cause = f"This row of “{self._name}” was given before, with other numbers."
-            raise self._draft.error(cause, entry.start("entry"))
+            self._contradicted = True
         self._rows[row] = numbers
         self._given[row] = True
 
-    def _set_all(self, rows: Floats, entry: re.Match[str]) -> None:
-        if self._given.any():
-            cause = f"Rows of “{self._name}” were given before this table of all of them."
-            raise self._draft.error(cause, entry.start("entry"))
+    def _set_all(self, rows: Floats) -> None:
+        self._contradicted |= bool(self._given.any())
         self._rows[:] = rows
         self._given[:] = True
 

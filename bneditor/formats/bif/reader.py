@@ -36,14 +36,16 @@ class _Table(NamedTuple):
 def read(text: str) -> Draft:
     draft = Draft(syntax.without_comments(text))
     tables = _read_blocks(draft)
-    filled = [
-        (node, draft.reserve(node), table.start, table.end)
-        for node, table in {_attach(draft, table): table for table in tables}.items()
+    attached = {_attach(draft, table): table for table in tables}
+    written = {
+        node: table
+        for node, table in attached.items()
         if not _END.match(draft.text, table.start, table.end)
-    ]
+    }
+    draft.reserve_all(written)
     reader = TableReader(draft)
-    for node, shape, start, end in filled:
-        node.values = reader.read(node, shape, start, end)
+    for node, table in written.items():
+        node.values = reader.read(node, table.start, table.end)
     _note_partial_noisy_max(draft)
     return draft
 

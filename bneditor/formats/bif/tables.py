@@ -21,16 +21,16 @@ class TableReader:
         self._draft = draft
         self._orders: dict[tuple[States, str], NDArray[np.intp] | None] = {}
 
-    def read(self, node: NodeDraft, shape: tuple[int, ...], start: int, end: int) -> Floats:
+    def read(self, node: NodeDraft, start: int, end: int) -> Floats:
         """The table between two offsets, with NaN in the rows that it doesn't give."""
         try:
             if node.parents:
-                values = self._regular_rows(node.parents, shape, start, end)
+                values = self._regular_rows(node.parents, node.shape, start, end)
             else:
-                values = _regular_prior(self._draft.text[start:end], shape)
+                values = _regular_prior(self._draft.text[start:end], node.shape)
         except (orjson.JSONDecodeError, struct.error, TypeError):
             values = None
-        return Entries(self._draft, node, shape).read(start, end) if values is None else values
+        return Entries(self._draft, node).read(start, end) if values is None else values
 
     def _regular_rows(
         self, parents: tuple[NodeDraft, ...], shape: tuple[int, ...], start: int, end: int
@@ -49,7 +49,7 @@ class TableReader:
                 return None
             keys += items[::stride]
             del items[::stride]
-            packed.append(struct.pack(f"{len(items)}d", *items))
+            packed.append(_packed(items, len(items), piece))
         if len(keys) != math.prod(shape[:-1]):
             return None
         # Families often repeat, and so do their keys.
@@ -76,7 +76,14 @@ def _regular_prior(body: str, shape: tuple[int, ...]) -> Floats | None:
     if not body.startswith("table "):
         return None
     numbers = orjson.loads(f"[{body[6:].removesuffix(';')}]")
-    return np.ndarray(shape, np.float64, struct.pack(f"{shape[0]}d", *numbers))
+    return np.ndarray(shape, np.float64, _packed(numbers, shape[0], body))
+
+
+def _packed(items: list[object], count: int, text: str) -> bytes:
+    """Raises `struct.error` unless there are so many items, and all are numbers."""
+    if "e" in text and ("true" in text or "false" in text) and bool in map(type, items):
+        raise struct.error("JSON's true and false would pass for 1 and 0")
+    return struct.pack(f"{count}d", *items)
 
 
 def _row_order(states: States, keys: list[str]) -> NDArray[np.intp] | None:
