@@ -1,4 +1,12 @@
+from .drawing.arranging import align as align
+from .drawing.arranging import distribute as distribute
+from .drawing.layout import lay_out as lay_out
+from .drawing.layout import with_positions as with_positions
+from .drawing.network_picture import network_picture as network_picture
+from .drawing.svg import to_svg as to_svg
 from .editing.checker import check as check
+from .editing.clipping import copy_nodes as copy_nodes
+from .editing.clipping import paste_nodes as paste_nodes
 from .editing.expectations import describe_expectation as describe_expectation
 from .editing.expectations import expect_belief as expect_belief
 from .editing.expectations import expect_trend as expect_trend
@@ -48,6 +56,11 @@ from .model.state_edits import reorder_states as reorder_states
 from .model.state_edits import set_states as set_states
 from .teaching.costs import arc_savings as arc_savings
 from .teaching.costs import order_costs as order_costs
+from .teaching.factorisation import factorise as factorise
+from .teaching.independence import d_separated as d_separated
+from .teaching.independence import influenced_by as influenced_by
+from .teaching.independence import markov_blanket as markov_blanket
+from .teaching.independence import trails as trails
 from .teaching.timeline import Timeline as Timeline
 from .teaching.timeline import timeline as timeline
 from .ui.compile.saving import save_graph as save_graph

@@ -22,6 +22,8 @@ PIE = 48.0
 MAX_ROWS = 24
 """A card with more states is folded: it lists the likeliest, and one row for the rest."""
 FOLDED_ROWS = 12
+USUAL_SIZE = (152.0, 74.0)
+"""Of a new node with two states."""
 _NAME_HEIGHT = 44.0
 _WIDTHS = {Display.BARS: (152, 224), Display.PIE: (184, 256), Display.NAME: (104, 224)}
 

@@ -107,7 +107,7 @@ def _in_rows(
         layers = [[key for key in layer if key in sizes] for layer in rows]
         counts = [math.ceil(length(layer) / limit) for layer in layers]
         rows = [layer[i::n] for layer, n in zip(layers, counts, strict=True) for i in range(n)]
-    middles = _middles(rows, edges, sizes, part.along, limit)
+    middles = _middles(rows, edges, sizes, part.along)
     return _stacked([[key for key in row if key in sizes] for row in rows], middles, sizes, screen)
 
 
@@ -116,7 +116,6 @@ def _middles(
     edges: list[Edge],
     sizes: dict[int, Point],
     along: dict[int, float],
-    limit: float,
 ) -> dict[int, float]:
     """Draw each box towards its neighbours, again and again, keeping each row's order and gaps."""
     keys = [key for row in rows for key in row]
@@ -126,10 +125,11 @@ def _middles(
     degrees = np.maximum(np.bincount(near, minlength=len(keys)), 1)
     room = np.array([sizes[key][0] + GAP if key in sizes else GAP / 2 for key in keys])
     packed = np.cumsum(room) - room / 2
+    row_of = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
     # Far apart, the rows can't disturb each other in one regression over them all.
-    apart = np.repeat(np.arange(len(rows)), [len(row) for row in rows]) * 4 * (packed[-1] + limit)
+    apart = row_of * 4 * packed[-1]
     x = np.array([along[key] for key in keys])
-    x = (x - x.min()) * limit / max(np.ptp(x), 1)
+    x = (x - x.min()) * np.bincount(row_of, room).max() / max(np.ptp(x), 1)
     for step in range(60 if len(keys) < 2_000 else 12):
         wanted = 0.3 * x + 0.7 * np.bincount(near, x[far], len(keys)) / degrees if step else x
         x = _rising((wanted - packed + apart).tolist(), degrees.tolist()) + packed - apart

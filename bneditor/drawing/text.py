@@ -43,7 +43,7 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
 
 
 def elide(text: str, width: float, size: float, bold: bool = False) -> str:
-    """`text` on one line. If it is too wide the middle goes, since names often differ at the end."""
+    """`text` on one line. If too wide it loses its middle, since names often differ at the end."""
     text = " ".join(text.split())
     if text_width(text, size, bold) <= width:
         return text

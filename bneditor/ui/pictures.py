@@ -12,6 +12,7 @@ from PySide6.QtGui import QGuiApplication, QImage, QImageWriter, QPageSize, QPai
 from bneditor.drawing.shapes import Picture
 from bneditor.drawing.svg import to_svg
 from bneditor.errors import FileError
+from bneditor.formats.storage import write_atomically
 from bneditor.ui.painting import paint_picture
 
 MAX_IMAGE_PIXELS = 64_000_000
@@ -76,9 +77,9 @@ def save_picture(picture: Picture, path: str | os.PathLike[str]) -> None:
     """In the format that the extension names: .svg, .png or .pdf."""
     match Path(path).suffix.lower():
         case ".svg":
-            _write(to_svg(picture).encode(), path)
+            write_atomically(Path(path), to_svg(picture).encode())
         case ".png":
-            _write(to_png(picture), path)
+            write_atomically(Path(path), to_png(picture))
         case ".pdf":
             save_pdf([picture], path)
         case _:
@@ -86,7 +87,7 @@ def save_picture(picture: Picture, path: str | os.PathLike[str]) -> None:
 
 
 def save_pdf(pictures: Iterable[Picture], path: str | os.PathLike[str]) -> None:
-    _write(to_pdf(pictures), path)
+    write_atomically(Path(path), to_pdf(pictures))
 
 
 def copy_picture(picture: Picture) -> None:
@@ -95,13 +96,6 @@ def copy_picture(picture: Picture) -> None:
     data.setImageData(to_image(picture))
     data.setData("image/svg+xml", to_svg(picture).encode())
     QGuiApplication.clipboard().setMimeData(data)
-
-
-def _write(content: bytes, path: str | os.PathLike[str]) -> None:
-    try:
-        Path(path).write_bytes(content)
-    except OSError as error:
-        raise FileError(f"Can't write “{path}”: {error.strerror}.") from error
 
 
 @cache

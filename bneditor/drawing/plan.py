@@ -1,0 +1,139 @@
+"""Where a network's cards and arcs lie, kept up with its edits at little cost."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from bneditor.drawing.annotations import TITLE_BAND, annotation_box
+from bneditor.drawing.arcs import Route
+from bneditor.drawing.board import Board
+from bneditor.drawing.cards import card_box
+from bneditor.drawing.layout import with_all_placed
+from bneditor.drawing.routing import route
+from bneditor.drawing.shapes import Box
+from bneditor.model.annotations import AnnotationKind
+from bneditor.model.changes import Floats
+from bneditor.model.network import Network
+from bneditor.model.node import Point
+
+Arc = tuple[int, int]
+"""The ids of the parent and the child."""
+
+_DETOUR = 160.0
+"""How far from the straight line a route is expected to stray."""
+_MANY_CHANGES = 20
+
+
+class Plan:
+    def __init__(self) -> None:
+        self.network = Network()
+        """With a position for every node."""
+        self.board = Board()
+        self.routes: dict[Arc, Route] = {}
+        """Those that have been found so far."""
+        self._route_boxes: dict[Arc, Box] = {}
+        self._followed = self.network
+
+    def follow(self, network: Network) -> bool:
+        """Catch up with `network`, and say whether any node, note or frame has changed."""
+        before, followed = self.network, self._followed
+        self._followed = network
+        if network.nodes is followed.nodes and before is followed:
+            self.network = network
+            # The same nodes: spare a walk over them at every finding.
+            vars(network).update(index=before.index, by_id=before.by_id)
+            return network.annotations is not before.annotations
+        self.network = with_all_placed(network)
+        old, new = before.by_id, self.network.by_id
+        gone = old.keys() - new.keys()
+        changed = [node for node in self.network.nodes if old.get(node.id) is not node]
+        self._place({node.id: card_box(node) for node in changed}, gone)
+        if gone or any(n.id not in old or n.parents != old[n.id].parents for n in changed):
+            self._forget("arcs", "_arc_ends", "segments")
+        return True
+
+    @cached_property
+    def arcs(self) -> list[Arc]:
+        nodes, index = self.network.nodes, self.network.index
+        return [(nodes[index[parent]].id, node.id) for node in nodes for parent in node.parents]
+
+    @cached_property
+    def boxes(self) -> Floats:
+        """A row for each card, in the order of `board.boxes`."""
+        return np.fromiter(self.board.boxes.values(), (np.float64, 4), len(self.board.boxes))
+
+    @cached_property
+    def segments(self) -> Floats:
+        """For each arc, the middles of its two cards: x, y, x, y."""
+        ids = np.fromiter(self.board.boxes, np.intp)
+        middles = np.zeros((ids.max(initial=0) + 1, 2))
+        middles[ids] = self.boxes[:, :2] + self.boxes[:, 2:] / 2
+        return middles[self._arc_ends].reshape(-1, 4)
+
+    @property
+    def bounds(self) -> Box:
+        boxes = [annotation_box(annotation) for annotation in self.network.annotations]
+        if len(cards := self.boxes):
+            corners = cards[:, :2].min(axis=0), (cards[:, :2] + cards[:, 2:]).max(axis=0)
+            boxes.append(Box.around((float(x), float(y)) for x, y in corners))
+        return Box.union(boxes)
+
+    def arcs_near(self, area: Box) -> list[Arc]:
+        area = area.grown(_DETOUR)
+        x1, y1, x2, y2 = (self.segments - area.centre * 2).T
+        dx, dy, across, down = abs(x2 - x1), abs(y2 - y1), area.width, area.height
+        near = (abs(x1 + x2) <= across + dx) & (abs(y1 + y2) <= down + dy)
+        near &= 2 * abs(x1 * y2 - x2 * y1) <= across * dy + down * dx
+        return [self.arcs[index] for index in np.flatnonzero(near).tolist()]
+
+    def route(self, arc: Arc) -> Route:
+        if arc not in self.routes:
+            self.routes[arc] = route(self.board, *arc)
+            ends = (self.board.boxes[end].centre for end in arc)
+            self._route_boxes[arc] = Box.around([*self.routes[arc], *ends]).grown(20)
+        return self.routes[arc]
+
+    def node_at(self, point: Point, margin: float = 0.0) -> int | None:
+        """Of cards that overlap, the one with the highest id is in front."""
+        return max(self.board.overlapping(Box(*point, 0, 0).grown(margin)), default=None)
+
+    def annotation_at(self, point: Point, margin: float) -> int | None:
+        """A frame is hit only on its title and its edge, so that it doesn't hide the canvas."""
+        hits = []
+        for index, annotation in enumerate(self.network.annotations):
+            box, is_note = annotation_box(annotation), annotation.kind is AnnotationKind.NOTE
+            inside = box.grown(-margin).holds(point) and point[1] > box.y + TITLE_BAND
+            if box.grown(margin).holds(point) and (is_note or not inside):
+                hits.append((is_note, index))
+        return max(hits)[1] if hits else None
+
+    def neighbour(self, node_id: int, direction: Point) -> int | None:
+        """The nearest card that lies that way, with those straight ahead preferred."""
+        offsets = self.boxes[:, :2] + self.boxes[:, 2:] / 2 - self.board.boxes[node_id].centre
+        ahead, aside = offsets @ direction, abs(offsets @ direction[::-1])
+        costs = np.where(ahead > 16, ahead + 2 * aside, math.inf)
+        return list(self.board.boxes)[costs.argmin()] if costs.min() < math.inf else None
+
+    @cached_property
+    def _arc_ends(self) -> np.ndarray:
+        return np.array(self.arcs, np.intp).reshape(-1, 2)
+
+    def _place(self, boxes: dict[int, Box], gone: set[int]) -> None:
+        known = self.board.boxes
+        moved = {key: box for key, box in boxes.items() if known.get(key) != box}
+        disturbed = [*moved.values(), *(known[key] for key in (*moved, *gone) if key in known)]
+        if not disturbed:
+            return
+        for key in gone:
+            self.board.remove(key)
+        for key, box in moved.items():
+            self.board.put(key, box)
+        for arc, box in list(self._route_boxes.items()):
+            if len(disturbed) > _MANY_CHANGES or any(map(box.overlaps, disturbed)):
+                del self.routes[arc], self._route_boxes[arc]
+        self._forget("boxes", "segments")
+
+    def _forget(self, *cached: str) -> None:
+        for name in cached:
+            vars(self).pop(name, None)

@@ -1,0 +1,49 @@
+"""The joint distribution as a product of the nodes' tables, and the numbers that this saves."""
+
+import math
+from decimal import Decimal
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+
+from bneditor.errors import ModelError
+from bneditor.model.network import Network
+
+
+class Term(NamedTuple):
+    name: str
+    parents: tuple[str, ...]
+    parameters: int
+    """The free numbers of its full table: one less than its states, for each row."""
+
+    def __str__(self) -> str:
+        return f"P({' | '.join(filter(None, [self.name, ', '.join(self.parents)]))})"
+
+
+class Factorisation(NamedTuple):
+    terms: tuple[Term, ...]
+    """Parents come before their children."""
+    joint_parameters: int
+    """The free numbers of one table over all the nodes."""
+
+    @property
+    def parameters(self) -> int:
+        return sum(term.parameters for term in self.terms)
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self.terms))
+
+
+def factorise(network: Network) -> Factorisation:
+    try:
+        order = list(TopologicalSorter({n.name: n.parents for n in network.nodes}).static_order())
+    except CycleError:
+        raise ModelError("The arcs form a cycle, so the joint has no factorisation.") from None
+    terms = []
+    for name in order:
+        *parents, states = network[name].definition.shape
+        terms.append(Term(name, network[name].parents, math.prod(parents) * (states - 1)))
+    return Factorisation(tuple(terms), math.prod(len(node.states) for node in network.nodes) - 1)
+
+
+def count_text(count: int) -> str:
+    return f"{count:,}" if count < 10**12 else f"{Decimal(count):.1e}".replace("e+", " × 10^")

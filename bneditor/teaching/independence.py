@@ -1,0 +1,171 @@
+"""What the arcs alone say about independence: d-separation and the Markov blanket.
+
+`given` names the observed nodes. Without it, the network's own findings and interventions count:
+a likelihood acts as an observed child of its node, and an intervention cuts the incoming arcs.
+Findings on the nodes that are asked about are left aside.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from bneditor.errors import ModelError
+from bneditor.model.findings import likelihoods
+from bneditor.model.graph import reach
+from bneditor.model.network import Network
+
+MAX_TRAILS = 20
+
+_Visit = tuple[str, bool]
+"""A node, and whether it was entered from a parent."""
+
+
+class Kind(StrEnum):
+    SERIAL = "serial"
+    DIVERGING = "diverging"
+    CONVERGING = "converging"
+
+
+class Connection(NamedTuple):
+    """How a trail passes through one node."""
+
+    name: str
+    kind: Kind
+    open: bool
+    reason: str
+
+
+class Trail(NamedTuple):
+    """A path that may run with the arcs or against them."""
+
+    names: tuple[str, ...]
+    forward: tuple[bool, ...]
+    """For each step, whether it runs with its arc."""
+    connections: tuple[Connection, ...]
+
+    @property
+    def open(self) -> bool:
+        return all(connection.open for connection in self.connections)
+
+    @property
+    def arcs(self) -> list[tuple[str, str]]:
+        steps = zip(pairwise(self.names), self.forward, strict=True)
+        return [(a, b) if forward else (b, a) for (a, b), forward in steps]
+
+    def __str__(self) -> str:
+        steps = zip(self.forward, self.names[1:], strict=True)
+        return self.names[0] + "".join(f" {'→' if on else '←'} {name}" for on, name in steps)
+
+
+def d_separated(
+    network: Network, first: str, second: str, given: Iterable[str] | None = None
+) -> bool:
+    return not _Situation(network, given, first, second).shortest_open_path(first, second)
+
+
+def influenced_by(network: Network, name: str, given: Iterable[str] | None = None) -> set[str]:
+    """The unobserved nodes whose beliefs a finding on `name` could move."""
+    situation = _Situation(network, given, name)
+    return {reached for reached, _ in situation.walk(name)} - situation.observed - {name}
+
+
+def markov_blanket(network: Network, name: str) -> set[str]:
+    """The node's parents, its children, and their other parents."""
+    parents, children = network[name].parents, network.children[name]
+    return {*parents, *children}.union(*(network[child].parents for child in children)) - {name}
+
+
+def trails(
+    network: Network,
+    first: str,
+    second: str,
+    given: Iterable[str] | None = None,
+    limit: int = MAX_TRAILS,
+) -> list[Trail]:
+    """The `limit` shortest trails, the open ones first. If any is open, one of these is."""
+    import networkx as nx  # It is slow to import, and the window opens without it.
+
+    situation = _Situation(network, given, first, second)
+    graph: nx.Graph[str] = nx.Graph()
+    graph.add_nodes_from([first, second])
+    graph.add_edges_from((parent, name) for name in network for parent in situation.parents(name))
+    if not nx.has_path(graph, first, second):
+        return []
+    paths = list(islice(nx.shortest_simple_paths(graph, first, second), limit))
+    found = [situation.trail(path) for path in paths]
+    if not any(trail.open for trail in found) and (
+        path := situation.shortest_open_path(first, second)
+    ):
+        found[-1:] = [situation.trail(path)]
+    return sorted(found, key=lambda trail: not trail.open)
+
+
+class _Situation:
+    def __init__(self, network: Network, given: Iterable[str] | None, *asked: str) -> None:
+        if len({network[name].name for name in asked}) < len(asked):
+            raise ModelError("Choose two different nodes.")
+        self._network = network
+        self._cut = set(network.interventions if given is None else ())
+        if given is None:
+            informed = set(network.findings)
+            self.observed = self._cut | {name for name in informed if _is_certain(network, name)}
+        else:
+            names = [given] if isinstance(given, str) else given
+            informed = self.observed = {network[name].name for name in names}
+        self.observed = self.observed.difference(asked)
+        self._above_findings = reach(sorted(informed.difference(asked)), self.parents)
+
+    def parents(self, name: str) -> tuple[str, ...]:
+        return () if name in self._cut else self._network[name].parents
+
+    def walk(self, start: str) -> dict[_Visit, _Visit | None]:
+        """Each way to enter a node along an open trail, nearest first, with the step before it."""
+        came_from: dict[_Visit, _Visit | None] = {(start, False): None}
+        frontier = deque(came_from)
+        while frontier:
+            visit = frontier.popleft()
+            for onward in self._onward(*visit):
+                if onward not in came_from and onward[0] != start:
+                    came_from[onward] = visit
+                    frontier.append(onward)
+        return came_from
+
+    def shortest_open_path(self, first: str, second: str) -> list[str]:
+        came_from, path = self.walk(first), []
+        visit = next((visit for visit in came_from if visit[0] == second), None)
+        while visit is not None:
+            path.append(visit[0])
+            visit = came_from[visit]
+        return path[::-1]
+
+    def trail(self, path: list[str]) -> Trail:
+        forward = tuple(a in self.parents(b) for a, b in pairwise(path))
+        turns = zip(path[1:], pairwise(forward), strict=False)
+        return Trail(tuple(path), forward, tuple(self._connection(n, *turn) for n, turn in turns))
+
+    def _onward(self, name: str, from_parent: bool) -> Iterator[_Visit]:
+        passes = name not in self.observed
+        if passes:
+            yield from ((c, True) for c in self._network.children[name] if c not in self._cut)
+        if name in self._above_findings if from_parent else passes:
+            yield from ((parent, False) for parent in self.parents(name))
+
+    def _connection(self, name: str, enters: bool, leaves: bool) -> Connection:
+        if enters == leaves or leaves:
+            kind, seen = Kind.SERIAL if enters == leaves else Kind.DIVERGING, name in self.observed
+            return Connection(name, kind, not seen, "it is observed" if seen else "not observed")
+        if name not in self._above_findings:
+            return Connection(name, Kind.CONVERGING, False, "no finding on it or below it")
+        below = name
+        while (lower := self._above_findings[below]) is not None:
+            below = lower
+        reason = "it has a finding" if below == name else f"{below}, below it, has a finding"
+        return Connection(name, Kind.CONVERGING, True, reason)
+
+
+def _is_certain(network: Network, name: str) -> bool:
+    """A likelihood that leaves one state is as good as an observation."""
+    weights = likelihoods(network[name].variable, network.findings[name])
+    return sum(weight > 0 for weight in weights) == 1

@@ -1,0 +1,74 @@
+"""What all the groups of actions need."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from bneditor.drawing.cards import HEADER, face_size
+from bneditor.drawing.shapes import Box
+from bneditor.model.node import Node
+from bneditor.ui.canvas.prompt import Prompt
+from bneditor.ui.canvas.view import CanvasView
+from bneditor.ui.commands import Command, Shortcut
+
+
+class Actions(QObject):
+    noticed = Signal(str)
+    """For a worker thread to tell the user something."""
+
+    def __init__(self, view: CanvasView, prompt: Prompt) -> None:
+        super().__init__(view)
+        self.view, self.prompt = view, prompt
+        self.model, self.session = view.model, view.model.session
+        self.noticed.connect(self.session.noticed, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def node(self) -> Node:
+        """The one that was selected last."""
+        return self.model.node(self.session.selection[-1])
+
+    @property
+    def names(self) -> list[str]:
+        return self.model.names(self.session.selection)
+
+    def has_nodes(self, least: int = 1) -> bool:
+        return len(self.session.selection) >= least
+
+    def has_one_node(self) -> bool:
+        return len(self.session.selection) == 1
+
+    def has_things(self) -> bool:
+        return bool(self.session.selection or self.model.annotations)
+
+    def header_of(self, node: Node) -> Box:
+        """Where to type about a node, which this brings into sight."""
+        box = self.model.plan.board.boxes[node.id]
+        self.view.reveal(box)
+        return Box(box.x, box.y, face_size(node)[0], HEADER)
+
+    def command(
+        self,
+        place: str,
+        title: str,
+        run: Callable[[], object],
+        *keys: Shortcut,
+        icon: str = "",
+        when: Callable[[], bool] = lambda: True,
+        checked: Callable[[], bool] | None = None,
+        on_toolbar: bool = False,
+    ) -> Command:
+        """`place` is "menu:group". Keys work only on the canvas, unless they need Ctrl+Shift."""
+        menu, _, group = place.partition(":")
+        everywhere = all(isinstance(key, str) and key.startswith("Ctrl+Shift") for key in keys)
+        return Command(
+            menu,
+            title,
+            run,
+            keys,
+            icon and f"ph.{icon}",
+            group,
+            lambda: self.view.isVisible() and self.view.gesture is None and when(),
+            checked,
+            None if everywhere else self.view,
+            on_toolbar,
+        )

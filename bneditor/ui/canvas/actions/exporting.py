@@ -1,0 +1,76 @@
+"""The network as a picture: in a file, or on the clipboard."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
+
+from bneditor.drawing.network_picture import network_picture
+from bneditor.drawing.shapes import Picture
+from bneditor.model.network import Source
+from bneditor.ui.canvas.actions.base import Actions
+from bneditor.ui.commands import Command
+from bneditor.ui.pictures import copy_picture, save_picture
+from bneditor.ui.theme import theme
+from bneditor.ui.window.recent import last_folder
+
+_FILTERS = {"SVG (*.svg)": ".svg", "PDF (*.pdf)": ".pdf", "PNG (*.png)": ".png"}
+
+
+class Exporting(Actions):
+    def commands(self) -> list[Command]:
+        def drawn() -> bool:
+            return bool(self.session.network or self.session.network.annotations)
+
+        return [
+            self.command(
+                "File:export",
+                "Export picture…",
+                self._ask_path,
+                "Ctrl+Shift+E",
+                icon="image",
+                when=drawn,
+            ),
+            self.command(
+                "Edit:clipboard", "Copy as picture", self._copy, "Ctrl+Shift+C", when=drawn
+            ),
+        ]
+
+    def export(self, path: Path) -> None:
+        draw, remark = self._drawing()
+        self.session.background.submit(
+            object(),
+            lambda _: save_picture(draw(), path),
+            lambda _: self.session.noticed.emit(f"Exported “{path.name}”.{remark}"),
+        )
+
+    def _ask_path(self) -> None:
+        source = self.session.document.path or last_folder() / "network"
+        dialog = QFileDialog(self.view, "Export picture", str(source.parent), ";;".join(_FILTERS))
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(".svg")
+        dialog.selectFile(source.name.partition(".")[0])
+        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(_FILTERS[chosen]))
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.accepted.connect(lambda: self.export(Path(dialog.selectedFiles()[0])))
+        dialog.open()
+
+    def _copy(self) -> None:
+        draw, remark = self._drawing()
+
+        def copy(picture: Picture) -> None:
+            copy_picture(picture)
+            self.session.noticed.emit(f"Copied the picture.{remark}")
+
+        self.session.background.submit("copy picture", lambda _: draw(), copy)
+
+    def _drawing(self) -> tuple[Callable[[], Picture], str]:
+        """The work of drawing the canvas as it is now, and what to say about the result."""
+        live, colours = self.session.live, theme().colours
+        # The positions are ours by now, wherever the file came from.
+        network = replace(self.model.plan.network, source=Source())
+        beliefs = None if live.stale else live.answer.beliefs
+        remark = " Its bars are empty, since the beliefs were not ready." if live.stale else ""
+        return lambda: network_picture(network, beliefs, colours), remark

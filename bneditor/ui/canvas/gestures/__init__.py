@@ -1,0 +1,1 @@
+"""One class for each thing that a press of the mouse can begin."""

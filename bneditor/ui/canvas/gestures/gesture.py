@@ -1,0 +1,57 @@
+"""A gesture lives from a press to its release. It edits only at the end, so Esc costs nothing."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QPointF, Qt
+
+from bneditor.model.node import Point
+
+if TYPE_CHECKING:
+    from bneditor.ui.canvas.view import CanvasView
+
+
+class Touch(NamedTuple):
+    """Where the pointer is, and the keys that are held."""
+
+    point: Point
+    on_screen: QPointF
+    keys: Qt.KeyboardModifier
+
+    @property
+    def shift(self) -> bool:
+        return bool(self.keys & Qt.KeyboardModifier.ShiftModifier)
+
+    @property
+    def control(self) -> bool:
+        return bool(self.keys & Qt.KeyboardModifier.ControlModifier)
+
+    @property
+    def alt(self) -> bool:
+        return bool(self.keys & Qt.KeyboardModifier.AltModifier)
+
+
+class Gesture:
+    cursor = Qt.CursorShape.ArrowCursor
+    scrolls = True
+    """Whether the view follows when the pointer leaves it."""
+
+    def __init__(self, view: CanvasView, start: Touch) -> None:
+        self.view, self.model, self.scene, self.start = view, view.model, view.figures, start
+
+    def click(self) -> None:
+        """The button went up where it went down. Nothing else is called."""
+
+    def begin(self) -> None:
+        """The press has turned into a drag."""
+
+    def drag(self, touch: Touch) -> None:
+        """Show what a drop here would do."""
+
+    def clear(self) -> None:
+        """Take away all that the drag showed. It comes before `drop`, or alone to cancel."""
+        self.scene.overlay("gesture")
+
+    def drop(self) -> None:
+        """Do what the last `drag` showed."""

@@ -1,0 +1,92 @@
+"""What lies under the pointer, and what a tooltip says about it."""
+
+import math
+from typing import NamedTuple
+
+from bneditor.drawing.annotations import annotation_box
+from bneditor.drawing.arcs import arc_state
+from bneditor.drawing.card_shapes import Detail
+from bneditor.drawing.cards import row_at
+from bneditor.drawing.marks import describe_card
+from bneditor.drawing.plan import Arc
+from bneditor.model.node import Point
+from bneditor.ui.canvas.adornments import HANDLE_DISTANCE, HANDLE_RADIUS, grips, handles
+from bneditor.ui.canvas.view import CanvasView
+from bneditor.ui.theme import theme
+
+_REACH = 6.0
+"""In pixels on the screen."""
+
+
+class Hit(NamedTuple):
+    node: int | None = None
+    row: int | None = None
+    """Of the node's card, if its small print is shown."""
+    near: int | None = None
+    """The node whose handles show."""
+    handle: int | None = None
+    arc: Arc | None = None
+    annotation: int | None = None
+    grip: int | None = None
+
+
+def hit_at(view: CanvasView, point: Point) -> Hit:
+    model, plan, detail, reach = (
+        view.model,
+        view.model.plan,
+        view.figures.detail,
+        _REACH / view.zoom,
+    )
+    if (node := plan.node_at(point, 0 if detail is not None else reach / 3)) is not None:
+        x, y, _, _ = plan.board.boxes[node]
+        row = row_at(model.node(node), (point[0] - x, point[1] - y))
+        return Hit(node, row if detail is Detail.FULL else None, node if detail else None)
+    near = (
+        plan.node_at(point, (HANDLE_DISTANCE + 2 * HANDLE_RADIUS) / view.zoom) if detail else None
+    )
+    if near is not None:
+        handle = _within(handles(plan.board.boxes[near], view.zoom), point, 1.4 * reach)
+        if handle is not None:
+            return Hit(near=near, handle=handle)
+    for index in model.annotations:
+        corners = grips(annotation_box(plan.network.annotations[index]))
+        if (grip := _within(corners, point, 1.4 * reach)) is not None:
+            return Hit(annotation=index, grip=grip)
+    if (arc := view.figures.arc_at(point, reach)) is not None:
+        return Hit(near=near, arc=arc)
+    return Hit(near=near, annotation=plan.annotation_at(point, reach))
+
+
+def tooltip_for(view: CanvasView, hit: Hit) -> str:
+    model, network = view.model, view.model.plan.network
+    if hit.handle is not None:
+        return "Drag to another node for an arc, or to a free place for a new child."
+    if hit.arc is not None:
+        parent, child = map(model.node, hit.arc)
+        state = arc_state(network, child, child.parents.index(parent.name))
+        return f"{parent.label} → {child.label}\n{state.value}".strip()
+    if hit.annotation is not None:
+        return network.annotations[hit.annotation].text[:600]
+    if hit.node is None:
+        return ""
+    node = model.node(hit.node)
+    reading = model.reading(node)
+    if hit.row is None:
+        return describe_card(node, reading, theme().colours)
+    state, *others = reading.rows[hit.row]
+    if others:
+        return "Click to choose among all the states."
+    belief = ""
+    if reading.probabilities is not None and not model.session.live.stale:
+        chance = reading.probabilities[state]
+        belief = (
+            f": {chance:.6g}" if chance in (0, 1) or chance < 0.9999 else f": 1 − {1 - chance:.3g}"
+        )
+        if reading.errors is not None:
+            belief = f": about {chance:.3g}, with a standard error of {reading.errors[state]:.2g}"
+    advice = "Click to retract." if reading.fixed_state == state else "Click to set as a finding."
+    return f"{node.states[state]}{belief}\n{advice} Shift+click rules it out."
+
+
+def _within(places: list[Point], point: Point, reach: float) -> int | None:
+    return next((i for i, place in enumerate(places) if math.dist(place, point) <= reach), None)

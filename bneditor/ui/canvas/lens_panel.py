@@ -1,0 +1,78 @@
+"""The panel beside the canvas that shows one of the lenses, live."""
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import (
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QWidget,
+)
+
+from bneditor.ui.canvas.lenses import LENSES, Lesson
+from bneditor.ui.canvas.model import CanvasModel
+from bneditor.ui.icons import icon
+from bneditor.ui.plain_text import plain_label
+from bneditor.ui.style import styled
+from bneditor.ui.widgets import STRETCH, column, icon_button, row
+
+_ICONS = {"success": "ph.check-circle-fill", "error": "ph.x-circle-fill"}
+
+
+class LensPanel(QFrame):
+    def __init__(self, model: CanvasModel, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.lens: str | None = None
+        self._model, self._lesson = model, Lesson("")
+        self._lane = model.session.background
+        self._title = styled(plain_label(), "heading")
+        self.verdict = plain_label(wrap=True)
+        self.lines = styled(QListWidget(wordWrap=True), "flat")
+        self.lines.setAccessibleName("Details")
+        self.lines.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.lines.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.lines.currentRowChanged.connect(self._bring_out)
+        heading = row(self._title, STRETCH, icon_button("ph.x", "Close", lambda: self.toggle(None)))
+        self.setLayout(column(heading, self.verdict, self.lines, margin=10))
+        self.setFixedWidth(272)
+        self.hide()
+        model.session.changed.connect(self._ask)
+        model.session.selection_changed.connect(self._ask)
+
+    def toggle(self, lens: str | None) -> None:
+        self.lens = None if lens == self.lens else lens
+        self._title.setText(self.lens or "")
+        self.setAccessibleName(self.lens or "")
+        self._lane.drop(self)
+        self._show(Lesson(""))
+        self.setVisible(self.lens is not None)
+        self._ask()
+
+    @Slot()
+    def _ask(self) -> None:
+        if self.lens is None:
+            return
+        session, lens = self._model.session, LENSES[self.lens]
+        network, names = session.network, self._model.names(session.selection[:3])
+        # Until the answer comes, the last one is no longer true.
+        self.verdict.setEnabled(False)
+        self.lines.setEnabled(False)
+        self._lane.submit(
+            self, lambda _: lens(network, names), self._show, lambda e: self._show(Lesson(str(e)))
+        )
+
+    def _show(self, lesson: Lesson) -> None:
+        self.lines.clear()
+        self._lesson = lesson
+        self.verdict.setText(lesson.verdict)
+        self.verdict.setEnabled(True)
+        self.lines.setEnabled(True)
+        for line in lesson.lines:
+            item = QListWidgetItem(line.text, self.lines)
+            if line.tone in _ICONS:
+                item.setIcon(icon(_ICONS[line.tone], line.tone))
+        self._model.emphasise(lesson.emphasis)
+
+    @Slot(int)
+    def _bring_out(self, place: int) -> None:
+        if place >= 0 and self.lines.isEnabled():
+            self._model.emphasise(self._lesson.lines[place].emphasis or self._lesson.emphasis)

@@ -1,0 +1,125 @@
+"""Ways of looking at the graph: what each says about the selected nodes, and brings out."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from bneditor.drawing.plan import Arc
+from bneditor.model.network import Network
+from bneditor.teaching.factorisation import count_text, factorise
+from bneditor.teaching.independence import MAX_TRAILS, Trail, influenced_by, markov_blanket, trails
+from bneditor.ui.canvas.model import Emphasis
+
+MAX_LINES = 2_000
+
+
+class Line(NamedTuple):
+    text: str
+    tone: str = "text"
+    emphasis: Emphasis | None = None
+    """What to bring out while this line is the current one."""
+
+
+class Lesson(NamedTuple):
+    verdict: str
+    lines: Sequence[Line] = ()
+    emphasis: Emphasis | None = None
+
+
+Lens = Callable[[Network, Sequence[str]], Lesson]
+
+
+def separation(network: Network, names: Sequence[str]) -> Lesson:
+    if len(names) == 1:
+        return _influence(network, names[0])
+    if len(names) != 2:
+        return Lesson(
+            "Click a node's name to see all that it can influence. "
+            "Ctrl+click a second node to see the paths between the two."
+        )
+    first, second = names
+    found = trails(network, first, second)
+    opened = [trail for trail in found if trail.open]
+    if opened:
+        verdict = f"{first} and {second} are d-connected: a finding on one can move the other."
+    elif found:
+        verdict = f"{first} and {second} are d-separated: every path is blocked."
+    else:
+        verdict = f"{first} and {second} are d-separated: no path joins them."
+    if len(found) == MAX_TRAILS:
+        verdict += f" These are {MAX_TRAILS} short paths; there may be more."
+    lines = [_trail_line(network, trail) for trail in found]
+    return Lesson(verdict, lines, _along(network, names, found))
+
+
+def blanket(network: Network, names: Sequence[str]) -> Lesson:
+    if len(names) != 1:
+        return Lesson("Click a node's name to see its Markov blanket.")
+    node, children = network[names[0]], network.children[names[0]]
+    kinds = dict.fromkeys(sorted(markov_blanket(network, node.name)), "co-parent")
+    kinds |= dict.fromkeys(node.parents, "parent") | dict.fromkeys(children, "child")
+    captions = {network[name].id: kind for name, kind in kinds.items()}
+    arcs = dict.fromkeys(_arcs_into(network, [node.name, *children]), "success")
+    emphasis = Emphasis(dict.fromkeys(captions, "success") | {node.id: "accent"}, arcs, captions)
+    verdict = f"Once these are observed, no other node can tell you more about {node.name}."
+    lines = [Line(f"{name}  ·  {kind}") for name, kind in list(kinds.items())[:MAX_LINES]]
+    return Lesson(verdict if kinds else f"{node.name} has no arcs.", lines, emphasis)
+
+
+def factors(network: Network, _: Sequence[str]) -> Lesson:
+    product = factorise(network)
+    lines = []
+    for term in product.terms[:MAX_LINES]:
+        arcs = dict.fromkeys(_arcs_into(network, [term.name]), "accent")
+        family = {tail: "" for tail, _ in arcs} | {network[term.name].id: "accent"}
+        text = f"{'× ' * bool(lines)}{term}  ·  {count_text(term.parameters)}"
+        lines.append(Line(text, emphasis=Emphasis(family, arcs)))
+    if len(product.terms) > MAX_LINES:
+        lines.append(Line(f"and {len(product.terms) - MAX_LINES:,} more", "muted"))
+    return Lesson(
+        f"The joint is the product of these tables. Free parameters: "
+        f"{count_text(product.parameters)}, against {count_text(product.joint_parameters)} "
+        "for one table over all the nodes.",
+        lines,
+    )
+
+
+LENSES: dict[str, Lens] = {
+    "D-separation": separation,
+    "Markov blanket": blanket,
+    "Factorisation": factors,
+}
+
+
+def _influence(network: Network, name: str) -> Lesson:
+    reached = sorted(influenced_by(network, name))
+    tones = {network[other].id: "success" for other in reached} | {network[name].id: "accent"}
+    count = "no other node" if not reached else f"{len(reached):,} of the other nodes"
+    verdict = f"A finding on {name} can move {count}. Ctrl+click a second node to see the paths."
+    return Lesson(verdict, [Line(other) for other in reached[:MAX_LINES]], Emphasis(tones))
+
+
+def _trail_line(network: Network, trail: Trail) -> Line:
+    steps = [
+        f"{'✓' if each.open else '✕'} {each.name}: {each.kind}, {each.reason}"
+        for each in trail.connections
+    ]
+    text = "\n".join([f"{'Open' if trail.open else 'Blocked'}: {trail}", *steps])
+    ends = trail.names[0], trail.names[-1]
+    return Line(text, "success" if trail.open else "error", _along(network, ends, [trail]))
+
+
+def _along(network: Network, ends: Sequence[str], found: list[Trail]) -> Emphasis:
+    """A node may play several parts. It is captioned with its part in the first trail."""
+    nodes, arcs, captions = {network[name].id: "accent" for name in ends}, {}, {}
+    for trail in reversed(found):
+        for parent, child in trail.arcs:
+            arcs[network[parent].id, network[child].id] = "success" if trail.open else "error"
+        for each in trail.connections:
+            key = network[each.name].id
+            nodes[key] = "success" if each.open else "error"
+            captions[key] = f"{each.kind}, {'open' if each.open else 'blocked'}"
+    return Emphasis(nodes, arcs, captions)
+
+
+def _arcs_into(network: Network, names: Sequence[str]) -> list[Arc]:
+    return [(network[p].id, network[name].id) for name in names for p in network[name].parents]

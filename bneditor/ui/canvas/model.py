@@ -1,0 +1,135 @@
+"""What the canvas shows: the session's network and beliefs, and what only the canvas selects."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QObject, QTimer, Signal, Slot
+
+from bneditor.drawing.annotations import annotation_box
+from bneditor.drawing.plan import Arc, Plan
+from bneditor.drawing.readings import Reading
+from bneditor.drawing.shapes import Box
+from bneditor.model.annotations import AnnotationKind
+from bneditor.model.node import Node
+from bneditor.ui.session import Session
+
+DIM_AFTER_MS = 150
+"""An answer that comes sooner replaces the last without a flicker."""
+
+
+@dataclass(frozen=True)
+class Emphasis:
+    """Some nodes and arcs brought out, with the rest faded. Tones are fields of `Colours`."""
+
+    nodes: Mapping[int, str]
+    """A tone for each, or "" for a node that merely doesn't fade."""
+    arcs: Mapping[Arc, str] = field(default_factory=dict)
+    captions: Mapping[int, str] = field(default_factory=dict)
+
+
+class CanvasModel(QObject):
+    rearranged = Signal()
+    """Nodes, notes or frames have changed."""
+    marked = Signal()
+    """The selection, the emphasis or the findings have changed."""
+    beliefs_changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session = session
+        self.plan = Plan()
+        self.plan.follow(session.network)
+        self.nodes = frozenset(session.selection)
+        self.annotations: frozenset[int] = frozenset()
+        """Like `nodes` and `arc`, what is selected. These are indexes."""
+        self.arc: Arc | None = None
+        self.emphasis: Emphasis | None = None
+        self._dimmed = False
+        self._patience = QTimer(self, singleShot=True, interval=DIM_AFTER_MS)
+        self._patience.timeout.connect(self._dim)
+        session.opened.connect(self._start_afresh)
+        session.changed.connect(self._follow_network)
+        session.selection_changed.connect(self._follow_selection)
+        session.live.changed.connect(self._follow_beliefs)
+
+    def node(self, node_id: int) -> Node:
+        return self.plan.network.by_id[node_id]
+
+    def names(self, node_ids: Iterable[int]) -> list[str]:
+        return [self.node(node_id).name for node_id in node_ids]
+
+    def reading(self, node: Node) -> Reading:
+        return Reading.of(self.plan.network, node, self.session.live.answer.beliefs, self._dimmed)
+
+    def select(
+        self, nodes: Iterable[int] = (), annotations: Iterable[int] = (), arc: Arc | None = None
+    ) -> None:
+        self.session.select(nodes)
+        if (chosen := (frozenset(annotations), arc)) != (self.annotations, self.arc):
+            self.annotations, self.arc = chosen
+            self.marked.emit()
+
+    def preview(self, nodes: Iterable[int]) -> None:
+        """Show nodes as selected, without troubling the rest of the window."""
+        if (shown := frozenset(nodes)) != self.nodes:
+            self.nodes = shown
+            self.marked.emit()
+
+    def emphasise(self, emphasis: Emphasis | None) -> None:
+        if emphasis != self.emphasis:
+            self.emphasis = emphasis
+            self.marked.emit()
+
+    def carried(self) -> tuple[set[int], set[int]]:
+        """The selected nodes and annotations, with all that lies in the selected frames."""
+        nodes, annotations = set(self.nodes), set(self.annotations)
+        board, every = self.plan.board, self.plan.network.annotations
+        for frame in (every[index] for index in self.annotations):
+            if frame.kind is AnnotationKind.FRAME:
+                box = annotation_box(frame)
+                nodes |= {key for key in board.overlapping(box) if box.encloses(board.boxes[key])}
+                annotations |= {i for i, a in enumerate(every) if box.encloses(annotation_box(a))}
+        return nodes, annotations
+
+    def selection_box(self) -> Box:
+        boxes = [self.plan.board.boxes[key] for key in self.nodes]
+        boxes += [annotation_box(self.plan.network.annotations[i]) for i in self.annotations]
+        return Box.union(boxes)
+
+    @Slot()
+    def _start_afresh(self) -> None:
+        self.plan = Plan()
+        self.annotations, self.arc, self.emphasis = frozenset(), None, None
+        self._follow_network()
+        self.rearranged.emit()
+
+    @Slot()
+    def _follow_network(self) -> None:
+        before = self.plan.network
+        rearranged = self.plan.follow(self.session.network)
+        self.nodes = frozenset(self.session.selection)
+        if len(self.plan.network.annotations) != len(before.annotations):
+            self.annotations = frozenset()
+        if self.arc is not None and self.arc not in self.plan.arcs:
+            self.arc = None
+        (self.rearranged if rearranged else self.marked).emit()
+
+    @Slot()
+    def _follow_selection(self) -> None:
+        self.nodes = frozenset(self.session.selection)
+        self.annotations, self.arc = frozenset(), None
+        self.marked.emit()
+
+    @Slot()
+    def _follow_beliefs(self) -> None:
+        if not self.session.live.stale:
+            self._patience.stop()
+            self._dimmed = False
+            self.beliefs_changed.emit()
+        elif not self._patience.isActive():
+            self._patience.start()
+
+    @Slot()
+    def _dim(self) -> None:
+        self._dimmed = True
+        self.beliefs_changed.emit()

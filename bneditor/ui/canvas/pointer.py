@@ -1,0 +1,192 @@
+"""Turns the mouse, the wheel and the keys that steer them into gestures."""
+
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer, Slot
+from PySide6.QtGui import (
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QSinglePointEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QToolTip
+
+from bneditor.drawing.cards import row_boxes
+from bneditor.drawing.shapes import Rectangle, Shape
+from bneditor.ui.canvas.adornments import handle_shapes, handles
+from bneditor.ui.canvas.gestures.choosing import Chooser
+from bneditor.ui.canvas.gestures.gesture import Touch
+from bneditor.ui.canvas.gestures.panning import Panning
+from bneditor.ui.canvas.hits import Hit, hit_at, tooltip_for
+from bneditor.ui.canvas.tools import Tools
+from bneditor.ui.canvas.view import CanvasView
+from bneditor.ui.plain_text import plain_tooltip
+from bneditor.ui.theme import theme
+
+_DRAG_PIXELS = 5
+_ZOOM_PER_NOTCH = 1.2
+_Type, _Button, _Cursor = QEvent.Type, Qt.MouseButton, Qt.CursorShape
+
+
+class Pointer(QObject):
+    def __init__(self, view: CanvasView, chooser: Chooser) -> None:
+        super().__init__(view)
+        self._view, self._chooser, self._tools = view, chooser, Tools.of(view.model.session)
+        self._dragging: Touch | None = None
+        """Where the pointer last was, once a press has turned into a drag."""
+        self._button = _Button.NoButton
+        self._space_held = False
+        self._hovered = Hit()
+        self._edge_scroll = QTimer(self, interval=16)
+        self._edge_scroll.timeout.connect(self._scroll_towards_pointer)
+        view.viewport().setMouseTracking(True)
+        view.viewport().installEventFilter(self)
+        view.installEventFilter(self)
+        # A gesture holds on to nodes, which an edit from the background may take away.
+        view.model.session.changed.connect(self.cancel)
+        view.model.rearranged.connect(self._unhover)
+        view.moved.connect(self._unhover)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent):
+            return self._key(event)
+        if event.type() == _Type.FocusOut:
+            self._space_held = False
+            self.cancel()
+        elif event.type() == _Type.Leave:
+            self._unhover()
+        elif isinstance(event, QMouseEvent):
+            self._mouse(event)
+            return True
+        elif isinstance(event, QWheelEvent):
+            self._wheel(event)
+            return True
+        elif isinstance(event, QNativeGestureEvent):
+            if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+                self._view.zoom_by(1 + event.value(), event.position())
+            return True
+        elif isinstance(event, QHelpEvent) and event.type() == _Type.ToolTip:
+            hit = hit_at(self._view, self._view.to_canvas(QPointF(event.pos())))
+            text = plain_tooltip(tooltip_for(self._view, hit))
+            QToolTip.showText(event.globalPos(), text, self._view)
+            return True
+        return False
+
+    @Slot()
+    def cancel(self) -> None:
+        gesture, dragging = self._view.gesture, self._dragging
+        self._view.gesture = self._dragging = None
+        self._edge_scroll.stop()
+        if gesture is not None and dragging is not None:
+            gesture.clear()
+            self._view.viewport().unsetCursor()
+
+    def _touch(self, event: QSinglePointEvent) -> Touch:
+        return Touch(self._view.to_canvas(event.position()), event.position(), event.modifiers())
+
+    def _mouse(self, event: QMouseEvent) -> None:
+        kind, button, gesture = event.type(), event.button(), self._view.gesture
+        touch = self._touch(event)
+        if kind == _Type.MouseMove:
+            if gesture is None:
+                self._hover(hit_at(self._view, touch.point))
+            else:
+                self._drag(touch)
+        elif kind == _Type.MouseButtonRelease:
+            if gesture is not None and button == self._button:
+                dragged = self._dragging is not None
+                self.cancel()
+                (gesture.drop if dragged else gesture.click)()
+        elif gesture is not None:
+            self.cancel()
+        elif button == _Button.MiddleButton or (button == _Button.LeftButton and self._space_held):
+            self._view.gesture, self._button = Panning(self._view, touch), button
+        elif button == _Button.LeftButton:
+            self._view.setFocus()
+            hit = hit_at(self._view, touch.point)
+            if kind == _Type.MouseButtonDblClick:
+                self._chooser.double_click(touch, hit)
+            else:
+                self._view.gesture, self._button = self._chooser.gesture(touch, hit), button
+
+    def _drag(self, touch: Touch) -> None:
+        gesture = self._view.gesture
+        assert gesture is not None
+        if self._dragging is None:
+            if (touch.on_screen - gesture.start.on_screen).manhattanLength() < _DRAG_PIXELS:
+                return
+            self._unhover()
+            self._view.viewport().setCursor(gesture.cursor)
+            gesture.begin()
+            if gesture.scrolls:
+                self._edge_scroll.start()
+        self._dragging = touch
+        gesture.drag(touch)
+
+    @Slot()
+    def _scroll_towards_pointer(self) -> None:
+        assert self._dragging is not None
+        _, at, keys = self._dragging
+        dx = at.x() - min(max(at.x(), 0), self._view.width())
+        dy = at.y() - min(max(at.y(), 0), self._view.height())
+        if dx or dy:
+            self._view.pan(*(min(max(past / 3, -30), 30) for past in (dx, dy)))
+            self._drag(Touch(self._view.to_canvas(at), at, keys))
+
+    def _wheel(self, event: QWheelEvent) -> None:
+        """A wheel zooms. Two fingers on a touchpad, which has a pinch for that, pan."""
+        touch, angle = self._touch(event), event.angleDelta()
+        if event.phase() != Qt.ScrollPhase.NoScrollPhase and not touch.control:
+            self._view.pan(-event.pixelDelta().x(), -event.pixelDelta().y())
+        elif touch.shift or abs(angle.x()) > abs(angle.y()):
+            self._view.pan(-(angle.x() or angle.y()) / 2, 0)
+        else:
+            self._view.zoom_by(_ZOOM_PER_NOTCH ** (angle.y() / 120), event.position())
+
+    def _key(self, event: QKeyEvent) -> bool:
+        pressed = event.type() == _Type.KeyPress
+        if event.key() == Qt.Key.Key_Space and event.type() != _Type.ShortcutOverride:
+            if not event.isAutoRepeat():
+                self._space_held = pressed
+                self._set_cursor(Hit())
+            return True
+        if event.key() == Qt.Key.Key_Escape and pressed and self._view.gesture is not None:
+            self.cancel()
+            return True
+        return False
+
+    @Slot()
+    def _unhover(self) -> None:
+        self._show_hover(Hit())
+
+    def _hover(self, hit: Hit) -> None:
+        if hit.row is not None and self._tools.drawing_arcs:
+            hit = hit._replace(row=None)
+        self._show_hover(hit)
+        self._set_cursor(hit)
+
+    def _show_hover(self, hit: Hit) -> None:
+        if hit == self._hovered:
+            return
+        self._hovered, view = hit, self._view
+        shapes: list[Shape] = []
+        if hit.near is not None:
+            box = view.model.plan.board.boxes[hit.near]
+            for index, at in enumerate(handles(box, view.zoom)):
+                shapes += handle_shapes(at, view.zoom, hot=index == hit.handle)
+            if hit.row is not None:
+                row = row_boxes(view.model.node(hit.near))[hit.row].moved(box.x, box.y)
+                shapes.append(Rectangle(row.grown(-0.5), 4, stroke=theme().colours.accent))
+        view.figures.overlay("hover", shapes)
+
+    def _set_cursor(self, hit: Hit) -> None:
+        cursor = _Cursor.ArrowCursor
+        if self._space_held:
+            cursor = _Cursor.OpenHandCursor
+        elif hit.handle is not None or self._tools.drawing_arcs:
+            cursor = _Cursor.CrossCursor
+        elif hit.grip is not None:
+            cursor = _Cursor.SizeFDiagCursor if hit.grip in (0, 3) else _Cursor.SizeBDiagCursor
+        elif hit.row is not None or hit.arc is not None:
+            cursor = _Cursor.PointingHandCursor
+        self._view.viewport().setCursor(cursor)

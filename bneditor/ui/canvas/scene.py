@@ -1,0 +1,211 @@
+"""Keeps graphics items for what is in sight, and no more, so that size doesn't slow a frame."""
+
+import time
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Slot
+from PySide6.QtWidgets import QGraphicsScene
+
+from bneditor.drawing.annotations import annotation_shapes
+from bneditor.drawing.arcs import Route, arc_shapes, arc_state, distance_to, straight_route
+from bneditor.drawing.card_shapes import Detail, card_shapes
+from bneditor.drawing.plan import Arc
+from bneditor.drawing.shapes import Box, Shape
+from bneditor.model.annotations import AnnotationKind
+from bneditor.model.node import Point
+from bneditor.ui.canvas.adornments import caption, grip_shapes, ring
+from bneditor.ui.canvas.items import Figure
+from bneditor.ui.canvas.model import CanvasModel
+from bneditor.ui.theme import theme
+
+Key = TypeVar("Key", bound=Hashable)
+
+_FRAMES, _NOTES, _ARCS, _LIT_ARCS, _CARDS = range(5)
+_LIFTED, _OVERLAY = 1e9, 1e10
+_FADED = 0.25
+# Lines stay within a pixel at each level of detail, where Qt has a much faster way to draw them.
+_WEIGHTS = {Detail.FULL: 1.0, Detail.BARS: 1.45, Detail.NAME: 2.3, None: 8.0}
+_ROUTING_SECONDS = 0.008
+"""Spent on routes before a frame. The arcs left over run straight until a later one."""
+
+
+class CanvasScene(QGraphicsScene):
+    def __init__(self, model: CanvasModel, parent: QObject) -> None:
+        super().__init__(parent)
+        self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.model = model
+        self.detail: Detail | None = Detail.FULL
+        """None from so far away that the view paints the network itself, without items."""
+        self.cards: dict[int, Figure] = {}
+        self.arcs: dict[Arc, Figure] = {}
+        self.annotations: dict[int, Figure] = {}
+        self._overlays: dict[str, Figure] = {}
+        self._area = Box(0, 0, 0, 0)
+        self._lifted: Collection[int] = ()
+        self._lifted_annotations: Collection[int] = ()
+        self._offset: Point = (0.0, 0.0)
+        self._deadline = 0.0
+        self._unrouted: list[Arc] = []
+        self._routing = QTimer(self, singleShot=True, interval=0)
+        self._routing.timeout.connect(self._route_more)
+        model.rearranged.connect(self.refresh)
+        model.marked.connect(self.refresh)
+        model.beliefs_changed.connect(self._show_beliefs)
+        theme().changed.connect(self.refresh)
+
+    def look_at(self, area: Box, detail: Detail | None) -> None:
+        """Have the items for `area` ready, and a margin round it so that most pans need none."""
+        margin = min(area.width, area.height) / 5
+        too_wide = self._area.width > 2 * area.width
+        if detail != self.detail or too_wide or not self._area.encloses(area):
+            self._area, self.detail = area.grown(margin), detail
+            self.refresh()
+
+    @Slot()
+    def refresh(self) -> None:
+        plan, cards, arcs = self.model.plan, set(), set()
+        if self.detail is not None:
+            cards, arcs = plan.board.overlapping(self._area), set(plan.arcs_near(self._area))
+            if self._lifted:
+                source = self._area.moved(-self._offset[0], -self._offset[1])
+                cards |= plan.board.overlapping(source).intersection(self._lifted)
+                arcs.update(filter(self._is_dragged, plan.arcs_near(source)))
+        self._keep(self.cards, cards, self._show_card)
+        self._deadline, self._unrouted = time.perf_counter() + _ROUTING_SECONDS, []
+        self._keep(self.arcs, arcs, self._show_arc)
+        self._keep(self.annotations, range(len(plan.network.annotations)), self._show_annotation)
+
+    def lift(self, nodes: Collection[int], annotations: Collection[int], offset: Point) -> None:
+        """Show some nodes and annotations displaced, as during a drag."""
+        same = nodes is self._lifted
+        self._lifted, self._lifted_annotations, self._offset = nodes, annotations, offset
+        if not same:
+            self.refresh()
+            return
+        for key, figure in self.cards.items():
+            if key in nodes:
+                figure.root.setPos(*self._box(key)[:2])
+        for arc in filter(self._is_dragged, self.arcs):
+            self._show_arc(arc, self.arcs[arc])
+        for index in annotations:
+            self._show_annotation(index, self.annotations[index])
+
+    def overlay(self, name: str, shapes: Sequence[Shape] = ()) -> Figure:
+        """Draw over everything else, in place of what was last drawn under this name."""
+        if name not in self._overlays:
+            self._overlays[name] = Figure(self, _OVERLAY + len(self._overlays))
+        self._overlays[name].show(shapes)
+        return self._overlays[name]
+
+    def arc_at(self, point: Point, reach: float) -> Arc | None:
+        plan = self.model.plan
+        near = [arc for arc in plan.arcs_near(Box(*point, 0, 0)) if arc in self.arcs]
+        distances = [(distance_to(plan.routes[a], point), a) for a in near if a in plan.routes]
+        return min(distances)[1] if distances and min(distances)[0] <= reach else None
+
+    def _keep(
+        self, figures: dict[Key, Figure], keys: Iterable[Key], show: Callable[[Key, Figure], None]
+    ) -> None:
+        for key in figures.keys() - keys:
+            figures.pop(key).remove()
+        for key in keys:
+            if key not in figures:
+                figures[key] = Figure(self, 0)
+            show(key, figures[key])
+
+    def _box(self, key: int) -> Box:
+        box = self.model.plan.board.boxes[key]
+        return box.moved(*self._offset) if key in self._lifted else box
+
+    def _is_dragged(self, arc: Arc) -> bool:
+        return arc[0] in self._lifted or arc[1] in self._lifted
+
+    def _show_card(self, key: int, figure: Figure) -> None:
+        model, colours, detail = self.model, theme().colours, self.detail
+        assert detail is not None
+        node, box, emphasis = model.node(key), self._box(key), model.emphasis
+        tone = emphasis.nodes.get(key) if emphasis else ""
+        words = emphasis.captions.get(key) if emphasis else None
+        reading, selected, lifted = model.reading(node), key in model.nodes, key in self._lifted
+        subject = (
+            id(node),
+            reading,
+            detail,
+            colours.dark,
+            selected,
+            tone,
+            words,
+            box,
+            lifted,
+            node,
+        )
+        if subject == figure.subject:
+            return
+        figure.subject, outline = subject, Box(0, 0, box.width, box.height)
+        shapes, weight = card_shapes(node, reading, colours, detail), _WEIGHTS[detail]
+        colour = getattr(colours, tone) if tone else colours.accent
+        if tone or selected:
+            shapes.append(ring(outline, colour, weight))
+        if words:
+            shapes += caption(words, (box.width / 2, -6 * weight), colour, weight)
+        figure.show(shapes, outline.grown(80 if words else 8))
+        figure.root.setPos(box.x, box.y)
+        figure.root.setZValue(_CARDS + key + _LIFTED * lifted)
+        figure.root.setOpacity(_FADED if tone is None and not selected else 1)
+
+    def _show_arc(self, arc: Arc, figure: Figure) -> None:
+        model, colours, (tail, head) = self.model, theme().colours, arc
+        child, emphasis = model.node(head), model.emphasis
+        state = arc_state(model.plan.network, child, child.parents.index(model.node(tail).name))
+        tone, weight, faded = "", _WEIGHTS[self.detail], False
+        if emphasis is not None:
+            tone = emphasis.arcs.get(arc, "")
+            faded = not tone and bool(emphasis.arcs or not {*arc} <= emphasis.nodes.keys())
+        if tone or arc == model.arc:
+            tone, weight = tone or "accent", weight * 1.8
+        elif not emphasis and len(model.nodes) == 1 and not model.nodes.isdisjoint(arc):
+            tone = "accent"
+        carried = tail in self._lifted and head in self._lifted
+        figure.root.setPos(*(self._offset if carried else (0, 0)))
+        route = self._route(arc, stretched=not carried and self._is_dragged(arc))
+        if (subject := (route, state, tone, weight, faded, colours.dark)) != figure.subject:
+            figure.subject = subject
+            figure.show(arc_shapes(route, state, colours, tone and getattr(colours, tone), weight))
+            figure.root.setZValue(_LIT_ARCS if tone else _ARCS)
+            figure.root.setOpacity(_FADED if faded else 1)
+
+    def _route(self, arc: Arc, stretched: bool) -> Route:
+        plan = self.model.plan
+        if stretched:
+            return straight_route(self._box(arc[0]), self._box(arc[1]))
+        if arc in plan.routes or time.perf_counter() < self._deadline:
+            return plan.route(arc)
+        self._unrouted.append(arc)
+        self._routing.start()
+        return straight_route(plan.board.boxes[arc[0]], plan.board.boxes[arc[1]])
+
+    def _show_annotation(self, index: int, figure: Figure) -> None:
+        annotation, colours = self.model.plan.network.annotations[index], theme().colours
+        selected, weight = index in self.model.annotations, _WEIGHTS[self.detail]
+        dx, dy = self._offset if index in self._lifted_annotations else (0, 0)
+        figure.root.setPos(annotation.position[0] + dx, annotation.position[1] + dy)
+        if (subject := (annotation, selected, weight, colours.dark)) != figure.subject:
+            figure.subject, outline = subject, Box(0, 0, *annotation.size)
+            grips = grip_shapes(outline, weight) if selected else []
+            figure.show([*annotation_shapes(annotation, colours), *grips], outline.grown(40))
+            figure.root.setZValue(_NOTES if annotation.kind is AnnotationKind.NOTE else _FRAMES)
+
+    @Slot()
+    def _show_beliefs(self) -> None:
+        for key, figure in self.cards.items():
+            self._show_card(key, figure)
+
+    @Slot()
+    def _route_more(self) -> None:
+        self._deadline = time.perf_counter() + _ROUTING_SECONDS
+        while self._unrouted and time.perf_counter() < self._deadline:
+            arc = self._unrouted.pop()
+            self._show_arc(arc, self.arcs[arc])
+        if self._unrouted:
+            self._routing.start()

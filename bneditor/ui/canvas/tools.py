@@ -1,0 +1,48 @@
+"""What the palette and the canvas share: the tool in hand, and the pieces that can be added."""
+
+from PySide6.QtCore import QMimeData, QObject, Signal
+
+from bneditor.model.annotations import AnnotationKind
+from bneditor.model.presets import PRESETS, Preset
+from bneditor.ui.session import Session
+
+Piece = Preset | AnnotationKind
+
+_PIECES: tuple[Piece, ...] = (*PRESETS, *AnnotationKind)
+_MIME_TYPE = "application/x-bneditor-piece"
+
+
+class Tools(QObject):
+    changed = Signal()
+    piece_wanted = Signal(int)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.drawing_arcs = False
+
+    @staticmethod
+    def of(session: Session) -> "Tools":
+        return session.findChild(Tools) or Tools(session)
+
+    def draw_arcs(self, drawing_arcs: bool) -> None:
+        self.drawing_arcs = drawing_arcs
+        self.changed.emit()
+
+
+def piece_number(piece: Piece) -> int:
+    return _PIECES.index(piece)
+
+
+def numbered_piece(number: int) -> Piece:
+    return _PIECES[number]
+
+
+def dragged(piece: Piece) -> QMimeData:
+    data = QMimeData()
+    data.setData(_MIME_TYPE, bytes([piece_number(piece)]))
+    return data
+
+
+def dropped(data: QMimeData) -> Piece | None:
+    number = data.data(_MIME_TYPE).data()
+    return _PIECES[number[0]] if number and number[0] < len(_PIECES) else None

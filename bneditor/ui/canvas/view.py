@@ -1,0 +1,160 @@
+"""The window onto the canvas: zoom, pan and the backdrop."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal, Slot
+from PySide6.QtGui import QPainter, QResizeEvent, QTransform
+from PySide6.QtWidgets import QFrame, QGraphicsView, QWidget
+
+from bneditor.drawing.card_shapes import Detail
+from bneditor.drawing.shapes import Box, mix
+from bneditor.model.node import Point
+from bneditor.ui.canvas.gestures.gesture import Gesture
+from bneditor.ui.canvas.model import CanvasModel
+from bneditor.ui.canvas.overview import Overview
+from bneditor.ui.canvas.scene import CanvasScene
+from bneditor.ui.painting import brush, pen
+from bneditor.ui.theme import theme
+
+MIN_ZOOM, MAX_ZOOM = 0.002, 4.0
+READABLE_ZOOM = 0.8
+_DETAIL_FROM_ZOOM = ((0.45, Detail.FULL), (0.28, Detail.BARS), (0.13, Detail.NAME))
+_REACH = 1e7
+"""How far the canvas runs each way from the origin."""
+_FIT_MARGIN = 20
+
+
+class CanvasView(QGraphicsView):
+    moved = Signal()
+    """Another part of the canvas is in sight."""
+
+    def __init__(self, model: CanvasModel, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.model = model
+        self.figures = CanvasScene(model, self)
+        self.overview = Overview(model)
+        self.zoom = 1.0
+        self.gesture: Gesture | None = None
+        """The one under way. No command runs until it ends."""
+        self._fitted = True
+        """The view is as `fit` left it, and so fits again when its size changes."""
+        self.setScene(self.figures)
+        self.setSceneRect(-_REACH, -_REACH, 2 * _REACH, 2 * _REACH)
+        self.setInteractive(False)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheBackground)
+        self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontSavePainterState)
+        self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setAccessibleName("Canvas")
+        self.overview.changed.connect(self._repaint_overview)
+        theme().changed.connect(self._repaint_backdrop)
+        model.session.opened.connect(self.fit)
+        model.session.changed.connect(self._stay_put)
+
+    @property
+    def area(self) -> Box:
+        """The part of the canvas that is in sight."""
+        size = self.viewport().size()
+        return Box(*self.to_canvas(QPointF()), size.width() / self.zoom, size.height() / self.zoom)
+
+    def to_canvas(self, position: QPointF) -> Point:
+        point = self.viewportTransform().inverted()[0].map(position)
+        return point.x(), point.y()
+
+    def to_screen(self, box: Box) -> QRect:
+        return self.viewportTransform().mapRect(QRectF(*box)).toRect()
+
+    def pan(self, dx: float, dy: float) -> None:
+        """Move the view by so many pixels."""
+        x, y = self.area.centre
+        self.look((x + dx / self.zoom, y + dy / self.zoom))
+
+    def zoom_by(self, factor: float, at: QPointF | None = None) -> None:
+        """The point under `at`, or in the middle, stays where it is."""
+        zoom, (x, y) = min(max(self.zoom * factor, MIN_ZOOM), MAX_ZOOM), self.area.centre
+        fixed_x, fixed_y = (x, y) if at is None else self.to_canvas(at)
+        kept = self.zoom / zoom
+        self.look((fixed_x + (x - fixed_x) * kept, fixed_y + (y - fixed_y) * kept), zoom)
+
+    def look(self, centre: Point, zoom: float | None = None) -> None:
+        self._fitted = False
+        if zoom is not None and zoom != self.zoom:
+            self.zoom = zoom
+            self.setTransform(QTransform.fromScale(zoom, zoom))
+            self.resetCachedContent()
+        size = self.viewport().size()
+        x, y = (min(max(along, -_REACH), _REACH) * self.zoom for along in centre)
+        self.horizontalScrollBar().setValue(round(x - size.width() / 2))
+        self.verticalScrollBar().setValue(round(y - size.height() / 2))
+        self._announce()
+
+    @Slot()
+    def fit(self) -> None:
+        self.frame(self.model.plan.bounds)
+        self._fitted = True
+
+    def frame(self, box: Box) -> None:
+        """Show all of `box`, but no larger than life."""
+        size = self.viewport().size()
+        width, height = size.width() - 2 * _FIT_MARGIN, size.height() - 2 * _FIT_MARGIN
+        zoom = min(width / max(box.width, 1), height / max(box.height, 1), 1)
+        self.look(box.centre, max(zoom, MIN_ZOOM))
+
+    def reveal(self, box: Box) -> None:
+        """Move as little as it takes to have `box` in sight and readable."""
+        area = self.area.grown(-_FIT_MARGIN / self.zoom)
+        if self.figures.detail is not Detail.FULL:
+            self.look(box.centre, READABLE_ZOOM)
+        elif not area.overlaps(box.grown(200)):
+            self.look(box.centre)
+        elif not area.encloses(box):
+            dx = min(max(box.right - area.right, 0), box.x - area.x)
+            dy = min(max(box.bottom - area.bottom, 0), box.y - area.y)
+            self.pan(dx * self.zoom, dy * self.zoom)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._fitted:
+            self.fit()
+        else:
+            self._announce()
+
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        colours = theme().colours
+        painter.fillRect(QRectF(rect).adjusted(-1, -1, 1, 1), brush(colours.canvas))
+        if self.figures.detail is None:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.overview.paint(painter, arcs=True)
+            return
+        step = 32 * 2 ** math.ceil(math.log2(0.7 / self.zoom))
+        xs, ys = np.meshgrid(
+            np.arange(rect.left() // step, rect.right() // step + 2) * step,
+            np.arange(rect.top() // step, rect.bottom() // step + 2) * step,
+        )
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(pen(mix(colours.canvas, colours.arc, 0.45), 0))
+        painter.drawPointsNp(xs.ravel().astype(float), ys.ravel().astype(float))
+
+    def _announce(self) -> None:
+        detail = next((level for least, level in _DETAIL_FROM_ZOOM if self.zoom >= least), None)
+        self.figures.look_at(self.area, detail)
+        self.moved.emit()
+
+    @Slot()
+    def _stay_put(self) -> None:
+        history = self.model.session.document.history
+        self._fitted &= history.undo_label is None
+
+    @Slot()
+    def _repaint_overview(self) -> None:
+        if self.figures.detail is None:
+            self._repaint_backdrop()
+
+    @Slot()
+    def _repaint_backdrop(self) -> None:
+        self.resetCachedContent()
+        self.viewport().update()
