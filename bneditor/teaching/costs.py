@@ -14,7 +14,8 @@ from bneditor.teaching.lesson import Lesson
 if TYPE_CHECKING:
     from bneditor.inference.compilation import Compilation
 
-MOST_ARCS_TRIED = 60
+_MOST_TRIED_VARIABLES = 1_500_000
+"""The arcs that are tried, times the variables that each try compiles."""
 
 
 class Cost(NamedTuple):
@@ -78,8 +79,8 @@ def arc_savings(
 ) -> list[Saving]:
     """The arcs whose removal would shrink the tree, the best first.
 
-    The likeliest `MOST_ARCS_TRIED` are each left out, and the network compiled again in the same
-    order, so that the luck of another search isn't put down to the arc.
+    Each is left out in turn, and the network compiled again in the same order, so that the luck
+    of another search isn't put down to the arc. Past `most_arcs_tried`, only the likeliest are.
     """
     job = job or Job()
     lesson = Lesson(network, compilation or compiled(network, job=job))
@@ -94,6 +95,10 @@ def arc_savings(
         if after < before:
             savings.append(Saving(parent, child, after, 1 - after / before))
     return sorted(savings, key=lambda saving: saving.cells)
+
+
+def most_arcs_tried(lesson: Lesson) -> int:
+    return _MOST_TRIED_VARIABLES // len(lesson.names)
 
 
 def _cells(network: Network, order: Sequence[int], job: Job) -> int:
@@ -112,4 +117,4 @@ def _suspects(lesson: Lesson) -> list[tuple[str, str]]:
         for name, count in degrees.items()
     }
     arcs = sorted(network.arcs(), key=lambda arc: -blame[arc[0]] - blame[arc[1]])
-    return arcs[:MOST_ARCS_TRIED]
+    return arcs[: most_arcs_tried(lesson)]

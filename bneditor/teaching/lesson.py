@@ -14,7 +14,7 @@ from bneditor.model.limits import MAX_TABLE_CELLS, MAX_TABLE_PARENTS
 from bneditor.model.network import Network
 from bneditor.teaching.potentials import Potential
 from bneditor.teaching.trees import Pair, adjacency
-from bneditor.teaching.wording import figure, listed, with_commas
+from bneditor.teaching.wording import counted, figure, listed, with_commas
 
 if TYPE_CHECKING:
     from bneditor.inference.compilation import Compilation
@@ -163,6 +163,12 @@ class Lesson:
         if variable < len(self.network):
             return self.network.nodes[variable].states
         return [f"level {level + 1}" for level in range(self.sizes[variable])]
+
+    def described(self, variable: int) -> str:
+        """Its name, the title that the canvas shows if it has one, and its number of states."""
+        title = self.network.nodes[variable].title if variable < len(self.network) else "hidden"
+        states = counted(self.sizes[variable], "state")
+        return f"{self.names[variable]} ({', '.join(filter(None, [title, states]))})"
 
     def listed(self, variables: Iterable[int]) -> str:
         return listed(self.names[variable] for variable in variables)

@@ -24,10 +24,11 @@ _SCALES = (0.6, 0.7, 0.8, 0.9, 1.0, 1.15)
 
 
 class Sheet:
-    def __init__(self, faces: list[Face], boxes: list[Box]) -> None:
+    def __init__(self, faces: list[Face], boxes: dict[int, Box]) -> None:
         self.faces, self.boxes = faces, boxes
-        self.board = Board(dict(enumerate(boxes)))
-        self.bounds = Box.union(boxes).grown(_MARGIN)
+        self.board = Board(boxes)
+        self.bounds = Box.union(boxes.values()).grown(_MARGIN)
+        self.crowded = len(boxes) > MOST_ROUTED
         self._routes: dict[tuple[int, int], Route] = {}
 
     def route(self, start: int, end: int) -> Route:
@@ -35,9 +36,9 @@ class Sheet:
             return self.route(end, start)[::-1]
         if (start, end) not in self._routes:
             self._routes[start, end] = (
-                route(self.board, start, end)
-                if len(self.boxes) <= MOST_ROUTED
-                else straight_route(self.boxes[start], self.boxes[end])
+                straight_route(self.boxes[start], self.boxes[end])
+                if self.crowded
+                else route(self.board, start, end)
             )
         return self._routes[start, end]
 
@@ -78,7 +79,7 @@ class Sheets:
 
     def _cliques(self) -> Sheet:
         faces = [clique_face(self.lesson, clique) for clique in range(len(self.lesson.cliques))]
-        return Sheet(faces, tree_boxes(self.lesson, [face.size for face in faces]))
+        return Sheet(faces, dict(enumerate(tree_boxes(self.lesson, [face.size for face in faces]))))
 
     def _variables(self) -> Sheet:
         lesson = self.lesson
@@ -90,16 +91,16 @@ class Sheets:
             near = [
                 board.boxes[v].centre for v in (*lesson.scopes[hidden][:-1], owner) if v < hidden
             ]
-            wanted = _centred((fmean(x for x, _ in near), fmean(y for _, y in near)), faces[hidden])
+            wanted = centred((fmean(x for x, _ in near), fmean(y for _, y in near)), faces[hidden])
             board.put(hidden, Box(*board.free_place(wanted), *faces[hidden].size))
-        return Sheet(faces, list(board.boxes.values()))
+        return Sheet(faces, board.boxes)
 
 
 def _drawn_together(centres: list[Point], faces: list[Face]) -> list[Box]:
     """The canvas's arrangement, as much closer as names are smaller than cards."""
     for scale in _SCALES if len(centres) <= MOST_ROUTED else (1.0,):
         placed = zip(centres, faces, strict=False)
-        boxes = [_centred((x * scale, y * scale), face) for (x, y), face in placed]
+        boxes = [centred((x * scale, y * scale), face) for (x, y), face in placed]
         board, (across, down) = Board(dict(enumerate(boxes))), _ROOM
         spaces = (Box(x - across, y - down, w + 2 * across, h + 2 * down) for x, y, w, h in boxes)
         if all(len(board.overlapping(space)) == 1 for space in spaces):
@@ -107,6 +108,6 @@ def _drawn_together(centres: list[Point], faces: list[Face]) -> list[Box]:
     return boxes
 
 
-def _centred(centre: Point, face: Face) -> Box:
+def centred(centre: Point, face: Face) -> Box:
     width, height = face.size
     return Box(centre[0] - width / 2, centre[1] - height / 2, width, height)

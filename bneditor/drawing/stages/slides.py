@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from bneditor.drawing.colours import LIGHT, Colours
 from bneditor.drawing.shapes import Box, Group, Picture, Rectangle, Shape, Text
-from bneditor.drawing.stages.geometry import framing
 from bneditor.drawing.stages.links import legend_shapes
-from bneditor.drawing.stages.scenes import Sketch
+from bneditor.drawing.stages.scenes import framing, sketched
 from bneditor.drawing.stages.sheets import Sheets
+from bneditor.drawing.stages.sketch import Sketch
 from bneditor.drawing.stages.tables import packed_tables, table_share
 from bneditor.drawing.text import elide, wrap
 from bneditor.errors import TooLarge
@@ -70,7 +70,9 @@ def _body(step: Step, sheets: Sheets, colours: Colours, selected: list[int]) -> 
     sheet = sheets.of(step.scene)
     window = framing(step.scene, sheet, room[2:], _MOST_SCALE)
     scale = room.width / window.width
-    shapes = Sketch(step.scene, sheets, colours, selected, window, scale).shapes()
+    shapes = sketched(
+        Sketch(step.scene, sheets.lesson, sheet, colours, selected, window, scale), colours.surface
+    )
     yield Group(tuple(shapes), (room.x - window.x * scale, room.y - window.y * scale), scale)
     if not window.grown(1).encloses(sheet.bounds):
         yield from _mount(room, colours)

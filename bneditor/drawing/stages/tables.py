@@ -12,11 +12,13 @@ from bneditor.teaching.steps import Stage, Step, Table
 _SIZE = 13.0
 _NOTE_SIZE = 11.0
 _ROW = 19.0
+_LINE = 15.0
+_MOST_LINES = 2
 _CAPTION = 22.0
 _PADDING = 7.0
 _GAP = 12.0
-_WIDEST_CELL = 220.0
-_WIDEST_STATE = 84.0
+_WIDEST_CELL = 280.0
+_WIDEST_STATE = 100.0
 _MOST_COLUMNS = 3
 _SHARES = {Stage.PROPAGATION: 0.5, Stage.ELIMINATION: 0.46, Stage.PEARL: 0.38}
 
@@ -24,7 +26,7 @@ _SHARES = {Stage.PROPAGATION: 0.5, Stage.ELIMINATION: 0.46, Stage.PEARL: 0.38}
 def table_share(step: Step) -> float:
     """How much of the width the tables get. It is steady through a stage, so the graph is too."""
     if step.stage in (Stage.NETWORK, Stage.MORAL, Stage.TREE):
-        return 0.4 if step.tables else 0.0
+        return 0.45 if step.tables else 0.0
     return _SHARES.get(step.stage, 0.33)
 
 
@@ -41,7 +43,8 @@ def packed_tables(tables: Sequence[Table], room: Box, colours: Colours, most_sca
     def scale_of(placed: list[Box]) -> float:
         return min(fitting_scale(Box.union(placed), room[2:]), most_scale)
 
-    best = max((_in_columns(boxes, split) for split in splits), key=scale_of)
+    layouts = [_in_columns(boxes, split) for split in splits]
+    best = max(layouts, key=lambda placed: (scale_of(placed), -Box.union(placed).height))
     scale, extent = scale_of(best), Box.union(best)
     placed = (Group(block.shapes, box[:2]) for block, box in zip(blocks, best, strict=True))
     x, y = room.centre
@@ -62,37 +65,44 @@ def _in_columns(boxes: list[Box], split: Sequence[int]) -> list[Box]:
 
 
 def _table_shapes(table: Table, colours: Colours) -> Iterator[Shape]:
-    lines = [table.headings, *table.rows]
-    crowded = table.labels > 2
+    rows = [[_lines(cell, table) for cell in row] for row in (table.headings, *table.rows)]
     widths = [
-        min(
-            max(text_width(cell, _SIZE, True) for cell in column),
-            _WIDEST_STATE if crowded and place < table.labels else _WIDEST_CELL,
-        )
-        + 2 * _PADDING
-        for place, column in enumerate(zip(*lines, strict=True))
+        max(text_width(line, _SIZE, True) for cell in column for line in cell) + 2 * _PADDING
+        for column in zip(*rows, strict=True)
     ]
     edges = list(accumulate(widths, initial=0.0))
-    width, foot = edges[-1], _CAPTION + len(lines) * _ROW
-    caption = elide(table.title, max(width, _WIDEST_CELL), _SIZE, True)
+    heights = [_ROW + _LINE * (max(map(len, row)) - 1) for row in rows]
+    tops = list(accumulate(heights, initial=_CAPTION))
+    grid = Box(0, _CAPTION, edges[-1], sum(heights))
+    caption = elide(table.title, max(grid.width, _WIDEST_CELL), _SIZE, True)
     yield Text(caption, (1, _CAPTION * 0.45), colours.text, _SIZE, True)
-    yield Rectangle(Box(0, _CAPTION, width, foot - _CAPTION), fill=colours.surface)
-    for row, cells in enumerate(lines):
-        top, stressed = _CAPTION + row * _ROW, row - 1 in table.stressed
-        if stressed or not row:
+    yield Rectangle(grid, fill=colours.surface)
+    for number, row in enumerate(rows):
+        top, stressed = tops[number], number - 1 in table.stressed
+        if stressed or not number:
             fill = colours.accent_soft if stressed else colours.track
-            yield Rectangle(Box(0, top, width, _ROW), fill=fill)
-        for column, cell in enumerate(cells):
-            text, y = elide(cell, widths[column] - _PADDING, _SIZE, True), top + _ROW / 2
-            ink = colours.muted if not row or cell == "0" else colours.text
-            if column < table.labels:
-                yield Text(text, (edges[column] + _PADDING, y), ink, _SIZE, stressed)
-            else:
-                yield Text(text, (edges[column + 1] - _PADDING, y), ink, _SIZE, stressed, "end")
+            yield Rectangle(Box(0, top, grid.width, heights[number]), fill=fill)
+        elif max(heights) > _ROW:
+            yield Path(((0, top), (grid.width, top)), stroke=colours.track)
+        for column, cell in enumerate(row):
+            ink = colours.muted if not number or cell == ["0"] else colours.text
+            named = column < table.labels
+            x = edges[column] + _PADDING if named else edges[column + 1] - _PADDING
+            for line, text in enumerate(cell):
+                at = x, top + _ROW / 2 + line * _LINE
+                yield Text(text, at, ink, _SIZE, stressed, "start" if named else "end")
     if 0 < table.labels < len(widths):
-        yield Path(
-            ((edges[table.labels], _CAPTION), (edges[table.labels], foot)), stroke=colours.border
-        )
-    yield Rectangle(Box(0, _CAPTION, width, foot - _CAPTION), stroke=colours.border)
-    for row, line in enumerate(wrap(table.note, max(width, 160), _NOTE_SIZE)):
-        yield Text(line, (1, foot + 11 + row * 14), colours.muted, _NOTE_SIZE)
+        x = edges[table.labels]
+        yield Path(((x, grid.y), (x, grid.bottom)), stroke=colours.border)
+    yield Rectangle(grid, stroke=colours.border)
+    for line, text in enumerate(wrap(table.note, max(grid.width, 160), _NOTE_SIZE)):
+        yield Text(text, (1, grid.bottom + 11 + line * 14), colours.muted, _NOTE_SIZE)
+
+
+def _lines(cell: str, table: Table) -> list[str]:
+    """Lists wrap. Where many columns name a row, each holds one name, and that is cut short."""
+    if table.labels > 2:
+        return [elide(cell, _WIDEST_STATE, _SIZE, True)]
+    lines = wrap(" ".join(cell.split()), _WIDEST_CELL, _SIZE, True) or [""]
+    rest = " ".join(lines[_MOST_LINES - 1 :])
+    return [*lines[: _MOST_LINES - 1], *([elide(rest, _WIDEST_CELL, _SIZE, True)] if rest else [])]

@@ -38,12 +38,11 @@ def thumbnails(sheets: Sheets, size: Point, colours: Colours) -> list[Thumbnail]
 
 def _miniature(scene: Scene, sheet: Sheet, size: Point, colours: Colours) -> Picture:
     frame = Box(0, 0, *size)
-    extent = Box.around(box.centre for box in sheet.boxes)
+    centres = [box.centre for box in sheet.boxes.values()]
+    extent = Box.around(centres)
     scale = min(fitting_scale(extent, frame.grown(-_MARGIN)[2:]), 0.25)
     (x0, y0), (x1, y1) = extent.centre, frame.centre
-    dots = [
-        (x1 + (x - x0) * scale, y1 + (y - y0) * scale) for x, y in (b.centre for b in sheet.boxes)
-    ]
+    dots = [(x1 + (x - x0) * scale, y1 + (y - y0) * scale) for x, y in centres]
     radius = min(max(9 / math.sqrt(len(dots)), 0.4), 3.0)
     shapes: list[Shape] = [
         Path(

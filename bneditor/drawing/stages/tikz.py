@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bneditor.drawing.colours import LIGHT
 from bneditor.drawing.stages.faces import MOST_TABLES
-from bneditor.drawing.stages.scenes import hull_outline
+from bneditor.drawing.stages.hulls import hull_outline
 from bneditor.drawing.stages.sheets import Sheets
 from bneditor.model.node import Point
 from bneditor.teaching.lesson import clique_name
@@ -33,7 +33,7 @@ _SPECIALS = {
     "…": r"\dots{}",
     **dict.fromkeys(map(chr, [*range(32), 127]), " "),
 }
-_STYLES = r"""  variable/.style={draw, rounded corners=8pt, fill=white, minimum height=18pt,
+_STYLES = r"""  chance/.style={draw, rounded corners=8pt, fill=white, minimum height=18pt,
     inner xsep=6pt},
   clique/.style={draw, rounded corners=5pt, fill=white, align=center},
   tag/.style={draw, thin, solid, black, fill=white, inner sep=2pt, font=\footnotesize},
@@ -73,7 +73,7 @@ class _Writer:
         for each in scene.hulls:
             outline = " -- ".join(map(self._point, hull_outline(each, self._sheet)))
             yield rf"\path[hull] {outline} -- cycle;"
-        for node in range(len(self._sheet.boxes)):
+        for node in self._sheet.boxes:
             yield from self._node(node)
         yield from map(self._link, scene.links)
         for sender, receiver, label, _ in scene.messages:
@@ -94,7 +94,7 @@ class _Writer:
             )
         else:
             text = tex_text(lesson.names[node])
-        styles = ["clique" if scene.of_cliques else "variable"]
+        styles = ["clique" if scene.of_cliques else "chance"]
         styles += _mark_styles(scene.marks.get(node, Mark.PLAIN))
         place = self._point(self._sheet.boxes[node].centre)
         yield rf"\node[{', '.join(styles)}] (n{node}) at {place} {{{text}}};"

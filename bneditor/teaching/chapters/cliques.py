@@ -66,14 +66,15 @@ class Cliques(Chapter):
             f"{'is' if count == 1 else 'are'} maximal. Each gets a table over its variables: "
             f"{counted(sum(lesson.clique_cells), 'cell')} in all."
         )
-        drawn = range(count) if self._few else largest[: MOST_HULLS // 2]
+        drawn, marks = list(range(count)), {}
         if not self._few:
-            sentence += f" The {len(drawn)} largest are drawn."
+            drawn, marks = largest[:1], marked(lesson.cliques[largest[0]], Mark.INVOLVED)
+            sentence += " Only the largest is drawn."
         if count <= MOST_LISTED:
             table = clique_table(lesson, "The cliques", range(count), count)
         else:
             table = clique_table(lesson, "The largest cliques", largest[:MOST_LISTED], count)
-        scene = Scene(filled_links(lesson), hulls=self._hulls(drawn, Mark.INVOLVED))
+        scene = Scene(filled_links(lesson), marks, hulls=self._hulls(drawn, Mark.INVOLVED))
         return Step(self.stage, "The cliques", sentence, scene, [table])
 
     @property

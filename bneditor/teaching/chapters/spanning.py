@@ -7,7 +7,7 @@ from itertools import accumulate, combinations
 from bneditor.job import Job
 from bneditor.teaching.chapters.chapter import Asked, Chapter, marked, tree_links
 from bneditor.teaching.chapters.cliques import by_size, clique_table
-from bneditor.teaching.costs import MOST_ARCS_TRIED, Saving, arc_savings
+from bneditor.teaching.costs import Saving, arc_savings, most_arcs_tried
 from bneditor.teaching.exercises import question
 from bneditor.teaching.lesson import Lesson, clique_name
 from bneditor.teaching.steps import Link, Mark, Scene, Stage, Step, Table
@@ -197,13 +197,13 @@ class Spanning(Chapter):
                 f" Removing the arc {best.parent} → {best.child} would save {best.share:.0%}."
             )
             tables.append(self._savings_table(self._savings[:MOST_LISTED]))
-        marks = marked(heavy[1:], Mark.INVOLVED) | {heavy[0]: Mark.CURRENT}
+        marks = marked(heavy[1:MOST_LISTED], Mark.INVOLVED) | {heavy[0]: Mark.CURRENT}
         scene = Scene(tree_links(lesson), marks, of_cliques=True)
         return Step(self.stage, "Where the cost lies", sentence, scene, tables)
 
     def _savings_table(self, savings: Sequence[Saving]) -> Table:
-        arcs = len(list(self.lesson.network.arcs()))
-        tried = f"The likeliest {MOST_ARCS_TRIED} arcs were tried. " * (arcs > MOST_ARCS_TRIED)
+        arcs, most = len(list(self.lesson.network.arcs())), most_arcs_tried(self.lesson)
+        tried = f"The likeliest {most:,} arcs were tried. " * (arcs > most)
         return Table(
             "Without one arc",
             ["Arc", "Cells", "Saved"],

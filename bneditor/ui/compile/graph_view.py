@@ -23,8 +23,9 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QWidget
 
 from bneditor.drawing.shapes import Box, Ellipse, Group
-from bneditor.drawing.stages.geometry import along, fitting_scale, framing, length, whole, window_on
+from bneditor.drawing.stages.geometry import along, fitting_scale, length, window_on
 from bneditor.drawing.stages.links import legend_shapes
+from bneditor.drawing.stages.scenes import framing, picked, whole
 from bneditor.model.node import Point
 from bneditor.ui.compile.frames import Frame
 from bneditor.ui.compile.shots import Shot, shoot
@@ -173,15 +174,14 @@ class GraphView(QWidget):
             or self.shot.frame.sheet is not self._frame.sheet
         ):
             return None, None
-        sheet, point = self._frame.sheet, self._on_sheet(at)
-        return sheet.node_at(point), sheet.variable_at(point)
+        return picked(self._frame.scene, self._frame.sheet, self._scale, self._on_sheet(at))
 
     def _hover(self, at: QPointF) -> None:
         node, tip = self._under(at)[0], ""
         if self._frame and node is not None:
             lesson = self._frame.timeline.lesson
             members = lesson.cliques[node] if self._frame.scene.of_cliques else [node]
-            tip = ", ".join(lesson.names[variable] for variable in members[:100])
+            tip = "\n".join(map(lesson.described, members[:40]))
         self.setToolTip(plain_tooltip(tip))
         self.setCursor(Qt.CursorShape.PointingHandCursor if tip else Qt.CursorShape.ArrowCursor)
 

@@ -124,13 +124,14 @@ class CompilePart(QWidget):
         player, frame = self.player, self.player.frame
         self.exercise.setChecked(player.exercising)
         self.export.setEnabled(self._exports.possible())
-        self.tables.setEnabled(not player.stale)
+        # Numbers that are out of date aren't shown at all.
+        current = frame and not (frame.asking or player.stale)
+        self.tables.show_tables(frame.step.tables if frame and current else ())
         self.graph.dim(player.stale)
         if frame is not self._shown:
             self._shown = frame
             share = table_share(frame.step) if frame else 0
             self.tables.setVisible(share > 0)
-            self.tables.show_tables(frame.step.tables if frame and not frame.asking else ())
             self._body.setStretch(0, round(100 * (1 - share)))
             self._body.setStretch(1, round(100 * share))
             self.graph.show_frame(frame)

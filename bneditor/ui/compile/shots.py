@@ -8,7 +8,8 @@ from PySide6.QtGui import QImage, QPainter
 from bneditor.drawing.arcs import Route
 from bneditor.drawing.colours import Colours
 from bneditor.drawing.shapes import Box, Picture
-from bneditor.drawing.stages.scenes import Sketch, movements
+from bneditor.drawing.stages.scenes import movements, sketched
+from bneditor.drawing.stages.sketch import Sketch
 from bneditor.job import Job
 from bneditor.ui.compile.frames import Frame
 from bneditor.ui.painting import paint_picture
@@ -27,7 +28,9 @@ def shoot(
 ) -> Shot:
     """`ratio` is the screen's pixels to a logical pixel."""
     selected = frame.timeline.variables(frame.request.selected)
-    shapes = tuple(Sketch(frame.scene, frame.sheets, colours, selected, window, scale).shapes())
+    lesson = frame.timeline.lesson
+    sketch = Sketch(frame.scene, lesson, frame.sheet, colours, selected, window, scale)
+    shapes = tuple(sketched(sketch, colours.canvas))
     job.check()
     width, height = (max(round(side * scale * ratio), 1) for side in window[2:])
     image = QImage(width, height, QImage.Format.Format_RGB32)

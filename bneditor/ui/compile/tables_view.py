@@ -2,34 +2,61 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from bneditor.drawing.shapes import Box
+from bneditor.drawing.shapes import Box, Group
 from bneditor.drawing.stages.tables import packed_tables
 from bneditor.teaching.steps import Table
 from bneditor.ui.painting import brush, paint_shape
 from bneditor.ui.theme import theme
 
-MOST_SCALE = 1.25
+MOST_SCALE = 1.2
+LEAST_SCALE = 0.85
+"""Tables that would be smaller than this scroll instead."""
+_MARGIN = 12
 
 
-class TablesView(QWidget):
+class TablesView(QAbstractScrollArea):
     def __init__(self) -> None:
         super().__init__()
         self.tables: Sequence[Table] = ()
+        self._packed = Group(())
         self.setAccessibleName("The tables of this step")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.verticalScrollBar().setSingleStep(20)
+        theme().changed.connect(self._pack)
 
     def show_tables(self, tables: Sequence[Table]) -> None:
-        self.tables = tables
-        self.setAccessibleDescription("\n\n".join(map(str, tables)))
-        self.update()
+        if tables is not self.tables:
+            self.tables = tables
+            self.setAccessibleDescription("\n\n".join(map(str, tables)))
+            self.verticalScrollBar().setValue(0)
+            self._pack()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._pack()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, room = theme().colours, Box(0, 0, self.width(), self.height()).grown(-10)
-        with QPainter(self) as painter:
+        with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(self.rect(), brush(colours.canvas))
-            # Numbers that are out of date aren't shown at all.
-            if self.tables and self.isEnabled() and room.width > 0:
-                paint_shape(painter, packed_tables(self.tables, room, colours, MOST_SCALE))
+            painter.fillRect(self.rect(), brush(theme().colours.canvas))
+            painter.translate(0, -self.verticalScrollBar().value())
+            paint_shape(painter, self._packed)
+
+    @Slot()
+    def _pack(self) -> None:
+        colours, room = theme().colours, Box(0, 0, self.width(), self.height()).grown(-_MARGIN)
+        packed, overflow = Group(()), 0
+        if self.tables and min(room[2:]) > 0:
+            packed = packed_tables(self.tables, room, colours, MOST_SCALE)
+            if packed.scale < LEAST_SCALE:
+                packed = packed_tables(self.tables, room._replace(height=1e4), colours, LEAST_SCALE)
+                packed.offset = packed.offset[0], room.y
+                overflow = max(round(packed.box.bottom - room.bottom), 0)
+        self._packed = packed
+        self.verticalScrollBar().setRange(0, overflow)
+        self.verticalScrollBar().setPageStep(self.height())
+        self.viewport().update()

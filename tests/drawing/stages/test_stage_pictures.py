@@ -31,7 +31,7 @@ def test_nothing_overlaps_and_nodes_keep_their_arrangement(name):
     sheets = Sheets(timeline.lesson)
     graph, tree = (sheets.of(timeline[timeline.summary(s)].scene) for s in ("moral", "tree"))
     for sheet in graph, tree:
-        assert not any(one.overlaps(other) for one, other in combinations(sheet.boxes, 2))
+        assert not any(one.overlaps(other) for one, other in combinations(sheet.boxes.values(), 2))
     cards = [card_box(node).centre for node in timeline.network.nodes]
     for one, other in combinations(range(len(cards)), 2):
         for axis in 0, 1:
