@@ -168,7 +168,7 @@ def main():
     parser.add_argument("--alone", action="store_true", help="without the peers")
     options = parser.parse_args()
     print(
-        "| Network | Nodes | Click, ms | Peer, ms | Ratio | First, ms | Peer, ms | Ratio | Peak, MB |"
+        "| Network | Nodes | Click, ms | Peer | Ratio | First, ms | Peer | Ratio | Peak, MB |"
     )
     print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     rows = []

@@ -186,7 +186,8 @@ def _link(vertices: Records, neighbours: Ints) -> tuple[Records, Ints]:
         order[vertices[variable]["step"]] = variable
         clique_of[variable] = -1
     cliques = 0
-    for variable in order:
+    for step in range(count):
+        variable = order[step]
         own = vertices[variable]
         if clique_of[variable] < 0:
             clique_of[variable] = cliques
@@ -196,7 +197,7 @@ def _link(vertices: Records, neighbours: Ints) -> tuple[Records, Ints]:
         for neighbour in neighbours[own["start"] : own["stop"]]:
             if following < 0 or vertices[neighbour]["step"] < vertices[following]["step"]:
                 following = int(neighbour)
-            if vertices[following]["step"] == own["step"] + 1:
+            if vertices[following]["step"] == step + 1:
                 break
         links[clique_of[variable]]["last"] = variable
         links[clique_of[variable]]["parent"] = following

@@ -9,11 +9,12 @@ from bneditor.inference.beliefs import Beliefs, Estimate, Explanation, Layout, w
 from bneditor.inference.clashes import impossible, minimal_clash
 from bneditor.inference.compilation import Compilation
 from bneditor.inference.factors import Factors
+from bneditor.inference.messages import Observations
 from bneditor.inference.parts import Part, Question, posteriors_by_parts
 from bneditor.inference.planning import Plan, plan
 from bneditor.inference.questions import interventions_of, observations_of, places_of, withhold
 from bneditor.inference.sampling import tallies
-from bneditor.inference.tree import Observations, Tree
+from bneditor.inference.tree import Tree
 from bneditor.job import Job
 from bneditor.model.changes import Floats
 from bneditor.model.findings import Evidence
@@ -49,13 +50,13 @@ class Engine:
             self.network = network
             return
         self._adopt(network)
-        if self._compilation and self._compilation.factors.has_graph_of(self._factors):
-            self._compilation = self._compilation.with_tables(self._factors)
+        if self._compilation and self._compilation.factors.has_graph_of(self.factors):
+            self._compilation = self._compilation.with_tables(self.factors)
         else:
             self._compilation = self._plan = None
 
     def _adopt(self, network: Network) -> None:
-        self._factors = Factors.of(network)
+        self.factors = Factors.of(network)
         self.network = network
         self._layout = _layout_of(network, network)
         self._tree: Tree | None = None
@@ -66,7 +67,7 @@ class Engine:
     def compile(self, job: Job | None = None) -> Compilation:
         """The junction tree's shape, and how it was found. No table of it is allocated."""
         if self._compilation is None:
-            self._compilation = Compilation.of(self._factors, job or _UNWATCHED)
+            self._compilation = Compilation.of(self.factors, job or _UNWATCHED)
         return self._compilation
 
     @property
@@ -92,10 +93,10 @@ class Engine:
         wanted = None if targets is None else places_of(self.network, targets)
         layout = self._layout
         if wanted is not None:
-            layout = _layout_of(self.network, [self._factors.names[place] for place in wanted])
+            layout = _layout_of(self.network, [self.factors.names[place] for place in wanted])
         tree = self._whole_tree(states, wanted is None, job)
         if tree is None:
-            question = Question(self._factors, observations, states, self.memory_limit, job)
+            question = Question(self.factors, observations, states, self.memory_limit, job)
             places = places_of(self.network, layout)
             log_evidence, found, cells = posteriors_by_parts(question, places)
             self._cells_in_parts += cells + _CELLS_PER_VARIABLE * len(found)
@@ -108,7 +109,7 @@ class Engine:
             if wanted is not None:
                 layout = {name: self._layout[name] for name in layout}
         if log_evidence == -math.inf:
-            question = Question(self._factors, observations, states, self.memory_limit, job)
+            question = Question(self.factors, observations, states, self.memory_limit, job)
             raise self._clash(evidence, question, tree)
         if not observations:
             log_evidence = 0.0
@@ -125,13 +126,13 @@ class Engine:
         wanted = places_of(self.network, names)
         if not wanted or len(set(wanted)) < len(wanted):
             raise ModelError("Name at least one node for a joint posterior, and each only once.")
-        shape = self._factors.sizes[wanted].tolist()
+        shape = self.factors.sizes[wanted].tolist()
         if not table_fits(shape):
             raise TooLarge(
                 f"The joint posterior of {len(wanted)} nodes is past the limit of "
                 f"{MAX_TABLE_CELLS:,} cells.",
                 math.prod(shape),
-                tuple(self._factors.names[place] for place in wanted),
+                tuple(self.factors.names[place] for place in wanted),
             )
         question = self._question_about(wanted, evidence, do, job)
         part = Part(question, wanted, together=True)
@@ -146,14 +147,12 @@ class Engine:
         do: Interventions | None = None,
         job: Job | None = None,
     ) -> Explanation:
-        """The likeliest combination of states of all nodes, or of `over` with the rest summed out."""
+        """The likeliest states of all nodes together, or of `over` with the rest summed out."""
         wanted = places_of(self.network, self.network if over is None else over)
         question = self._question_about(wanted, evidence, do, job)
-        everything = Part(question)
-        if not everything.possible:
+        log_evidence = Part(question).log_weight
+        if log_evidence == -math.inf:
             raise self._clash(evidence, question)
-        log_evidence = everything.log_weight
-        del everything  # Its tree goes before the next is built.
         best = Part(question, wanted, maximised=True)
         nodes = self.network.nodes
         states = {nodes[p].name: nodes[p].states[state] for p, state in best.best_states().items()}
@@ -169,7 +168,7 @@ class Engine:
     ) -> Iterator[Estimate]:
         """Approximate beliefs from ever more samples, without end, in little memory."""
         observations, states, withheld, complete = self._understand(evidence, do)
-        layout, factors = self._layout, self._factors.intervened(states)
+        layout, factors = self._layout, self.factors.intervened(states)
         for tally in tallies(factors, observations, seed, job or _UNWATCHED):
             log_evidence = tally.log_evidence if complete else None
             estimate = Estimate(layout, tally.probabilities, log_evidence, withheld)
@@ -183,9 +182,9 @@ class Engine:
         """The findings, the interventions, what errors withhold, and whether all findings count."""
         observations = observations_of(self.network, evidence) if evidence else {}
         states = interventions_of(self.network, do) if do else {}
-        if not self._factors.unsound:
+        if not self.factors.unsound:
             return observations, states, _NOTHING, True
-        withheld, usable = withhold(self.network, self._factors, observations, states)
+        withheld, usable = withhold(self.network, self.factors, observations, states)
         return usable, states, withheld, len(usable) == len(observations)
 
     def _question_about(
@@ -196,10 +195,10 @@ class Engine:
         job: Job | None,
     ) -> Question:
         observations, states, withheld, _ = self._understand(evidence, do)
-        for name in (self._factors.names[place] for place in wanted):
+        for name in (self.factors.names[place] for place in wanted):
             if name in withheld:
                 raise withheld_error(name, withheld[name])
-        return Question(self._factors, observations, states, self.memory_limit, job or _UNWATCHED)
+        return Question(self.factors, observations, states, self.memory_limit, job or _UNWATCHED)
 
     def _planned(self, job: Job) -> Plan:
         if self._plan is None:
@@ -218,7 +217,7 @@ class Engine:
             return None
         # An intervention brings back cells that were dropped as zero, so the numbers are laid anew.
         self._tree = None
-        planned, factors = self._planned(job), self._factors.intervened(do)
+        planned, factors = self._planned(job), self.factors.intervened(do)
         try:
             self._tree = Tree(self.compile(job), planned, factors, self.memory_limit, job)
         except TooLarge:

@@ -141,7 +141,7 @@ def _make_sound(
     tables: Floats,
     tolerance: float,
 ) -> tuple[Ints, Ints]:
-    """Divide each row by its sum. Returns the unsound variables, and an order with parents first."""
+    """Divide each row by its sum. Returns the unsound variables, and an ancestral order."""
     count = len(sizes)
     waiting = np.empty(count, np.int64)
     first_arc = np.empty(count, np.int64)

@@ -15,6 +15,7 @@ Ints = NDArray[np.int64]
 Indices = NDArray[np.uint32]
 """Unsigned, which spares every look-up the check for a negative index."""
 Records = NDArray[Any]
+Record = Any
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

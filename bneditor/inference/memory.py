@@ -33,7 +33,8 @@ def too_large(compilation: Compilation, needed: float, allowed: float) -> TooLar
         size = f"{counted} cells, or up to {bytes_text(needed)}"
     blame = f" The nodes that cost most are {', '.join(nodes)}." if nodes else ""
     return TooLarge(
-        f"An exact answer needs a tree of {size}. The memory limit is {bytes_text(allowed)}.{blame}",
+        f"An exact answer needs a tree of {size}. "
+        f"The memory limit is {bytes_text(allowed)}.{blame}",
         cells,
         nodes,
     )

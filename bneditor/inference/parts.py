@@ -14,9 +14,10 @@ import numpy as np
 from bneditor.errors import TooLarge
 from bneditor.inference.compilation import Compilation
 from bneditor.inference.factors import Factors
+from bneditor.inference.messages import Observations
 from bneditor.inference.planning import plan
 from bneditor.inference.propagation import NEVER_MAXIMISE
-from bneditor.inference.tree import Observations, Tree
+from bneditor.inference.tree import Tree
 from bneditor.job import Job
 from bneditor.model.changes import Floats
 
@@ -54,14 +55,16 @@ class Part:
             phases = np.zeros(len(place), np.int64)
             phases[asked] = 1
         compilation = Compilation.of(part, question.job, None, phases, asked if together else ())
-        planned = plan(compilation, np.array(asked, np.int64) if together else None)
+        planned = plan(compilation, [asked] if together else ())
         self.dense_cells = planned.dense_cells
         phase = 1 if maximised else NEVER_MAXIMISE
-        self._tree = Tree(compilation, planned, part, question.memory_limit, question.job, phase)
+        tree = Tree(compilation, planned, part, question.memory_limit, question.job, phase)
         soft = {place[v]: found for v, found in observations.items() if v not in self._hard}
-        self.log_weight, self._posteriors = self._tree.propagate(
+        self.log_weight, self._posteriors = tree.propagate(
             soft, question.job, distribute=bool(wanted) and not maximised
         )
+        if maximised and self.possible:
+            self._best = tree.best_states()
 
     @property
     def possible(self) -> bool:
@@ -86,7 +89,7 @@ class Part:
         return joint
 
     def best_states(self) -> dict[int, int]:
-        best = {self._kept[probe]: state for probe, state in self._tree.best_states().items()}
+        best = dict(zip(self._kept, self._best.tolist(), strict=True))
         return {variable: self._hard.get(variable, best[variable]) for variable in self._wanted}
 
 

@@ -9,12 +9,14 @@ A *row* is a combination of states of those. Besides the cliques there are:
   so that the large table is read once for all of them.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bneditor.inference.compilation import Compilation
-from bneditor.inference.jit import Ints, Records, kernel, subkernel
+from bneditor.inference.factors import flatten
+from bneditor.inference.jit import Ints, Record, Records, kernel, subkernel
 
 STATION = np.dtype(
     [
@@ -53,8 +55,10 @@ BYTES_PER_WEIGHT = 8
 BYTES_PER_INDEX = 4
 
 _LAST_PHASE = 1 << 32
+_NO_JOINTS = flatten([])
 _RELAY_SAVING = 2.5
 _FEWEST_CELLS_TO_RELAY = 24
+_MOST_RELAYED_AXES = 48
 
 
 class Plan(NamedTuple):
@@ -70,20 +74,12 @@ class Plan(NamedTuple):
     """What the tree would take if it had no zeros."""
 
 
-def plan(compilation: Compilation, together: Ints | None = None) -> Plan:
-    """With a probe for each variable, and a last one for the variables `together`, if given."""
+def plan(compilation: Compilation, joints: Sequence[Sequence[int]] = ()) -> Plan:
+    """With a probe for each variable, and then one for each of `joints`, which share a clique."""
     found, factors = compilation.triangulation, compilation.factors
-    return Plan(
-        *_plan(
-            found.vertices,
-            found.neighbours,
-            compilation.links,
-            compilation.clique_of,
-            factors.scope_starts,
-            factors.scopes,
-            factors.scopes[:0] if together is None else together,
-        )
-    )
+    tree = (found.vertices, found.neighbours, compilation.links, compilation.clique_of)
+    probed = flatten(joints) if joints else _NO_JOINTS
+    return Plan(*_plan(*tree, factors.scope_starts, factors.scopes, *probed))
 
 
 @subkernel
@@ -94,7 +90,7 @@ def _attach(stations: Records, child: int, parent: int) -> None:
 
 
 @subkernel
-def _enlist(station: Records, variable: int, vertices: Records, members: Ints) -> None:
+def _enlist(station: Record, variable: int, vertices: Records, members: Ints) -> None:
     """Keep the last to be eliminated first. The shared variables then lead, in every station."""
     place = station["stop"]
     station["stop"] += 1
@@ -161,6 +157,33 @@ def _relay(
     return count
 
 
+@subkernel
+def _list_joint(station: Record, variables: Ints, vertices: Records, members: Ints) -> None:
+    """A variable with one state changes no index, and is left out of every station."""
+    for variable in variables:
+        if vertices[variable]["size"] > 1:
+            members[station["stop"]] = variable
+            station["stop"] += 1
+            station["dense_cells"] *= vertices[variable]["size"]
+    station["split"], station["dense_rows"] = station["stop"], station["dense_cells"]
+
+
+@subkernel
+def _list_clique(
+    station: Record, link: Record, vertices: Records, neighbours: Ints, members: Ints
+) -> None:
+    first = vertices[link["first"]]
+    station["phase"] = first["phase"]
+    for place in range(first["stop"] - first["start"], -1, -1):
+        variable = neighbours[first["start"] + place - 1] if place else link["first"]
+        if vertices[variable]["size"] > 1:
+            _enlist(station, variable, vertices, members)
+    for variable in members[station["start"] : station["stop"]]:
+        if vertices[variable]["step"] > vertices[link["last"]]["step"]:
+            station["dense_rows"] *= vertices[variable]["size"]
+            station["split"] += 1
+
+
 @kernel
 def _plan(
     vertices: Records,
@@ -169,55 +192,40 @@ def _plan(
     clique_of: Ints,
     scope_starts: Ints,
     scopes: Ints,
-    together: Ints,
+    joint_starts: Ints,
+    joints: Ints,
 ) -> tuple[Records, Ints, Ints, Ints, float, float, float]:
     variables = len(vertices)
-    root = variables + (len(together) > 0)
+    root = variables + len(joint_starts) - 1
     count = root + 1 + len(links)
     # A relay has two children or more, and no more variables than the clique above it.
     stations = np.zeros(2 * count + 1, STATION)
-    widest, listed = 1, 0
+    widest, listed = 1, variables + len(joints)
     for clique in range(len(links)):
         first = vertices[links[clique]["first"]]
         widest = max(widest, first["stop"] - first["start"] + 1)
         listed += first["stop"] - first["start"] + 1
-    members = np.empty(
-        variables + len(together) + listed + (count + 1) * min(widest, 100), np.int64
-    )
+    members = np.empty(listed + (count + 1) * min(widest, _MOST_RELAYED_AXES), np.int64)
     smallest = np.empty(variables, np.int64)
     next_factor = np.empty(variables, np.int64)
     downward = np.empty(2 * count, np.int64)
     marks = np.zeros(variables, np.int64)
-    for variable in range(variables):
-        smallest[variable] = root + 1 + clique_of[variable]
 
     for index in range(count):
         own = stations[index]
         own["parent"] = own["first_child"] = own["next_sibling"] = own["first_factor"] = -1
-        own["start"] = own["stop"] = stations[index - 1]["stop"] if index else 0
+        own["start"] = own["split"] = own["stop"] = stations[index - 1]["stop"] if index else 0
         own["dense_cells"] = own["dense_rows"] = 1
-        last_step = -1
         own["phase"] = _LAST_PHASE
-        if index > root:
-            link = links[index - root - 1]
-            first = vertices[link["first"]]
-            last_step, own["phase"] = vertices[link["last"]]["step"], first["phase"]
-            # A variable with one state changes no index, and is left out.
-            for place in range(first["stop"] - first["start"], -1, -1):
-                variable = neighbours[first["start"] + place - 1] if place else link["first"]
-                if vertices[variable]["size"] > 1:
-                    _enlist(own, variable, vertices, members)
+        if index < variables:
+            members[own["start"]] = index
+            _list_joint(own, members[own["start"] :][:1], vertices, members)
+            smallest[index] = root + 1 + clique_of[index]
         elif index < root:
-            for place in range(1 if index < variables else len(together)):
-                variable = index if index < variables else together[place]
-                if vertices[variable]["size"] > 1:
-                    members[own["stop"]] = variable
-                    own["stop"] += 1
-                    own["dense_cells"] *= vertices[variable]["size"]
-        own["split"] = own["start"]
-        while own["split"] < own["stop"] and vertices[members[own["split"]]]["step"] > last_step:
-            own["dense_rows"] *= vertices[members[own["split"]]]["size"]
-            own["split"] += 1
+            joint = joints[joint_starts[index - variables] : joint_starts[index - variables + 1]]
+            _list_joint(own, joint, vertices, members)
+        elif index > root:
+            _list_clique(own, links[index - root - 1], vertices, neighbours, members)
 
     for index in range(root + 1, count):
         own = stations[index]
@@ -231,8 +239,9 @@ def _plan(
         scope = scopes[scope_starts[variable] : scope_starts[variable + 1]]
         home = stations[root + 1 + clique_of[_first_to_go(scope, vertices)] if len(scope) else root]
         next_factor[variable], home["first_factor"] = home["first_factor"], variable
-    if len(together):
-        _attach(stations, variables, root + 1 + clique_of[_first_to_go(together, vertices)])
+    for index in range(variables, root):
+        joint = joints[joint_starts[index - variables] : joint_starts[index - variables + 1]]
+        _attach(stations, index, root + 1 + clique_of[_first_to_go(joint, vertices)])
 
     downward[0] = root
     visited, found, rows, cells, size = 0, 1, 0.0, 0.0, 0.0
@@ -240,7 +249,7 @@ def _plan(
         index = downward[visited]
         own = stations[index]
         visited += 1
-        if _FEWEST_CELLS_TO_RELAY <= own["dense_cells"] < 1e30:
+        if _FEWEST_CELLS_TO_RELAY <= own["dense_cells"] < 2.0**_MOST_RELAYED_AXES:
             count = _relay(stations, index, count, vertices, members, marks)
         own["must_collect"] = 1
         cells += own["dense_cells"]

@@ -105,7 +105,7 @@ def _enter(
         own = stations[probe]
         message = up[own["messages_at"] : own["messages_at"] + own["rows"]]
         for state in range(len(message)):
-            weight = 1.0 if finding == state or finding == NO_FINDING else 0.0
+            weight = 1.0 if finding in (state, NO_FINDING) else 0.0
             if finding == LIKELIHOOD:
                 weight = likelihoods[own["messages_at"] + state]
             message[state] = math.log(weight) if logs else weight
@@ -114,7 +114,7 @@ def _enter(
 
 
 @subkernel
-def _add_findings(
+def add_findings(
     stations: Records,
     index: int,
     first: int,
@@ -136,7 +136,7 @@ def _add_findings(
 
 
 @subkernel
-def _fetch(chunk: Floats, weights: Floats) -> None:
+def fetch(chunk: Floats, weights: Floats) -> None:
     for cell in range(len(chunk)):
         chunk[cell] = weights[cell]
 
@@ -169,8 +169,8 @@ def _collect(
             if signals[STOP]:
                 return CANCELLED
             products = chunk[: min(CHUNK, own["cells"] - first)]
-            _fetch(products, weights[own["weights_at"] + first :])
-            if _add_findings(stations, index, first, products, indices, up, chunk[CHUNK:], logs):
+            fetch(products, weights[own["weights_at"] + first :])
+            if add_findings(stations, index, first, products, indices, up, chunk[CHUNK:], logs):
                 return UNDERFLOW
             _accumulate(message, indices[own["rows_at"] + first :], products, logs, maximise)
         own["log_peak"] = _scale(message, logs)
@@ -221,10 +221,10 @@ def _distribute(
             row += 1
         if row > last_row:
             continue
-        _fetch(products, weights[own["weights_at"] + first :])
+        fetch(products, weights[own["weights_at"] + first :])
         if _multiply(products, down, rows, chunk[CHUNK:], logs) or (
             own["informed"]
-            and _add_findings(stations, index, first, products, indices, up, chunk[CHUNK:], logs)
+            and add_findings(stations, index, first, products, indices, up, chunk[CHUNK:], logs)
         ):
             return UNDERFLOW
         child = own["first_child"]
@@ -283,14 +283,14 @@ def propagate(
     probes: Floats,
     logs: bool,
     maximised_phase: int,
-    distribute: bool,
+    distributed: Ints,
     signals: Ints,
 ) -> tuple[int, float]:
     """Returns a status and the log of P(findings).
 
     `findings` holds what is observed at each probe, and what was last entered there. `probes`
     holds the likelihoods, and gets the posteriors. Stations from `maximised_phase` on take the
-    maximum in place of the sum.
+    maximum in place of the sum. Only the stations `distributed`, parents first, pass posteriors on.
     """
     chunk = np.empty(2 * CHUNK, np.float64)
     root = downward[0]
@@ -305,9 +305,9 @@ def propagate(
             if status != FINISHED:
                 return status, 0.0
     log_evidence = stations[root]["log_scale"]
-    if distribute and log_evidence > -math.inf:
+    if len(distributed) and log_evidence > -math.inf:
         messages[POSTERIOR, stations[root]["messages_at"]] = 0.0 if logs else 1.0
-        for index in downward:
+        for index in distributed:
             if stations[index]["must_distribute"]:
                 status = _distribute(
                     stations, index, weights, indices, messages, chunk, logs, signals

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from bneditor.errors import ModelError, UnknownNode
 from bneditor.inference.factors import Factors
-from bneditor.inference.tree import Observations
+from bneditor.inference.messages import Observations
 from bneditor.model.findings import Evidence, checked_finding
 from bneditor.model.graph import reach
 from bneditor.model.network import Network

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from bneditor.errors import Error
 from bneditor.inference.factors import Factors
-from bneditor.inference.tree import Observations
+from bneditor.inference.messages import Observations
 from bneditor.job import Job
 from bneditor.model.changes import Floats
 

@@ -1,16 +1,20 @@
-"""A junction tree with its numbers and its last messages: what answers one question after another."""
+"""A junction tree with its numbers and last messages: what answers one question after another."""
 
 import math
-from collections.abc import Mapping
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from bneditor.inference.arithmetic import FINISHED, OVER_LIMIT
 from bneditor.inference.building import build
+from bneditor.inference.case_propagation import States, propagate_cases
 from bneditor.inference.compilation import Compilation
 from bneditor.inference.factors import Factors
-from bneditor.inference.jit import Records, copy_records
+from bneditor.inference.jit import Indices, Ints, Records, copy_records
 from bneditor.inference.memory import allowance, too_large
+from bneditor.inference.messages import Messages, Observations
 from bneditor.inference.planning import (
     BYTES_PER_INDEX,
     BYTES_PER_LIVE_ROW,
@@ -18,63 +22,31 @@ from bneditor.inference.planning import (
     BYTES_PER_WEIGHT,
     Plan,
 )
-from bneditor.inference.propagation import LIKELIHOOD, NEVER_MAXIMISE, NO_FINDING, UP, propagate
+from bneditor.inference.propagation import NEVER_MAXIMISE, propagate
 from bneditor.job import Job
 from bneditor.model.changes import Floats
-
-Observations = Mapping[int, int | tuple[float, ...]]
-"""For some variables, the index of the state observed, or a likelihood for each state."""
+from bneditor.model.graph import reach
 
 _BEST_COMPRESSION = 40
 """Zeros are not expected to shrink a tree further than this, so a larger one isn't even counted."""
 _NO_WEIGHTS, _NO_INDICES = np.empty(0), np.empty(0, np.uint32)
-_UNKNOWN = -3
+_CELLS_PER_BATCH = 20_000_000
+_CASES_IN_LOGS = 8
+_NO_STATIONS = np.empty(0, np.int64)
 
 
-class _Messages:
-    """The state of propagation in one arithmetic."""
-
-    __slots__ = (
-        "findings",
-        "given",
-        "logs",
-        "messages",
-        "observed",
-        "posteriors",
-        "probes",
-        "stations",
-        "weights",
-    )
-
-    def __init__(
-        self, stations: Records, weights: Floats, logs: bool, probes: int, states: int, rows: int
-    ) -> None:
-        self.stations, self.weights, self.logs = stations, weights, logs
-        self.messages = np.zeros((3, rows))
-        self.findings = np.empty((2, probes), np.int64)
-        self.findings.fill(NO_FINDING)
-        self.observed = self.findings[0]
-        self.probes = np.empty((2, states))
-        self.posteriors = self.probes[1]
-        self.given: dict[int, tuple[float, ...]] = {}
-
-    def observe(self, observations: Observations) -> None:
-        observed = self.observed
-        observed.fill(NO_FINDING)
-        for variable, finding in observations.items():
-            if not isinstance(finding, tuple):
-                observed[variable] = finding
-                continue
-            observed[variable] = LIKELIHOOD
-            if self.given.get(variable) != finding:
-                self.given[variable] = finding
-                start = self.stations["messages_at"][variable]
-                self.probes[0, start : start + len(finding)] = finding
-                self.findings[1, variable] = _UNKNOWN
+class CaseResults(NamedTuple):
+    log_weights: Floats
+    totals: Floats
+    """All probes' posteriors end to end, summed over the possible cases by their counts."""
+    posteriors: Floats
+    """NaN for an impossible case."""
+    completed: States
+    """An impossible case keeps its gaps."""
 
 
 class Tree:
-    """Works in plain numbers, and turns to logs for the questions on which those could underflow."""
+    """Works in plain numbers, and turns to logs for the questions on which those underflow."""
 
     def __init__(
         self,
@@ -85,10 +57,10 @@ class Tree:
         job: Job,
         maximised_phase: int = NEVER_MAXIMISE,
     ) -> None:
-        """`factors` have the graph that was compiled. Raises `TooLarge` before passing the limit."""
+        """`factors` have the graph that was compiled. Past the limit, raises `TooLarge`."""
         self._compilation, self._plan, self._maximised_phase = compilation, plan, maximised_phase
-        self._plain: _Messages | None = None
-        self._in_logs: _Messages | None = None
+        self._plain: Messages | None = None
+        self._in_logs: Messages | None = None
         self._allowed = allowed = allowance(memory_limit, plan.dense_bytes)
         if plan.dense_bytes > allowed and (
             plan.dense_bytes > allowed * _BEST_COMPRESSION
@@ -131,7 +103,7 @@ class Tree:
         self._room_for_both = (
             2 * (cells * BYTES_PER_WEIGHT + rows * BYTES_PER_LIVE_ROW) + indices * BYTES_PER_INDEX
         ) <= self._allowed
-        state = _Messages(stations, weights[:cells], logs, *self._sizes)
+        state = Messages(stations, weights[:cells], logs, *self._sizes)
         self._plain, self._in_logs = (None, state) if logs else (state, None)
         return True
 
@@ -145,27 +117,90 @@ class Tree:
         state = self._plain or self._logs()
         if self._log_total == -math.inf:
             return -math.inf, state.posteriors
+        distributed = self._plan.downward if distribute else _NO_STATIONS
         while True:
             state.observe(observations)
-            status, log_weight = propagate(
-                state.stations,
-                self._plan.downward,
-                state.weights,
-                self._indices,
-                state.messages,
-                state.findings,
-                state.probes,
-                state.logs,
-                self._maximised_phase,
-                distribute,
-                job.signals,
-            )
+            status, log_weight = propagate(*self._arguments(state), distributed, job.signals)
             if status == FINISHED:
                 return log_weight + self._log_total, state.posteriors
             job.check()
             state = self._logs()
 
-    def _logs(self) -> _Messages:
+    def propagate_cases(
+        self,
+        cases: States,
+        job: Job,
+        *,
+        counts: Floats | None = None,
+        probes: Sequence[int] = (),
+        seed: int | None = None,
+    ) -> CaseResults:
+        """Each case's log weight; given `counts`, the totals; the posteriors of `probes`; and given
+        a `seed`, the cases with their gaps filled: by drawing, or if the tree maximises, at best.
+        """
+        stations = self._plan.stations
+        read = [stations[p]["dense_at"] + np.arange(int(stations[p]["dense_rows"])) for p in probes]
+        places = np.concatenate([_NO_STATIONS, *read])
+        distributed = self._plan.downward if counts is not None else self._leading_to(probes)
+        results = CaseResults(
+            np.empty(len(cases)),
+            np.zeros(0 if counts is None else self._sizes[1]),
+            np.full((len(cases), len(places)), np.nan),
+            np.empty((len(cases), 0), np.int16) if seed is None else cases.copy(),
+        )
+        counts = np.empty(0) if counts is None else counts
+        # The kernel counts its progress in cells, which would garble the count of cases.
+        signals, chance = job.signals.copy(), random.Random(seed)
+        done, state = 0, self._plain or self._logs()
+        while done < len(cases):
+            job.report(job.stage, done, len(cases))
+            batch = slice(done, done + max(_CELLS_PER_BATCH // self.cells, 1))
+            if state is not self._plain and self._plain is not None:
+                batch = slice(done, min(batch.stop, done + _CASES_IN_LOGS))
+            state.observe({})
+            status, finished = propagate_cases(
+                *self._arguments(state),
+                *(distributed, signals, cases[batch], results.log_weights[batch]),
+                *(counts[batch], results.totals, places, results.posteriors[batch]),
+                *(results.completed[batch], chance.getrandbits(32)),
+            )
+            done += finished
+            state = (self._plain if status == FINISHED else None) or self._logs()
+        results.log_weights[:] += self._log_total
+        return results
+
+    def best_states(self) -> Ints:
+        """After maximising: the state of each maximised variable in the best combination."""
+        state, unknown = self._logs(), np.empty((1, 0), np.int16)
+        best = np.empty((1, len(state.observed)), np.int16)
+        propagate_cases(
+            *self._arguments(state),
+            *(_NO_STATIONS, Job().signals, unknown, np.empty(1), _NO_WEIGHTS, _NO_WEIGHTS),
+            *(_NO_STATIONS, np.empty((1, 0)), best, 0),
+        )
+        return best.ravel().astype(np.int64)
+
+    def _leading_to(self, probes: Sequence[int]) -> Ints:
+        parents, downward = self._plan.stations["parent"], self._plan.downward
+        above = reach(probes, lambda station: [parents[station]] if parents[station] >= 0 else [])
+        return downward[np.isin(downward, list(above))]
+
+    def _arguments(
+        self, state: Messages
+    ) -> tuple[Records, Ints, Floats, Indices, Floats, Ints, Floats, bool, int]:
+        return (
+            state.stations,
+            self._plan.downward,
+            state.weights,
+            self._indices,
+            state.messages,
+            state.findings,
+            state.probes,
+            state.logs,
+            self._maximised_phase,
+        )
+
+    def _logs(self) -> Messages:
         if self._in_logs is None:
             assert self._plain is not None
             stations, weights = copy_records(self._plain.stations), self._plain.weights
@@ -173,32 +208,8 @@ class Tree:
             if not self._room_for_both:
                 self._plain = None
             weights = np.log(weights, out=None if self._room_for_both else weights)
-            self._in_logs = _Messages(stations, weights, True, *self._sizes)
+            self._in_logs = Messages(stations, weights, True, *self._sizes)
         return self._in_logs
-
-    def best_states(self) -> dict[int, int]:
-        """After maximising: the state of each maximised variable in the best combination."""
-        state = self._logs()
-        stations, up = state.stations, state.messages[UP]
-        root = int(self._plan.downward[0])
-        chosen = {root: 0}
-        for index in self._plan.downward.tolist():
-            own = stations[index]
-            if index not in chosen or own["phase"] < self._maximised_phase:
-                continue
-            rows = self._indices[own["rows_at"] :][: own["cells"]]
-            first, stop = rows.searchsorted(np.array([chosen[index], chosen[index] + 1], np.uint32))
-            scores = state.weights[own["weights_at"] :][first:stop].copy()
-            links, child = {}, int(own["first_child"])
-            while child >= 0:
-                other = stations[child]
-                links[child] = self._indices[other["link_at"] :][first:stop]
-                if other["informed"]:
-                    scores += up[other["messages_at"] :][links[child]]
-                child = int(other["next_sibling"])
-            best = scores.argmax()
-            chosen.update({child: int(rows[best]) for child, rows in links.items()})
-        return {probe: row for probe, row in chosen.items() if probe < root}
 
 
 def _logs_of(numbers: Floats) -> Floats:
