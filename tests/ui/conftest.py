@@ -61,6 +61,7 @@ def new_window(qtbot):
 
     def new_window():
         window = open_window()
+        window.showNormal()
         window.resize(1366, 700)
         window.activateWindow()
         qtbot.waitUntil(window.isActiveWindow)

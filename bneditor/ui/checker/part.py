@@ -36,7 +36,7 @@ class CheckerPart(QTabWidget):
                 "Go to the problems",
                 self._show_problems,
                 ("F8",),
-                "ph.list-checks",
+                "ph.warning-circle",
                 "checks",
             ),
             Command(

@@ -31,6 +31,8 @@ from bneditor.ui.window.start_screen import StartScreen
 from bneditor.ui.window.status_bar import StatusBar
 from bneditor.ui.window.toolbar import Toolbar
 
+ROOMY = QSize(1600, 960)
+
 windows: list["MainWindow"] = []
 """Those that are open, oldest first. Nothing else keeps them alive."""
 
@@ -126,7 +128,9 @@ class MainWindow(QMainWindow):
     def _restore_size(self) -> None:
         geometry = settings().value("geometry")
         if not isinstance(geometry, QByteArray) or not self.restoreGeometry(geometry):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
+            self.resize(ROOMY.boundedTo(self.screen().availableSize()))
+            if self.size() != ROOMY:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _build_menus(self) -> Menus:
         find = Command(

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal, Slot
-from PySide6.QtGui import QIcon, QPainter, QPixmap, QResizeEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QIcon, QPainter, QPixmap, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QScrollArea, QToolButton, QWidget
 
 from bneditor.drawing.colours import Colours
@@ -14,6 +14,7 @@ from bneditor.drawing.shapes import Picture
 from bneditor.formats.examples import Example, examples
 from bneditor.formats.files import load
 from bneditor.job import Job
+from bneditor.model.observing import retract
 from bneditor.ui.icons import application_icon
 from bneditor.ui.painting import paint_picture
 from bneditor.ui.plain_text import plain_menu_text, plain_tooltip
@@ -36,7 +37,6 @@ class StartScreen(QScrollArea):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._drawn_in: Colours | None = None
         self._recent = column(spacing=0)
         self._grid = QGridLayout()
         self._grid.setSpacing(GAP)
@@ -56,6 +56,10 @@ class StartScreen(QScrollArea):
         super().showEvent(event)
         self._list_recent()
         self._draw_thumbnails()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        for drawing in self._drawings():
+            self._session.background.drop(drawing)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -108,16 +112,27 @@ class StartScreen(QScrollArea):
     @Slot()
     def _draw_thumbnails(self) -> None:
         colours = theme().colours
-        if self.isVisible() and colours is not self._drawn_in:
-            self._drawn_in = colours
-            for example, tile in self.tiles.items():
-                draw = partial(_picture, example.path, colours)
-                self._session.background.submit(example, draw, partial(_show_on, tile))
+        if self.isVisible():
+            for example, with_beliefs in self._drawings():
+                self._session.background.submit(
+                    (example, with_beliefs),
+                    partial(_picture, example.path, colours, with_beliefs),
+                    partial(_show_on, self.tiles[example]),
+                )
+
+    def _drawings(self) -> list[tuple[Example, bool]]:
+        """First with empty bars, which is quick. Filling them warms the engine up for the user."""
+        return [(example, with_beliefs) for with_beliefs in (False, True) for example in self.tiles]
 
 
-def _picture(path: Path, colours: Colours, job: Job) -> Picture:
-    job.report("Drawing the examples")
-    return network_picture(replace(load(path), annotations=()), colours=colours)
+def _picture(path: Path, colours: Colours, with_beliefs: bool, job: Job) -> Picture:
+    job.report("Starting the engine" if with_beliefs else "Drawing the examples")
+    network, beliefs = retract(replace(load(path), annotations=())), None
+    if with_beliefs:
+        from bneditor.inference.engine import Engine
+
+        beliefs = Engine(network).query()
+    return network_picture(network, beliefs, colours)
 
 
 def _show_on(tile: QToolButton, picture: Picture) -> None:

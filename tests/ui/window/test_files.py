@@ -190,11 +190,11 @@ def test_coming_back_to_a_changed_file_offers_to_reload(edited, new_window, path
 def test_a_file_dropped_on_the_canvas_opens(window, path, filed):
     data, handle = QMimeData(), window.windowHandle()
     data.setUrls([QUrl.fromLocalFile(path)])
-    point = window.centre.geometry().center()
+    point = QPointF(window.centre.geometry().center())
     actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
     rest = actions, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
     QApplication.sendEvent(handle, QDragEnterEvent(point, *rest))
-    QApplication.sendEvent(handle, drop := QDropEvent(QPointF(point), *rest))
+    QApplication.sendEvent(handle, drop := QDropEvent(point, *rest))
     filed(window)
     assert window.session.network == RAIN
     assert drop.dropAction() == Qt.DropAction.CopyAction

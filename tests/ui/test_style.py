@@ -1,0 +1,23 @@
+import re
+from pathlib import Path
+
+import qtawesome
+
+import bneditor
+from bneditor.ui.icons import ICON_FOLDER
+
+PACKAGE = Path(bneditor.__file__).parent
+
+
+def test_every_icon_that_the_source_names_can_be_drawn():
+    source = "".join(path.read_text("utf-8") for path in (PACKAGE / "ui").rglob("*.py"))
+    names = set(re.findall(r'"(ph\.[a-z0-9-]+)"', source))
+    assert len(names) > 20
+    assert all(qtawesome.charmap(name) for name in names)
+
+
+def test_every_picture_that_the_style_sheet_names_exists():
+    sheet = (Path(ICON_FOLDER).parent / "style.qss").read_text("utf-8")
+    for mode in ("light", "dark"):
+        names = re.findall(r"url\(icons:(.*?)\)", sheet.replace("$mode", mode))
+        assert [name for name in names if not (Path(ICON_FOLDER) / name).exists()] == []
