@@ -80,7 +80,7 @@ class BeliefChart(QWidget):
         for place, line in enumerate(self.lines):
             top += GAP if place and line.belief is None else 0
             self._write(place, line, top)
-            top += text_height + 2
+            top += text_height + (GAP if line.belief is None else 2)
             if line.belief is not None:
                 states.append(line)
                 tops.append(top)

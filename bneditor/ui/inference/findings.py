@@ -1,6 +1,7 @@
 """The findings and interventions that are entered, and how probable the findings are."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Slot
@@ -20,9 +21,11 @@ ROWS_IN_VIEW = 5
 
 
 def describe_entered(network: Network, name: str) -> str:
+    """Under the node's title, as its card shows it."""
+    node = network[name]
     if name in network.interventions:
-        return f"do({name} = {network.interventions[name]})"
-    return describe_finding(network[name].variable, network.findings[name])
+        return f"do({node.label} = {network.interventions[name]})"
+    return describe_finding(replace(node.variable, name=node.label), network.findings[name])
 
 
 def retract_one(session: Session, name: str) -> None:
@@ -41,6 +44,7 @@ class Findings(QWidget):
         self.evidence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         heading = row(label("Findings", "heading"), STRETCH, self.retract_all)
         self.setLayout(column(heading, self._hint, self.entries, self.evidence, spacing=3))
+        self.setContentsMargins(0, 0, 0, 8)
         session.changed.connect(self._list)
         session.live.changed.connect(self._show_evidence)
         self._list()

@@ -62,9 +62,7 @@ class Posteriors(Analysis):
         if not comparisons:
             return "Working…" if self.session.live.stale else "There are no beliefs to show."
         _, prior, now = comparisons[0]
-        words = ["Thin bars are the prior, and thick bars the belief now."] * bool(
-            prior.probabilities
-        )
+        words = ["Thin bars show the prior."] * bool(prior.probabilities)
         words += ["Approximate: error bars span two standard errors each way."] * bool(now.errors)
         words += [f"The first {MAX_NODES} of {selected:,} nodes."] * (selected > MAX_NODES)
         return " ".join(words) or "With nothing entered, the belief is the prior."

@@ -15,6 +15,7 @@ from bneditor.ui.window.search import node_text, ranked
 from bneditor.ui.window.search_field import SearchField
 
 MAX_SHOWN = 100
+ROWS_IN_VIEW = 12
 
 
 class CommandPalette(QFrame):
@@ -36,7 +37,7 @@ class CommandPalette(QFrame):
         self.setLayout(column(self.field, self._nothing, self.results, margin=8))
         styled(self, "popup")
         self._search()
-        self.resize(560, 380)
+        self.setFixedWidth(560)
         self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 70)))
         self.field.setFocus()
 
@@ -54,6 +55,8 @@ class CommandPalette(QFrame):
                 item.setForeground(place_or_keys, self.palette().placeholderText())
         self.results.setCurrentIndex(self.results.model().index(0, 0))
         self._nothing.setVisible(not found)
+        self.results.setFixedHeight(min(len(found), ROWS_IN_VIEW) * self.results.sizeHintForRow(0))
+        self.setFixedHeight(self.sizeHint().height())
 
     def _entry(self, index: int) -> Command:
         if index < len(self._commands):

@@ -67,8 +67,14 @@ class Docks:
         self._kept = titles
         open_docks = [d for d in self._docks.values() if d in self._aside or not d.isHidden()]
         self._aside = [d for d in open_docks if titles is not None and d.objectName() not in titles]
+        # Laid out one by one, the first to come back would take the others' room.
+        layout = self._window.layout()
+        assert layout is not None
+        layout.setEnabled(False)
         for dock in open_docks:
             dock.setVisible(dock not in self._aside)
+        layout.setEnabled(True)
+        layout.activate()
 
     def reset(self) -> None:
         window = self._window

@@ -31,11 +31,11 @@ class Parts:
 
     def panels(self) -> list[Panel]:
         return [
-            Panel("Palette", self.palette, LEFT, 180, 170),
-            Panel("Nodes", self.nodes, LEFT, 180, 280),
-            Panel("Properties", self.properties, BOTTOM, 290, 225),
-            Panel("Table", self.table, BOTTOM, 500, 225),
-            Panel("Checker", self.checker, BOTTOM, 280, 225),
+            Panel("Palette", self.palette, LEFT, 184, 165),
+            Panel("Nodes", self.nodes, LEFT, 184, 255),
+            Panel("Properties", self.properties, BOTTOM, 290, 232),
+            Panel("Table", self.table, BOTTOM, 500, 232),
+            Panel("Checker", self.checker, BOTTOM, 280, 232),
             Panel("Inference", self.inference, RIGHT, 290, 660),
         ]
 

@@ -35,6 +35,7 @@ class StatusBar(QStatusBar):
         self.cancel = button("Cancel", self._cancel, "link")
         work = QWidget()
         work.setLayout(row(self.activity, self.progress, self.cancel))
+        work.setContentsMargins(0, 0, 8, 0)
         work.setFixedHeight(self.cancel.sizeHint().height())
         self.addWidget(self.sizes, 1)
         self.addPermanentWidget(work)
