@@ -14,10 +14,10 @@ RADIUS = 9.0
 PADDING = 8.0
 HEADER = 30.0
 ROW = 19.0
-TITLE_SIZE = 13.0
-TEXT_SIZE = 11.0
+TITLE_SIZE = 14.0
+TEXT_SIZE = 12.0
 BADGE = 16.0
-PERCENT_WIDTH = 46.0
+PERCENT_WIDTH = 52.0
 PIE = 48.0
 MAX_ROWS = 24
 """A card with more states is folded: it lists the likeliest, and one row for the rest."""

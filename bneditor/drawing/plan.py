@@ -69,7 +69,7 @@ class Plan:
         ids = np.fromiter(self.board.boxes, np.intp)
         middles = np.zeros((ids.max(initial=0) + 1, 2))
         middles[ids] = self.boxes[:, :2] + self.boxes[:, 2:] / 2
-        return middles[self._arc_ends].reshape(-1, 4)
+        return middles.take(self._arc_ends, axis=0).reshape(-1, 4)
 
     @property
     def bounds(self) -> Box:

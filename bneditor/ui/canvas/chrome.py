@@ -37,7 +37,8 @@ class Chrome(QObject):
         self.banner.setLayout(row(self._banner_text, margin=6))
         for passive in (self.hint, self.banner):
             passive.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._percent = QToolButton(text="100%", toolTip="Zoom to 100%")
+        self._percent = QToolButton()
+        self._percent.setToolTip("Zoom to 100%")
         self._percent.clicked.connect(lambda: view.zoom_by(1 / view.zoom))
         self._percent.setMinimumWidth(50)
         over = QGridLayout()

@@ -11,6 +11,7 @@ from bneditor.drawing.marks import describe_card
 from bneditor.drawing.plan import Arc
 from bneditor.model.node import Point
 from bneditor.ui.canvas.adornments import HANDLE_DISTANCE, HANDLE_RADIUS, grips, handles
+from bneditor.ui.canvas.model import CanvasModel
 from bneditor.ui.canvas.view import CanvasView
 from bneditor.ui.theme import theme
 
@@ -28,6 +29,11 @@ class Hit(NamedTuple):
     arc: Arc | None = None
     annotation: int | None = None
     grip: int | None = None
+
+    def select(self, model: CanvasModel) -> None:
+        """This and nothing else."""
+        nodes, annotations = ([] if key is None else [key] for key in (self.node, self.annotation))
+        model.select(nodes, annotations, self.arc)
 
 
 def hit_at(view: CanvasView, point: Point) -> Hit:
@@ -63,8 +69,8 @@ def tooltip_for(view: CanvasView, hit: Hit) -> str:
         return "Drag to another node for an arc, or to a free place for a new child."
     if hit.arc is not None:
         parent, child = map(model.node, hit.arc)
-        state = arc_state(network, child, child.parents.index(parent.name))
-        return f"{parent.label} → {child.label}\n{state.value}".strip()
+        look = arc_state(network, child, child.parents.index(parent.name))
+        return f"{parent.label} → {child.label}\n{look.value}".strip()
     if hit.annotation is not None:
         return network.annotations[hit.annotation].text[:600]
     if hit.node is None:

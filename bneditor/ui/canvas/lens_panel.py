@@ -26,7 +26,8 @@ class LensPanel(QFrame):
         self._lane = model.session.background
         self._title = styled(plain_label(), "heading")
         self.verdict = plain_label(wrap=True)
-        self.lines = styled(QListWidget(wordWrap=True), "flat")
+        self.lines = styled(QListWidget(), "flat")
+        self.lines.setWordWrap(True)
         self.lines.setAccessibleName("Details")
         self.lines.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.lines.setTextElideMode(Qt.TextElideMode.ElideNone)

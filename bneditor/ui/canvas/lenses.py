@@ -67,7 +67,7 @@ def blanket(network: Network, names: Sequence[str]) -> Lesson:
 
 def factors(network: Network, _: Sequence[str]) -> Lesson:
     product = factorise(network)
-    lines = []
+    lines: list[Line] = []
     for term in product.terms[:MAX_LINES]:
         arcs = dict.fromkeys(_arcs_into(network, [term.name]), "accent")
         family = {tail: "" for tail, _ in arcs} | {network[term.name].id: "accent"}

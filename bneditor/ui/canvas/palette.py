@@ -10,6 +10,7 @@ from bneditor.ui.canvas.tools import Piece, Tools, dragged, piece_number
 from bneditor.ui.icons import icon
 from bneditor.ui.plain_text import plain_tooltip
 from bneditor.ui.session import Session
+from bneditor.ui.widgets import icon_button
 
 _PRESETS = {preset.title: preset for preset in PRESETS}
 _TILES: tuple[tuple[str, str, Piece], ...] = (
@@ -46,11 +47,12 @@ class NodePalette(QWidget):
         self._follow_tool()
 
     def _tool(self, title: str, icon_name: str, tip: str, arcs: bool) -> QToolButton:
-        button = QToolButton(self, checkable=True, text=title, icon=icon(icon_name), toolTip=tip)
+        button = icon_button(icon_name, tip, lambda: self._tools.draw_arcs(arcs))
+        button.setText(title)
+        button.setCheckable(True)
         button.setAccessibleName(f"{title} tool")
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        button.clicked.connect(lambda: self._tools.draw_arcs(arcs))
         return button
 
     @Slot()
@@ -61,7 +63,10 @@ class NodePalette(QWidget):
 
 class _Tile(QToolButton):
     def __init__(self, title: str, icon_name: str, piece: Piece, tools: Tools) -> None:
-        super().__init__(text=title, icon=icon(icon_name, "accent"), iconSize=QSize(22, 22))
+        super().__init__()
+        self.setText(title)
+        self.setIcon(icon(icon_name, "accent"))
+        self.setIconSize(QSize(22, 22))
         self._piece = piece
         self._pressed_at = QPoint()
         what = f"node: {', '.join(piece.states)}" if isinstance(piece, Preset) else piece

@@ -158,8 +158,7 @@ class CanvasPart(QWidget):
     def _select_for_menu(self, at: QPoint) -> None:
         model, hit = self.model, hit_at(self.view, self.view.to_canvas(QPointF(at)))
         if hit.node not in model.nodes and hit.annotation not in model.annotations:
-            nodes, annotations = ([] if k is None else [k] for k in (hit.node, hit.annotation))
-            model.select(nodes, annotations, hit.arc)
+            hit.select(model)
 
     @Slot(int)
     def _add_piece(self, number: int) -> None:

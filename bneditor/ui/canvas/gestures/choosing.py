@@ -38,7 +38,7 @@ class Chooser:
         if hit.node is not None or hit.annotation is not None:
             return Moving(view, touch, hit)
         if hit.arc is not None:
-            self._model.select(arc=hit.arc)
+            hit.select(self._model)
             return Gesture(view, touch)
         return Banding(view, touch)
 
@@ -51,9 +51,7 @@ class Chooser:
         elif hit.node is not None and self._view.figures.detail is not Detail.FULL:
             self._view.reveal(self._model.plan.board.boxes[hit.node])
         elif hit.node is not None or hit.annotation is not None:
-            self._model.select(
-                *([] if key is None else [key] for key in (hit.node, hit.annotation))
-            )
+            hit.select(self._model)
             self._building.rename()
         elif hit.arc is None and hit.handle is None:
             self._building.add(PRESETS[0], touch.point)

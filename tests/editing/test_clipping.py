@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+import bneditor
+
+
+@pytest.fixture
+def network():
+    network = bneditor.add_node(bneditor.Network(), "Rain", table=[0.2, 0.8])
+    network = bneditor.add_node(network, "Wet", ["a", "b"], ["Rain"], [[0.9, 0.1], [0.3, 0.7]])
+    table = [[0.6, 0.4], [0.1, 0.9]]
+    return bneditor.add_node(network, "Slip", parents=["Wet"], table=table, title="Slips & <falls>")
+
+
+def test_copies_keep_their_tables_and_their_parents_outside(network):
+    grown, names, lost = bneditor.paste_nodes(
+        network, bneditor.copy_nodes(network, ["Wet", "Slip"])
+    )
+    assert (names, lost) == (("Wet 2", "Slip 2"), ())
+    assert (grown["Wet 2"].parents, grown["Slip 2"].parents) == (("Rain",), ("Wet 2",))
+    assert grown["Slip 2"].title == "Slips & <falls> 2"
+    assert len(grown.by_id) == 5
+    beliefs = bneditor.Engine(grown).query()
+    assert beliefs["Slip 2"] == pytest.approx(beliefs["Slip"])
+
+
+@pytest.mark.parametrize("namesake", [False, True])
+def test_a_parent_that_is_missing_or_different_is_averaged_out_and_named(network, namesake):
+    other = bneditor.Network()
+    if namesake:
+        other = bneditor.add_node(other, "Rain", ["none", "some", "much"])
+    grown, names, lost = bneditor.paste_nodes(other, bneditor.copy_nodes(network, ["Wet"]))
+    assert (names, lost, grown["Wet"].parents) == (("Wet",), ("Rain",), ())
+    np.testing.assert_allclose(grown["Wet"].table, [0.6, 0.4])
+
+
+def test_other_text_is_refused(network):
+    with pytest.raises(bneditor.FileError):
+        bneditor.paste_nodes(network, "0.2\t0.8")
