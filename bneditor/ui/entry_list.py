@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QModelIndex, Qt, Slot
+from PySide6.QtCore import QEvent, QModelIndex, QRect, QSize, Qt, Slot
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
@@ -14,6 +14,7 @@ from bneditor.ui.widgets import Choice
 
 TEXT, ACT, REMOVE = range(3)
 BUTTON_WIDTH = 26
+ICON_AND_PADDING = 38
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _DELETE = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
@@ -49,8 +50,7 @@ class EntryList(QTreeWidget):
         header.setMinimumSectionSize(BUTTON_WIDTH)
         header.setDefaultSectionSize(BUTTON_WIDTH)
         header.setSectionResizeMode(TEXT, QHeaderView.ResizeMode.Stretch)
-        # Wrapped rows change their height with their width.
-        header.sectionResized.connect(self.scheduleDelayedItemsLayout)
+        header.sectionResized.connect(self._fit_wrapped_rows)
         self.clicked.connect(self._click)
 
     def fill(self, entries: Sequence[Entry]) -> None:
@@ -63,6 +63,7 @@ class EntryList(QTreeWidget):
                 _write(self.topLevelItem(place) or QTreeWidgetItem(self), entry)
         self.setColumnHidden(ACT, not any(entry.act for entry in entries))
         self.setColumnHidden(REMOVE, not any(entry.remove for entry in entries))
+        self._fit_wrapped_rows()
 
     def fit_rows(self, count: int) -> None:
         self.setFixedHeight(count * self.sizeHintForRow(0) if count else 0)
@@ -76,6 +77,16 @@ class EntryList(QTreeWidget):
 
     def mouseDoubleClickEvent(self, event: QEvent) -> None:
         """Left out, or the second click would fall on the row that has moved up."""
+
+    @Slot()
+    def _fit_wrapped_rows(self) -> None:
+        """A tree wraps its text, but leaves the rows one line high."""
+        if self.wordWrap():
+            room = QRect(0, 0, self.columnWidth(TEXT) - ICON_AND_PADDING, 0)
+            for place, entry in enumerate(self.entries):
+                text = self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, entry.text)
+                if item := self.topLevelItem(place):
+                    item.setSizeHint(TEXT, QSize(0, text.height() + 10))
 
     @Slot(QModelIndex)
     def _click(self, index: QModelIndex) -> None:

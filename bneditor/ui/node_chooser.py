@@ -4,6 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Signal, Slot
 from PySide6.QtWidgets import QComboBox
 
 from bneditor.errors import ModelError
+from bneditor.model.node import Node
 from bneditor.model.variable import Variable
 from bneditor.ui.session import Session
 
@@ -39,7 +40,7 @@ class NodeChooser(QComboBox):
 
     @Slot()
     def _follow(self) -> None:
-        listed = {node.id: node.name for node in self._session.network.nodes}
+        listed = {node.id: _caption(node) for node in self._session.network.nodes}
         if listed != self._listed:
             self._listed, kept = listed, self.currentData()
             with QSignalBlocker(self):
@@ -55,3 +56,7 @@ class NodeChooser(QComboBox):
         if self.variable != (variable := node.variable if node else None):
             self.variable = variable
             self.chosen.emit()
+
+
+def _caption(node: Node) -> str:
+    return node.name if node.label == node.name else f"{node.label} ({node.name})"

@@ -157,9 +157,7 @@ class ExpectationEditor(QDialog):
 
     def _show_verdict(self, verdicts: list[Verdict]) -> None:
         _, holds, detail = verdicts[0]
-        self._say(
-            f"{'Holds' if holds else 'Broken'} now. {detail}", "success" if holds else "error"
-        )
+        self._say(f"{'Met' if holds else 'Not met'}. {detail}", "success" if holds else "error")
 
     def _say(self, words: object, look: str = "muted") -> None:
         aside = " Interventions play no part." * bool(self._session.network.interventions)

@@ -65,7 +65,9 @@ class Trouble(QFrame):
             )
             for name in failure.findings
         ]
-        self._show("alert", "Impossible findings", str(failure), choices)
+        all_offered = 1 < len(choices) <= MAX_CHOICES
+        text = "These clash: they can't be true together." if all_offered else str(failure)
+        self._show("alert", "Impossible findings", text, choices)
 
     def _show_too_large(self, failure: TooLarge) -> None:
         sample = Choice("Estimate by sampling", self._session.live.allow_sampling)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from bneditor.document.document import ChangedOnDisk
 from bneditor.document.opening import has_native_name, native_name
@@ -66,10 +66,10 @@ class Saving(QObject):
 
     def commit_typing(self) -> None:
         """Fields hand over what was typed when they lose the focus."""
-        if focused := self._window.focusWidget():
+        if focused := QApplication.focusWidget():
             focused.clearFocus()
             # A cell's editor has closed by now, and its table has taken the focus.
-            if self._window.focusWidget() is None and focused.isVisible():
+            if QApplication.focusWidget() is None and focused.isVisible():
                 focused.setFocus()
 
     def _write_as(self, path: Path, then: Then | None) -> None:

@@ -98,7 +98,7 @@ def test_a_belief_is_recorded_from_the_findings_and_the_selection(
     assert not editor.keep.isEnabled()
     type_text(typed)
     settle(session)
-    assert editor.verdict.text() == "Holds now. It is 20%."
+    assert editor.verdict.text() == "Met. It is 20%."
     type_text("\n")
     expected = BeliefExpectation("Habitat", "good", 0.155, 1.0, {"Pollution": "high"})
     assert session.network.expectations == (expected,)

@@ -82,6 +82,7 @@ def test_it_fits_a_small_laptop_with_the_canvas_the_largest_part(asia, settle):
 def test_a_closed_panel_stays_closed_in_the_next_window_until_the_panels_are_reset(
     window, new_window
 ):
+    run_command(window, "reset panels")
     everything, canvas = open_docks(window), window.centre.size()
     window.docks["Checker"].close()
     press(window, "Ctrl+2")
