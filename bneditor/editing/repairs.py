@@ -5,21 +5,20 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bneditor.editing.expectations import remove_expectation
 from bneditor.editing.problems import Repair
+from bneditor.editing.tables.cells import Cells, normalise, reset_rows, set_cells
 from bneditor.errors import ModelError
 from bneditor.model.changes import Floats
-from bneditor.model.definition import Definition
 from bneditor.model.edits import update_nodes
 from bneditor.model.expectations import BeliefExpectation, Expectation
 from bneditor.model.network import Network
-from bneditor.model.rows import Health, Origin, Rows
+from bneditor.model.rows import Health, Origin
 from bneditor.model.state_edits import remove_state
 
 
-def normalise(network: Network, name: str, health: Health) -> Network:
+def normalise_rows(network: Network, name: str, health: Health) -> Network:
     return _mended(network, name, health, lambda values: values)
 
 
@@ -31,18 +30,20 @@ def fill_gaps(network: Network, name: str) -> Network:
     """The gaps in a row share what its numbers leave over."""
 
     def filled(values: Floats) -> Floats:
-        gaps = np.isnan(values)
-        left = np.maximum(1 - np.nansum(values, axis=-1, keepdims=True), 0)
-        shared = np.where(gaps, left / gaps.sum(axis=-1, keepdims=True), np.maximum(values, 0))
-        return np.where(gaps.all(axis=-1, keepdims=True), 0, shared)
+        gaps, given = np.isnan(values), np.fmax(values, 0)
+        left = np.maximum(1 - given.sum(axis=-1, keepdims=True), 0)
+        partial_gaps = gaps & ~gaps.all(axis=-1, keepdims=True)
+        return np.where(partial_gaps, left / gaps.sum(axis=-1, keepdims=True), given)
 
     return _mended(network, name, Health.MISSING, filled)
 
 
 def accept_untouched(network: Network, name: str) -> Network:
-    rows = network[name].definition.rows
+    definition = network[name].definition
+    rows = definition.rows
     origins = np.where(rows.origins == Origin.UNTOUCHED, Origin.TYPED, rows.origins)
-    return _with_rows(network, name, replace(rows, origins=origins))
+    accepted = replace(definition, stored=replace(rows, origins=origins))
+    return update_nodes(network, [name], definition=accepted)
 
 
 def remove_states(network: Network, name: str, states: Iterable[str]) -> Network:
@@ -71,30 +72,13 @@ def _mended(
 ) -> Network:
     """Mend and normalise the rows. One left with nothing is marked as not yet filled in."""
     definition = network[name].definition
-    rows, faulty = definition.rows, definition.health == health
-    mended = mend(rows.values[faulty])
+    rows, states = np.flatnonzero(definition.health == health), range(definition.shape[-1])
+    mended = mend(definition.rows.values.reshape(-1, len(states))[rows])
     if not np.isfinite(mended).all():
         raise ModelError(f"“{name}” has an infinite number. Type another in its place.")
-    locked = np.zeros(mended.shape, bool) if rows.locks is None else rows.locks[faulty]
-    values, origins = rows.values.copy(), rows.origins.copy()
-    values[faulty] = _normalised(name, mended, locked)
-    origins[faulty] = np.where(mended.any(axis=-1), Origin.TYPED, Origin.UNTOUCHED)
-    return _with_rows(network, name, Rows(values, origins, rows.locks))
-
-
-def _normalised(name: str, values: Floats, locked: NDArray[np.bool_]) -> Floats:
-    room = 1 - (values * locked).sum(axis=-1, keepdims=True)
-    if ((room < -1e-12) | (locked.all(axis=-1, keepdims=True) & (room > 1e-12))).any():
-        raise ModelError(f"Locked cells keep a row of “{name}” from summing to 1. Unlock them.")
-    free = values * ~locked
-    free = np.where(free.any(axis=-1, keepdims=True), free, ~locked)
-    total = free.sum(axis=-1, keepdims=True)
-    return np.where(locked, values, free * np.maximum(room, 0) / np.where(total > 0, total, 1))
-
-
-def _with_rows(network: Network, name: str, rows: Rows) -> Network:
-    old = network[name].definition
-    if old.generator is None:
-        return update_nodes(network, [name], definition=Definition(old.family, rows))
-    definition = Definition.overriding(old.family, old.generator, rows)
-    return update_nodes(network, [name], definition=definition)
+    cells = Cells.block(rows, states)
+    network = normalise(set_cells(network, name, cells, mended.ravel()), name, cells)
+    # Under a rule, resetting would only bring the rule's own gap back.
+    if definition.generator is None and (empty := ~mended.any(axis=-1)).any():
+        return reset_rows(network, name, Cells.block(rows[empty], states))
+    return network

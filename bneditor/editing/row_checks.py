@@ -40,7 +40,7 @@ def _unhealthy(node: Node, health: Health, rows: NDArray[np.bool_]) -> Problem:
         repair = _repair("Set to 0 and normalise", repairs.drop_negatives, node)
     else:
         column, fault = 0, f"sums to {sum(values.tolist()):.6g}, not 1"
-        repair = _repair("Normalise", partial(repairs.normalise, health=health), node)
+        repair = _repair("Normalise", partial(repairs.normalise_rows, health=health), node)
     message = f"{_row_text(node, row)} {fault}.{_others_text(rows)}"
     if health == Health.ROUNDED:
         message += " That is near enough: each row is divided by its sum."

@@ -1,6 +1,5 @@
 """Making a `Network` of what a reader found."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -27,7 +26,6 @@ UNNAMED = "unknown"
 MAX_NOTICES = 10
 
 _NO_PROPERTIES = Properties(())
-_OBSERVED = re.compile(r'observed\s+"?(.+?)"?')
 
 
 def build(draft: Draft, format_name: str) -> Network:
@@ -86,7 +84,7 @@ class _NodeBuilder:
             for node, found in zip(drafts, properties, strict=True)
         ]
         variables, duplicates = _variables(drafts, restorers)
-        nodes = []
+        nodes: list[Node] = []
         for node, found, own in zip(drafts, properties, restorers, strict=True):
             family = tuple([variables[member] for member in (*(node.parents or ()), node)])
             definition = self._definition(node, family, own)
@@ -121,13 +119,17 @@ class _NodeBuilder:
             details |= own.details()
             details["duplicate_names"] = own.data("duplicate_names", records.texts_from) or ()
         if self._foreign:
-            for text in tuple(found.others):
-                if (match := _OBSERVED.fullmatch(text)) and match[1] in variable.states:
-                    self.observed[variable.name] = match[1]
-                    found.others.remove(text)
+            found.others = [text for text in found.others if not self._observes(text, variable)]
         details["properties"] = found.leftovers()
         details["table_properties"] = (*found.of_table, *node.table_properties)
         return details
+
+    def _observes(self, text: str, variable: Variable) -> bool:
+        """Whether the property is a saved finding, which is then taken up."""
+        state = text.removeprefix("observed ").strip(' "')
+        if is_finding := text.startswith("observed ") and state in variable.states:
+            self.observed[variable.name] = state
+        return is_finding
 
 
 def _variables(

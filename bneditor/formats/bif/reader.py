@@ -84,7 +84,8 @@ def _read_network(draft: Draft, name: str, at: int) -> int:
 
 
 def _read_variable(draft: Draft, name: str, start: int, at: int) -> int:
-    text, properties = draft.text, []
+    text = draft.text
+    properties: list[str] = []
     states: list[str] = []
     while True:
         if not states and (match := _TYPE.match(text, at)):

@@ -8,7 +8,7 @@ QUOTED = r'"[^"\n]*"'
 
 # Some programs leave out the semicolon, so a property also ends before a line that can't be in it.
 PROPERTY = re.compile(
-    rf'\s*property\b((?:[^;\n"]++|{QUOTED}|"|\n(?!\s*(?:property\b|type\b|\}})))*+);?', re.I
+    rf'\s*property\b((?:[^;\n"]++|{QUOTED}|"|\n\s*+(?!property\b|type\b|\}}))*+);?', re.I
 )
 
 # Slashes in quotes, or in a property's address, start no comment.
