@@ -156,7 +156,7 @@ def _maximum(first: Floats, second: Floats) -> Floats:
     """The distribution of the greater of two. Nothing is subtracted, so tiny values survive."""
     below = np.zeros_like(first)
     below[..., 1:] = first.cumsum(axis=-1)[..., :-1]
-    return first * second.cumsum(axis=-1) + below * second
+    return np.asarray(first * second.cumsum(axis=-1) + below * second)
 
 
 def _checked(data: Any, family: Family, cause: str) -> Distribution:

@@ -15,7 +15,13 @@ MAX_NESTING = 100
 
 _COMPARISON, _PRODUCT, _POWER = 3, 5, 6
 _BINDING = {
-    **{"or": 1, "and": 2, "+": 4, "-": 4, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER},
+    "or": 1,
+    "and": 2,
+    "+": 4,
+    "-": 4,
+    "*": _PRODUCT,
+    "/": _PRODUCT,
+    "^": _POWER,
     **dict.fromkeys(("<", "<=", ">", ">=", "==", "!="), _COMPARISON),
 }
 

@@ -1,0 +1,1 @@
+"""Filling in tables: cells, rules, typed numbers, and the way to and from spreadsheets."""

@@ -1,0 +1,204 @@
+"""Edits to the cells of a table. They leave locked cells alone.
+
+Under a rule, a row that is edited overrides the rule until it is reset.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bneditor.errors import ModelError, TooLarge
+from bneditor.model.changes import Floats
+from bneditor.model.definition import Definition
+from bneditor.model.edits import parent_axis, update_nodes
+from bneditor.model.generators.deterministic import Deterministic
+from bneditor.model.limits import table_fits
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.rows import Origin, Rows
+
+Indices = NDArray[np.intp]
+
+
+class Cells(NamedTuple):
+    """Pairs of a row and a state. Rows are numbered with the last parent changing fastest."""
+
+    rows: Indices
+    states: Indices
+
+    @classmethod
+    def block(cls, rows: ArrayLike, states: ArrayLike) -> "Cells":
+        across, down = np.meshgrid(np.asarray(states, np.intp), np.asarray(rows, np.intp))
+        return cls(down.ravel(), across.ravel())
+
+
+def cells_of(node: Node, given: Mapping[str, str] | None = None, state: str | None = None) -> Cells:
+    """The cells in the rows where the parents are as `given`: all, or those of one state."""
+    _require_rows(node)
+    *parents, count = node.definition.shape
+    index: list[int | slice] = [slice(None)] * len(parents)
+    for parent, parent_state in (given or {}).items():
+        axis = parent_axis(node, parent)
+        index[axis] = node.definition.family[axis].index(parent_state)
+    rows = np.arange(np.prod(parents, dtype=int)).reshape(parents)[tuple(index)]
+    return Cells.block(
+        rows.ravel(), range(count) if state is None else [node.variable.index(state)]
+    )
+
+
+def set_row(
+    network: Network, name: str, given: Mapping[str, str], probabilities: Sequence[float]
+) -> Network:
+    """Set the rows where the parents are as `given`. Under a rule, this overrides them."""
+    node = network[name]
+    if len(probabilities) != len(node.states):
+        raise ModelError(f"A row of “{name}” needs {len(node.states)} probabilities.")
+    cells = cells_of(node, given)
+    return set_cells(network, name, cells, np.take(probabilities, cells.states))
+
+
+def set_cells(network: Network, name: str, cells: Cells, values: ArrayLike) -> Network:
+    """Where that leaves one free cell in a row, as with two states, it gets the rest."""
+    draft = _Draft(network, name, cells)
+    given = draft.values.copy()
+    given[draft.places, cells.states] = values
+    free = ~draft.chosen & ~draft.locks
+    draft.write(draft.unlocked(), given)
+    if isinstance(draft.definition.generator, Deterministic):
+        draft.write(free & (draft.chosen & (given == 1)).any(axis=1, keepdims=True), 0.0)
+    rest = _rest(draft.values, free)
+    draft.write(free & (free.sum(axis=1, keepdims=True) == 1) & (rest >= 0), rest)
+    return draft.finished()
+
+
+def complement(network: Network, name: str, cells: Cells) -> Network:
+    """The cells share equally what the others in their row leave."""
+    draft = _Draft(network, name, cells)
+    chosen = draft.unlocked()
+    rest = _rest(draft.values, chosen)
+    if not (rest >= 0)[chosen.any(axis=1)].all():
+        raise ModelError("The other cells of the row must be filled in, and add up to 1 or less.")
+    draft.write(chosen, rest / np.maximum(chosen.sum(axis=1, keepdims=True), 1))
+    return draft.finished()
+
+
+def normalise(network: Network, name: str, cells: Cells | None = None) -> Network:
+    """Scale the rows that hold the cells, or all rows, to add up to 1. A gap counts as 0."""
+    draft = _Draft(network, name, cells_of(network[name]) if cells is None else cells)
+    if (draft.values < 0).any():
+        raise ModelError("A row with a negative number can't be normalised. Correct it first.")
+    free = ~draft.locks & ~(np.abs(draft.values.sum(axis=1, keepdims=True) - 1) < 1e-12)
+    rest = _rest(draft.values, free)
+    if not (rest >= 0)[free.any(axis=1)].all():
+        raise ModelError("The locked cells of a row must be filled in, and add up to 1 or less.")
+    shares = np.where(free, np.nan_to_num(draft.values), 0)
+    shares = np.where(shares.any(axis=1, keepdims=True), shares, free)
+    totals = shares.sum(axis=1, keepdims=True)
+    draft.write(free, shares * rest / np.where(totals > 0, totals, 1))
+    return draft.finished()
+
+
+def clear_cells(network: Network, name: str, cells: Cells) -> Network:
+    """Leave the cells empty. A row that is cleared whole is reset."""
+    draft = _Draft(network, name, cells)
+    chosen = draft.unlocked()
+    draft.write(chosen, np.nan)
+    draft.reset(chosen.all(axis=1))
+    return draft.finished()
+
+
+def reset_rows(network: Network, name: str, cells: Cells | None = None) -> Network:
+    """Hand rows back to the rule or, without one, mark them as not yet filled in."""
+    draft = _Draft(network, name, cells_of(network[name]) if cells is None else cells)
+    unlocked = ~draft.locks.any(axis=1)
+    if not unlocked.any():
+        raise ModelError("A row with a locked cell can't be reset. Unlock it first.")
+    draft.reset(unlocked)
+    return draft.finished()
+
+
+def lock_cells(network: Network, name: str, cells: Cells, locked: bool = True) -> Network:
+    draft = _Draft(network, name, cells)
+    draft.locks[draft.chosen] = locked
+    if locked and draft.definition.generator is not None:
+        draft.origins[draft.origins == Origin.GENERATED] = Origin.TYPED
+    return draft.finished()
+
+
+def _rest(values: Floats, left_out: NDArray[np.bool_]) -> Floats:
+    """What the other cells of each row leave. For 0.7 that is 0.3, free of rounding."""
+    rest = 1 - np.where(left_out, 0, values).sum(axis=1, keepdims=True)
+    tidy = np.round(np.maximum(rest, -1), 12) + 0.0
+    return np.asarray(np.where(np.abs(tidy - rest) < 5e-16, tidy, rest))
+
+
+def _require_rows(node: Node) -> None:
+    if not table_fits(node.definition.shape):
+        raise TooLarge(
+            f"The table of “{node.name}” is too large to hold, so its rows can't be overridden.",
+            nodes=(node.name,),
+        )
+
+
+class _Draft:
+    """A copy to work on, of just the rows that hold some cells."""
+
+    def __init__(self, network: Network, name: str, cells: Cells) -> None:
+        _require_rows(network[name])
+        self._network, self._name = network, name
+        self.definition = network[name].definition
+        whole, count = self.definition.rows, self.definition.shape[-1]
+        self._rows, self.places = np.unique(cells.rows, return_inverse=True)
+        self.values: Floats = whole.values.reshape(-1, count)[self._rows]
+        self.origins = whole.origins.reshape(-1)[self._rows]
+        self.chosen = np.zeros(self.values.shape, bool)
+        self.chosen[self.places, cells.states] = True
+        self.locks = np.zeros_like(self.chosen)
+        if whole.locks is not None:
+            self.locks = whole.locks.reshape(-1, count)[self._rows]
+
+    def unlocked(self) -> NDArray[np.bool_]:
+        unlocked = self.chosen & ~self.locks
+        if self.chosen.any() and not unlocked.any():
+            raise ModelError("A locked cell can't be changed. Unlock it first.")
+        return unlocked
+
+    def write(self, where: NDArray[np.bool_], values: ArrayLike) -> None:
+        self.values = np.where(where, values, self.values)
+        self.origins[where.any(axis=1)] = Origin.TYPED
+
+    def reset(self, rows: NDArray[np.bool_] | np.bool_) -> None:
+        self.values[rows] = 1 / self.values.shape[1]
+        self.origins[rows] = Origin.GENERATED if self.definition.generator else Origin.UNTOUCHED
+
+    def finished(self) -> Network:
+        family, generator = self.definition.family, self.definition.generator
+        if isinstance(generator, Deterministic):
+            generator = self._with_certain_rows(generator)
+        whole = self.definition.rows
+        locks = np.zeros(whole.values.shape, bool) if whole.locks is None else whole.locks.copy()
+        values, origins = whole.values.copy(), whole.origins.copy()
+        values.reshape(-1, values.shape[-1])[self._rows] = self.values
+        locks.reshape(-1, values.shape[-1])[self._rows] = self.locks
+        origins.reshape(-1)[self._rows] = self.origins
+        rows = Rows(values, origins, locks)
+        if rows == whole and generator == self.definition.generator:
+            return self._network
+        definition = (
+            Definition.overriding(family, generator, rows)
+            if generator
+            else Definition(family, rows)
+        )
+        return update_nodes(self._network, [self._name], definition=definition)
+
+    def _with_certain_rows(self, rule: Deterministic) -> Deterministic:
+        """A row that is certain of one state changes the rule, and is no exception to it."""
+        certain = (self.values.max(axis=1) == 1) & ((self.values != 0).sum(axis=1) == 1)
+        certain &= ~self.locks.any(axis=1)
+        outcomes = np.array(rule.outcomes)
+        outcomes[self._rows[certain]] = self.values[certain].argmax(axis=1)
+        self.origins[certain] = Origin.GENERATED
+        return replace(rule, outcomes=tuple(outcomes.tolist()))

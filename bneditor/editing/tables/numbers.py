@@ -1,0 +1,75 @@
+"""Numbers as people type them, and as a table shows them."""
+
+import math
+import re
+import unicodedata
+from decimal import Decimal
+
+from bneditor.errors import ModelError
+
+_DECIMAL = r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
+_NUMBER = re.compile(rf"=?\s*({_DECIMAL})(?:\s*(?:/|in)\s*({_DECIMAL}))?\s*(%?)")
+_SIGNS = str.maketrans("−⁄", "-/")
+_LONGEST = 100
+
+
+def read_number(text: str, *, percent: bool = False) -> float | None:
+    """From 0.25, 0,25, 25%, 1/4 or 1 in 4. With `percent`, a bare 25 is 25%. Else None."""
+    found = _match(text)
+    if found is None:
+        return None
+    top, bottom, sign = found.groups()
+    top = top.replace(",", ".")
+    if bottom:
+        divisor = float(bottom.replace(",", ".")) * (100 if sign else 1)
+        value = float(top) / divisor if divisor else math.nan
+    else:
+        # In decimal, so that 33.3% is 0.333 and not 0.33299999999999996.
+        value = float(Decimal(top).scaleb(-2) if sign or percent else top)
+    return value + 0.0 if math.isfinite(value) else None
+
+
+def is_bare(text: str) -> bool:
+    """Whether it is a number that doesn't say if it is a probability or a percentage."""
+    found = _match(text)
+    return found is not None and not found[2] and not found[3]
+
+
+def _match(text: str) -> re.Match[str] | None:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
+    text = text.strip().removeprefix("'")
+    return _NUMBER.fullmatch(text) if len(text) <= _LONGEST else None
+
+
+def read_probability(text: str, *, percent: bool = False) -> float:
+    """A cell's number. It may be over 1, as counts are before they are normalised."""
+    value = read_number(text, percent=percent)
+    if value is None:
+        raise ModelError(f"“{text}” is not a number. Type it as 0.25, 25% or 1/4.")
+    if value < 0:
+        raise ModelError(f"“{text}” is negative, and a probability can't be.")
+    return value
+
+
+def exact_text(value: float, *, percent: bool = False) -> str:
+    """Every digit, for editing and copying."""
+    if not math.isfinite(value):
+        return ""
+    if not percent:
+        return repr(value).removesuffix(".0")
+    scaled = Decimal(repr(value)).scaleb(2).normalize()
+    return f"{scaled:f}%" if abs(scaled.adjusted()) < 12 else f"{scaled:e}%"
+
+
+def short_text(value: float, *, percent: bool = False) -> str:
+    """For a narrow cell. Only 0 reads as 0, and only 1 as 1."""
+    if math.isnan(value):
+        return ""
+    scale, decimals, sign = (100, 2, "%") if percent else (1, 4, "")
+    if value and not 0.001 <= abs(value) < 1e6:
+        return re.sub(r"e([-+])0", r"e\1", f"{value * scale:.2g}") + sign
+    rounded = round(value * scale, decimals)
+    if rounded == scale and value != 1:
+        return f"≈{scale}{sign}"
+    return f"{rounded:.10g}{sign}"

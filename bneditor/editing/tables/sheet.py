@@ -1,0 +1,117 @@
+"""A node's table as it is laid out for the user: filtered, and perhaps transposed."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bneditor.editing.tables.cells import Cells, Indices
+from bneditor.model.changes import Floats
+from bneditor.model.node import Node
+from bneditor.model.variable import Variable
+
+Block = tuple[range, range]
+"""Some lines, and some states."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A *line* is a row of the table that passes the filter. Transposed, it runs downward."""
+
+    node: Node
+    only: Mapping[str, str] = field(default_factory=dict)
+    """The one state to show of some parents. Names that no longer exist are ignored."""
+    transposed: bool = False
+    percent: bool = False
+
+    @property
+    def parents(self) -> tuple[Variable, ...]:
+        return self.node.definition.family[:-1]
+
+    @cached_property
+    def shown(self) -> tuple[range, ...]:
+        """The states of each parent that pass the filter."""
+        return tuple(
+            range(index := parent.index(self.only[parent.name]), index + 1)
+            if self.only.get(parent.name) in parent.states
+            else range(len(parent.states))
+            for parent in self.parents
+        )
+
+    @cached_property
+    def line_count(self) -> int:
+        return math.prod(map(len, self.shown))
+
+    @cached_property
+    def state_count(self) -> int:
+        return len(self.node.states)
+
+    @cached_property
+    def filtered(self) -> bool:
+        return self.line_count < math.prod(self.node.definition.shape[:-1])
+
+    @property
+    def whole(self) -> Block:
+        return range(self.line_count), range(self.state_count)
+
+    @cached_property
+    def values(self) -> Floats:
+        """Every row of the table, filtered out or not."""
+        return self.node.table.reshape(-1, self.state_count)
+
+    @cached_property
+    def origins(self) -> NDArray[np.uint8]:
+        return self.node.definition.rows.origins.reshape(-1)
+
+    @cached_property
+    def locks(self) -> NDArray[np.bool_] | None:
+        locks = self.node.definition.rows.locks
+        return None if locks is None else locks.reshape(-1, self.state_count)
+
+    @cached_property
+    def runs(self) -> tuple[int, ...]:
+        """For each parent, how many lines in a row have the same state."""
+        counts = [len(states) for states in self.shown]
+        return tuple(math.prod(counts[axis + 1 :]) for axis in range(len(counts)))
+
+    def parent_state(self, axis: int, line: int) -> int:
+        return self.shown[axis][line // self.runs[axis] % len(self.shown[axis])]
+
+    def parent_states(self, line: int) -> list[str]:
+        return [
+            parent.states[self.parent_state(axis, line)] for axis, parent in enumerate(self.parents)
+        ]
+
+    def condition(self, line: int) -> str:
+        pairs = zip(self.parents, self.parent_states(line), strict=True)
+        return ", ".join(f"{parent.name} = {state}" for parent, state in pairs)
+
+    def row(self, line: int) -> int:
+        return int(self.rows(line)) if self.filtered else line
+
+    def rows(self, lines: ArrayLike) -> Indices:
+        """The rows of the table that these lines show."""
+        places = np.asarray(lines, np.intp)
+        if not self.filtered:
+            return places
+        rows = np.zeros_like(places)
+        for parent, states, run in zip(self.parents, self.shown, self.runs, strict=True):
+            rows = rows * len(parent.states) + states.start + places // run % len(states)
+        return rows
+
+    def line_of(self, parent_states: Iterable[int]) -> int | None:
+        """None if the filter hides that row."""
+        places = list(zip(parent_states, self.shown, self.runs, strict=True))
+        if any(state not in states for state, states, _ in places):
+            return None
+        return sum((state - states.start) * run for state, states, run in places)
+
+    def cells(self, blocks: Iterable[Block]) -> Cells:
+        parts = [
+            Cells.block(self.rows(np.arange(lines.start, lines.stop)), states)
+            for lines, states in blocks
+        ]
+        return Cells(*(np.concatenate(indices) for indices in zip(*parts, strict=True)))

@@ -1,0 +1,100 @@
+"""The table's commands, for the window's menus and its own."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from bneditor.ui.commands import Command
+from bneditor.ui.table.cell_actions import CellActions
+from bneditor.ui.table.clipboard import Clipboard
+from bneditor.ui.table.grid.cells import CellView
+from bneditor.ui.table.header_actions import HeaderActions
+from bneditor.ui.table.open_table import OpenTable
+
+Keys = QKeySequence.StandardKey
+
+
+def _maker(table: OpenTable, scope: QWidget, menu: str, group: str) -> Callable[..., Command]:
+    return partial(Command, menu, group=group, enabled=lambda: table.sheet is not None, scope=scope)
+
+
+def cell_commands(table: OpenTable, view: CellView) -> list[Command]:
+    cells, clipboard = CellActions(table, view), Clipboard(table, view)
+    edit = _maker(table, view, "Edit", "clipboard")
+    exchange, fill, rows = (
+        _maker(table, view, "Table", name) for name in ("exchange", "fill", "rows")
+    )
+
+    def cut() -> None:
+        if clipboard.copy():
+            cells.clear()
+
+    return [
+        edit("Cut", cut, (Keys.Cut,), "ph.scissors"),
+        edit("Copy", clipboard.copy, (Keys.Copy,), "ph.copy"),
+        edit("Paste", clipboard.paste, (Keys.Paste,), "ph.clipboard"),
+        edit("Delete", cells.clear, (Keys.Delete, "Backspace"), "ph.trash"),
+        edit("Select all", view.selectAll, (Keys.SelectAll,)),
+        exchange("Copy table with headers", clipboard.copy_table),
+        exchange(
+            "Paste with a preview…", partial(clipboard.paste, preview=True), ("Ctrl+Shift+V",)
+        ),
+        fill("Fill down", cells.fill_from_first, ("Ctrl+D",), "ph.arrow-line-down"),
+        fill("Fill rows evenly", cells.fill_evenly),
+        fill("Complement", cells.complement, ("Ctrl+M",)),
+        fill("Normalise rows", cells.normalise_rows, ("Ctrl+R",)),
+        fill("Normalise table", cells.normalise_table, (), "ph.scales"),
+        rows("Lock cells", cells.toggle_lock, ("Ctrl+L",), checked=cells.is_locked),
+        rows("Reset rows", cells.reset_rows, (), "ph.arrow-counter-clockwise"),
+        rows("Reset table", cells.reset_table),
+    ]
+
+
+def state_commands(table: OpenTable, view: CellView, headers: HeaderActions) -> list[Command]:
+    name, change, move = (
+        _maker(table, view, "Table/States", g) for g in ("name", "change", "move")
+    )
+
+    def selected() -> int:
+        return 0 if table.sheet is None else len(headers.selected_states)
+
+    def leaves_one() -> bool:
+        return table.sheet is not None and selected() < table.sheet.state_count
+
+    return [
+        name("Add state", lambda: headers.add_state(), (), "ph.plus"),
+        name("Insert state before", lambda: headers.add_state(view.current[1])),
+        name("Rename state", lambda: headers.rename_state(), ("Shift+F2",), "ph.pencil-simple"),
+        change("Merge selected states", headers.merge_states, enabled=lambda: selected() > 1),
+        change("Remove selected states", headers.remove_states, enabled=leaves_one),
+        move("Move state earlier", partial(headers.shift_state, -1), ("Alt+Left",)),
+        move("Move state later", partial(headers.shift_state, 1), ("Alt+Right",)),
+    ]
+
+
+def view_commands(table: OpenTable, view: CellView, headers: HeaderActions) -> list[Command]:
+    look, rows = (_maker(table, view, "Table", group) for group in ("look", "filter"))
+
+    def option(title: str, name: str, icon: str) -> Command:
+        return look(
+            title, partial(table.toggle, name), icon=icon, checked=lambda: table.options[name]
+        )
+
+    return [
+        option("Show percentages", "percent", "ph.percent"),
+        option("Transpose", "transposed", "ph.swap"),
+        option("Shade by value", "shaded", "ph.chart-bar-horizontal"),
+        rows(
+            "Filter rows…",
+            headers.show_filter_menu,
+            icon="ph.funnel",
+            enabled=lambda: table.sheet is not None and bool(table.sheet.parents),
+        ),
+        rows(
+            "Show all rows",
+            partial(table.filter, {}),
+            enabled=lambda: table.sheet is not None and table.sheet.filtered,
+        ),
+    ]

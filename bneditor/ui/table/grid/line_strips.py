@@ -1,0 +1,107 @@
+"""The headers that run beside the table's rows: the parents' states, and the sums."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QWidget
+
+from bneditor.editing.tables.numbers import short_text
+from bneditor.editing.tables.sheet import Sheet
+from bneditor.model.rows import Health, Origin, row_health
+from bneditor.ui.table.grid.cells import CellView
+from bneditor.ui.table.grid.strip import Strip, Tile
+
+_ORIGINS = {
+    Origin.UNTOUCHED: ("ph.circle-dashed", "Not yet filled in."),
+    Origin.GENERATED: ("ph.magic-wand", "Written by a rule."),
+    Origin.LEARNED: ("ph.database", "Learned from data."),
+    Origin.TYPED: ("ph.pencil-simple", "Typed."),
+}
+_OVERRIDE = "It overrides the rule. Reset the row to hand it back."
+_FAULTS = {
+    Health.ROUNDED: "The sum is near enough to 1, and is scaled when beliefs are worked out.",
+    Health.BAD_SUM: "The sum must be 1. Correct a cell, or normalise the row.",
+    Health.NEGATIVE: "A number is negative.",
+    Health.MISSING: "A number is missing.",
+}
+
+
+class _LineStrip(Strip):
+    """A click selects the tile's rows, and a drag or Shift+click more of them."""
+
+    _anchor = range(1)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if tile := self.tile_at(event.position().toPoint()):
+            if not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                self._anchor = tile.covers
+            self.view.setFocus()
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        sheet, tile = self.view.sheet_model.sheet, self.tile_at(event.position().toPoint())
+        if sheet is not None and tile is not None:
+            first, last = (
+                min(self._anchor[0], tile.covers[0]),
+                max(self._anchor[-1], tile.covers[-1]),
+            )
+            adding = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+            self.view.select_block(
+                (sheet.whole[0][first : last + 1], sheet.whole[1]), adding=adding
+            )
+
+
+class ConditionStrip(_LineStrip):
+    """A level for each parent. Equal states in neighbouring lines share one tile."""
+
+    def __init__(self, view: CellView, parent: QWidget) -> None:
+        super().__init__(view, parent)
+        self.levels: list[range] = []
+        """Each parent's pixels."""
+
+    def tiles_of(self, sheet: Sheet) -> Iterator[Tile]:
+        header, visible = self.sections(across=sheet.transposed)
+        current = self.view.current[0]
+        for axis, (parent, run) in enumerate(zip(sheet.parents, sheet.runs, strict=True)):
+            for start in range(visible.start - visible.start % run, visible.stop, run):
+                lines = range(start, start + run)
+                near = range(max(start, visible.start - 1), min(lines.stop, visible.stop + 1))
+                state = parent.states[sheet.parent_state(axis, start)]
+                yield Tile(
+                    self.box(header, near, self.levels[axis]),
+                    state,
+                    f"{parent.name} = {state}",
+                    lines,
+                    fill="accent_soft" if current in lines else "track",
+                )
+
+
+class SumStrip(_LineStrip):
+    """Each row's sum, with a sign of its fault or else of where it came from."""
+
+    def tiles_of(self, sheet: Sheet) -> Iterator[Tile]:
+        header, visible = self.sections(across=sheet.transposed)
+        rows = sheet.rows(visible)
+        values = sheet.values[rows]
+        facts = values.sum(axis=1), row_health(values), sheet.origins[rows]
+        for line, total, health, origin in zip(visible, *(f.tolist() for f in facts), strict=True):
+            sign, tip = _ORIGINS[origin]
+            tone = "muted"
+            if sheet.node.definition.generator is not None and origin != Origin.GENERATED:
+                tone, tip = "accent", f"{tip} {_OVERRIDE}"
+            if health != Health.SOUND:
+                tone = "warning" if health == Health.ROUNDED else "error"
+                sign = "ph.info" if health == Health.ROUNDED else "ph.warning-circle-fill"
+                tip = f"{_FAULTS[health]} {tip}"
+            lines = range(line, line + 1)
+            yield Tile(
+                self.box(header, lines),
+                short_text(round(total, 9), percent=sheet.percent) or "?",
+                tip,
+                lines,
+                tone,
+                "error_soft" if tone == "error" else "window",
+                sign,
+                alignment=Qt.AlignmentFlag.AlignRight,
+            )

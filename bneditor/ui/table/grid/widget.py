@@ -1,0 +1,135 @@
+"""Lays the cells, their headers and the scroll bars out, as tightly as the room demands."""
+
+import itertools
+from collections.abc import Iterable
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QScrollBar, QWidget
+
+from bneditor.editing.tables.sheet import Sheet
+from bneditor.ui.table.grid.cells import CellView
+from bneditor.ui.table.grid.line_strips import ConditionStrip, SumStrip
+from bneditor.ui.table.grid.model import same_layout
+from bneditor.ui.table.grid.name_strips import ParentStrip, StateStrip, SumTitle
+
+_PADDING = 14
+_MEASURED_NAMES = 200
+
+
+class TableGrid(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.view = CellView(self)
+        self.conditions = ConditionStrip(self.view, self)
+        self.parents = ParentStrip(self.view, self.conditions, self)
+        self.states = StateStrip(self.view, self)
+        self.sums = SumStrip(self.view, self)
+        self._sum_title = SumTitle(self.view, self)
+        self._across = self._mirror(self.view.horizontalScrollBar())
+        self._down = self._mirror(self.view.verticalScrollBar())
+        self.setFocusProxy(self.view)
+
+    @property
+    def sheet(self) -> Sheet | None:
+        return self.view.sheet_model.sheet
+
+    def show_sheet(self, sheet: Sheet | None) -> None:
+        before, (line, state) = self.sheet, self.view.current
+        self.view.sheet_model.show(sheet)
+        if sheet is not None:
+            if before is None or not same_layout(sheet, before) or _names(sheet) != _names(before):
+                self._arrange(sheet)
+            if not same_layout(sheet, before):
+                if before is None or before.node.id != sheet.node.id:
+                    line = state = 0
+                self.view.go_to(min(line, sheet.line_count - 1), min(state, sheet.state_count - 1))
+        self.view.viewport().update()
+        self.update()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(140, 60)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.sheet is not None:
+            self._arrange(self.sheet)
+
+    def _mirror(self, inner: QScrollBar) -> QScrollBar:
+        """The view's own bars would come between the cells and their sums."""
+        outer = QScrollBar(inner.orientation(), self)
+        inner.rangeChanged.connect(outer.setRange)
+        inner.valueChanged.connect(outer.setValue)
+        outer.valueChanged.connect(inner.setValue)
+        return outer
+
+    def _width_of(self, names: Iterable[str]) -> int:
+        metrics, some = self.fontMetrics(), itertools.islice(names, _MEASURED_NAMES)
+        widest = max((metrics.horizontalAdvance(name[:40]) for name in some), default=0)
+        return min(round(widest * 1.05), metrics.averageCharWidth() * 22) + _PADDING
+
+    def _arrange(self, sheet: Sheet) -> None:
+        row, bar = self.fontMetrics().height() + 6, self._down.sizeHint().width()
+        narrowest, room = self._width_of(["0.0000"]) - 4, self.width() - bar
+        model = self.view.sheet_model
+        if sheet.transposed:
+            wanted = self._width_of(sheet.parents[-1].states if sheet.parents else [])
+            left = min(self._width_of([*sheet.node.parents, *sheet.node.states, "Sum"]), room // 3)
+            levels = _shared([row] * len(sheet.parents), self.height() - 2 * row - bar)
+            top, right, bottom = sum(levels), 0, row
+        else:
+            wanted, right = self._width_of(sheet.node.states), narrowest + 8
+            widths = [self._width_of([parent.name, *parent.states]) for parent in sheet.parents]
+            levels = _shared(widths, room - right - narrowest * min(sheet.state_count, 3))
+            left, top, bottom = sum(levels), row, 0
+        self.conditions.levels = [
+            range(*ends) for ends in itertools.pairwise(itertools.accumulate(levels, initial=0))
+        ]
+        room -= left + right
+        fitting = room // model.columnCount()
+        column = min(fitting, max(wanted, narrowest + 24)) if fitting >= narrowest else None
+        column = column or max(narrowest, min(wanted, room // 3))
+        full = QSize(column * model.columnCount(), row * model.rowCount())
+        height = self.height() - top - bottom - (bar if full.width() > room else 0)
+        cells = QRect(left, top, min(full.width(), room), min(full.height(), height))
+        self.view.horizontalHeader().setDefaultSectionSize(column)
+        self.view.verticalHeader().setDefaultSectionSize(row)
+        self.view.setGeometry(cells)
+        self.view.updateGeometries()
+        self._place_strips(cells, QSize(right, bottom), transposed=sheet.transposed)
+        end = cells.adjusted(0, 0, right, bottom)
+        self._place_bar(self._down, QRect(end.right() + 1, top, bar, cells.height()))
+        self._place_bar(self._across, QRect(left, end.bottom() + 1, cells.width(), bar))
+
+    def _place_strips(self, cells: QRect, sums: QSize, *, transposed: bool) -> None:
+        above = QRect(cells.left(), 0, cells.width(), cells.top())
+        beside = QRect(0, cells.top(), cells.left(), cells.height())
+        self.parents.setGeometry(0, 0, cells.left(), cells.top())
+        self.conditions.setGeometry(above if transposed else beside)
+        self.states.setGeometry(beside if transposed else above)
+        if transposed:
+            self.sums.setGeometry(cells.left(), cells.bottom() + 1, cells.width(), sums.height())
+            self._sum_title.setGeometry(0, cells.bottom() + 1, cells.left(), sums.height())
+        else:
+            self.sums.setGeometry(cells.right() + 1, cells.top(), sums.width(), cells.height())
+            self._sum_title.setGeometry(cells.right() + 1, 0, sums.width(), cells.top())
+
+    def _place_bar(self, bar: QScrollBar, rect: QRect) -> None:
+        across = bar.orientation() == Qt.Orientation.Horizontal
+        header = self.view.horizontalHeader() if across else self.view.verticalHeader()
+        page = rect.width() if across else rect.height()
+        bar.setGeometry(rect)
+        bar.setPageStep(page)
+        bar.setSingleStep(header.defaultSectionSize())
+        bar.setVisible(header.length() > page)
+
+
+def _names(sheet: Sheet) -> object:
+    return sheet.node.definition.family
+
+
+def _shared(wanted: list[int], room: int) -> list[int]:
+    """If they don't all fit, the largest give way first."""
+    cap = max(wanted, default=0)
+    while cap > 3 and sum(min(size, cap) for size in wanted) > room:
+        cap -= 1
+    return [min(size, cap) for size in wanted]

@@ -1,0 +1,148 @@
+"""What the headers do: change the node's states, reorder its parents, and filter its rows."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtWidgets import QMenu
+
+from bneditor.editing.structure import merge_states
+from bneditor.errors import ModelError
+from bneditor.model.edits import reorder_parents
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.state_edits import add_state, remove_state, rename_state, reorder_states
+from bneditor.model.variable import unused_name
+from bneditor.ui.plain_text import plain_menu_text
+from bneditor.ui.table.grid.widget import TableGrid
+from bneditor.ui.table.inline_editor import InlineEditor
+from bneditor.ui.table.menus import passing_menu
+from bneditor.ui.table.open_table import OpenTable
+
+
+class HeaderActions(QObject):
+    def __init__(self, table: OpenTable, grid: TableGrid) -> None:
+        super().__init__(grid)
+        self._table, self._grid = table, grid
+        self.editor = InlineEditor(grid, grid.view)
+        self.editor.setAccessibleName("Name of the state")
+        self.editor.refused.connect(table.session.noticed)
+        table.leaving.connect(self.editor.finish)
+        table.session.opened.connect(self.editor.cancel)
+        grid.states.rename_wanted.connect(self.rename_state)
+        grid.states.moved.connect(self._move_state)
+        grid.parents.moved.connect(self._move_parent)
+        grid.parents.menu_wanted.connect(self._show_parent_menu)
+
+    @property
+    def selected_states(self) -> list[str]:
+        places = {state for _, states in self._grid.view.blocks for state in states}
+        return [self._node.states[place] for place in sorted(places)]
+
+    def add_state(self, place: int | None = None) -> None:
+        node = self._node
+        if node.variable.bounds is not None:
+            self._table.session.noticed.emit("Add a bound to the intervals, in the properties.")
+            return
+        place = len(node.states) if place is None else place
+        state = unused_name(f"state {len(node.states) + 1}", node.states)
+        if self._table.edit("Add state", partial(add_state, state=state, place=place)):
+            self.rename_state(place)
+
+    def rename_state(self, place: int | None = None) -> None:
+        line, current = self._grid.view.current
+        place = current if place is None else place
+        self._grid.view.go_to(line, place)
+        strip, node = self._grid.states, self._node
+        for tile in strip.tiles():
+            if place in tile.covers:
+                enter = partial(self._rename, node.id, node.states[place])
+                self.editor.open(tile.rect.translated(strip.pos()), node.states[place], enter)
+
+    def remove_states(self) -> None:
+        states = self.selected_states
+
+        def without(network: Network, name: str) -> Network:
+            for state in states:
+                network = remove_state(network, name, state)
+            return network
+
+        self._table.edit("Remove state", without)
+
+    def merge_states(self) -> None:
+        session, name, states = self._table.session, self._node.name, self.selected_states
+        session.edit_in_background(
+            "Merge states",
+            lambda network, job: merge_states(
+                network, name, states, None, job, session.noticed.emit
+            ),
+        )
+
+    def shift_state(self, step: int) -> None:
+        place = self._grid.view.current[1]
+        if 0 <= place + step < len(self._node.states):
+            self._move_state(place, place + step)
+
+    def fill_parent_menu(self, menu: QMenu, axis: int) -> None:
+        parent, only = self._node.definition.family[axis], dict(self._table.only)
+        chosen = only.pop(parent.name, None)
+        for state in (None, *parent.states):
+            action = menu.addAction(
+                "All states" if state is None else plain_menu_text(f"Only {state}")
+            )
+            action.setCheckable(True)
+            action.setChecked(state == (chosen if chosen in parent.states else None))
+            wanted = only if state is None else {**only, parent.name: state}
+            action.triggered.connect(partial(self._filter, wanted))
+        menu.addSeparator()
+        for title, place in (("Move earlier", axis - 1), ("Move later", axis + 1)):
+            action = menu.addAction(title, partial(self._move_parent, axis, place))
+            action.setEnabled(0 <= place < len(self._node.parents))
+
+    def show_filter_menu(self) -> None:
+        """The parents' menus in one, for the keyboard."""
+        menu = passing_menu(self._grid)
+        for axis, parent in enumerate(self._node.parents):
+            self.fill_parent_menu(menu.addMenu(plain_menu_text(parent)), axis)
+        menu.popup(self._grid.mapToGlobal(self._grid.view.pos()))
+
+    @property
+    def _node(self) -> Node:
+        assert self._table.node is not None
+        return self._table.node
+
+    def _filter(self, only: dict[str, str], _checked: bool = False) -> None:
+        self._table.filter(only)
+
+    def _show_parent_menu(self, axis: int, at: QPoint) -> None:
+        menu = passing_menu(self._grid)
+        self.fill_parent_menu(menu, axis)
+        menu.popup(at)
+
+    def _rename(self, node_id: int, state: str, text: str) -> None:
+        session = self._table.session
+        if node_id not in session.network.by_id:
+            raise ModelError(f"The node was removed while “{text}” was being typed.")
+        if text != state:
+            edited = rename_state(session.network, session.network.by_id[node_id].name, state, text)
+            session.edit("Rename state", lambda _: edited)
+
+    def _move_state(self, source: int, target: int) -> None:
+        if self._node.variable.bounds is not None:
+            self._table.session.noticed.emit(
+                "The intervals of a numeric node stay in rising order."
+            )
+            return
+        states = _moved(self._node.states, source, target)
+        if self._table.edit("Reorder states", partial(reorder_states, states=states)):
+            self._grid.view.go_to(self._grid.view.current[0], target)
+
+    def _move_parent(self, source: int, target: int) -> None:
+        parents = _moved(self._node.parents, source, target)
+        self._table.edit("Reorder parents", partial(reorder_parents, parents=parents))
+
+
+def _moved(names: Sequence[str], source: int, target: int) -> list[str]:
+    moved = list(names)
+    moved.insert(target, moved.pop(source))
+    return moved

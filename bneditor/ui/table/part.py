@@ -1,0 +1,199 @@
+"""The part of the window in which the selected node's table is filled in."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout, QWidget
+
+from bneditor.model.limits import table_fits
+from bneditor.ui.commands import Command
+from bneditor.ui.plain_text import plain_label
+from bneditor.ui.session import Session
+from bneditor.ui.style import styled
+from bneditor.ui.table.commands import cell_commands, state_commands, view_commands
+from bneditor.ui.table.grid.widget import TableGrid
+from bneditor.ui.table.header_actions import HeaderActions
+from bneditor.ui.table.menus import command_menu
+from bneditor.ui.table.open_table import OpenTable
+from bneditor.ui.table.rules.kinds import KindChooser
+from bneditor.ui.table.rules.panel import RulePanel
+from bneditor.ui.table.toolbar import Toolbar
+from bneditor.ui.table.typing import Typing
+from bneditor.ui.theme import theme
+
+_LARGE_SHARE = 0.8
+
+
+class TablePart(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.table = OpenTable(session, self)
+        self.grid = TableGrid()
+        self.rules = RulePanel(self.table)
+        self.typing = Typing(self.table, self.grid)
+        self.headers = HeaderActions(self.table, self.grid)
+        self._chooser = KindChooser(self.table)
+        self._shows_rule = True
+        self._cell_commands = cell_commands(self.table, self.grid.view)
+        self._state_commands = state_commands(self.table, self.grid.view, self.headers)
+        self._commands = self.typing.commands = [
+            *self._cell_commands,
+            *self._state_commands,
+            *view_commands(self.table, self.grid.view, self.headers),
+            *self._own_commands(),
+        ]
+        self.toolbar = Toolbar(self.table, self._chooser, self._commands)
+        self.message = styled(plain_label(wrap=True), "muted")
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setMargin(8)
+        self._content = self._lay_out()
+        self.large_window = _LargeWindow(self)
+        self._elsewhere = styled(plain_label("The table is in a window of its own."), "muted")
+        self._elsewhere.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._elsewhere.hide()
+        self._layout = _filling_layout(self)
+        self._layout.addWidget(self._content)
+        self._layout.addWidget(self._elsewhere)
+        self.setFocusProxy(self.grid)
+
+        self.table.changed.connect(self._refresh)
+        session.revealed.connect(self._reveal)
+        theme().changed.connect(self.grid.update)
+        self.grid.view.customContextMenuRequested.connect(self._show_cell_menu)
+        self.grid.states.menu_wanted.connect(self._show_state_menu)
+        self._refresh()
+
+    def commands(self) -> list[Command]:
+        return [*self._commands, *self._chooser.commands()]
+
+    def sizeHint(self) -> QSize:
+        return QSize(620, 200)
+
+    def toggle_large_window(self) -> None:
+        """The same widgets move between the dock and the window, so nothing typed is lost."""
+        self.table.leaving.emit()
+        large = not self.large_window.isAncestorOf(self._content)
+        (self.large_window.holder if large else self._layout).addWidget(self._content)
+        self._elsewhere.setVisible(large)
+        self.large_window.setVisible(large)
+        self._refresh()
+        self.grid.activateWindow()
+        self.grid.setFocus()
+
+    def _own_commands(self) -> list[Command]:
+        command = partial(Command, "Table", group="window")
+        return [
+            command(
+                "Show the rule",
+                self._toggle_rule,
+                icon="ph.sliders-horizontal",
+                enabled=lambda: self.table.sheet is not None and self._has_rule(),
+                checked=lambda: self._shows_rule and self._has_rule(),
+            ),
+            command(
+                "Open table in a large window",
+                self.toggle_large_window,
+                ("Ctrl+Shift+T",),
+                "ph.arrows-out-simple",
+                checked=lambda: self.large_window.isVisible(),
+            ),
+            command(
+                "Type in the table",
+                self._take_focus,
+                ("Ctrl+T",),
+                enabled=lambda: self.table.node is not None,
+            ),
+        ]
+
+    def _lay_out(self) -> QWidget:
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.grid)
+        self._pages.addWidget(self.message)
+        splitter = QSplitter()
+        splitter.setChildrenCollapsible(False)
+        splitter.addWidget(self.rules)
+        splitter.addWidget(self._pages)
+        splitter.setStretchFactor(0, 1)
+        splitter.setStretchFactor(1, 4)
+        content = QWidget()
+        layout = _filling_layout(content)
+        layout.addWidget(self.toolbar)
+        layout.addWidget(splitter, 1)
+        return content
+
+    def _has_rule(self) -> bool:
+        return self.table.node is not None and self.table.node.definition.generator is not None
+
+    def _toggle_rule(self) -> None:
+        self._shows_rule = not self._shows_rule
+        self._refresh()
+
+    def _take_focus(self) -> None:
+        # In the dock, this brings its tab to the front or opens it again.
+        holder = self.large_window if self.large_window.isVisible() else self.parentWidget() or self
+        holder.show()
+        holder.raise_()
+        self.grid.activateWindow()
+        self.grid.setFocus()
+
+    def _refresh(self) -> None:
+        node, sheet = self.table.node, self.table.sheet
+        self.toolbar.setVisible(node is not None)
+        self.rules.setVisible(self._has_rule() and (self._shows_rule or sheet is None))
+        self.grid.view.shaded = self.table.options["shaded"]
+        self.grid.show_sheet(sheet)
+        self._pages.setCurrentWidget(self.message if sheet is None else self.grid)
+        self.toolbar.refresh()
+        if node is None:
+            self.message.setText("Select a node to see its table.")
+        elif table_fits(node.definition.shape):
+            self.message.setText("Working out the table…")
+        else:
+            self.message.setText(
+                f"With {len(node.parents)} parents the table is too large to show. "
+                "Beliefs come straight from the rule, and are exact."
+            )
+
+    def _reveal(self, node_id: int, cell: tuple[int, ...] | None) -> None:
+        sheet = self.table.sheet
+        if cell is None or sheet is None or sheet.node.id != node_id:
+            return
+        if sheet.line_of(cell[:-1]) is None:
+            self.table.filter({})
+        assert self.table.sheet is not None
+        self.grid.view.go_to(self.table.sheet.line_of(cell[:-1]) or 0, cell[-1])
+        self._take_focus()
+
+    def _show_cell_menu(self, at: QPoint) -> None:
+        command_menu(self.grid, self._cell_commands).popup(
+            self.grid.view.viewport().mapToGlobal(at)
+        )
+
+    def _show_state_menu(self, state: int, at: QPoint) -> None:
+        view = self.grid.view
+        if not any(state in states for _, states in view.blocks):
+            view.go_to(view.current[0], state)
+        command_menu(self.grid, self._state_commands).popup(at)
+
+
+class _LargeWindow(QWidget):
+    def __init__(self, part: TablePart) -> None:
+        # As a tool window, it leaves the main window's shortcuts working.
+        super().__init__(part, Qt.WindowType.Tool)
+        self._part = part
+        self.setWindowTitle("Table")
+        self.holder = _filling_layout(self)
+        self.holder.setContentsMargins(4, 6, 4, 4)
+        self.resize((self.screen().availableSize() * _LARGE_SHARE).boundedTo(QSize(1200, 800)))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.holder.count():
+            self._part.toggle_large_window()
+
+
+def _filling_layout(widget: QWidget) -> QVBoxLayout:
+    layout = QVBoxLayout(widget)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    return layout

@@ -1,0 +1,89 @@
+"""Shows what a paste would do, where its shape or its unit is in doubt."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QVBoxLayout,
+    QWidget,
+)
+
+from bneditor.editing.tables.pasting import Reading, Unit
+from bneditor.editing.tables.sheet import Sheet
+from bneditor.errors import Error
+from bneditor.model.network import Network
+from bneditor.ui.plain_text import plain_label
+from bneditor.ui.style import styled
+from bneditor.ui.table.grid.widget import TableGrid
+
+
+class PasteDialog(QDialog):
+    chosen = Signal(object)
+
+    def __init__(
+        self, parent: QWidget, network: Network, sheet: Sheet, found: list[Reading]
+    ) -> None:
+        super().__init__(parent.window())
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(f"Paste into {sheet.node.name}")
+        self._network, self._sheet, self._found = network, sheet, found
+        self.layouts, self.units, self.grid = QComboBox(), QComboBox(), TableGrid()
+        self.layouts.addItems([reading.title for reading in found])
+        self.layouts.setEnabled(len(found) > 1)
+        self.units.addItems([unit.capitalize() for unit in Unit])
+        self.message = plain_label(wrap=True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._paste = styled(
+            buttons.addButton("Paste", QDialogButtonBox.ButtonRole.AcceptRole), "primary"
+        )
+        self._paste.setDefault(True)
+
+        choices = QHBoxLayout()
+        for title, box in (("Layout", self.layouts), ("The numbers are", self.units)):
+            box.setAccessibleName(title)
+            choices.addWidget(plain_label(title))
+            choices.addWidget(box)
+            choices.addSpacing(12)
+        choices.addStretch()
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.message)
+        layout.addLayout(choices)
+        layout.addWidget(self.grid, 1)
+        layout.addWidget(buttons)
+        self.resize(640, 400)
+
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.accepted.connect(self._choose)
+        self.layouts.currentIndexChanged.connect(self._take_layout)
+        self.units.currentIndexChanged.connect(self._preview)
+        self._take_layout()
+
+    @property
+    def _reading(self) -> Reading:
+        unit = list(Unit)[self.units.currentIndex()]
+        return replace(self._found[self.layouts.currentIndex()], unit=unit)
+
+    def _take_layout(self) -> None:
+        self.units.setCurrentIndex(list(Unit).index(self._found[self.layouts.currentIndex()].unit))
+        self._preview()
+
+    def _preview(self) -> None:
+        reading, name = self._reading, self._sheet.node.name
+        try:
+            node = reading.apply(self._network, name)[name]
+            text, look = " ".join(reading.doubts), "warning"
+        except Error as problem:
+            node, text, look = self._sheet.node, str(problem), "error"
+        self.grid.show_sheet(replace(self._sheet, node=node, only={}))
+        styled(self.message, look if text else "").setText(
+            text or f"This pastes {reading.summary}."
+        )
+        self._paste.setEnabled(look != "error")
+
+    def _choose(self) -> None:
+        self.chosen.emit(self._reading)

@@ -1,0 +1,1 @@
+"""An editor for each kind of rule. The grid beside it is its live preview."""

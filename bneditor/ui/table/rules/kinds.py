@@ -1,0 +1,108 @@
+"""The kinds of table that the user can choose. A new rule's editor is one entry in `KINDS`."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from bneditor.editing.tables import first_rules
+from bneditor.editing.tables.rules import remove_rule, set_rule
+from bneditor.model.definition import Definition, Generator
+from bneditor.model.edits import update_nodes
+from bneditor.model.generators import Deterministic, Formula, NoisyMax, Ranked
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.ui.commands import Command
+from bneditor.ui.table.open_table import OpenTable
+from bneditor.ui.table.rules.deterministic import DeterministicEditor
+from bneditor.ui.table.rules.editor import RuleEditor
+from bneditor.ui.table.rules.formula import FormulaEditor
+from bneditor.ui.table.rules.noisy_max import NoisyMaxEditor
+from bneditor.ui.table.rules.ranked import RankedEditor
+
+
+class Kind(NamedTuple):
+    title: str
+    rule: type[Generator] | None = None
+    first: Callable[[Definition], Generator] | None = None
+    editor: Callable[[OpenTable], RuleEditor[Any]] | None = None
+
+
+KINDS = (
+    Kind("Probabilities"),
+    Kind("Noisy-OR/MAX", NoisyMax, first_rules.first_noisy_max, NoisyMaxEditor),
+    Kind("Weighted", Ranked, first_rules.first_ranked, RankedEditor),
+    Kind("Deterministic", Deterministic, first_rules.first_deterministic, DeterministicEditor),
+    Kind("Formula", Formula, first_rules.first_formula, FormulaEditor),
+)
+
+
+def kind_of(node: Node) -> Kind:
+    generator = node.definition.generator
+    return next(kind for kind in KINDS if kind.rule is (type(generator) if generator else None))
+
+
+class KindChooser:
+    """Trying another kind loses nothing: going back finds the table as it was left."""
+
+    def __init__(self, table: OpenTable) -> None:
+        self._table = table
+        self._left: dict[Kind, Definition] = {}
+        """What the open node had under each kind that it was switched from."""
+        self._node_id: int | None = None
+        table.session.opened.connect(self._left.clear)
+
+    def choose(self, kind: Kind) -> None:
+        self._table.leaving.emit()
+        node = self._table.node
+        if node is None or kind == kind_of(node):
+            return
+        if node.id != self._node_id:
+            self._left.clear()
+            self._node_id = node.id
+        old = node.definition
+        typed = old.generator is None and bool(old.rows.origins.any())
+        if not self._table.edit(
+            f"Make the table {kind.title.lower()}", partial(self._switched, kind)
+        ):
+            return
+        if typed or old.generator is not None:
+            self._left[kind_of(node)] = old
+        if typed:
+            self._table.session.noticed.emit(
+                "The rule now writes this table. Choose Probabilities to get your numbers back."
+            )
+
+    def freeze(self) -> None:
+        self._table.edit("Turn the rule into numbers", remove_rule)
+
+    def commands(self) -> list[Command]:
+        command = partial(Command, "Table/Kind of table")
+        table = self._table
+        return [
+            *(
+                command(
+                    kind.title,
+                    partial(self.choose, kind),
+                    enabled=lambda: table.node is not None,
+                    checked=partial(self._is_open, kind),
+                )
+                for kind in KINDS
+            ),
+            command(
+                "Turn the rule into numbers",
+                self.freeze,
+                group="freeze",
+                enabled=lambda: table.sheet is not None and not self._is_open(KINDS[0]),
+            ),
+        ]
+
+    def _is_open(self, kind: Kind) -> bool:
+        return self._table.node is not None and kind_of(self._table.node) == kind
+
+    def _switched(self, kind: Kind, network: Network, name: str) -> Network:
+        definition, left = network[name].definition, self._left.get(kind)
+        if left is not None and left.family == definition.family:
+            return update_nodes(network, [name], definition=left)
+        if kind.first is None:
+            return remove_rule(network, name)
+        return set_rule(network, name, kind.first(definition))

@@ -1,0 +1,179 @@
+"""A short table of what each cause brings about alone, in place of the full one."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QHeaderView,
+    QLineEdit,
+    QSizePolicy,
+    QTableView,
+    QVBoxLayout,
+)
+
+from bneditor.editing.tables.numbers import exact_text, read_probability, short_text
+from bneditor.editing.tables.rules import rest_of
+from bneditor.errors import Error, ModelError
+from bneditor.model.generators import NoisyMax
+from bneditor.model.generators.noisy_max import Distribution
+from bneditor.model.generators.orders import Order, ranks
+from bneditor.ui.plain_text import plain_label, plain_tooltip
+from bneditor.ui.style import styled
+from bneditor.ui.table.grid.cells import NUMBER_ALIGNMENT
+from bneditor.ui.table.grid.model import ROOT, Index, Role
+from bneditor.ui.table.open_table import OpenTable
+from bneditor.ui.table.rules.editor import RuleEditor, with_item
+from bneditor.ui.theme import theme
+
+
+class NoisyMaxEditor(RuleEditor[NoisyMax]):
+    def __init__(self, table: OpenTable) -> None:
+        super().__init__(table)
+        self.view = _CauseView()
+        self.view.setAccessibleName("What each cause brings about alone")
+        self._model = _Causes(self)
+        self.view.setModel(self._model)
+        self.view.verticalHeader().hide()
+        self.view.verticalHeader().setMinimumSectionSize(1)
+        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        header = self.view.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setMinimumSectionSize(self.fontMetrics().horizontalAdvance("0.0000") + 10)
+        header.setDefaultSectionSize(header.minimumSectionSize() + 6)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.setMinimumWidth(
+            min(110 + header.defaultSectionSize() * (len(self.node.states) - 1), 330)
+        )
+        self._hint = styled(plain_label(), "muted")
+        self._hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        own = len(self.node.parents)
+        footer = QHBoxLayout()
+        footer.addWidget(self._hint, 1)
+        footer.addWidget(self.order_button(lambda: {own: self.rule.severity[::-1]}, self._reorder))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 0, 4, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.view)
+        layout.addLayout(footer)
+
+    def refresh(self) -> None:
+        self._hint.setText(f"“{self.node.states[self.rule.severity[-1]]}” gets the rest.")
+        self.view.viewport().update()
+        self.view.horizontalHeader().viewport().update()
+
+    def finish(self) -> None:
+        if field := self.view.findChild(QLineEdit):
+            self.view.commitData(field)
+            self.view.closeEditor(field, self.view.itemDelegate().EndEditHint.NoHint)
+
+    def _reorder(self, _axis: int, order: Order) -> None:
+        """The strengths stay, and go to the states that are now as severe."""
+        rule, severity = self.rule, order[::-1]
+
+        def moved(row: Distribution) -> Distribution:
+            return tuple(row[rule.severity[rank]] for rank in ranks(severity))
+
+        effects = tuple(tuple(map(moved, effect)) for effect in rule.effects)
+        self.apply("Change order of states", NoisyMax(effects, moved(rule.leak), severity))
+
+
+class _CauseView(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter moves down, as in the grid."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            below = self.currentIndex().siblingAtRow(self.currentIndex().row() + 1)
+            if below.isValid():
+                self.setCurrentIndex(below)
+        else:
+            super().keyPressEvent(event)
+
+
+class _Causes(QAbstractTableModel):
+    """The leak, then each state of each parent. The first column names the cause."""
+
+    def __init__(self, editor: NoisyMaxEditor) -> None:
+        super().__init__(editor)
+        self._editor = editor
+        shape = editor.node.definition.shape[:-1]
+        self._causes = [
+            None,
+            *((axis, s) for axis, count in enumerate(shape) for s in range(count)),
+        ]
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self._causes)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self._editor.node.states)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flag = Qt.ItemFlag
+        number = flag.ItemIsEnabled | flag.ItemIsSelectable | flag.ItemIsEditable
+        return number if index.column() else flag.ItemIsEnabled
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> str | None:
+        if role != Role.DisplayRole or orientation != Qt.Orientation.Horizontal:
+            return None
+        return self._editor.node.states[self._state(section)] if section else "Cause alone"
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
+        row, percent = self._row(index), self._editor.table.options["percent"]
+        if role == Role.ForegroundRole and row == self._editor.rule.no_effect:
+            return QColor(theme().colours.muted)
+        if role == Role.ToolTipRole:
+            cause = self._name(index) if index.row() else "causes that are not in the network"
+            return plain_tooltip(f"The chance of each effect from nothing but {cause}")
+        if not index.column():
+            return self._name(index) if role == Role.DisplayRole else None
+        if role in (Role.DisplayRole, Role.EditRole):
+            write = short_text if role == Role.DisplayRole else exact_text
+            return write(row[self._state(index.column())], percent=percent)
+        return NUMBER_ALIGNMENT if role == Role.TextAlignmentRole else None
+
+    def setData(self, index: Index, value: object, role: int = Role.EditRole) -> bool:
+        editor, rule = self._editor, self._editor.rule
+        try:
+            row = self._row_with(index, str(value))
+        except Error as problem:
+            editor.table.session.noticed.emit(f"Nothing was entered. {problem}")
+            return False
+        if (cause := self._causes[index.row()]) is None:
+            return editor.apply("Change leak", replace(rule, leak=row))
+        axis, state = cause
+        effects = with_item(rule.effects, axis, with_item(rule.effects[axis], state, row))
+        return editor.apply("Change effect", replace(rule, effects=effects))
+
+    def _row_with(self, index: Index, text: str) -> Distribution:
+        chance = read_probability(text or "0", percent=self._editor.table.options["percent"])
+        off = self._editor.rule.severity[-1]
+        row = with_item(with_item(self._row(index), self._state(index.column()), chance), off, 0.0)
+        if rest_of(row) < 0:
+            raise ModelError(
+                f"With {text}, the chances for {self._name(index)} come to more than 1."
+            )
+        return with_item(row, off, rest_of(row))
+
+    def _state(self, column: int) -> int:
+        return self._editor.rule.severity[-1 - column]
+
+    def _row(self, index: Index) -> Distribution:
+        cause, rule = self._causes[index.row()], self._editor.rule
+        return rule.leak if cause is None else rule.effects[cause[0]][cause[1]]
+
+    def _name(self, index: Index) -> str:
+        if (cause := self._causes[index.row()]) is None:
+            return "Leak"
+        parent = self._editor.family[cause[0]]
+        return f"{parent.name} = {parent.states[cause[1]]}"

@@ -1,0 +1,77 @@
+"""The one line above the table: whose it is, its kind, and the commands most often wanted."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QSizePolicy, QToolButton, QWidget
+
+from bneditor.ui.commands import Command
+from bneditor.ui.plain_text import plain_label, plain_tooltip
+from bneditor.ui.style import styled
+from bneditor.ui.table.menus import command_menu, small_button
+from bneditor.ui.table.open_table import OpenTable
+from bneditor.ui.table.rules.kinds import KINDS, KindChooser, kind_of
+
+_BUTTONS = (
+    "Show the rule",
+    "Add state",
+    "Normalise table",
+    "Show percentages",
+    "Transpose",
+    "Open table in a large window",
+)
+
+
+class Toolbar(QWidget):
+    def __init__(self, table: OpenTable, chooser: KindChooser, commands: Sequence[Command]) -> None:
+        super().__init__()
+        self._table, self._chooser, self._commands = table, chooser, commands
+        self._title = styled(plain_label(), "heading")
+        self._title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.kinds = QComboBox()
+        self.kinds.setAccessibleName("Kind of table")
+        self.kinds.setToolTip("Type the probabilities, or have a rule write them")
+        self.kinds.addItems([kind.title for kind in KINDS])
+        self.kinds.activated.connect(self._choose)
+        self._filtered = styled(QPushButton(), "link")
+        self._filtered.setToolTip("The rows are filtered. Click to show them all.")
+        self._filtered.clicked.connect(lambda: table.filter({}))
+        self._more = small_button("More", "ph.dots-three-bold")
+        self._more.clicked.connect(self._show_more)
+
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(6, 0, 4, 3)
+        layout.setSpacing(1)
+        layout.addWidget(self._title, 1)
+        layout.addWidget(self._filtered)
+        layout.addWidget(self.kinds)
+        self._buttons: list[tuple[QToolButton, Command]] = []
+        by_title = {command.title: command for command in commands}
+        for command in (by_title[title] for title in _BUTTONS if title in by_title):
+            button = small_button(command.title, command.icon)
+            button.setCheckable(command.checked is not None)
+            button.clicked.connect(lambda _=False, run=command.run: run())
+            layout.addWidget(button)
+            self._buttons.append((button, command))
+        layout.addWidget(self._more)
+
+    def refresh(self) -> None:
+        node, sheet = self._table.node, self._table.sheet
+        if node is None:
+            return
+        self._title.setText(" ".join(node.label.split()))
+        self._title.setToolTip(plain_tooltip(node.label))
+        self.kinds.setCurrentIndex(KINDS.index(kind_of(node)))
+        self._filtered.setVisible(sheet is not None and sheet.filtered)
+        if sheet is not None:
+            self._filtered.setText(f"{sheet.line_count:,} of {len(sheet.values):,} ×")
+        for button, command in self._buttons:
+            button.setEnabled(command.enabled())
+            button.setChecked(command.checked is not None and command.checked())
+
+    def _choose(self, place: int) -> None:
+        self._chooser.choose(KINDS[place])
+        self.refresh()
+
+    def _show_more(self) -> None:
+        menu = command_menu(self, (each for each in self._commands if each.menu == "Table"))
+        menu.popup(self._more.mapToGlobal(self._more.rect().bottomLeft()))
