@@ -1,5 +1,6 @@
 """Where the variables and the cliques lie. Places stay the same from step to step."""
 
+import math
 from statistics import fmean
 
 from bneditor.drawing.arcs import Route, straight_route
@@ -35,12 +36,17 @@ class Sheet:
         if start > end:
             return self.route(end, start)[::-1]
         if (start, end) not in self._routes:
-            self._routes[start, end] = (
-                straight_route(self.boxes[start], self.boxes[end])
-                if self.crowded
-                else route(self.board, start, end)
-            )
+            self._routes[start, end] = self._find_route(start, end)
         return self._routes[start, end]
+
+    def _find_route(self, start: int, end: int) -> Route:
+        if self.crowded:
+            return straight_route(self.boxes[start], self.boxes[end])
+        points = list(route(self.board, start, end))
+        if not self.faces[start].heading:
+            points[0] = _onto_pill(self.boxes[start], points[0])
+            points[-1] = _onto_pill(self.boxes[end], points[-1])
+        return tuple(points)
 
     def node_at(self, point: Point) -> int | None:
         return max(self.board.overlapping(Box(*point, 0, 0)), default=None)
@@ -106,6 +112,14 @@ def _drawn_together(centres: list[Point], faces: list[Face]) -> list[Box]:
         if all(len(board.overlapping(space)) == 1 for space in spaces):
             break
     return boxes
+
+
+def _onto_pill(box: Box, point: Point) -> Point:
+    """The nearest point of the box's outline once its ends are rounded."""
+    radius, y = box.height / 2, box.centre[1]
+    x = min(max(point[0], box.x + radius), box.right - radius)
+    share = radius / (math.dist(point, (x, y)) or radius)
+    return x + (point[0] - x) * share, y + (point[1] - y) * share
 
 
 def centred(centre: Point, face: Face) -> Box:

@@ -145,7 +145,7 @@ class Sketch:
             at = box.right - 4, box.y - 3
             yield from tag(score, at, colours.track, colours.arc, colours.text)
         if finding := self.scene.findings.get(node):
-            at = box.centre[0], box.bottom + 5
+            at = box.centre[0], box.bottom + 7
             yield from tag(finding, at, colours.finding_soft, colours.finding, colours.text)
 
     def _mark(self, node: int) -> Mark:

@@ -48,7 +48,8 @@ class Moralising(Chapter):
     def _marry(self, number: int) -> Step:
         lesson, names = self.lesson, self.lesson.names
         marriages = lesson.compilation.marriages
-        one, other, child = marriages[number]
+        *couple, child = marriages[number]
+        one, other = sorted(couple)
         links = [
             link._replace(mark=Mark.INVOLVED)
             if link.end == child and link.start in (one, other)

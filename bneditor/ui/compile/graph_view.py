@@ -1,5 +1,6 @@
 """Shows a step's graph: it fades from step to step, follows the action, and zooms and pans."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import (
@@ -25,7 +26,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from bneditor.drawing.shapes import Box, Ellipse, Group
 from bneditor.drawing.stages.geometry import along, fitting_scale, length, window_on
 from bneditor.drawing.stages.links import legend_shapes
-from bneditor.drawing.stages.scenes import framing, picked, whole
+from bneditor.drawing.stages.scenes import framing, picked
 from bneditor.model.node import Point
 from bneditor.ui.compile.frames import Frame
 from bneditor.ui.compile.shots import Shot, shoot
@@ -38,6 +39,7 @@ from bneditor.ui.timers import Soon
 ANIMATION_MS = 450
 MOST_FITTED_SCALE = 1.5
 MOST_SCALE = 4.0
+LEGEND_HEIGHT = 24
 
 
 class GraphView(QWidget):
@@ -53,7 +55,7 @@ class GraphView(QWidget):
         self.shot: Shot | None = None
         self._earlier: Shot | None = None
         self._window = self._earlier_window = Box(0, 0, 1, 1)
-        self._steered = False
+        self._overview = self._steered = False
         """The user has zoomed or panned, so the view no longer fits itself."""
         self._pressed: QPointF | None = None
         self._panning = self._dimmed = False
@@ -72,7 +74,7 @@ class GraphView(QWidget):
         if frame is None:
             self._lane.drop("shot")
             self.shot = self._earlier = None
-        elif self._frame is None or frame.sheet is not self._frame.sheet:
+        elif self._overview or self._frame is None or frame.sheet is not self._frame.sheet:
             self._steered = False
         self._frame = frame
         self._shoot()
@@ -83,9 +85,10 @@ class GraphView(QWidget):
         self.update()
 
     def fit(self) -> None:
-        if self.shot:
-            self._move_to(whole(self.shot.frame.sheet, self._size, MOST_FITTED_SCALE))
-            self._steered = self._window != self._framed(self.shot.frame)
+        """Show the whole graph, until the next step."""
+        if frame := self._frame:
+            self._move_to(self._framed(replace(frame, scene=replace(frame.scene, marks={}))))
+            self._overview = True
 
     def zoom(self, factor: float, at: QPointF | None = None) -> None:
         if self.shot:
@@ -112,7 +115,7 @@ class GraphView(QWidget):
             self._paint_shot(painter, self.shot)
             legend = tuple(legend_shapes(self.shot.frame.scene, colours))
             if legend:
-                corner = Group(legend, (12, self.height() - 16))
+                corner = Group(legend, (12, self.height() - LEGEND_HEIGHT * 0.6))
                 painter.fillRect(QRectF(*corner.box.grown(6)), brush(colours.canvas))
                 paint_shape(painter, corner)
             if self._dimmed:
@@ -187,12 +190,15 @@ class GraphView(QWidget):
 
     def _move_to(self, window: Box) -> None:
         self._animation.stop()
-        self._window, self._steered = window, True
+        self._window, self._steered, self._overview = window, True, False
         self._reshoot.request()
         self.update()
 
     def _framed(self, frame: Frame) -> Box:
-        return framing(frame.scene, frame.sheet, self._size, MOST_FITTED_SCALE)
+        width, height = self._size
+        room = width, max(height - LEGEND_HEIGHT, 1)
+        window = framing(frame.scene, frame.sheet, room, MOST_FITTED_SCALE)
+        return window._replace(height=window.width * height / width)
 
     def _window_for(self, frame: Frame) -> Box:
         """A view that the user has set stays, and moves only to keep a new step in sight."""

@@ -21,6 +21,7 @@ class Narration(QWidget):
         self._player = player
         self._question: Question | None = None
         self.title, self.sentence = paragraph(look="title"), paragraph()
+        self.sentence.setStyleSheet(f"font-size: {self.font().pointSizeF() * 1.15:.1f}pt")
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.sentence.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -53,7 +54,9 @@ class Narration(QWidget):
             title, sentence = frame.step.title, frame.step.sentence
         self.title.setText(title)
         self.sentence.setText(sentence)
-        self.sentence.setMinimumHeight(0 if question else 2 * self.fontMetrics().lineSpacing() + 2)
+        # Room for two lines keeps the graph still from step to step.
+        line = self.sentence.fontMetrics().lineSpacing()
+        self.sentence.setMinimumHeight(0 if question else 2 * line + 2)
         self.warning.setText(frame.step.warning if frame and not player.stale else "")
         self._alert.setVisible(bool(self.warning.text()))
         for each in self.title, self.sentence:

@@ -48,10 +48,12 @@ class CompilePart(QWidget):
         self._body = row(self.graph, self.tables, spacing=0)
         head = column(self.stages, self.narration, margin=8, spacing=2)
         foot = row(self.options, fit, self.exercise, self.export, margin=6)
+        foot.setStretch(0, 1)
         layout = column(head, self._body, foot, spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusProxy(self.graph)
         self.graph.clicked.connect(steering.click)
         self.graph.menu_wanted.connect(steering.open_menu)
         player.changed.connect(self._follow)
@@ -84,14 +86,13 @@ class CompilePart(QWidget):
                 )
                 for title, run in self._export_choices().items()
             ),
-            view("Zoom in", partial(self.graph.zoom, ZOOM_STEP), (keys.ZoomIn,)),
+            view("Zoom in", partial(self.graph.zoom, ZOOM_STEP), (keys.ZoomIn, "Ctrl+=")),
             view("Zoom out", partial(self.graph.zoom, 1 / ZOOM_STEP), (keys.ZoomOut,)),
-            view("Zoom to fit", self.graph.fit),
+            view("Zoom to fit", self.graph.fit, ("Ctrl+0",)),
         ]
 
     def showEvent(self, event: QShowEvent) -> None:
         self.player.watch(True)
-        self.graph.setFocus()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.player.watch(False)

@@ -36,8 +36,8 @@ class Player(QObject):
         # A lane of its own, so that a step never queues behind an analysis or an export.
         self.lane = Lane("steps")
         self.destroyed.connect(partial(Lane.close, self.lane))
-        self._clock = QTimer(self, interval=STEP_MS)
-        self._clock.timeout.connect(self._play_on)
+        self.clock = QTimer(self, interval=STEP_MS)
+        self.clock.timeout.connect(self._play_on)
         session.opened.connect(self._start_again)
         for signal in session.changed, session.selection_changed, session.live.changed:
             signal.connect(self._follow)
@@ -52,7 +52,7 @@ class Player(QObject):
 
     @property
     def playing(self) -> bool:
-        return self._clock.isActive()
+        return self.clock.isActive()
 
     @property
     def number(self) -> int:
@@ -67,7 +67,7 @@ class Player(QObject):
         """Nothing is worked out while the tab is hidden."""
         self._in_sight = in_sight
         if not in_sight:
-            self._clock.stop()
+            self.clock.stop()
             self.lane.drop("frame")
         self._follow()
 
@@ -98,10 +98,10 @@ class Player(QObject):
 
     def toggle_playing(self) -> None:
         if self.playing:
-            self._clock.stop()
+            self.clock.stop()
             self.changed.emit()
         else:
-            self._clock.start()
+            self.clock.start()
             self.go_to_number(0) if self.at_end else self.forward()
 
     def toggle_exercising(self) -> None:
@@ -123,7 +123,7 @@ class Player(QObject):
 
     @Slot()
     def _start_again(self) -> None:
-        self._clock.stop()
+        self.clock.stop()
         self.lane.drop("frame")
         self.frame, self.choices, self._framer, self.answers = None, Choices(), Framer(), []
         self.go(Place(Stage.NETWORK))
@@ -155,6 +155,6 @@ class Player(QObject):
 
     def _give_up(self, reason: Error | str) -> None:
         self.lane.drop("frame")
-        self._clock.stop()
+        self.clock.stop()
         self.frame, self.trouble = None, str(reason)
         self.changed.emit()

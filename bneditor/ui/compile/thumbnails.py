@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QToolButton, QWidget
 from bneditor.drawing.colours import Colours
 from bneditor.drawing.stages.sheets import Sheets
 from bneditor.drawing.stages.thumbnails import thumbnails
+from bneditor.errors import Error
 from bneditor.job import Job
+from bneditor.model.node import Node
 from bneditor.teaching.lesson import Lesson
 from bneditor.teaching.steps import Stage
 from bneditor.ui.pictures import to_image
@@ -32,6 +34,7 @@ class StageThumbnails(QWidget):
         super().__init__()
         self._session = session
         self._sheets: Sheets | None = None
+        self._nodes: tuple[Node, ...] | None = None
         self._colours: Colours | None = None
         self.buttons = {stage: self._button(stage) for stage in _TITLES}
         self.setLayout(row(*self.buttons.values(), spacing=0))
@@ -66,25 +69,25 @@ class StageThumbnails(QWidget):
         network, answer = session.network, session.live.answer
         if not network:
             session.background.drop(self)
-            self._sheets = self._colours = None
+            self._sheets = self._nodes = None
             self._show_images([(stage, QImage(), "") for stage in _TITLES])
         elif answer.compilation and answer.network.has_tables_of(network):
             # Findings change none of this, and leave the nodes the very same tuple.
-            if (
-                self._sheets
-                and self._sheets.network.nodes is network.nodes
-                and self._colours is colours
-            ):
+            if self._nodes is network.nodes and self._colours is colours:
                 return
-            self._colours = colours
+            self._nodes, self._colours = network.nodes, colours
             lesson = partial(Lesson, network, answer.compilation)
             work = partial(_drawn, lesson, self._sheets, colours, self.devicePixelRatioF())
-            session.background.submit(self, work, self._show)
+            session.background.submit(self, work, self._show, self._forget)
 
     def _show(self, drawn: Drawn) -> None:
         self._sheets, images = drawn
         self._show_images(images)
         self.setEnabled(self._sheets.network.has_tables_of(self._session.network))
+
+    def _forget(self, _: Error) -> None:
+        """After Cancel, the next change of any kind draws them again."""
+        self._nodes = None
 
     def _show_images(self, images: list[tuple[Stage, QImage, str]]) -> None:
         for stage, image, fact in images:

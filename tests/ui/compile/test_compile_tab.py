@@ -1,0 +1,265 @@
+import re
+import threading
+
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+import bneditor
+from bneditor.drawing.colours import DARK
+from bneditor.model.edits import drop_nodes
+from bneditor.teaching.steps import Stage
+from bneditor.ui.style import use_colours
+from bneditor.ui.timers import Soon
+from tests.ui.driving import buttons, choose_file, click, click_button, notices, press, put
+
+
+class Lecturer:
+    """Each action waits until the tab shows its result."""
+
+    def __init__(self, window, qtbot, settle):
+        self.window, self.part, self.session = window, window.parts.compile, window.session
+        self._qtbot, self._settle = qtbot, settle
+
+    def open(self, network):
+        put(self.window, network)
+        self.press("Ctrl+2")
+
+    def wait(self):
+        self._settle(self.session)
+        self._qtbot.waitUntil(lambda: not self.part.player.lane.jobs, timeout=60_000)
+
+    def press(self, *keys):
+        for key in keys:
+            press(self.window, key)
+            self.wait()
+
+    def push(self, title):
+        click_button(self.part, title)
+        self.wait()
+
+    def edit(self, change):
+        self.session.edit("Edit", change)
+        self.wait()
+
+    def place_of(self, name):
+        """Of a node, or of the first clique that holds it."""
+        redrawing = self.part.graph.findChild(Soon)
+        self._qtbot.waitUntil(lambda: not redrawing.isActive())
+        self.wait()
+        frame, variable = self.part.player.frame, self.session.network.index[name]
+        node = frame.timeline.lesson.holders[variable][0] if frame.scene.of_cliques else variable
+        return self.part.graph.on_screen(frame.sheet.boxes[node].centre).toPoint()
+
+    def click(self, name, modifier=Qt.KeyboardModifier.NoModifier):
+        click(self.part.graph, self.place_of(name), modifier)
+        self.wait()
+
+    def choose(self, chooser, place):
+        chooser.setFocus()
+        self.press("Home", *["Down"] * place)
+
+    def find(self, name, state):
+        options = self.part.options
+        self.choose(options.node, options.node.findData(self.session.network[name].id))
+        self.choose(options.state, options.state.findText(state))
+
+    @property
+    def title(self):
+        return self.part.narration.title.text()
+
+    @property
+    def sentence(self):
+        return self.part.narration.sentence.text()
+
+    def rows(self, table=0):
+        return {row[0]: row[1:] for row in self.part.tables.tables[table].rows}
+
+
+@pytest.fixture
+def lecturer(window, qtbot, settle):
+    lecturer = Lecturer(window, qtbot, settle)
+    lecturer.open(bneditor.retract(bneditor.example("asia")))
+    return lecturer
+
+
+def test_the_lecture(lecturer, tmp_path):
+    assert lecturer.title == "The network"
+    lecturer.press("Right")
+    assert lecturer.title.startswith("Marry")
+    lecturer.press("Right", "Right", "Right", "Right", "Left")
+    assert lecturer.title == "Choose an elimination order"
+
+    lecturer.click("either")
+    assert lecturer.title == "Eliminate either"
+    assert (lecturer.rows()["By hand"][-1], lecturer.rows()["Min-fill"][-1]) == ("76", "40")
+    lecturer.click("smoke")
+    assert lecturer.part.player.choices.first == ("either", "smoke")
+    lecturer.push("Cliques")
+    lecturer.push("Back to the engine’s order")
+    lecturer.push("Triangulate")
+    assert "By hand" not in lecturer.rows()
+    lecturer.click("lung")
+    lecturer.push("Undo my choices")
+    assert "By hand" not in lecturer.rows()
+
+    lecturer.push("Propagate")
+    lecturer.find("asia", "yes")
+    lecturer.find("dysp", "yes")
+    lecturer.click("xray")
+    assert re.search(r"root C\d \{either, xray\}", lecturer.sentence)
+    lecturer.press(*["Right"] * 8)
+    assert "P(evidence) = 0.004501375" in lecturer.sentence
+    lecturer.press(*["PgDown"] * 6)
+    assert lecturer.rows()["bronc"] == ["yes 81.1%, no 18.9%"]
+
+    lecturer.part.export.menu().actions()[1].trigger()
+    choose_file(lecturer.window, tmp_path / "asia")
+    lecturer.wait()
+    assert notices(lecturer.window) == ["Saved 8 slides as asia.pdf."]
+    assert (tmp_path / "asia.pdf").read_bytes().startswith(b"%PDF")
+
+    lecturer.find("tub", "yes")
+    lecturer.find("either", "no")
+    assert "tub = yes and either = no clash" in lecturer.part.narration.warning.text()
+    assert lecturer.part.narration.warning.isVisible()
+
+
+def test_the_scrubber_and_the_stage_keys_move_along_one_timeline(lecturer):
+    bar = lecturer.part.stages
+    end = bar.buttons[Stage.CLIQUES].geometry().right()
+    click(bar.scrubber, QPoint(end, 8))
+    lecturer.wait()
+    assert lecturer.title == "The cliques"
+    lecturer.press("Right")
+    assert bar.buttons[Stage.TREE].isChecked()
+    lecturer.press("Ctrl+Right")
+    assert lecturer.title.startswith("Propagate")
+
+
+def test_playing_goes_on_by_itself_and_stops_at_the_end(lecturer, qtbot):
+    player = lecturer.part.player
+    player.clock.setInterval(5)
+    lecturer.push("Variable elimination")
+    lecturer.press("Space")
+    qtbot.waitUntil(lambda: not player.playing)
+    lecturer.wait()
+    assert lecturer.title.startswith("The belief in")
+    assert "Play" in buttons(lecturer.part)
+
+
+def test_an_exercise_asks_before_it_shows(lecturer):
+    lecturer.push("Exercise")
+    lecturer.press("Right")
+    assert lecturer.sentence == "Which two nodes must be married?"
+    assert not any(link.added for link in lecturer.part.player.frame.scene.links)
+    lecturer.push("tub and lung")
+    assert lecturer.title.startswith("Marry")
+    assert "Right" in lecturer.part.narration.verdict.text()
+    lecturer.press("Right")
+    lecturer.push("lung and bronc")
+    assert "Not quite. 1 of 2" in lecturer.part.narration.verdict.text()
+
+
+def test_old_numbers_go_at_once_and_the_new_ones_follow(lecturer):
+    lecturer.part.show_stage("propagation")
+    lecturer.wait()
+    assert lecturer.rows()["smoke"] == ["yes 50.0%, no 50.0%"]
+    held = threading.Event()
+    lecturer.session.live.lane.submit("hold", lambda _: held.wait(), lambda _: None)
+    lecturer.session.edit("Edit", lambda net: bneditor.set_table(net, "smoke", [0.2, 0.8]))
+    assert not lecturer.part.tables.tables
+    assert not lecturer.part.narration.sentence.isEnabled()
+    assert not lecturer.part.export.isEnabled()
+    held.set()
+    lecturer.wait()
+    assert lecturer.rows()["smoke"] == ["yes 20.0%, no 80.0%"]
+
+
+def test_it_follows_edits_that_take_its_choices_away(lecturer):
+    lecturer.push("Triangulate")
+    lecturer.click("either")
+    lecturer.edit(lambda net: drop_nodes(net, ["either"]))
+    assert "by hand" not in lecturer.sentence
+    lecturer.edit(lambda net: drop_nodes(net, list(net)))
+    assert "Add some nodes" in lecturer.sentence
+    lecturer.press("Ctrl+Z", "Ctrl+Z")
+    assert lecturer.title == "Eliminate either"
+
+
+def test_a_selected_node_gets_its_subtree_shown(lecturer):
+    lecturer.click("bronc")
+    assert [node.name for node in lecturer.session.selected] == ["bronc"]
+    lecturer.push("Junction tree")
+    lecturer.push("Why is it slow?")
+    assert "would save 30%" in lecturer.sentence
+    lecturer.press("Left")
+    assert lecturer.title == "The running intersection of bronc"
+
+
+def test_merging_removes_a_loop_and_can_be_undone(lecturer):
+    lecturer.open(bneditor.example("lung-cancer"))
+    lecturer.push("Pearl’s messages")
+    lecturer.push("Merge the nodes")
+    assert "singly connected" in lecturer.sentence
+    lecturer.press("Ctrl+Z")
+    lecturer.push("Condition")
+    assert "2 cases" in lecturer.sentence
+
+
+def test_a_nodes_menu_sets_a_finding(lecturer):
+    graph, place = lecturer.part.graph, lecturer.place_of("smoke")
+    reason = QContextMenuEvent.Reason.Mouse
+    QApplication.sendEvent(graph, QContextMenuEvent(reason, place, graph.mapToGlobal(place)))
+    menu = QApplication.activePopupWidget()
+    click(menu, menu.actionGeometry(menu.actions()[1]).center())
+    assert lecturer.session.network.findings == {"smoke": "no"}
+
+
+def test_the_wheel_zooms_at_the_pointer_and_a_drag_pans_without_picking(lecturer):
+    graph, place = lecturer.part.graph, lecturer.place_of("smoke")
+    other = lecturer.place_of("asia")
+    none, phase = Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+    at, turn = QPointF(place), QPoint(0, 240)
+    graph.wheelEvent(
+        QWheelEvent(at, at, QPoint(), turn, Qt.MouseButton.NoButton, none, phase, False)
+    )
+    assert (lecturer.place_of("smoke") - place).manhattanLength() <= 2
+    assert lecturer.place_of("asia").x() < other.x() - 20
+    QTest.mousePress(graph, Qt.MouseButton.LeftButton, none, place)
+    QTest.mouseMove(graph, place + QPoint(40, 30))
+    QTest.mouseRelease(graph, Qt.MouseButton.LeftButton, none, place + QPoint(40, 30))
+    assert (lecturer.place_of("smoke") - place - QPoint(40, 30)).manhattanLength() <= 2
+    assert not lecturer.session.selection
+
+
+def test_numbered_slides_never_overwrite_unasked(lecturer, tmp_path):
+    (tmp_path / "moral-2.svg").write_text("mine")
+    lecturer.push("Moralise")
+    lecturer.part.export.menu().actions()[2].trigger()
+    choose_file(lecturer.window, tmp_path / "moral.svg")
+    lecturer.wait()
+    assert "Nothing was saved" in notices(lecturer.window)[0]
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_thumbnails_follow_edits_and_open_their_stage(lecturer, qtbot):
+    lecturer.press("Ctrl+1")
+    thumbnails = lecturer.window.parts.inference.thumbnails
+    moral = thumbnails.buttons[Stage.MORAL]
+    qtbot.waitUntil(lambda: moral.toolTip().startswith("2 marriages"))
+    lecturer.session.edit("Add", lambda net: bneditor.add_arc(net, "asia", "xray"))
+    assert not thumbnails.isEnabled()
+    qtbot.waitUntil(lambda: moral.toolTip().startswith("3 marriages"))
+    click(moral)
+    lecturer.wait()
+    assert lecturer.part.isVisible()
+    assert lecturer.title == "The moral graph"
+
+
+def test_the_graph_follows_the_theme(lecturer):
+    use_colours(DARK)
+    lecturer.wait()
+    assert lecturer.part.graph.shot.image.pixelColor(0, 0).name() == DARK.canvas
