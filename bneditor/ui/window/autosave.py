@@ -14,6 +14,7 @@ from bneditor.ui.session import Session
 from bneditor.ui.settings import state_folder
 from bneditor.ui.timers import Soon
 from bneditor.ui.widgets import Choice
+from bneditor.ui.window.dialogs import ask
 from bneditor.ui.window.notices import Notices
 from bneditor.ui.window.opening import Opening
 
@@ -80,9 +81,17 @@ class Autosave(QObject):
             notice = self._notices.offer(
                 f"Unsaved work on “{copy.title}” was left on {copy.written:%d %B at %H:%M:%S}.",
                 Choice("Recover", partial(self._recover, copy)),
-                Choice("Discard", partial(_discard, copy)),
+                Choice("Discard…", partial(self._confirm_discarding, copy)),
             )
             notice.outlives_document = True
+
+    def _confirm_discarding(self, copy: Abandoned) -> None:
+        ask(
+            self._notices.host.window(),
+            f"Discard the unsaved work on “{copy.title}” for good?",
+            Choice("&Recover it", partial(self._recover, copy)),
+            Choice("&Discard it", partial(_discard, copy)),
+        )
 
     def _recover(self, copy: Abandoned) -> None:
         backup = Backup(copy.folder)

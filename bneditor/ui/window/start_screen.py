@@ -21,6 +21,7 @@ from bneditor.ui.plain_text import plain_menu_text, plain_tooltip
 from bneditor.ui.session import Session
 from bneditor.ui.style import styled
 from bneditor.ui.theme import theme
+from bneditor.ui.timers import Soon
 from bneditor.ui.widgets import STRETCH, button, clear, column, label, paragraph, row
 from bneditor.ui.window.recent import recent_files
 
@@ -50,12 +51,14 @@ class StartScreen(QScrollArea):
         self.setWidgetResizable(True)
         self.setAccessibleName("Start")
         self.setFocusProxy(self.new_button)
-        theme().changed.connect(self._draw_thumbnails)
+        self._redraw = Soon(self, 0, self._draw_thumbnails)
+        theme().changed.connect(self._redraw.request)
+        session.filing.busy_changed.connect(self._redraw.request)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._list_recent()
-        self._draw_thumbnails()
+        self._redraw.request()
 
     def hideEvent(self, event: QHideEvent) -> None:
         for drawing in self._drawings():
@@ -112,7 +115,8 @@ class StartScreen(QScrollArea):
     @Slot()
     def _draw_thumbnails(self) -> None:
         colours = theme().colours
-        if self.isVisible():
+        # While a file is being opened, this screen is about to go.
+        if self.isVisible() and not self._session.filing.jobs:
             for example, with_beliefs in self._drawings():
                 self._session.background.submit(
                     (example, with_beliefs),

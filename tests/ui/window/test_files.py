@@ -3,6 +3,7 @@
 import errno
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
@@ -10,7 +11,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 import bneditor
-from bneditor.document.recovery import abandoned
+from bneditor.document.document import Document
+from bneditor.document.recovery import Backup, abandoned
 from bneditor.formats.examples import examples
 from bneditor.ui.faults import faults, log_path
 from bneditor.ui.settings import state_folder
@@ -226,3 +228,20 @@ def test_an_unexpected_exception_is_shown_and_logged(edited, path, qtbot, filed,
     press(edited, "Ctrl+S")
     filed(edited)
     assert list(bneditor.load(path)) == ["Rain", "Wind"]
+
+
+def test_each_window_that_died_has_its_work_offered(new_window, qtbot, filed):
+    for name in ("first.bif", "second.bif"):
+        backup = Backup.new(state_folder() / "recovery")
+        backup.write(Document(origin=Path(name)), bneditor.rename_node(RAIN, "Rain", name))
+        backup.release()
+    window = new_window()
+    window.autosave.offer_recovery()
+    qtbot.waitUntil(lambda: len(notices(window)) == 2)
+    first, second = sorted(window.notices.current, key=lambda notice: notice.text)
+    click_button(second, "Recover")
+    filed(window)
+    assert list(window.session.network) == ["second.bif"]
+    click_button(first, "Discard…")
+    answer(window, "Discard it")
+    assert [list(bneditor.load(copy)) for copy in copies()] == [["second.bif"]]
