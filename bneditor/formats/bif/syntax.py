@@ -20,9 +20,12 @@ _WORD = re.compile(r"\s*(\S{0,30})")
 
 def without_comments(text: str) -> str:
     """Comments become spaces, so that all else keeps its line and column."""
-    if "/" not in text:
+    last_slash = text.rfind("/")
+    if last_slash < 0:
         return text
-    return _COMMENT.sub(_blanked, text)
+    # Often the only comment is at the top, and the rest need not be searched.
+    end = text.find("\n", last_slash) + 1 or len(text)
+    return _COMMENT.sub(_blanked, text[:end]) + text[end:]
 
 
 def property_text(match: re.Match[str]) -> str:

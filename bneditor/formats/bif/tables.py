@@ -4,6 +4,7 @@ import math
 import struct
 from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 import numpy as np
 import orjson
@@ -35,16 +36,12 @@ class TableReader:
     def _regular_rows(
         self, parents: tuple[NodeDraft, ...], shape: tuple[int, ...], start: int, end: int
     ) -> Floats | None:
-        """The usual layout: all rows, counted off in order. None for any other.
-
-        Three replacements turn `(a, b) 0.1, 0.9;` into JSON, which is parsed five times as fast.
-        """
+        """The usual layout, with every row given once. None for any other."""
         stride = shape[-1] + 1
         keys: list[str] = []
         packed = []
         for piece in _pieces(self._draft.text, start, end):
-            listed = piece.replace("(", '"').replace(")", '",').replace(";", ",")
-            items = orjson.loads(f"[{listed}]")
+            items = _items(piece)
             if len(items) % stride:
                 return None
             keys += items[::stride]
@@ -71,11 +68,21 @@ def _pieces(text: str, start: int, end: int) -> Iterator[str]:
     yield text[start:end].rstrip().removesuffix(";")
 
 
+def _items(rows: str) -> list[Any]:
+    """Each row's key, then its numbers. As JSON, they are parsed several times as fast."""
+    if "," in rows[rows.find(")") : rows.find(";")]:
+        listed = rows.replace(")", '",').replace(";", ",")
+    else:
+        listed = ",".join(rows.split()).replace(",,", ", ").replace(")", '"').replace(";", "")
+    items: list[Any] = orjson.loads("[" + listed.replace("(", '"') + "]")
+    return items
+
+
 def _regular_prior(body: str, shape: tuple[int, ...]) -> Floats | None:
     body = body.strip()
     if not body.startswith("table "):
         return None
-    numbers = orjson.loads(f"[{body[6:].removesuffix(';')}]")
+    numbers = orjson.loads(f"[{','.join(body[6:].removesuffix(';').replace(',', ' ').split())}]")
     return np.ndarray(shape, np.float64, _packed(numbers, shape[0], body))
 
 
