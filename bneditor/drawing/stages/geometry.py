@@ -23,10 +23,6 @@ def along(route: Route, distance: float, aside: float = 0.0) -> Point:
     return point.real, point.imag
 
 
-def midpoint(route: Route) -> Point:
-    return along(route, length(route) / 2)
-
-
 def fitting_scale(box: Box, size: Point) -> float:
     return min(size[0] / max(box.width, 1), size[1] / max(box.height, 1))
 

@@ -14,6 +14,7 @@ from bneditor.teaching.lesson import clique_name
 from bneditor.teaching.steps import Hull, Mark
 
 _CORNER_STEPS = 6
+_AMPLE_ROOM = 90.0
 
 
 def hull_outline(hull: Hull, sheet: Sheet) -> Route:
@@ -33,20 +34,34 @@ def hull_shapes(
 
 
 def hull_names(hulls: Sequence[Hull], sheet: Sheet, colours: Colours) -> Iterator[Shape]:
-    """Each where its outline is furthest from the nodes, and from the names before it."""
-    taken: list[complex] = []
-    for hull in hulls:
+    for hull, name, at in name_places(hulls, sheet):
+        colour = _colour(hull, colours)
+        yield from tag(name, at, mix(colours.surface, colour, 0.25), colour, colours.text)
+
+
+def name_places(hulls: Sequence[Hull], sheet: Sheet) -> Iterator[tuple[Hull, str, Point]]:
+    """Each on its outline: outside the other hulls if it can be, and clear of nodes and names."""
+    sides = [_sides(hull_outline(hull, sheet)) for hull in hulls]
+    taken = [complex(*sheet.boxes[node].centre) for hull in hulls for node in hull.variables]
+
+    def merit(place: complex) -> float:
+        room = min(abs(place - other) for other in taken)
+        return min(room, _AMPLE_ROOM) / (1 + 0.5 * sum(_encloses(each, place) for each in sides))
+
+    for hull, own in zip(hulls, sides, strict=True):
         if hull.clique is not None:
-            outline = hull_outline(hull, sheet)
-            corners = [complex(*point) for point in (*outline, outline[0])]
-            sides = [(start + end) / 2 for start, end in pairwise(corners)]
-            near = sheet.board.overlapping(Box.around(outline))
-            others = taken + [complex(*sheet.boxes[node].centre) for node in near]
-            place = max(sides, key=lambda side: min(abs(side - other) for other in others))
+            place = max(((start + end) / 2 for start, end in own), key=merit)
             taken.append(place)
-            colour, at = _colour(hull, colours), (place.real, place.imag)
-            fill = mix(colours.surface, colour, 0.25)
-            yield from tag(clique_name(hull.clique), at, fill, colour, colours.text)
+            yield hull, clique_name(hull.clique), (place.real, place.imag)
+
+
+def _sides(outline: Route) -> list[tuple[complex, complex]]:
+    return list(pairwise(complex(*point) for point in (*outline, outline[0])))
+
+
+def _encloses(sides: list[tuple[complex, complex]], point: complex) -> bool:
+    """Whether the point is inside a convex outline, and not on it."""
+    return all(((end - start).conjugate() * (point - start)).imag > 1e-6 for start, end in sides)
 
 
 def _colour(hull: Hull, colours: Colours) -> str:

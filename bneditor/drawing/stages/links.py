@@ -6,7 +6,7 @@ from bneditor.drawing.arcs import ARC_WIDTH, ArcState, Route, arc_shapes
 from bneditor.drawing.colours import Colours
 from bneditor.drawing.shapes import Box, Ellipse, Path, Rectangle, Shape, Text, mix
 from bneditor.drawing.stages.faces import SMALL_SIZE
-from bneditor.drawing.stages.geometry import along, length, midpoint
+from bneditor.drawing.stages.geometry import along, length
 from bneditor.drawing.stages.tree_layout import SEPARATOR_WIDTH
 from bneditor.drawing.text import elide, text_width
 from bneditor.model.node import Point
@@ -38,10 +38,10 @@ def line_shapes(link: Link, route: Route, colours: Colours, weight: float = 1.0)
     return [Path(route, stroke=colour, stroke_width=width, dashed=link.added is Added.MARRIAGE)]
 
 
-def label_shapes(link: Link, route: Route, colours: Colours) -> list[Shape]:
+def label_shapes(link: Link, at: Point, colours: Colours) -> list[Shape]:
     colour = link_colour(link, colours)
     if link.added is Added.FILL_IN and link.mark is not Mark.FAINT:
-        x, y = midpoint(route)
+        x, y = at
         return [
             Ellipse(Box(x, y, 0, 0).grown(8), fill=colour),
             Path(((x - 4, y), (x + 4, y)), stroke=colours.surface, stroke_width=1.8),
@@ -50,7 +50,7 @@ def label_shapes(link: Link, route: Route, colours: Colours) -> list[Shape]:
     if not link.label:
         return []
     fill = colours.accent_soft if link.mark is Mark.CURRENT else colours.surface
-    return tag(link.label, midpoint(route), fill, colour, colours.text, radius=3)
+    return tag(link.label, at, fill, colour, colours.text, radius=3)
 
 
 def tag(text: str, at: Point, fill: str, stroke: str, ink: str, radius: float = 10) -> list[Shape]:
@@ -93,6 +93,6 @@ def legend_shapes(scene: Scene, colours: Colours) -> Iterator[Shape]:
         if added in present:
             link, route = Link(0, 0, added=added), ((x, 0.0), (x + 36, 0.0))
             yield from line_shapes(link, route, colours)
-            yield from label_shapes(link, route, colours)
+            yield from label_shapes(link, (x + 18, 0), colours)
             yield Text(name, (x + 44, 0), colours.muted, SMALL_SIZE)
             x += 64 + text_width(name, SMALL_SIZE)

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from bneditor.drawing.arcs import Route
+from bneditor.drawing.board import Board
 from bneditor.drawing.colours import Colours
 from bneditor.drawing.shapes import Box, Path, Rectangle, Shape, Text
 from bneditor.drawing.stages.faces import (
@@ -13,16 +15,17 @@ from bneditor.drawing.stages.faces import (
     SMALL_LINE,
     SMALL_SIZE,
 )
-from bneditor.drawing.stages.geometry import midpoint
+from bneditor.drawing.stages.geometry import along, length
 from bneditor.drawing.stages.hulls import hull_names, hull_shapes
 from bneditor.drawing.stages.links import label_shapes, line_shapes, message_shapes, tag
 from bneditor.drawing.stages.sheets import Sheet
 from bneditor.drawing.text import elide
 from bneditor.teaching.lesson import Lesson
-from bneditor.teaching.steps import Mark, Message, Scene
+from bneditor.teaching.steps import Added, Link, Mark, Message, Scene
 from bneditor.teaching.wording import shortened
 
 _LEAST_SCALE_FOR_TEXT = 0.28
+_LABEL_PLACES = (0.5, 0.36, 0.64, 0.24, 0.76)
 _LAYERS = {Mark.FAINT: 0, Mark.PLAIN: 1, Mark.INVOLVED: 2, Mark.CURRENT: 3}
 
 
@@ -60,9 +63,7 @@ class Sketch:
         yield from map(self._body, nodes)
         if self.scale < _LEAST_SCALE_FOR_TEXT:
             return
-        for link, route in routes:
-            if not sheet.crowded or sheet.node_at(midpoint(route)) is None:
-                yield from label_shapes(link, route, colours)
+        yield from self._labels(routes)
         for message in scene.messages:
             if self._in_sight(*message[:2]):
                 route = sheet.route(*message[:2])
@@ -71,6 +72,25 @@ class Sketch:
             yield from self._writing(node)
             yield from self._tags(node)
         yield from hull_names(scene.hulls, sheet, colours)
+
+    def _labels(self, routes: list[tuple[Link, Route]]) -> Iterator[Shape]:
+        """Each as near the middle of its edge as nodes and more important labels allow."""
+        taken = Board()
+        for link, route in reversed(routes):
+            if not (link.label or link.added is Added.FILL_IN):
+                continue
+            tries = [
+                label_shapes(link, along(route, length(route) * share), self.colours)
+                for share in _LABEL_PLACES[: 1 if self.sheet.crowded else None]
+            ]
+            for shapes in filter(None, tries):
+                box = shapes[0].box
+                if not (taken.overlapping(box.grown(2)) or self.sheet.board.overlapping(box)):
+                    taken.put(len(taken.boxes), box)
+                    yield from shapes
+                    break
+            else:
+                yield from () if self.sheet.crowded else tries[0]
 
     def _in_sight(self, start: int, end: int) -> bool:
         boxes, (x, y, width, height) = self.sheet.boxes, self.window

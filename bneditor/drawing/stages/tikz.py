@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bneditor.drawing.colours import LIGHT
 from bneditor.drawing.stages.faces import MOST_TABLES
-from bneditor.drawing.stages.hulls import hull_outline
+from bneditor.drawing.stages.hulls import hull_outline, name_places
 from bneditor.drawing.stages.sheets import Sheets
 from bneditor.model.node import Point
 from bneditor.teaching.lesson import clique_name
@@ -76,6 +76,8 @@ class _Writer:
         for node in self._sheet.boxes:
             yield from self._node(node)
         yield from map(self._link, scene.links)
+        for _, name, at in name_places(scene.hulls, self._sheet):
+            yield rf"\node[tag, draw=bnaccent] at {self._point(at)} {{{name}}};"
         for sender, receiver, label, _ in scene.messages:
             arrow = rf"node[message] {{{tex_text(label)}}} (n{receiver})"
             yield rf"\path (n{sender}) -- {arrow};"

@@ -13,7 +13,7 @@ MOST_TIDY = 60
 """A larger tree would be a ribbon, so its levels are wrapped like those of a network."""
 SEPARATOR_WIDTH = 150.0
 _ASPECT = 1.45
-_GAPS = {False: (46.0, 96.0), True: (30.0, SEPARATOR_WIDTH + 70)}
+_GAPS = {False: (54.0, 96.0), True: (30.0, SEPARATOR_WIDTH + 70)}
 """Between siblings and between levels, where the levels run down and where they run across."""
 
 

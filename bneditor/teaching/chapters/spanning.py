@@ -89,7 +89,8 @@ class Spanning(Chapter):
             sentence += f"It will use {self._edges} of the {counted(len(self._links), 'link')}."
         if not self._edges:
             sentence = "No two cliques share a variable, so there is nothing to link."
-        scene = Scene(self._open_links(0), of_cliques=True)
+        links = [link._replace(mark=Mark.PLAIN) for link in self._open_links(0)]
+        scene = Scene(links, of_cliques=True)
         return Step(self.stage, "The clique graph", sentence, scene)
 
     def _join(self, number: int) -> Step:

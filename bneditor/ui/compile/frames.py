@@ -21,7 +21,7 @@ class Place(NamedTuple):
     """Within the stage, from its end if negative. None for the step that shows it finished."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Request:
     answer: Answer
     network: Network
@@ -31,6 +31,20 @@ class Request:
     selected: tuple[str, ...] = ()
     asking: bool = False
 
+    def has_timeline_of(self, other: "Request") -> bool:
+        """An estimate that is being refined gives many answers about the same snapshot."""
+        return (
+            self.answer.network is other.answer.network
+            and self.answer.compilation is other.answer.compilation
+            and self.choices == other.choices
+        )
+
+    def repeats(self, other: "Request") -> bool:
+        views = [(each.place, each.selected, each.asking) for each in (self, other)]
+        return (
+            self.has_timeline_of(other) and self.network is other.network and views[0] == views[1]
+        )
+
     def timeline(self, job: Job) -> Timeline:
         compilation, failure = self.answer.compilation, self.answer.failure
         assert compilation is not None
@@ -39,7 +53,7 @@ class Request:
         return Timeline(self.network, compilation, choices, clash, job)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Frame:
     request: Request
     timeline: Timeline
@@ -64,11 +78,7 @@ class Framer:
 
     def frame(self, request: Request, job: Job) -> Frame:
         last = self._last
-        if (
-            last
-            and last.request.answer is request.answer
-            and last.request.choices == request.choices
-        ):
+        if last and request.has_timeline_of(last.request):
             timeline = last.timeline
         else:
             timeline = request.timeline(job)

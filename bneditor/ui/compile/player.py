@@ -33,6 +33,7 @@ class Player(QObject):
         self.answers: list[bool] = []
         self._asking = self._in_sight = False
         self._framer = Framer()
+        self._sent: Request | None = None
         # A lane of its own, so that a step never queues behind an analysis or an export.
         self.lane = Lane("steps")
         self.destroyed.connect(partial(Lane.close, self.lane))
@@ -68,7 +69,7 @@ class Player(QObject):
         self._in_sight = in_sight
         if not in_sight:
             self.clock.stop()
-            self.lane.drop("frame")
+            self._withdraw()
         self._follow()
 
     def go(self, place: Place, asking: bool = False) -> None:
@@ -124,7 +125,7 @@ class Player(QObject):
     @Slot()
     def _start_again(self) -> None:
         self.clock.stop()
-        self.lane.drop("frame")
+        self._withdraw()
         self.frame, self.choices, self._framer, self.answers = None, Choices(), Framer(), []
         self.go(Place(Stage.NETWORK))
 
@@ -136,7 +137,7 @@ class Player(QObject):
         if not network:
             self._give_up("Add some nodes on the Network tab, and see here how they compile.")
         elif not answer.holds_for(network):
-            self.lane.drop("frame")
+            self._withdraw()
             self.trouble = ""
             self.changed.emit()
         elif answer.compilation is None:
@@ -144,17 +145,22 @@ class Player(QObject):
         else:
             selected = tuple(node.name for node in self._session.selected)
             request = Request(answer, network, self.choices, self.place, selected, self._asking)
-            self.lane.submit(
-                "frame", partial(self._framer.frame, request), self._show, self._give_up
-            )
+            if not (self._sent and request.repeats(self._sent)):
+                self._sent = request
+                work = partial(self._framer.frame, request)
+                self.lane.submit("frame", work, self._show, self._give_up)
             self.changed.emit()
+
+    def _withdraw(self) -> None:
+        self.lane.drop("frame")
+        self._sent = None
 
     def _show(self, frame: Frame) -> None:
         self.frame, self.trouble = frame, ""
         self.changed.emit()
 
     def _give_up(self, reason: Error | str) -> None:
-        self.lane.drop("frame")
+        self._withdraw()
         self.clock.stop()
         self.frame, self.trouble = None, str(reason)
         self.changed.emit()

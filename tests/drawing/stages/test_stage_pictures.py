@@ -8,6 +8,7 @@ import pytest
 import bneditor
 from bneditor.drawing.cards import card_box
 from bneditor.drawing.shapes import Text
+from bneditor.drawing.stages.scenes import framing, lens_on, picked
 from bneditor.drawing.stages.sheets import Sheets
 from bneditor.drawing.stages.slides import SLIDE, slides
 from bneditor.drawing.stages.tikz import to_tikz
@@ -54,6 +55,25 @@ def test_added_edges_differ_by_more_than_colour():
     graph = slide.shapes[0].shapes
     assert sum(getattr(shape, "dashed", False) for shape in graph) == 2
     assert sum(type(shape).__name__ == "Ellipse" for shape in graph) == 1
+
+
+def test_on_a_large_graph_the_nodes_of_a_step_are_magnified_and_can_be_picked():
+    network = bneditor.Network()
+    for number in range(150):
+        parents = ["n0", "n75"] if number == 149 else []
+        place = number % 15 * 400.0, number // 15 * 400.0
+        network = bneditor.add_node(network, f"n{number}", parents=parents, position=place)
+    timeline = bneditor.timeline(network)
+    scene = timeline[1].scene
+    sheet = Sheets(timeline.lesson).of(scene)
+    window = framing(scene, sheet, (800, 500), 1.5)
+    scale = 800 / window.width
+    assert scale < 0.2
+    assert lens_on(scene, sheet, scale).power * scale == pytest.approx(0.75)
+    for node in 0, 75, 149:
+        x, y = sheet.boxes[node].centre
+        assert window.holds((x, y))
+        assert picked(scene, sheet, scale, (x + 12 / scale, y)) == (node, node)
 
 
 def test_users_text_stays_text_in_svg():

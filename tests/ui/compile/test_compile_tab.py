@@ -2,7 +2,7 @@ import re
 import threading
 
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -263,3 +263,13 @@ def test_the_graph_follows_the_theme(lecturer):
     use_colours(DARK)
     lecturer.wait()
     assert lecturer.part.graph.shot.image.pixelColor(0, 0).name() == DARK.canvas
+
+
+def test_closing_the_window_ends_the_tabs_thread(lecturer, qtbot):
+    def running():
+        return {thread for thread in threading.enumerate() if thread.name == "steps"}
+
+    before = running()
+    lecturer.window.close_without_asking()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    qtbot.waitUntil(lambda: running() < before)
