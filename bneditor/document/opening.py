@@ -32,6 +32,7 @@ def open_document(path: Path, job: Job) -> Document:
     job.report("Laying out")
     source = network.source
     network = with_positions(network)
+    job.check()
     may_have_lost_something = source.foreign and bool(source.notices)
     is_native = source.format == BIF.name and has_native_name(path)
     if is_native and not may_have_lost_something and not is_example(path):

@@ -1,11 +1,18 @@
 """Sets the process up for a window that has Python threads working behind it."""
 
 import gc
+import operator
 import os
 import signal
 import sys
 
-from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import (
+    QMessageLogContext,
+    QObject,
+    QTimerEvent,
+    QtMsgType,
+    qInstallMessageHandler,
+)
 from PySide6.QtWidgets import QApplication
 
 from bneditor.ui.faults import faults
@@ -30,21 +37,35 @@ def start_application() -> QApplication:
     application.setWindowIcon(application_icon())
     install_style()
     faults().install()
-    # Left to itself, the collector could destroy a Qt object on a worker thread.
-    gc.disable()
-    collector = QTimer(application)
-    collector.timeout.connect(_collect_garbage)
-    collector.start(COLLECT_EVERY_MS)
+    _Collector(application)
     return application
 
 
-def _collect_garbage() -> None:
-    due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-    # A full collection would be felt in the middle of a drag.
-    if due[2] and not QApplication.mouseButtons():
-        gc.collect(2)
-    elif due[0]:
-        gc.collect(1 if due[1] else 0)
+class _Collector(QObject):
+    """Left to itself, Python's collector could destroy a Qt object on a worker thread."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        gc.disable()
+        # What has been imported so far stays for good, and needn't be looked through.
+        gc.freeze()
+        # Importing has made a full collection overdue. This one has nothing to look at.
+        gc.collect()
+        self._blocks = sys.getallocatedblocks()
+        self.startTimer(COLLECT_EVERY_MS)
+
+    def timerEvent(self, event: QTimerEvent) -> None:
+        young, middle, old = map(operator.gt, gc.get_count(), gc.get_threshold())
+        # A full collection can be felt, so it waits for the heap to grow and for a drag to end.
+        if (
+            old
+            and sys.getallocatedblocks() > 1.25 * self._blocks
+            and not QApplication.mouseButtons()
+        ):
+            gc.collect()
+            self._blocks = sys.getallocatedblocks()
+        elif young:
+            gc.collect(1 if middle else 0)
 
 
 def _explain_failure_to_start(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:

@@ -14,7 +14,7 @@ from bneditor.ui.widgets import Choice
 
 TEXT, ACT, REMOVE = range(3)
 BUTTON_WIDTH = 26
-ICON_AND_PADDING = 38
+ICON_AND_PADDING = 44
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _DELETE = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
@@ -60,10 +60,11 @@ class EntryList(QTreeWidget):
             self.takeTopLevelItem(place)
         for place, entry in enumerate(entries):
             if place >= len(before) or _look(entry) != _look(before[place]):
-                _write(self.topLevelItem(place) or QTreeWidgetItem(self), entry)
+                item = self.topLevelItem(place) or QTreeWidgetItem(self)
+                _write(item, entry)
+                self._fit(item)
         self.setColumnHidden(ACT, not any(entry.act for entry in entries))
         self.setColumnHidden(REMOVE, not any(entry.remove for entry in entries))
-        self._fit_wrapped_rows()
 
     def fit_rows(self, count: int) -> None:
         self.setFixedHeight(count * self.sizeHintForRow(0) if count else 0)
@@ -80,13 +81,15 @@ class EntryList(QTreeWidget):
 
     @Slot()
     def _fit_wrapped_rows(self) -> None:
+        for item in map(self.topLevelItem, range(self.topLevelItemCount())):
+            self._fit(item)
+
+    def _fit(self, item: QTreeWidgetItem | None) -> None:
         """A tree wraps its text, but leaves the rows one line high."""
-        if self.wordWrap():
+        if item and self.wordWrap():
             room = QRect(0, 0, self.columnWidth(TEXT) - ICON_AND_PADDING, 0)
-            for place, entry in enumerate(self.entries):
-                text = self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, entry.text)
-                if item := self.topLevelItem(place):
-                    item.setSizeHint(TEXT, QSize(0, text.height() + 10))
+            text = self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, item.text(TEXT))
+            item.setSizeHint(TEXT, QSize(0, text.height() + 10))
 
     @Slot(QModelIndex)
     def _click(self, index: QModelIndex) -> None:

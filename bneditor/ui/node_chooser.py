@@ -1,6 +1,7 @@
 """A drop-down list of the network's nodes."""
 
 from PySide6.QtCore import QSignalBlocker, Signal, Slot
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox
 
 from bneditor.errors import ModelError
@@ -17,6 +18,7 @@ class NodeChooser(QComboBox):
     def __init__(self, session: Session, name: str, node_id: int | None) -> None:
         super().__init__()
         self._session = session
+        self._nodes: tuple[Node, ...] = ()
         self._listed: dict[int, str] = {}
         self.variable: Variable | None = None
         self.setAccessibleName(name)
@@ -25,7 +27,7 @@ class NodeChooser(QComboBox):
         self.setMinimumContentsLength(12)
         self.currentIndexChanged.connect(self._announce)
         session.changed.connect(self._follow)
-        self._follow()
+        self._list()
         self.setCurrentIndex(self.findData(node_id))
 
     @property
@@ -35,12 +37,25 @@ class NodeChooser(QComboBox):
         return self.variable.name
 
     def choose(self, name: str) -> None:
+        self._list()
         node = self._session.network.get(name)
         self.setCurrentIndex(self.findData(node.id) if node else -1)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._list()
+
     @Slot()
     def _follow(self) -> None:
-        listed = {node.id: _caption(node) for node in self._session.network.nodes}
+        # Listing a large network takes time, which a chooser that is out of use needn't spend.
+        if self.isVisible() or self.variable is not None:
+            self._list()
+
+    def _list(self) -> None:
+        if self._nodes is self._session.network.nodes:
+            return
+        self._nodes = self._session.network.nodes
+        listed = {node.id: _caption(node) for node in self._nodes}
         if listed != self._listed:
             self._listed, kept = listed, self.currentData()
             with QSignalBlocker(self):

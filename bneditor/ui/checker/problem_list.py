@@ -12,7 +12,7 @@ from bneditor.ui.entry_list import Entry, EntryList
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import Choice, button, column, paragraph, row
 
-MAX_LISTED = 200
+AT_A_TIME = 200
 
 
 class ProblemList(QWidget):
@@ -20,20 +20,30 @@ class ProblemList(QWidget):
         super().__init__()
         self._session = session
         self._check = check
+        self._listed = AT_A_TIME
         self.summary = paragraph(look="muted")
         self.summary.setIndent(4)
         self.again = button("Check again", check.run, "link")
+        self.more = button("List more", self._list_more, "link")
         self.entries = EntryList("Errors and notes", wrap=True)
-        self.setLayout(column(row(self.summary, self.again), self.entries, margin=4, spacing=2))
+        self.setLayout(
+            column(row(self.summary, self.again, self.more), self.entries, margin=4, spacing=2)
+        )
         check.changed.connect(self._follow)
         self._follow()
 
     @Slot()
     def _follow(self) -> None:
         check = self._check
-        self.entries.fill([self._entry(problem) for problem in check.problems[:MAX_LISTED]])
+        self.entries.fill([self._entry(problem) for problem in check.problems[: self._listed]])
         self.summary.setText(self._summary())
         self.again.setVisible(check.failure is not None)
+        self.more.setVisible(len(check.problems) > self._listed)
+
+    def _list_more(self) -> None:
+        self._listed += AT_A_TIME
+        self._follow()
+        self.entries.setCurrentIndex(self.entries.model().index(self._listed - AT_A_TIME, 0))
 
     def _summary(self) -> str:
         check = self._check
@@ -42,10 +52,8 @@ class ProblemList(QWidget):
         if not check.problems:
             return "No problems found."
         errors = sum(problem.severity == Severity.ERROR for problem in check.problems)
-        counts = f"{counted(errors, 'error')}, {counted(len(check.problems) - errors, 'note')}."
-        return counts.capitalize() + f" The first {MAX_LISTED} are listed." * (
-            len(check.problems) > MAX_LISTED
-        )
+        notes = len(check.problems) - errors
+        return f"{counted(errors, 'error')}, {counted(notes, 'note')}.".capitalize()
 
     def _entry(self, problem: Problem) -> Entry:
         error, repair = problem.severity == Severity.ERROR, problem.repair

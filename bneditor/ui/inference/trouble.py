@@ -71,7 +71,7 @@ class Trouble(QFrame):
 
     def _show_too_large(self, failure: TooLarge) -> None:
         sample = Choice("Estimate by sampling", self._session.live.allow_sampling)
-        choices = [sample, self._adjust_memory, *self._ways_to(failure.nodes)]
+        choices = [sample, self._adjust_memory, *self._ways_to(failure.nodes[:2])]
         self._show("alert", "Too large to be exact", str(failure), choices)
 
     def _show_estimate(self, estimate: Estimate) -> None:

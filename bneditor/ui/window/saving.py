@@ -105,6 +105,8 @@ class Saving(QObject):
         then, self._after_writes = self._after_writes, None
         if isinstance(outcome, tuple):
             note_recent(path)
+            # Such as that an earlier save failed, which is no longer the news.
+            self._notices.forget_document()
             self.saved.emit()
             if outcome:
                 # Leaving at once would take the notices away unread.

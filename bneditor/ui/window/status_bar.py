@@ -1,7 +1,11 @@
 """The network's size, and what the workers are doing."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter
+from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QWidget
@@ -13,6 +17,9 @@ from bneditor.ui.session import Session
 from bneditor.ui.timers import Soon
 from bneditor.ui.widgets import button, label, row
 
+if TYPE_CHECKING:
+    from bneditor.inference.compilation import Compilation
+
 PATIENCE_MS = 200
 """Work that is over sooner is never shown."""
 
@@ -22,7 +29,8 @@ class StatusBar(QStatusBar):
         super().__init__()
         self._session = session
         self._counted = Network()
-        self._network_text = ""
+        self._tree: Compilation | None = None
+        self._network_text = self._tree_text = ""
         self._job: Job | None = None
         self.sizes = label(look="muted")
         self.sizes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -52,11 +60,22 @@ class StatusBar(QStatusBar):
         network, live = self._session.network, self._session.live
         if not network.has_tables_of(self._counted):
             self._counted, self._network_text = network, _network_text(network)
-        text, tree = self._network_text, live.answer.compilation
-        if network and tree is not None and live.answer.network.has_tables_of(network):
-            cliques = counted(len(tree.links), "clique")
-            text += f"   ·   tree of {cliques} and {counted(tree.cells, 'cell')}"
-        self.sizes.setText(text)
+        tree = live.answer.compilation if live.answer.network.has_tables_of(network) else None
+        if not network or tree is None:
+            self.sizes.setText(self._network_text)
+        elif self._tree is not None and tree.has_tree_of(self._tree):
+            self.sizes.setText(f"{self._network_text}   ·   {self._tree_text}")
+        else:
+            self.sizes.setText(self._network_text)
+            # Counting the cells of thousands of cliques would be felt on the main thread.
+            self._session.checking.submit(
+                self, lambda _: tree.cells, partial(self._show_tree, tree)
+            )
+
+    def _show_tree(self, tree: Compilation, cells: int) -> None:
+        cliques = counted(len(tree.links), "clique")
+        self._tree, self._tree_text = tree, f"tree of {cliques} and {counted(cells, 'cell')}"
+        self._show_sizes()
 
     @Slot()
     def _show_work(self) -> None:

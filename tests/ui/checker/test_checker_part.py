@@ -133,3 +133,14 @@ def test_editing_follows_a_renaming_and_deleting_can_be_undone(part, session, li
     assert listed(part.expectations) == []
     session.undo()
     assert "It is 62%" in listed(part.expectations)[0]
+
+
+def test_a_long_list_comes_in_parts(part, session, listed):
+    network = bneditor.Network()
+    for number in range(250):
+        network = bneditor.add_node(network, f"Lone {number}", table=[0.5, 0.5])
+    session.open(Document(network))
+    assert len(listed(part.problems)) == 200
+    assert part.problems.summary.text() == "No errors, 250 notes."
+    click_button(part, "List more")
+    assert len(listed(part.problems)) == 250

@@ -154,6 +154,10 @@ def test_a_full_disk_leaves_the_file_whole_and_the_window_open(edited, path, fil
     assert edited.session.document.modified
     assert bneditor.load(path) == RAIN
     assert list(path.parent.iterdir()) == [path]
+    monkeypatch.setattr("os.fsync", bool)
+    press(edited, "Ctrl+S")
+    filed(edited)
+    assert (notices(edited), list(bneditor.load(path))) == ([], ["Rain", "Wind"])
 
 
 def test_closing_waits_for_a_save_and_asks_about_what_came_after(edited, path, filed):
