@@ -8,6 +8,7 @@ import multiprocessing
 import random
 import resource
 import statistics
+import sys
 import time
 from pathlib import Path
 
@@ -100,10 +101,11 @@ def run(name, network, clicks):
     return figures
 
 
-def agrees(ours, theirs):
-    return all(
-        other is None or np.allclose(list(own.values()), other, atol=TOLERANCE)
+def disagreement(ours, theirs):
+    return max(
+        np.abs(np.subtract(list(own.values()), other)).max()
         for own, other in zip(ours["posteriors"], theirs["posteriors"], strict=True)
+        if other is not None
     )
 
 
@@ -114,8 +116,8 @@ def compare(title, network, peers):
     figures = {name: run(name, network, clicks) for name in peers}
     clicked = {name: each for name, each in figures.items() if "clicks" in each}
     for name, each in clicked.items():
-        if not agrees(ours, each):
-            print(f"{name} disagrees with bneditor on {title}")
+        if not (difference := disagreement(ours, each)) < TOLERANCE:
+            print(f"{name} differs by {difference:.2g} on {title}", file=sys.stderr)
     click, first = statistics.mean(ours["clicks"]), ours["first"]
     click_ratio = first_ratio = None
     cells = [
