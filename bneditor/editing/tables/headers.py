@@ -1,23 +1,18 @@
-"""Finds where pasted numbers belong from the headers around them.
+"""Finds the headers in pasted text.
 
 It reads one layout: the parents' states down some columns, and the node's along a row above the
 numbers (or down a column too). The transposed layout is read by transposing the text first.
 """
 
-import itertools
 from dataclasses import dataclass
 
-import numpy as np
-
-from bneditor.editing.tables.cells import Cells, Indices
 from bneditor.editing.tables.labels import Labels
 from bneditor.editing.tables.numbers import read_number
 from bneditor.editing.tables.pasted_grid import Grid
-from bneditor.errors import ModelError
 
 _HEADER_SEARCH = 100
 _SAMPLE = 500
-_TOTALS = {"total", "sum", "σ", "check"}
+TOTALS = {"total", "sum", "σ", "check"}
 
 
 @dataclass(frozen=True)
@@ -52,79 +47,17 @@ def find_layout(grid: Grid, family: list[Labels]) -> Layout | None:
     # Parents' names may stand on a row of their own, under the node's states.
     first += _first_data_row([tuple(row[c] for c in numbers) for row in grid[first : first + 5]])
     labels, doubts = _label_columns(grid, first, family[:-1], set(numbers))
-    if len(set(numbers.values())) < len(numbers):
-        raise ModelError(f"A state of “{family[-1].name}” heads two columns. Paste one table.")
     if unknown := [
         text
         for column, text in enumerate(grid[header])
         if column not in (*numbers, *labels.values())
-        and text.casefold() not in (*_TOTALS, "")
-        and len(numbers) < family[-1].count
+        and text.casefold() not in (*TOTALS, "")
         and read_number(grid[first][column]) is not None
     ]:
         doubts += (f"“{unknown[0]}” is not a state of “{family[-1].name}”, and is left out.",)
-    return Layout(first, labels, numbers, len(labels) + len(numbers), doubts)
-
-
-def data_rows(grid: Grid, layout: Layout) -> list[int]:
-    """Without empty rows, notes and totals."""
-    return [
-        place
-        for place, row in enumerate(grid[layout.first_row :], layout.first_row)
-        if any(read_number(row[column]) is not None for column in layout.numbers)
-        or (any(row[c] for c in layout.numbers) and any(row[c] for c in layout.labels.values()))
-        if row[0].casefold() not in _TOTALS or _is_state_column(grid, layout, place)
-    ]
-
-
-def _is_state_column(grid: Grid, layout: Layout, place: int) -> bool:
-    """A total comes last, and once. Anywhere else the word is a state."""
-    return any(any(row) for row in grid[place + 1 :]) or grid[place - 1][0] == grid[place][0]
-
-
-def labelled_cells(
-    grid: Grid, layout: Layout, family: list[Labels], rows: list[int]
-) -> tuple[Cells, list[str]]:
-    """A parent without a column gets the same numbers for each of its states."""
-    states = {
-        axis: _states_down(grid, rows, column, family[axis])
-        for axis, column in layout.labels.items()
-    }
-    own = states.pop(len(family) - 1, None)
-    table_rows = np.zeros((len(rows), 1), np.intp)
-    for axis, parent in enumerate(family[:-1]):
-        choices = states[axis][:, None, None] if axis in states else np.arange(parent.count)
-        table_rows = (table_rows[..., None] * parent.count + choices).reshape(len(rows), -1)
-    copies = table_rows.shape[1]
-    cells = Cells.block(table_rows.ravel(), list(layout.numbers.values()))
-    if own is not None:
-        cells = Cells(cells.rows, own.repeat(copies))
-    keys, counts = np.unique(cells.rows * family[-1].count + cells.states, return_counts=True)
-    if counts.max() > 1:
-        twice = np.flatnonzero(
-            (table_rows == keys[counts.argmax()] // family[-1].count).any(axis=1)
-        )
-        names = ", ".join(
-            f"{family[axis].name} = {grid[rows[twice[-1]]][column] or '…'}"
-            for axis, column in sorted(layout.labels.items())
-        )
-        raise ModelError(f"The pasted table has {names} more than once. Is a parent missing here?")
-    texts = [[grid[row][column] for column in layout.numbers] * copies for row in rows]
-    return cells, list(itertools.chain.from_iterable(texts))
-
-
-def _states_down(grid: Grid, rows: list[int], column: int, labels: Labels) -> Indices:
-    """An empty cell repeats the one above, as merged cells do."""
-    states: list[int] = []
-    for row in rows:
-        text = grid[row][column]
-        state = states[-1] if states and not text else labels.state(text)
-        if state is None:
-            raise ModelError(
-                f"The pasted table has “{text}”, which is no state of “{labels.name}”."
-            )
-        states.append(state)
-    return np.array(states, np.intp)
+    # States that repeat along a row are more likely a parent's, in the transposed layout.
+    repeats = len(set(numbers.values())) < len(numbers)
+    return Layout(first, labels, numbers, 0 if repeats else len(labels) + len(numbers), doubts)
 
 
 def _state_header(grid: Grid, own: Labels) -> tuple[int, dict[int, int]]:

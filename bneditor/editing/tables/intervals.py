@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 from itertools import pairwise
 
 from bneditor.editing.tables.numbers import exact_text, read_number
@@ -24,7 +25,9 @@ def read_bounds(text: str) -> tuple[float, ...]:
         if not (step > 0 and 0 < (high - low) / step <= MAX_STATES):
             raise ModelError(f"“{text}” must give from 1 to {MAX_STATES:,} intervals.")
         count = math.ceil((high - low) / step - 1e-9)
-        return (*(float(f"{round(low / step + i, 11) * step:.11g}") for i in range(count)), high)
+        # In decimal, so that three steps of 0.1 come to 0.3.
+        start, stride = Decimal(repr(low)), Decimal(repr(step))
+        return (*(float(start + place * stride) for place in range(count)), high)
     # A comma between digits is a decimal mark, unless nothing else separates the numbers.
     parts = re.split(r"[,;]?\s+|;", text) if re.search(r"[\s;]", text) else text.split(",")
     return tuple(_bound(part) for part in parts if part)

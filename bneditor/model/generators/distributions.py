@@ -50,6 +50,7 @@ def certain(value: Values) -> Distribution:
 def normal(mean: Values, deviation: Values) -> Distribution:
     def tails(x: Floats) -> Tails:
         z = (x - mean) / provided(deviation >= 0, deviation)
+        z = np.where((deviation == 0) & (x == mean), -np.inf, z)
         return _symmetric(z, _special().ndtr(-np.abs(z)))
 
     return tails

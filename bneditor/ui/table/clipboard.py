@@ -8,7 +8,8 @@ from PySide6.QtCore import QLocale
 from PySide6.QtGui import QGuiApplication
 
 from bneditor.editing.tables.copying import copied_text
-from bneditor.editing.tables.pasting import Reading, readings
+from bneditor.editing.tables.pasting import readings
+from bneditor.editing.tables.readings import Reading
 from bneditor.editing.tables.sheet import Block, Sheet
 from bneditor.errors import Error, ModelError
 from bneditor.model.network import Network

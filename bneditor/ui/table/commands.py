@@ -84,7 +84,7 @@ def view_commands(table: OpenTable, view: CellView, headers: HeaderActions) -> l
 
     return [
         option("Show percentages", "percent", "ph.percent"),
-        option("Transpose", "transposed", "ph.swap"),
+        option("Transpose", "transposed", "ph.arrows-left-right"),
         option("Shade by value", "shaded", "ph.chart-bar-horizontal"),
         rows(
             "Filter rows…",

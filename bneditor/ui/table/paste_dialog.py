@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bneditor.editing.tables.pasting import Reading, Unit
+from bneditor.editing.tables.readings import Reading, Unit
 from bneditor.editing.tables.sheet import Sheet
 from bneditor.errors import Error
 from bneditor.model.network import Network

@@ -66,6 +66,8 @@ class Toolbar(QWidget):
             self._filtered.setText(f"{sheet.line_count:,} of {len(sheet.values):,} ×")
         for button, command in self._buttons:
             button.setEnabled(command.enabled())
+            if command.title == _BUTTONS[0]:
+                button.setVisible(command.enabled())
             button.setChecked(command.checked is not None and command.checked())
 
     def _choose(self, place: int) -> None:

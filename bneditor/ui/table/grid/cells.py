@@ -94,9 +94,8 @@ class _CellPainter(QAbstractItemDelegate):
         row, rect, flags = sheet.row(line), option.rect, option.state
         value, origin = float(sheet.values[row, state]), int(sheet.origins[row])
         untouched, faulty = origin == Origin.UNTOUCHED, not value >= 0
-        if faulty:
-            painter.fillRect(rect, QColor(colours.error_soft))
-        elif self._view.shaded and not untouched:
+        painter.fillRect(rect, QColor(colours.error_soft if faulty else colours.surface))
+        if self._view.shaded and not untouched and not faulty:
             # A bar, so that shading is never mistaken for the selection.
             bar = rect.adjusted(0, 0, round((min(value, 1) - 1) * rect.width()), 0)
             painter.fillRect(bar, _faded(colours.success, 0.2))

@@ -12,16 +12,19 @@ from bneditor.model.rows import Health, Origin, row_health
 from bneditor.ui.table.grid.cells import CellView
 from bneditor.ui.table.grid.strip import Strip, Tile
 
+SIGN_WIDTH = 20
+"""The sums' strip, when it has room for the signs alone."""
+
 _ORIGINS = {
     Origin.UNTOUCHED: ("ph.circle-dashed", "Not yet filled in."),
-    Origin.GENERATED: ("ph.magic-wand", "Written by a rule."),
+    Origin.GENERATED: ("ph.sliders-horizontal", "Written by a rule."),
     Origin.LEARNED: ("ph.database", "Learned from data."),
     Origin.TYPED: ("ph.pencil-simple", "Typed."),
 }
 _OVERRIDE = "It overrides the rule. Reset the row to hand it back."
 _FAULTS = {
-    Health.ROUNDED: "The sum is near enough to 1, and is scaled when beliefs are worked out.",
-    Health.BAD_SUM: "The sum must be 1. Correct a cell, or normalise the row.",
+    Health.ROUNDED: "That is near enough to 1, and is scaled when beliefs are worked out.",
+    Health.BAD_SUM: "It must be 1. Correct a cell, or normalise the row.",
     Health.NEGATIVE: "A number is negative.",
     Health.MISSING: "A number is missing.",
 }
@@ -95,10 +98,11 @@ class SumStrip(_LineStrip):
                 sign = "ph.info" if health == Health.ROUNDED else "ph.warning-circle-fill"
                 tip = f"{_FAULTS[health]} {tip}"
             lines = range(line, line + 1)
+            total_text = short_text(round(total, 9), percent=sheet.percent) or "?"
             yield Tile(
                 self.box(header, lines),
-                short_text(round(total, 9), percent=sheet.percent) or "?",
-                tip,
+                total_text if sheet.transposed or self.width() > SIGN_WIDTH else "",
+                f"The sum is {total_text}. {tip}",
                 lines,
                 tone,
                 "error_soft" if tone == "error" else "window",

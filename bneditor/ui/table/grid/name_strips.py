@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from bneditor.editing.tables.sheet import Sheet
 from bneditor.ui.table.grid.cells import CellView
-from bneditor.ui.table.grid.line_strips import ConditionStrip
+from bneditor.ui.table.grid.line_strips import SIGN_WIDTH, ConditionStrip
 from bneditor.ui.table.grid.strip import Strip, Tile
 from bneditor.ui.theme import theme
 
@@ -121,4 +121,12 @@ class SumTitle(Strip):
     def tiles_of(self, sheet: Sheet) -> Iterator[Tile]:
         side = Qt.AlignmentFlag.AlignLeft if sheet.transposed else Qt.AlignmentFlag.AlignRight
         tip = "Each row's sum, and where its numbers came from"
-        yield Tile(self.rect(), "Sum", tip, range(1), "muted", "window", alignment=side)
+        yield Tile(
+            self.rect(),
+            "Sum" if self.width() > SIGN_WIDTH else "",
+            tip,
+            range(1),
+            "muted",
+            "window",
+            alignment=side,
+        )

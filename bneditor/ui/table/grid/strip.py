@@ -93,9 +93,11 @@ class Strip(QWidget):
         # The text of a tall or wide tile stays in view while the tile scrolls by.
         room = tile.rect.intersected(self.rect()) if len(tile.covers) > 1 else QRect(tile.rect)
         room.setHeight(min(tile.rect.height(), self.view.verticalHeader().defaultSectionSize()))
-        padding = _PADDING if room.width() > 40 else 2
+        text = " ".join(tile.text[:200].split())
+        spare = room.width() - self.fontMetrics().horizontalAdvance(text)
+        padding = _PADDING if spare > 3 * _PADDING and text else 2
         room.adjust(padding, 0, -padding - 1, -1)
-        if tile.icon and room.width() > 3 * ICON_SIZE:
+        if tile.icon and (room.width() > 3 * ICON_SIZE or not text):
             spot = QRect(room.left(), room.top(), ICON_SIZE, room.height())
             icon(tile.icon, tile.tone).paint(painter, spot)
             room.setLeft(spot.right() + 3)
@@ -103,10 +105,9 @@ class Strip(QWidget):
         font.setWeight(QFont.Weight.DemiBold if tile.bold else QFont.Weight.Normal)
         painter.setFont(font)
         painter.setPen(QColor(getattr(colours, tile.tone)))
-        text = " ".join(tile.text[:200].split())
         shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())
-        alignment = tile.alignment
         if len(shown) < min(len(text), 4):
             # In so little room, an ellipsis would crowd out the letters that tell states apart.
-            shown, alignment = text, Qt.AlignmentFlag.AlignLeft
-        painter.drawText(room, alignment | Qt.AlignmentFlag.AlignVCenter, shown)
+            width = painter.fontMetrics().horizontalAdvance
+            shown = next((text[:n] for n in (4, 3, 2) if width(text[:n]) <= room.width()), text[:1])
+        painter.drawText(room, tile.alignment | Qt.AlignmentFlag.AlignVCenter, shown)

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QScrollBar, QWidget
 
 from bneditor.editing.tables.sheet import Sheet
 from bneditor.ui.table.grid.cells import CellView
-from bneditor.ui.table.grid.line_strips import ConditionStrip, SumStrip
+from bneditor.ui.table.grid.line_strips import SIGN_WIDTH, ConditionStrip, SumStrip
 from bneditor.ui.table.grid.model import same_layout
 from bneditor.ui.table.grid.name_strips import ParentStrip, StateStrip, SumTitle
 
+_FONT_SCALE = 0.92
 _PADDING = 14
 _MEASURED_NAMES = 200
 
@@ -20,6 +21,8 @@ _MEASURED_NAMES = 200
 class TableGrid(QWidget):
     def __init__(self) -> None:
         super().__init__()
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * _FONT_SCALE)
         self.view = CellView(self)
         self.conditions = ConditionStrip(self.view, self)
         self.parents = ParentStrip(self.view, self.conditions, self)
@@ -28,6 +31,8 @@ class TableGrid(QWidget):
         self._sum_title = SumTitle(self.view, self)
         self._across = self._mirror(self.view.horizontalScrollBar())
         self._down = self._mirror(self.view.verticalScrollBar())
+        for widget in (self, *self.findChildren(QWidget)):
+            widget.setFont(font)
         self.setFocusProxy(self.view)
 
     @property
@@ -38,7 +43,11 @@ class TableGrid(QWidget):
         before, (line, state) = self.sheet, self.view.current
         self.view.sheet_model.show(sheet)
         if sheet is not None:
-            if before is None or not same_layout(sheet, before) or _names(sheet) != _names(before):
+            if (
+                before is None
+                or not same_layout(sheet, before)
+                or _headers(sheet) != _headers(before)
+            ):
                 self._arrange(sheet)
             if not same_layout(sheet, before):
                 if before is None or before.node.id != sheet.node.id:
@@ -79,7 +88,10 @@ class TableGrid(QWidget):
         else:
             wanted, right = self._width_of(sheet.node.states), narrowest + 8
             widths = [self._width_of([parent.name, *parent.states]) for parent in sheet.parents]
-            levels = _shared(widths, room - right - narrowest * min(sheet.state_count, 3))
+            room_for_parents = room - narrowest * min(sheet.state_count, 3)
+            if sheet.node.definition.generator and sum(widths) + right > room_for_parents:
+                right = SIGN_WIDTH  # A rule's sums are all 1.
+            levels = _shared(widths, room_for_parents - right)
             left, top, bottom = sum(levels), row, 0
         self.conditions.levels = [
             range(*ends) for ends in itertools.pairwise(itertools.accumulate(levels, initial=0))
@@ -123,8 +135,8 @@ class TableGrid(QWidget):
         bar.setVisible(header.length() > page)
 
 
-def _names(sheet: Sheet) -> object:
-    return sheet.node.definition.family
+def _headers(sheet: Sheet) -> object:
+    return sheet.node.definition.family, sheet.node.definition.generator is None
 
 
 def _shared(wanted: list[int], room: int) -> list[int]:

@@ -27,8 +27,8 @@ class RankedEditor(RuleEditor[Ranked]):
         self._layout.setContentsMargins(6, 0, 4, 2)
         self._layout.setVerticalSpacing(1)
         self._layout.setHorizontalSpacing(4)
-        self._layout.setColumnStretch(0, 1)
-        self._layout.setColumnStretch(1, 1)
+        self._layout.setColumnStretch(0, 3)
+        self._layout.setColumnStretch(1, 2)
         self.dials: list[_Dial] = []
         for axis, parent in enumerate(self.node.parents):
             tip = _WEIGHT.format(parent, self.node.name)
