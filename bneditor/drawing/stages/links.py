@@ -40,7 +40,7 @@ def line_shapes(link: Link, route: Route, colours: Colours, weight: float = 1.0)
 
 def label_shapes(link: Link, at: Point, colours: Colours) -> list[Shape]:
     colour = link_colour(link, colours)
-    if link.added is Added.FILL_IN and link.mark is not Mark.FAINT:
+    if link.added is Added.FILL_IN:
         x, y = at
         return [
             Ellipse(Box(x, y, 0, 0).grown(8), fill=colour),

@@ -77,20 +77,20 @@ class Sketch:
         """Each as near the middle of its edge as nodes and more important labels allow."""
         taken = Board()
         for link, route in reversed(routes):
-            if not (link.label or link.added is Added.FILL_IN):
-                continue
-            tries = [
-                label_shapes(link, along(route, length(route) * share), self.colours)
-                for share in _LABEL_PLACES[: 1 if self.sheet.crowded else None]
-            ]
-            for shapes in filter(None, tries):
-                box = shapes[0].box
-                if not (taken.overlapping(box.grown(2)) or self.sheet.board.overlapping(box)):
-                    taken.put(len(taken.boxes), box)
-                    yield from shapes
-                    break
-            else:
-                yield from () if self.sheet.crowded else tries[0]
+            if link.label or (link.added is Added.FILL_IN and link.mark is not Mark.FAINT):
+                yield from self._label(link, route, taken)
+
+    def _label(self, link: Link, route: Route, taken: Board) -> list[Shape]:
+        # An edge bends to pass a node, and halfway it crosses that node's own edges.
+        shares = _LABEL_PLACES[1:] if len(route) > 2 else _LABEL_PLACES
+        places = [along(route, length(route) * share) for share in shares]
+        for place in places[: 1 if self.sheet.crowded else None]:
+            shapes = label_shapes(link, place, self.colours)
+            box = Box.union(shape.box for shape in shapes)
+            if not (taken.overlapping(box.grown(2)) or self.sheet.board.overlapping(box.grown(-5))):
+                taken.put(len(taken.boxes), box)
+                return shapes
+        return [] if self.sheet.crowded else label_shapes(link, places[0], self.colours)
 
     def _in_sight(self, start: int, end: int) -> bool:
         boxes, (x, y, width, height) = self.sheet.boxes, self.window

@@ -99,7 +99,7 @@ class Exports:
         session = self._session
         source = session.document.path
         folder = self._folder or (source.parent if source else Path.home())
-        stem = source.name.partition(".")[0] if source else "network"
+        stem = session.document.title.partition(".")[0]
         dialog = QFileDialog(
             self._parent, "Export", str(folder / f"{stem} {what}"), ";;".join(kinds)
         )
