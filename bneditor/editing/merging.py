@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 
@@ -18,8 +18,8 @@ from bneditor.model.graph import causal_order, with_ancestors, with_descendants
 from bneditor.model.limits import MAX_STATES
 from bneditor.model.network import Network
 from bneditor.model.node import Node, Point
-from bneditor.model.observing import retract
 from bneditor.model.rows import Rows
+from bneditor.model.scenarios import Scenario
 from bneditor.model.variable import Variable, made_unique, unused_name
 
 JOINER = " & "
@@ -45,8 +45,11 @@ def merge_nodes(
         elif node.name not in members:
             is_child = not members.keys().isdisjoint(node.parents)
             nodes.append(_under(node, parts, merged) if is_child else node)
-    edited = replace(retract(network, members), nodes=tuple(nodes))
-    return _with_what_was_known(edited, network, parts, merged)
+    return replace(
+        network.entering(_known_as_one(network.entered, parts, merged)),
+        nodes=tuple(nodes),
+        scenarios=tuple(_known_as_one(each, parts, merged) for each in network.scenarios),
+    )
 
 
 def _require_mergeable(network: Network, names: list[str]) -> None:
@@ -80,20 +83,33 @@ def _merged_node(network: Network, members: Sequence[Node], merged: Variable) ->
     axes = (*outside, *(node.variable for node in members))
     shape = tuple(len(parent.states) for parent in outside)
     values, origins = np.ones([len(axis.states) for axis in axes]), np.zeros(shape, np.uint8)
+    confidence = np.full(shape, np.nan)
     for axis, node in enumerate(members, len(outside)):
         rows = spread(sound_rows(node), node.parents, axes[:axis] + axes[axis + 1 :])
         values *= np.moveaxis(rows.values, -1, axis)
         origins = np.maximum(origins, rows.origins.reshape(*shape, -1).max(axis=-1))
+        least = np.fmin.reduce(rows.filled(rows.confidence).reshape(*shape, -1), axis=-1)
+        confidence = np.fmin(confidence, least)
     first = members[0]
+    at_fault = product(*([state in node.faults for state in node.states] for node in members))
     return Node(
         network.next_id,
-        Definition((*outside, merged), Rows(values.reshape(*shape, -1), origins)),
+        Definition((*outside, merged), Rows(values.reshape(*shape, -1), origins, None, confidence)),
         note="\n\n".join(node.note for node in members if node.note),
         position=_middle([node.position for node in members if node.position]),
         colour=first.colour,
         role=first.role if all(node.role == first.role for node in members) else None,
         display=first.display,
+        observing_cost=_total([node.observing_cost for node in members]),
+        repair_cost=_total([node.repair_cost for node in members]),
+        faults=tuple(compress(merged.states, map(any, at_fault))),
     )
+
+
+def _total(costs: list[float | None]) -> float | None:
+    """What can't be done to one of the parts can't be done to the whole."""
+    given = [cost for cost in costs if cost is not None]
+    return sum(given) if len(given) == len(costs) else None
 
 
 def _middle(points: list[Point]) -> Point | None:
@@ -117,10 +133,14 @@ def _under(child: Node, parts: Family, merged: Variable) -> Node:
     )
 
 
-def _with_what_was_known(edited: Network, old: Network, parts: Family, merged: Variable) -> Network:
+def _known_as_one(old: Scenario, parts: Family, merged: Variable) -> Scenario:
+    edited = old.without([part.name for part in parts])
     forced = [part.name for part in parts if part.name in old.interventions]
     if forced and len(forced) < len(parts):
-        raise ModelError(f"Retract the intervention on “{forced[0]}” first: it can't be kept.")
+        where = f" in the scenario “{old.name}”" if old.name else ""
+        raise ModelError(
+            f"Retract the intervention on “{forced[0]}”{where} first: it can't be kept."
+        )
     known = old.interventions if forced else old.findings
     if not any(part.name in known for part in parts):
         return edited

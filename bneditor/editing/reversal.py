@@ -1,5 +1,7 @@
 """Reversing an arc and absorbing a node, by Bayes' rule. The joint distribution is kept."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bneditor.editing.families import family_of, require_family_fits, sound_rows, spread, with_rows
@@ -10,7 +12,6 @@ from bneditor.model.edits import drop_nodes, parent_axis
 from bneditor.model.graph import causal_order, reach, with_descendants
 from bneditor.model.network import Network
 from bneditor.model.reshaping import rows_after
-from bneditor.model.rows import Rows
 
 
 def reverse_arc(network: Network, parent: str, child: str, job: Job | None = None) -> Network:
@@ -62,13 +63,17 @@ def _reversed(network: Network, parent: str, child: str) -> Network:
     telling = (given.values != given.values[..., :1, :]).any(axis=-2)[..., None] & (total > 0)
     values = np.divide(joint, total, out=before.values.copy(), where=telling)
     origins = np.maximum(before.origins, marginal.origins[..., None] * telling[..., 0])
+    # Each new row is made of both tables, and is no surer than the less sure of them.
+    confidence = np.fmin(
+        before.filled(before.confidence), marginal.filled(marginal.confidence)[..., None]
+    )
     return network.replacing(
         [
             with_rows(below, (*shared, below.variable), marginal),
             with_rows(
                 above,
                 (*shared, below.variable, above.variable),
-                Rows(values, origins, before.locks),
+                replace(before, values=values, origins=origins, confidence=confidence),
             ),
         ]
     )

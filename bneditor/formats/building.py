@@ -1,6 +1,6 @@
 """Making a `Network` of what a reader found."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from bneditor.model.findings import Finding, checked_finding
 from bneditor.model.network import Network, Source
 from bneditor.model.node import Node
 from bneditor.model.rows import Rows
+from bneditor.model.scenarios import Scenario
 from bneditor.model.variable import Variable, made_unique
 
 UNNAMED = "unknown"
@@ -40,13 +41,17 @@ def build(draft: Draft, format_name: str) -> Network:
         annotations=tuple(own.each("annotation", records.annotation_from)),
     )
     findings = builder.observed | dict(own.data("findings", records.findings_from) or {})
-    forced = _fitting(network, own.data("interventions", records.findings_from) or {}, draft)
+    forced = own.data("interventions", records.findings_from) or {}
     interventions = {name: state for name, state in forced.items() if isinstance(state, str)}
-    findings = {name: each for name, each in findings.items() if name not in interventions}
+    entered = Scenario("", frozendict(findings), frozendict(interventions))
+    scenarios = own.each("scenario", records.scenario_from)
+    names = made_unique([scenario.name.strip() or "Scenario" for scenario in scenarios])
     return replace(
-        network,
-        findings=_fitting(network, findings, draft),
-        interventions=frozendict(interventions),
+        network.entering(_fitting(network, entered, draft)),
+        scenarios=tuple(
+            _fitting(network, replace(scenario, name=name), draft)
+            for scenario, name in zip(scenarios, names, strict=True)
+        ),
         properties=own.properties.leftovers(),
         source=Source(format_name, foreign, _shortened(draft.notices)),
     )
@@ -117,6 +122,7 @@ class _NodeBuilder:
         details: dict[str, Any] = {"position": found.position}
         if own:
             details |= own.details()
+            details["faults"] = own.faults(variable)
             details["duplicate_names"] = own.data("duplicate_names", records.texts_from) or ()
         if self._foreign:
             found.others = [text for text in found.others if not self._observes(text, variable)]
@@ -156,13 +162,22 @@ def _changed(before: Iterable[str], after: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(old for old, new in zip(before, after, strict=True) if old != new))
 
 
-def _fitting(
-    network: Network, findings: Mapping[str, Finding], draft: Draft
-) -> frozendict[str, Finding]:
-    kept = {}
-    for name, finding in findings.items():
+def _fitting(network: Network, scenario: Scenario, draft: Draft) -> Scenario:
+    """Without what no longer fits. An intervention takes the place of a finding on its node."""
+    where = f" in the scenario “{scenario.name}”" if scenario.name else ""
+
+    def fits(name: str, finding: Finding) -> bool:
         try:
-            kept[name] = checked_finding(network[name].variable, finding)
+            checked_finding(network[name].variable, finding)
         except ModelError as error:
-            draft.notices.append(f"What was saved as known of “{name}” was left out. {error}")
-    return frozendict(kept)
+            draft.notices.append(
+                f"What was saved as known of “{name}”{where} was left out. {error}"
+            )
+            return False
+        return True
+
+    forced = {name: state for name, state in scenario.interventions.items() if fits(name, state)}
+    findings = {
+        n: each for n, each in scenario.findings.items() if n not in forced and fits(n, each)
+    }
+    return Scenario(scenario.name, frozendict(findings), frozendict(forced))

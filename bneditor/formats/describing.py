@@ -24,6 +24,8 @@ def network_properties(network: Network, named: bool) -> Iterator[str]:
     yield from _data(findings=dict(network.findings), interventions=dict(network.interventions))
     for expectation in network.expectations:
         yield from data_property("expectation", records.expectation_data(expectation))
+    for scenario in network.scenarios:
+        yield from data_property("scenario", records.scenario_data(scenario))
     for annotation in network.annotations:
         yield from data_property("annotation", records.annotation_data(annotation))
     yield from other_properties(network.properties)
@@ -40,6 +42,8 @@ def node_properties(node: Node, identifier: str, states: Sequence[str]) -> Itera
         role=node.role or "",
         display="" if node.display == Display.BARS else node.display,
         shows_table="yes" if node.shows_table else "",
+        observing_cost=records.number_text(node.observing_cost),
+        repair_cost=records.number_text(node.repair_cost),
     )
     yield from _data(
         states={
@@ -47,6 +51,7 @@ def node_properties(node: Node, identifier: str, states: Sequence[str]) -> Itera
         },
         bounds=node.variable.bounds,
         duplicate_names=node.duplicate_names,
+        faults=node.faults,
     )
     yield from _definition_properties(node.definition)
     yield from other_properties(node.properties)
@@ -64,6 +69,9 @@ def _definition_properties(definition: Definition) -> Iterator[str]:
         yield from text_property("origins", records.runs_text(rows.origins, records.ORIGIN_WORDS))
     if rows.locks is not None:
         yield from text_property("locks", records.runs_text(rows.locks, records.LOCK_WORDS))
+    for key, counts in (("confidence", rows.confidence), ("seen", rows.seen)):
+        if counts is not None:
+            yield from text_property(key, records.counts_text(counts))
 
 
 def _texts(**texts: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ A file may have been edited, so reading checks every type. Each reader raises on
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -15,12 +15,13 @@ from numpy.typing import NDArray
 
 from bneditor.errors import Error
 from bneditor.model.annotations import Annotation, AnnotationKind
-from bneditor.model.changes import Family
+from bneditor.model.changes import Family, Floats
 from bneditor.model.definition import Generator
 from bneditor.model.expectations import BeliefExpectation, Expectation, TrendExpectation
 from bneditor.model.findings import Finding
 from bneditor.model.node import Point
 from bneditor.model.rows import Origin
+from bneditor.model.scenarios import Scenario
 
 UNFIT = (Error, ValueError, TypeError, LookupError, OverflowError, RecursionError)
 
@@ -51,22 +52,50 @@ def colour_from(text: object) -> str:
     return colour
 
 
+def number_text(number: float | None) -> str:
+    return "" if number is None else repr(float(number)).removesuffix(".0")
+
+
+def amount_from(text: str) -> float:
+    if not 0 <= (amount := float(text)) < math.inf:
+        raise ValueError("a finite number, 0 or more, expected")
+    return amount
+
+
 def runs_text(array: NDArray[Any], words: Mapping[str, int]) -> str:
     """Such as "typed 3, untouched 1", in the order of the table's rows or cells."""
-    flat = array.ravel()
-    word_for = {int(value): word for word, value in words.items()}
-    edges = [0, *(np.flatnonzero(flat[1:] != flat[:-1]) + 1).tolist(), flat.size]
-    return ", ".join(
-        f"{word_for[int(flat[start])]} {end - start}" for start, end in pairwise(edges)
-    )
+    return _runs_text(array, {int(value): word for word, value in words.items()}.__getitem__)
 
 
 def runs_from(text: str, words: Mapping[str, int], shape: tuple[int, ...]) -> NDArray[np.uint8]:
+    return _runs_from(text, words.__getitem__, shape, np.uint8)
+
+
+def counts_text(counts: Floats) -> str:
+    """Such as "20 3, none 1": three rows of 20 cases, and one without a number."""
+    return _runs_text(np.nan_to_num(counts, nan=-1), lambda n: "none" if n < 0 else number_text(n))
+
+
+def counts_from(text: str, shape: tuple[int, ...]) -> Floats:
+    return _runs_from(text, lambda w: math.nan if w == "none" else amount_from(w), shape, float)
+
+
+def _runs_text(array: NDArray[Any], word_for: Callable[[Any], str]) -> str:
+    flat = array.ravel()
+    edges = [0, *(np.flatnonzero(flat[1:] != flat[:-1]) + 1).tolist(), flat.size]
+    return ", ".join(
+        f"{word_for(flat[start].item())} {end - start}" for start, end in pairwise(edges)
+    )
+
+
+def _runs_from(
+    text: str, value_of: Callable[[str], float], shape: tuple[int, ...], kind: type
+) -> NDArray[Any]:
     runs = [run.split() for run in text.split(",")]
     counts = [int(count) for _, count in runs]
     if sum(counts) != math.prod(shape) or min(counts) < 1:
         raise ValueError("the table has another size")
-    return np.array([words[word] for word, _ in runs], np.uint8).repeat(counts).reshape(shape)
+    return np.array([value_of(word) for word, _ in runs], kind).repeat(counts).reshape(shape)
 
 
 def generator_data(generator: Generator) -> dict[str, Any]:
@@ -81,6 +110,23 @@ def generator_from(data: Any, family: Family) -> Generator:
 
 def findings_from(data: object) -> frozendict[str, Finding]:
     return frozendict({name: _finding_from(each) for name, each in checked(data, dict).items()})
+
+
+def scenario_data(scenario: Scenario) -> dict[str, Any]:
+    return {
+        "name": scenario.name,
+        "findings": dict(scenario.findings),
+        "interventions": dict(scenario.interventions),
+    }
+
+
+def scenario_from(data: Any) -> Scenario:
+    forced = checked(data["interventions"], dict)
+    return Scenario(
+        checked(data["name"], str),
+        findings_from(data["findings"]),
+        frozendict({name: checked(state, str) for name, state in forced.items()}),
+    )
 
 
 def annotation_data(annotation: Annotation) -> dict[str, Any]:

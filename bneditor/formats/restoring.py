@@ -26,6 +26,8 @@ _DETAILS: dict[str, Callable[[str], Any]] = {
     "role": Role,
     "display": Display,
     "shows_table": {"yes": True}.__getitem__,
+    "observing_cost": records.amount_from,
+    "repair_cost": records.amount_from,
 }
 
 
@@ -69,6 +71,12 @@ class Restorer:
             if key in self.properties.ours and (value := self.text(key, convert)) is not None
         }
 
+    def faults(self, variable: Variable) -> tuple[str, ...]:
+        def states(data: object) -> tuple[str, ...]:
+            return tuple(sorted(records.texts_from(data), key=variable.index))
+
+        return self.data("faults", states) or ()
+
     def generator(self, family: Family) -> Generator | None:
         return self.data("generator", lambda data: records.generator_from(data, family))
 
@@ -79,8 +87,11 @@ class Restorer:
         if origins is None:
             origin = Origin.TYPED if generator is None else Origin.GENERATED
             origins = np.full(shape[:-1], origin, np.uint8)
+        confidence = self.text("confidence", lambda t: records.counts_from(t, shape[:-1]))
+        seen = self.text("seen", lambda t: records.counts_from(t, shape[:-1]))
+        rows = Rows(values, origins, locks, confidence, seen)
         if generator is None:
-            return Definition(family, Rows(values, origins, locks))
+            return Definition(family, rows)
         generated = generator.expand(family)
         agree = np.isclose(values, generated, 0, GENERATOR_TOLERANCE, equal_nan=True).all(axis=-1)
         edited = (origins == Origin.GENERATED) & ~agree
@@ -89,7 +100,7 @@ class Restorer:
                 f"The table of {self._owner} was changed outside bneditor. Where it differs from "
                 "its rule, the file's numbers are kept as overridden rows."
             )
-        rows = Rows(values, np.where(edited, Origin.TYPED, origins), locks)
+        rows = replace(rows, origins=np.where(edited, Origin.TYPED, origins))
         return Definition.overriding(family, generator, rows)
 
     def _all(self, key: str, decode: Callable[[str], Any], convert: Callable[[Any], T]) -> list[T]:

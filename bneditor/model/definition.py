@@ -1,7 +1,7 @@
 """What says how a node depends on its parents: a table, or a generator with overridden rows."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -78,7 +78,7 @@ class Definition:
             return Rows.of(generated, Origin.GENERATED)
         follows_rule = (self.stored.origins == Origin.GENERATED)[..., None]
         values = np.where(follows_rule, generated, self.stored.values)
-        return Rows(values, self.stored.origins, self.stored.locks)
+        return replace(self.stored, values=values)
 
     @cached_property
     def pieces(self) -> tuple[Piece, ...] | None:
@@ -124,12 +124,13 @@ class Definition:
         if generator is None:
             return Definition(family, rows)
         origins = np.where(rows.origins == Origin.UNTOUCHED, Origin.GENERATED, rows.origins)
-        return Definition.overriding(family, generator, Rows(rows.values, origins, rows.locks))
+        return Definition.overriding(family, generator, replace(rows, origins=origins))
 
     @classmethod
     def overriding(cls, family: Family, generator: Generator, rows: Rows) -> "Definition":
         """A generator, with those of `rows` that aren't marked GENERATED in place of its own."""
-        if rows.locks is None and (rows.origins == Origin.GENERATED).all():
+        unmarked = rows.locks is None and rows.confidence is None
+        if unmarked and (rows.origins == Origin.GENERATED).all():
             return cls(family, None, generator)
         # Storing the rule's own numbers makes equal definitions compare equal.
         return cls(family, cls(family, rows, generator).rows, generator)

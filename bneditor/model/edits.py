@@ -20,12 +20,12 @@ from bneditor.model.changes import (
     same_states,
 )
 from bneditor.model.definition import Definition, Generator
-from bneditor.model.findings import findings_after
+from bneditor.model.findings import state_after
 from bneditor.model.graph import cycle_closed_by
 from bneditor.model.limits import MAX_NODES, require_table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.observing import retract
+from bneditor.model.observing import forget
 from bneditor.model.rows import Rows
 from bneditor.model.variable import Variable
 
@@ -86,7 +86,7 @@ def change_variable(
     sources: Sources,
     weights: RowWeights = frozendict(),
 ) -> Network:
-    """Give a node another name, states or bounds. Tables, findings and expectations follow."""
+    """Give a node another name, states or bounds. All that speaks of it follows."""
     old = network[name].variable
     nodes = list(network.nodes)
     for affected in {name, *network.children[name]}:
@@ -96,12 +96,10 @@ def change_variable(
                 change = VariableChanged(axis, variable, sources, weights.get(affected))
                 node = _changed(node, change)
         nodes[network.index[affected]] = node
-    interventions = findings_after(network.interventions, old, variable, sources)
     return replace(
-        network,
+        network.entering(network.entered.after(old, variable, sources)),
         nodes=tuple(nodes),
-        findings=findings_after(network.findings, old, variable, sources),
-        interventions=frozendict({node: str(state) for node, state in interventions.items()}),
+        scenarios=tuple(each.after(old, variable, sources) for each in network.scenarios),
         expectations=tuple(each.after(old, variable, sources) for each in network.expectations),
     )
 
@@ -131,7 +129,7 @@ def drop_nodes(network: Network, names: Iterable[str]) -> Network:
                 if parent in gone:
                     node = _changed(node, ParentRemoved(parent_axis(node, parent)))
             nodes.append(node)
-    return replace(retract(network, gone), nodes=tuple(nodes))
+    return replace(forget(network, gone), nodes=tuple(nodes))
 
 
 def reorder_parents(network: Network, name: str, parents: Sequence[str]) -> Network:
@@ -149,7 +147,13 @@ def parent_axis(node: Node, parent: str) -> int:
 
 
 def _changed(node: Node, change: Change) -> Node:
-    return replace(node, definition=node.definition.after(change))
+    definition, faults = node.definition.after(change), node.faults
+    if faults and isinstance(change, VariableChanged) and change.axis == len(node.parents):
+        kept = {
+            state_after(each, node.variable, change.variable, change.sources) for each in faults
+        }
+        faults = tuple(state for state in change.variable.states if state in kept)
+    return replace(node, definition=definition, faults=faults)
 
 
 def _require_free(network: Network, name: str) -> None:

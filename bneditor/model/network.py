@@ -11,6 +11,7 @@ from bneditor.model.annotations import Annotation
 from bneditor.model.expectations import Expectation
 from bneditor.model.findings import Finding
 from bneditor.model.node import Node
+from bneditor.model.scenarios import Scenario
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Network(Mapping[str, Node]):
     interventions: frozendict[str, str] = field(default_factory=frozendict)
     expectations: tuple[Expectation, ...] = ()
     annotations: tuple[Annotation, ...] = ()
+    scenarios: tuple[Scenario, ...] = ()
     properties: tuple[str, ...] = ()
     """Other programs' properties, kept to be written back."""
     source: Source = field(default=Source(), compare=False)
@@ -61,6 +63,14 @@ class Network(Mapping[str, Node]):
         for parent, child in self.arcs():
             children[parent].append(child)
         return children
+
+    @property
+    def entered(self) -> Scenario:
+        """The findings and interventions, as a scenario without a name."""
+        return Scenario("", self.findings, self.interventions)
+
+    def entering(self, scenario: Scenario) -> "Network":
+        return replace(self, findings=scenario.findings, interventions=scenario.interventions)
 
     def arcs(self) -> Iterator[tuple[str, str]]:
         """Each arc as (parent, child)."""

@@ -1,8 +1,10 @@
 """A node: its definition, and how it is described and shown."""
 
+import math
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from bneditor.errors import ModelError
 from bneditor.model.changes import Floats
 from bneditor.model.definition import Definition
 from bneditor.model.variable import Variable
@@ -41,6 +43,19 @@ class Node:
     properties: tuple[str, ...] = ()
     """Other programs' properties of the variable, kept to be written back."""
     table_properties: tuple[str, ...] = ()
+    observing_cost: float | None = None
+    """What it costs to find out its state. None if it is no test that can be made."""
+    repair_cost: float | None = None
+    faults: tuple[str, ...] = ()
+    """The states in which it is at fault."""
+
+    def __post_init__(self) -> None:
+        for cost in (self.observing_cost, self.repair_cost):
+            if cost is not None and not 0 <= cost < math.inf:
+                raise ModelError(f"A cost of “{self.name}” must be a number, 0 or more.")
+        if self.faults != ():
+            given = [self.faults] if isinstance(self.faults, str) else self.faults
+            object.__setattr__(self, "faults", tuple(sorted(set(given), key=self.variable.index)))
 
     @property
     def variable(self) -> Variable:

@@ -1,9 +1,7 @@
 """Edits to the findings and interventions that a network holds. A node has one or the other."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-
-from frozendict import frozendict
 
 from bneditor.model.findings import checked_finding
 from bneditor.model.network import Network
@@ -36,9 +34,10 @@ def intervene(network: Network, name: str, state: str) -> Network:
 def retract(network: Network, names: Iterable[str] | None = None) -> Network:
     """Take back the findings and interventions on some nodes, or on all."""
     gone = set(network if names is None else [names] if isinstance(names, str) else names)
-    findings, interventions = network.findings, network.interventions
-    return replace(
-        network,
-        findings=frozendict({n: findings[n] for n in findings if n not in gone}),
-        interventions=frozendict({n: interventions[n] for n in interventions if n not in gone}),
-    )
+    return network.entering(network.entered.without(gone))
+
+
+def forget(network: Network, names: Collection[str]) -> Network:
+    """Retract some nodes' findings and interventions, in the scenarios too."""
+    scenarios = tuple(scenario.without(names) for scenario in network.scenarios)
+    return replace(retract(network, names), scenarios=scenarios)

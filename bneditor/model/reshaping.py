@@ -1,5 +1,7 @@
 """How a table keeps the user's numbers when its family changes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bneditor.model.changes import (
@@ -44,18 +46,28 @@ def _averaged(rows: Rows, axis: int, states: tuple[int, ...], weights: Floats | 
         1.0 if weights is None else np.moveaxis(weights.take(states, axis), axis, 0)
     )
     share = np.where(share.sum(axis=0) > 0, share, complete)
-    counted = (share > 0)[..., None]
-    with np.errstate(invalid="ignore"):
-        mean = (np.where(counted, group.values, 0) * (share / share.sum(axis=0))[..., None]).sum(0)
-    # Where the rows agree, keep the number as typed, free of rounding.
-    lowest = np.where(counted, group.values, np.inf).min(axis=0)
-    highest = np.where(counted, group.values, -np.inf).max(axis=0)
-    mean = np.where(lowest == highest, lowest, mean)
     return Rows(
-        np.where(counted.any(axis=0), mean, group.values[0]),
+        np.where(
+            share.any(axis=0)[..., None], _mean(group.values, share[..., None]), group.values[0]
+        ),
         np.where(share > 0, group.origins, group.origins.min(axis=0)).max(axis=0),
         None if group.locks is None else np.asarray(group.locks.any(axis=0)),
+        *(
+            None if counts is None else _mean(counts, share * ~np.isnan(counts))
+            for counts in (group.confidence, group.seen)
+        ),
     )
+
+
+def _mean(numbers: Floats, share: Floats) -> Floats:
+    """Along the first axis. NaN where nothing has a share."""
+    counted = share > 0
+    with np.errstate(invalid="ignore"):
+        mean = (np.where(counted, numbers, 0) * (share / share.sum(axis=0))).sum(axis=0)
+    # Where the rows agree, keep the number as typed, free of rounding.
+    lowest = np.where(counted, numbers, np.inf).min(axis=0)
+    highest = np.where(counted, numbers, -np.inf).max(axis=0)
+    return np.where(lowest == highest, lowest, mean)
 
 
 def _with_parent_states(rows: Rows, axis: int, sources: Sources, weights: Floats | None) -> Rows:
@@ -69,6 +81,8 @@ def _with_parent_states(rows: Rows, axis: int, sources: Sources, weights: Floats
         np.stack([part.values for part in slices], axis),
         np.stack([part.origins for part in slices], axis),
         np.stack([unlocked if part.locks is None else part.locks for part in slices], axis),
+        np.stack([part.filled(part.confidence) for part in slices], axis),
+        np.stack([part.filled(part.seen) for part in slices], axis),
     )
 
 
@@ -84,4 +98,5 @@ def _with_own_states(rows: Rows, sources: Sources) -> Rows:
     locks = rows.locks
     if locks is not None:
         locks = np.stack([locks.take(list(old), -1).any(axis=-1) for old in sources], -1)
-    return Rows(values, np.where(unfilled, Origin.UNTOUCHED, rows.origins), locks)
+    origins = np.where(unfilled, Origin.UNTOUCHED, rows.origins)
+    return replace(rows, values=values, origins=origins, locks=locks)

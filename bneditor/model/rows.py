@@ -14,6 +14,8 @@ ROUNDING_TOLERANCE = 1e-4
 """A row whose sum is this near to 1 is sound."""
 ERROR_TOLERANCE = 0.01 + 1e-12
 """A row whose sum is further from 1 is an error. The margin admits 0.33 three times."""
+FEW_CASES = 5
+"""A row that was learned from fewer is marked."""
 
 
 class Origin(IntEnum):
@@ -45,14 +47,23 @@ class Rows:
     """An `Origin` for each row: the shape of `values` without its last axis."""
     locks: NDArray[np.bool_] | None = None
     """The cells that filling and normalising leave alone. None if there are none."""
+    confidence: Floats | None = None
+    """How many cases' worth each row is: NaN where that isn't given, None if it is for no row."""
+    seen: Floats | None = None
+    """How many cases learning saw for each row, with NaN and None as in `confidence`."""
 
     def __post_init__(self) -> None:
         if self.locks is not None and not self.locks.any():
             object.__setattr__(self, "locks", None)
         # Arithmetic on a root's origins, which have no axes, gives a scalar.
         object.__setattr__(self, "origins", np.asarray(self.origins, np.uint8))
+        for name in ("confidence", "seen"):
+            if (counts := getattr(self, name)) is not None:
+                counts = np.asarray(counts, np.float64)
+                object.__setattr__(self, name, None if np.isnan(counts).all() else counts)
         for array in self.arrays:
-            array.setflags(write=False)
+            if array is not None:
+                array.setflags(write=False)
 
     @classmethod
     def of(cls, values: Floats, origin: Origin = Origin.TYPED) -> "Rows":
@@ -63,21 +74,32 @@ class Rows:
         return cls.of(np.full(shape, 1 / shape[-1]), Origin.UNTOUCHED)
 
     @property
-    def arrays(self) -> tuple[NDArray[Any], ...]:
-        if self.locks is None:
-            return self.values, self.origins
-        return self.values, self.origins, self.locks
+    def arrays(self) -> tuple[NDArray[Any] | None, ...]:
+        return self.values, self.origins, self.locks, self.confidence, self.seen
+
+    @property
+    def sparse(self) -> NDArray[np.bool_]:
+        """The rows that were learned from little or no data."""
+        return np.asarray((self.origins == Origin.LEARNED) & (self.filled(self.seen) < FEW_CASES))
+
+    def filled(self, counts: Floats | None) -> Floats:
+        """`confidence` or `seen` with a number for each row, even where no row has one."""
+        return np.full(self.origins.shape, np.nan) if counts is None else counts
 
     def rearranged(self, move: Callable[[NDArray[Any]], NDArray[Any]]) -> "Rows":
         """Apply `move`, which works on parents' axes alone, to all that belongs to a row."""
-        return Rows(*(np.asarray(move(array), order="C") for array in self.arrays))
+        moved: list[Any] = [
+            None if array is None else np.asarray(move(array), order="C") for array in self.arrays
+        ]
+        return Rows(*moved)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
             isinstance(other, Rows)
-            and len(self.arrays) == len(other.arrays)
             and all(
-                np.array_equal(ours, theirs, equal_nan=True)
+                ours is theirs
+                if ours is None or theirs is None
+                else np.array_equal(ours, theirs, equal_nan=True)
                 for ours, theirs in zip(self.arrays, other.arrays, strict=True)
             )
         )

@@ -22,6 +22,8 @@ from bneditor.model.rows import Origin, Rows
 
 Indices = NDArray[np.intp]
 
+MIN_CONFIDENCE, MAX_CONFIDENCE = 0.01, 1e12
+
 
 class Cells(NamedTuple):
     """Pairs of a row and a state. Rows are numbered with the last parent changing fastest."""
@@ -128,6 +130,19 @@ def lock_cells(network: Network, name: str, cells: Cells, locked: bool = True) -
     return draft.finished()
 
 
+def set_confidence(
+    network: Network, name: str, cases: float | None, cells: Cells | None = None
+) -> Network:
+    """Say how many cases' worth some rows are, or all. With None, they count as exact again."""
+    if cases is not None and not MIN_CONFIDENCE <= cases <= MAX_CONFIDENCE:
+        raise ModelError(
+            f"Confidence is a number of cases, from {MIN_CONFIDENCE:g} to {MAX_CONFIDENCE:,.0f}."
+        )
+    draft = _Draft(network, name, cells_of(network[name]) if cells is None else cells)
+    draft.confidence[:] = np.nan if cases is None else cases
+    return draft.finished()
+
+
 def _rest(values: Floats, left_out: NDArray[np.bool_]) -> Floats:
     """What the other cells of each row leave. For 0.7 that is 0.3, free of rounding."""
     rest = 1 - np.where(left_out, 0, values).sum(axis=1, keepdims=True)
@@ -154,6 +169,7 @@ class _Draft:
         self._rows, self.places = np.unique(cells.rows, return_inverse=True)
         self.values: Floats = whole.values.reshape(-1, count)[self._rows]
         self.origins = whole.origins.reshape(-1)[self._rows]
+        self.confidence = whole.filled(whole.confidence).reshape(-1)[self._rows]
         self.chosen = np.zeros(self.values.shape, bool)
         self.chosen[self.places, cells.states] = True
         self.locks = np.zeros_like(self.chosen)
@@ -173,6 +189,7 @@ class _Draft:
     def reset(self, rows: NDArray[np.bool_] | np.bool_) -> None:
         self.values[rows] = 1 / self.values.shape[1]
         self.origins[rows] = Origin.GENERATED if self.definition.generator else Origin.UNTOUCHED
+        self.confidence[rows] = np.nan
 
     def finished(self) -> Network:
         family, generator = self.definition.family, self.definition.generator
@@ -184,7 +201,9 @@ class _Draft:
         values.reshape(-1, values.shape[-1])[self._rows] = self.values
         locks.reshape(-1, values.shape[-1])[self._rows] = self.locks
         origins.reshape(-1)[self._rows] = self.origins
-        rows = Rows(values, origins, locks)
+        confidence = whole.filled(whole.confidence).copy()
+        confidence.reshape(-1)[self._rows] = self.confidence
+        rows = Rows(values, origins, locks, confidence, whole.seen)
         if rows == whole and generator == self.definition.generator:
             return self._network
         definition = (

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from bneditor.model.generators.orders import Order, likely_order, likely_orders
 from bneditor.model.limits import require_table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.rows import Origin, Rows
+from bneditor.model.rows import Origin
 from bneditor.model.variable import Variable
 
 DEFAULT_SPREAD = 0.15
@@ -34,7 +35,7 @@ def set_rule(network: Network, name: str, rule: Generator) -> Network:
     if old.stored.locks is not None:
         kept |= old.stored.locks.any(axis=-1)
     origins = np.where(kept, np.maximum(old.stored.origins, Origin.LEARNED), Origin.GENERATED)
-    rows = Rows(old.stored.values, origins, old.stored.locks)
+    rows = replace(old.stored, origins=origins)
     return update_nodes(edited, [name], definition=Definition.overriding(old.family, rule, rows))
 
 

@@ -1,0 +1,38 @@
+"""A scenario: findings and interventions, kept under a name."""
+
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+from frozendict import frozendict
+
+from bneditor.model.changes import Sources
+from bneditor.model.findings import Finding, findings_after
+from bneditor.model.variable import Variable
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """It follows edits just as the findings that are entered do."""
+
+    name: str
+    findings: frozendict[str, Finding] = field(default_factory=frozendict)
+    interventions: frozendict[str, str] = field(default_factory=frozendict)
+
+    def after(self, old: Variable, new: Variable, sources: Sources) -> "Scenario":
+        forced = findings_after(self.interventions, old, new, sources)
+        return Scenario(
+            self.name,
+            findings_after(self.findings, old, new, sources),
+            frozendict({name: str(state) for name, state in forced.items()}),
+        )
+
+    def without(self, names: Container[str]) -> "Scenario":
+        findings, forced = self.findings, self.interventions
+        return Scenario(
+            self.name,
+            frozendict({name: findings[name] for name in findings if name not in names}),
+            frozendict({name: forced[name] for name in forced if name not in names}),
+        )
+
+    def says_the_same_as(self, other: "Scenario") -> bool:
+        return self.findings == other.findings and self.interventions == other.interventions
