@@ -25,7 +25,7 @@ from bneditor.ui.table.menus import small_button
 class PropertiesPart(QScrollArea):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._document = session, session.document
         self._ids: tuple[int, ...] = ()
         """The nodes on show. They lag behind the selection until what was typed is entered."""
         self.heading = styled(plain_label(), "heading")
@@ -39,11 +39,14 @@ class PropertiesPart(QScrollArea):
         self._fields = (self.name, self.title, self.states, self.intervals, self.note)
         self._lay_out()
 
-        self.name.entered.connect(self._rename)
-        self.title.entered.connect(partial(self._update, "title"))
-        self.states.entered.connect(self._set_states)
-        self.intervals.entered.connect(self._set_intervals)
-        self.note.entered.connect(self._set_note)
+        for field, enter in (
+            (self.name, self._rename),
+            (self.title, partial(self._update, "title")),
+            (self.states, self._set_states),
+            (self.intervals, self._set_intervals),
+            (self.note, self._set_note),
+        ):
+            field.entered.connect(partial(self._enter, enter))
         self.looks.chosen.connect(self._update)
         session.opened.connect(self._forget)
         session.changed.connect(self._refresh)
@@ -89,7 +92,7 @@ class PropertiesPart(QScrollArea):
         return [by_id[node_id] for node_id in self._ids if node_id in by_id]
 
     def _forget(self) -> None:
-        self._ids = ()
+        self._ids, self._document = (), self._session.document
         for field in self._fields:
             field.discard()
 
@@ -117,6 +120,11 @@ class PropertiesPart(QScrollArea):
             self.states.show_value(None if states is None else states_text(states))
             self.intervals.show_value(None if bounds is None else bounds_text(bounds))
             self.looks.show_nodes(nodes)
+
+    def _enter(self, enter: Callable[[str], None], text: str) -> None:
+        # Opening a file takes the focus from a field, whose text is not meant for that file.
+        if self._document is self._session.document:
+            enter(text)
 
     def _edit_each(
         self, field: LineField, label: str, change: Callable[[Network, str], Network]

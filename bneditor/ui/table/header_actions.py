@@ -28,7 +28,7 @@ class HeaderActions(QObject):
         self.editor.setAccessibleName("Name of the state")
         self.editor.refused.connect(table.session.noticed)
         table.leaving.connect(self.editor.finish)
-        table.session.opened.connect(self.editor.cancel)
+        table.abandoned.connect(self.editor.cancel)
         grid.states.rename_wanted.connect(self.rename_state)
         grid.states.moved.connect(self._move_state)
         grid.parents.moved.connect(self._move_parent)
@@ -56,7 +56,7 @@ class HeaderActions(QObject):
         strip, node = self._grid.states, self._node
         for tile in strip.tiles():
             if place in tile.covers:
-                enter = partial(self._rename, node.id, node.states[place])
+                enter = partial(self._rename, node, node.states[place])
                 self.editor.open(tile.rect.translated(strip.pos()), node.states[place], enter)
 
     def remove_states(self) -> None:
@@ -119,12 +119,12 @@ class HeaderActions(QObject):
         self.fill_parent_menu(menu, axis)
         menu.popup(at)
 
-    def _rename(self, node_id: int, state: str, text: str) -> None:
+    def _rename(self, node: Node, state: str, text: str) -> None:
         session = self._table.session
-        if node_id not in session.network.by_id:
+        if (latest := self._table.latest(node)) is None:
             raise ModelError(f"The node was removed while “{text}” was being typed.")
         if text != state:
-            edited = rename_state(session.network, session.network.by_id[node_id].name, state, text)
+            edited = rename_state(session.network, latest.name, state, text)
             session.edit("Rename state", lambda _: edited)
 
     def _move_state(self, source: int, target: int) -> None:

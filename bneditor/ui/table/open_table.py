@@ -19,11 +19,14 @@ _DEFAULTS = {"transposed": False, "percent": False, "shaded": True}
 class OpenTable(QObject):
     leaving = Signal()
     """Another node is about to be opened. Whatever is half typed must be entered now."""
+    abandoned = Signal()
+    """Another document was opened. Whatever is half typed must be dropped."""
     changed = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self.session = session
+        self._document = session.document
         self.node: Node | None = None
         self.sheet: Sheet | None = None
         """None if there is no node, or its table is too large or still being worked out."""
@@ -44,11 +47,16 @@ class OpenTable(QObject):
     def only(self) -> Mapping[str, str]:
         return self._filters.get(self.node.id, {}) if self.node else {}
 
+    def latest(self, node: Node) -> Node | None:
+        """The node as it is now. The same id in another document is another node."""
+        same_document = self._document is self.session.document
+        return self.session.network.by_id.get(node.id) if same_document else None
+
     def edit(
         self, label: str, change: Callable[[Network, str], Network], group: object = None
     ) -> bool:
         """Apply `change`, which is given the network and the node's name."""
-        if self.node is None:
+        if self.node is None or self.latest(self.node) is None:
             return False
         name = self.node.name
         return self.session.edit(label, lambda network: change(network, name), group)
@@ -66,12 +74,14 @@ class OpenTable(QObject):
             self._open(self.node)
 
     def _forget(self) -> None:
+        self.abandoned.emit()
         self._filters.clear()
         self.drafts.clear()
         self._open(None)
+        self._document = self.session.document
 
     def _follow_network(self) -> None:
-        node = self.session.network.by_id.get(self.node.id) if self.node else None
+        node = self.latest(self.node) if self.node else None
         if node is not self.node:
             self._open(node)
 

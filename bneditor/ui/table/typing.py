@@ -37,7 +37,7 @@ class Typing(QObject):
         self.editor.left.connect(self._move_on)
         self.editor.refused.connect(table.session.noticed)
         table.leaving.connect(self.editor.finish)
-        table.session.opened.connect(self.editor.cancel)
+        table.abandoned.connect(self.editor.cancel)
         grid.view.doubleClicked.connect(self._activate)
         grid.view.installEventFilter(self)
         for bar in (grid.view.horizontalScrollBar(), grid.view.verticalScrollBar()):
@@ -103,8 +103,8 @@ class Typing(QObject):
     def _enter(self, sheet: Sheet, here: Cells, selected: Callable[[], Cells], text: str) -> None:
         """Into the table as it was when typing began, whatever has been selected since."""
         session = self._table.session
-        node = session.network.by_id.get(sheet.node.id)
-        if node is None or _layout(Sheet(node)) != _layout(sheet):
+        node = self._table.latest(sheet.node)
+        if node is None or node.definition.family != sheet.node.definition.family:
             raise ModelError(f"The table changed while “{text}” was being typed.")
         cells = selected() if self.editor.modifiers & Modifier.ControlModifier else here
         if not text:
@@ -143,7 +143,3 @@ class Typing(QObject):
 def _run_if_enabled(command: Command) -> None:
     if command.enabled():
         command.run()
-
-
-def _layout(sheet: Sheet) -> object:
-    return [variable.states for variable in sheet.node.definition.family], sheet.node.parents

@@ -49,7 +49,7 @@ class FormulaEditor(RuleEditor[Formula]):
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._preview)
         self.field.textChanged.connect(self._keep_draft)
-        self._insert = small_button("Insert a parent, a state or a function", "ph.math-operators")
+        self._insert = small_button("Insert a parent, a state or a function", "ph.math-operations")
         self._insert.clicked.connect(self._show_insertions)
 
         buttons = QVBoxLayout()

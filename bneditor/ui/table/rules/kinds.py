@@ -49,7 +49,7 @@ class KindChooser:
         self._left: dict[Kind, Definition] = {}
         """What the open node had under each kind that it was switched from."""
         self._node_id: int | None = None
-        table.session.opened.connect(self._left.clear)
+        table.abandoned.connect(self._left.clear)
 
     def choose(self, kind: Kind) -> None:
         self._table.leaving.emit()

@@ -7,7 +7,6 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
-    QLineEdit,
     QSizePolicy,
     QTableView,
     QVBoxLayout,
@@ -64,7 +63,7 @@ class NoisyMaxEditor(RuleEditor[NoisyMax]):
         self.view.horizontalHeader().viewport().update()
 
     def finish(self) -> None:
-        if field := self.view.findChild(QLineEdit):
+        if field := self.view.indexWidget(self.view.currentIndex()):
             self.view.commitData(field)
             self.view.closeEditor(field, self.view.itemDelegate().EndEditHint.NoHint)
 
