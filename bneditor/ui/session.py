@@ -11,6 +11,7 @@ from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.ui.lane import Lane
 from bneditor.ui.live_beliefs import LiveBeliefs
+from bneditor.ui.overlays import Overlays
 
 
 class Session(QObject):
@@ -30,6 +31,7 @@ class Session(QObject):
         self.selection: tuple[int, ...] = ()
         """Node ids, in the order in which they were selected."""
         self.live = LiveBeliefs(self)
+        self.overlays = Overlays(self)
         self.background = Lane("background", self)
         """For long edits and analyses."""
         self.checking = Lane("checking", self)
@@ -51,6 +53,7 @@ class Session(QObject):
         self.document = document
         self.selection = ()
         self.live.forget()
+        self.overlays.clear()
         self.opened.emit()
         self._announce()
         self.selection_changed.emit()
@@ -106,6 +109,7 @@ class Session(QObject):
         before = self.selection
         self.selection = tuple(node_id for node_id in before if node_id in self.network.by_id)
         self.live.follow(self.network)
+        self.overlays.follow(self.network)
         self.changed.emit()
         if self.selection != before:
             self.selection_changed.emit()
