@@ -79,8 +79,8 @@ class Rows:
 
     @property
     def sparse(self) -> NDArray[np.bool_]:
-        """The rows that were learned from little or no data."""
-        return np.asarray((self.origins == Origin.LEARNED) & (self.filled(self.seen) < FEW_CASES))
+        """The rows for which learning had little or no data."""
+        return np.asarray(self.filled(self.seen) < FEW_CASES)
 
     def filled(self, counts: Floats | None) -> Floats:
         """`confidence` or `seen` with a number for each row, even where no row has one."""

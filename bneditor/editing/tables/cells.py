@@ -170,6 +170,7 @@ class _Draft:
         self.values: Floats = whole.values.reshape(-1, count)[self._rows]
         self.origins = whole.origins.reshape(-1)[self._rows]
         self.confidence = whole.filled(whole.confidence).reshape(-1)[self._rows]
+        self._rewritten = np.zeros(len(self._rows), bool)
         self.chosen = np.zeros(self.values.shape, bool)
         self.chosen[self.places, cells.states] = True
         self.locks = np.zeros_like(self.chosen)
@@ -185,11 +186,13 @@ class _Draft:
     def write(self, where: NDArray[np.bool_], values: ArrayLike) -> None:
         self.values = np.where(where, values, self.values)
         self.origins[where.any(axis=1)] = Origin.TYPED
+        self._rewritten |= where.any(axis=1)
 
     def reset(self, rows: NDArray[np.bool_] | np.bool_) -> None:
         self.values[rows] = 1 / self.values.shape[1]
         self.origins[rows] = Origin.GENERATED if self.definition.generator else Origin.UNTOUCHED
         self.confidence[rows] = np.nan
+        self._rewritten |= rows
 
     def finished(self) -> Network:
         family, generator = self.definition.family, self.definition.generator
@@ -201,9 +204,10 @@ class _Draft:
         values.reshape(-1, values.shape[-1])[self._rows] = self.values
         locks.reshape(-1, values.shape[-1])[self._rows] = self.locks
         origins.reshape(-1)[self._rows] = self.origins
-        confidence = whole.filled(whole.confidence).copy()
+        confidence, seen = whole.filled(whole.confidence).copy(), whole.filled(whole.seen).copy()
+        seen.reshape(-1)[self._rows[self._rewritten]] = np.nan
         confidence.reshape(-1)[self._rows] = self.confidence
-        rows = Rows(values, origins, locks, confidence, whole.seen)
+        rows = Rows(values, origins, locks, confidence, seen)
         if rows == whole and generator == self.definition.generator:
             return self._network
         definition = (
