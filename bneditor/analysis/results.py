@@ -1,0 +1,108 @@
+"""The one shape in which analyses reach the window, the command line, files and reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from bneditor.analysis.overlay import Overlay
+from bneditor.model.numbers import percent_texts
+
+Value = str | float | None
+"""None where there is nothing to say."""
+
+
+class Unit(Enum):
+    """How a column's numbers are written for people. CSV and JSON hold them in full."""
+
+    PLAIN = auto()
+    PERCENT = auto()
+    POINTS = auto()
+    """A difference between probabilities, with its sign."""
+
+
+class Column(NamedTuple):
+    title: str
+    unit: Unit = Unit.PLAIN
+
+
+class Bar(NamedTuple):
+    end: float
+    start: float = 0.0
+    series: int = 0
+    """Picks the colour, and the name in the table's legend."""
+    interval: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    values: Sequence[Value]
+    """One for each column."""
+    label: str = ""
+    """In the chart, this stands over the bars on the left, and `figure` on the right."""
+    figure: str = ""
+    bars: Sequence[Bar] = ()
+    sentence: str = ""
+    nodes: tuple[str, ...] = ()
+    """The names of the nodes that a click selects. The first is brought into view."""
+    cell: tuple[int, ...] | None = None
+    """A cell of the first node's table, which a click opens."""
+    subject: object = None
+    """What the row stands for, for a page that offers to act on it."""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    legend: Sequence[str] = ()
+    grouped: bool = False
+    """A row's bars lie one under another. Otherwise they share a line, as when stacked."""
+    span: tuple[float, float] | None = None
+    """The ends of the axis, where they shouldn't follow from the bars."""
+    baseline: float | None = None
+    """Where to draw a line across the bars."""
+
+    @property
+    def charted(self) -> bool:
+        return any(row.bars for row in self.rows)
+
+    def texts(self, row: Row) -> list[str]:
+        pairs = zip(row.values, self.columns, strict=True)
+        return [value_text(value, column.unit) for value, column in pairs]
+
+
+@dataclass(frozen=True)
+class Result:
+    title: str
+    sentence: str
+    tables: Sequence[Table] = ()
+    overlay: Overlay | None = None
+    """What the canvas shows along with it."""
+
+
+def value_text(value: Value, unit: Unit = Unit.PLAIN) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    if unit is Unit.PERCENT:
+        return percent(value)
+    return points(value) if unit is Unit.POINTS else number(value)
+
+
+def percent(probability: float) -> str:
+    return percent_texts([probability, 1 - probability])[0]
+
+
+def points(difference: float) -> str:
+    """Such as "+12.5 points". A small difference keeps two digits, so that it never reads as 0."""
+    size = 100 * abs(difference)
+    if size < 1e-10:
+        return "0 points"
+    return f"{'+' if difference > 0 else '−'}{size:{'.1f' if size >= 1 else '.2g'}} points"
+
+
+def number(value: float) -> str:
+    """Three significant digits, or all that come before the point."""
+    text = f"{value:,.0f}" if 999.5 <= abs(value) < 1e12 else f"{value:.3g}"
+    return text.replace("-", "−", 1) if value < 0 else text

@@ -1,0 +1,54 @@
+"""Printing the result of an analysis, as text, CSV or JSON, and saving its picture."""
+
+import argparse
+from dataclasses import replace
+
+from bneditor.analysis.exporting import to_csv, to_data
+from bneditor.analysis.results import Result
+from bneditor.cli.printing import say, say_columns, say_json
+
+ROWS_IN_TEXT = 15
+
+
+def add_output_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("output")
+    form = group.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print JSON, with every row")
+    form.add_argument("--csv", action="store_true", help="print CSV, with every row")
+    group.add_argument("--table", metavar="N", type=int, help="only the Nth table, from 1")
+    group.add_argument("--picture", metavar="OUT", help="also save the charts: .svg, .png or .pdf")
+
+
+def say_result(result: Result, arguments: argparse.Namespace, most: int = ROWS_IN_TEXT) -> None:
+    if arguments.table is not None:
+        if not 1 <= arguments.table <= len(result.tables):
+            raise argparse.ArgumentError(None, f"the result has no table {arguments.table}")
+        result = replace(result, tables=[result.tables[arguments.table - 1]])
+    if arguments.picture:
+        _save_picture(result, arguments.picture)
+    if arguments.json:
+        say_json(to_data(result))
+    elif arguments.csv:
+        for line in to_csv(*result.tables).splitlines():
+            say(line)
+    else:
+        _say_text(result, most)
+
+
+def _say_text(result: Result, most: int) -> None:
+    say(result.sentence)
+    for table in (table for table in result.tables if table.rows):
+        say()
+        say(table.title)
+        titles = [column.title for column in table.columns]
+        say_columns([titles, *map(table.texts, table.rows[:most])], "  ")
+        if len(table.rows) > most:
+            say(f"  and {len(table.rows) - most:,} more, which --csv lists")
+
+
+def _save_picture(result: Result, path: str) -> None:
+    # Only pictures need Qt.
+    from bneditor.drawing.bar_chart import result_picture
+    from bneditor.ui.pictures import save_picture
+
+    save_picture(result_picture(result), path)

@@ -1,0 +1,101 @@
+"""Shows any `Result`: its sentence, its tables, and what there is to say and do about one row."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGraphicsOpacityEffect, QScrollArea, QWidget
+
+from bneditor.analysis.results import Result, Row
+from bneditor.ui.analyses.detail import Detail
+from bneditor.ui.analyses.saving import ExportButton
+from bneditor.ui.analyses.section import Section
+from bneditor.ui.session import Session
+from bneditor.ui.widgets import STRETCH, Choice, column, icon_button, paragraph, row
+
+STALE_OPACITY = 0.35
+ROWS_AT_FIRST = 20
+FEW_ROWS = 4
+"""Of a table that has others under it."""
+
+
+class ResultView(QWidget):
+    def __init__(self, session: Session, offers: Callable[[Row], Sequence[Choice]]) -> None:
+        super().__init__()
+        self._session, self._offers = session, offers
+        self.result: Result | None = None
+        """None while what is shown is out of date. It is then dimmed, and does nothing."""
+        self.sections: list[Section] = []
+        self.sentence = paragraph()
+        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.as_figures = icon_button("ph.table", "Show the figures", self._fill)
+        self.as_figures.setCheckable(True)
+        self.export = ExportButton(session, lambda: self.result)
+        self.detail = Detail()
+        self._stack = column(spacing=8)
+        page = QWidget()
+        page.setLayout(column(self._stack, STRETCH))
+        self._area = QScrollArea()
+        self._area.setWidget(page)
+        self._area.setWidgetResizable(True)
+        self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._area.setMinimumHeight(120)
+        tools = column(self.export, self.as_figures, STRETCH, spacing=0)
+        layout = column(row(self.sentence, tools), self._area, self.detail)
+        layout.setStretchFactor(self._area, 1)
+        self.setLayout(layout)
+        self._dimming = QGraphicsOpacityEffect(self, opacity=STALE_OPACITY)
+        self.setGraphicsEffect(self._dimming)
+
+    def outdate(self) -> None:
+        self.result = None
+        self._dimming.setEnabled(True)
+
+    def show_result(self, result: Result) -> None:
+        self.result = result
+        self._dimming.setEnabled(False)
+        self.sentence.setText(result.sentence)
+        self.as_figures.setVisible(any(table.charted for table in result.tables))
+        self._fill()
+
+    def _fill(self) -> None:
+        if self.result is None:
+            return
+        tables = [table for table in self.result.tables if table.rows]
+        while len(self.sections) < len(tables):
+            self.sections.append(section := Section())
+            section.picked.connect(partial(self._pick, section))
+            self._stack.addWidget(section)
+        for place, section in enumerate(self.sections):
+            section.setVisible(place < len(tables))
+            if place < len(tables):
+                few = ROWS_AT_FIRST if place == len(tables) - 1 else FEW_ROWS
+                section.show_table(tables[place], few, self.as_figures.isChecked())
+        # The first row that the user can act on is ready without a click.
+        shown = self.sections[: len(tables)]
+        self._describe(next((each for each in shown if self._offers(each.table.rows[0])), None), 0)
+
+    def _describe(self, section: Section | None, place: int) -> None:
+        for each in self.sections:
+            each.chart.mark(place if each is section else None)
+        picked = section.table.rows[place] if section else Row(())
+        offers = self._offers(picked) if section else ()
+        guarded = [Choice(title, partial(self._if_current, run)) for title, run in offers]
+        self.detail.tell(picked.sentence, guarded)
+
+    def _if_current(self, run: Callable[[], object]) -> None:
+        if self.result is not None:
+            run()
+
+    def _pick(self, section: Section, place: int) -> None:
+        if self.result is None:
+            return
+        self._describe(section, place)
+        if section.chart.isVisible():
+            middle = section.chart.y() + section.y() + section.chart.rows[place].centre[1]
+            self._area.ensureVisible(0, round(middle), 0, 20)
+        picked, network = section.table.rows[place], self._session.network
+        if names := [name for name in picked.nodes if name in network]:
+            self._session.reveal(names[0], picked.cell)
+            self._session.select(network[name].id for name in names)

@@ -1,0 +1,76 @@
+"""Taking a result elsewhere: a table as CSV, or the charts as a picture."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QMenu, QToolButton
+
+from bneditor.analysis.exporting import to_csv
+from bneditor.analysis.results import Result, Table
+from bneditor.drawing.bar_chart import result_picture
+from bneditor.formats.storage import write_atomically
+from bneditor.ui.export_dialog import PICTURES, choose_file_to_export
+from bneditor.ui.icons import icon
+from bneditor.ui.pictures import copy_picture, save_picture
+from bneditor.ui.plain_text import plain_menu_text
+from bneditor.ui.session import Session
+from bneditor.ui.theme import theme
+from bneditor.ui.window.recent import last_folder
+
+
+class ExportButton(QToolButton):
+    def __init__(self, session: Session, current: Callable[[], Result | None]) -> None:
+        super().__init__()
+        self._session, self._current = session, current
+        self._menu = QMenu(self)
+        self._menu.aboutToShow.connect(self._list)
+        self.setMenu(self._menu)
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.setIcon(icon("ph.export"))
+        self.setAccessibleName("Export")
+        self.setToolTip("Export")
+
+    @Slot()
+    def _list(self) -> None:
+        menu, result = self._menu, self._current()
+        menu.clear()
+        if result is None:
+            menu.addAction("The result is not ready").setEnabled(False)
+            return
+        for table in result.tables:
+            title = plain_menu_text(f"Save “{table.title}” as CSV…")
+            menu.addAction(title, partial(self._save_table, result, table))
+        if any(table.charted for table in result.tables):
+            menu.addSeparator()
+            menu.addAction("Save as picture…", partial(self._save_picture, result))
+            menu.addAction(
+                "Copy as picture", lambda: copy_picture(result_picture(result, theme().colours))
+            )
+
+    def _save_table(self, result: Result, table: Table) -> None:
+        # Without the byte order mark, Excel garbles accented letters.
+        self._save(
+            result,
+            {"CSV (*.csv)": ".csv"},
+            lambda path: write_atomically(path, to_csv(table).encode("utf-8-sig")),
+        )
+
+    def _save_picture(self, result: Result) -> None:
+        picture = result_picture(result, theme().colours)
+        self._save(result, PICTURES, partial(save_picture, picture))
+
+    def _save(self, result: Result, kinds: dict[str, str], write: Callable[[Path], None]) -> None:
+        session = self._session
+
+        def export(path: Path) -> None:
+            session.filing.submit(
+                object(),
+                lambda _: write(path),
+                lambda _: session.noticed.emit(f"Exported “{path.name}”."),
+            )
+
+        folder = session.document.path.parent if session.document.path else last_folder()
+        name = "".join(sign for sign in result.title if sign.isalnum() or sign == " ")
+        choose_file_to_export(self, "Export", folder / name, kinds, export)

@@ -1,0 +1,87 @@
+"""One table of a result: a heading, and the rows as bars or as figures."""
+
+from collections.abc import Sequence
+from typing import overload
+
+from PySide6.QtCore import QModelIndex, Qt, Signal, Slot
+from PySide6.QtWidgets import QHeaderView, QWidget
+
+from bneditor.analysis.results import Table
+from bneditor.drawing.bar_chart import MOST_ROWS
+from bneditor.ui import plain_table
+from bneditor.ui.widgets import button, column, paragraph, row
+
+MOST_LINES = 14
+"""Figures with more rows scroll."""
+
+
+class Section(QWidget):
+    picked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        # By now a worker has loaded pyqtgraph.
+        from bneditor.ui.analyses.chart import Chart
+
+        self.table = Table("", (), ())
+        self._few, self._as_figures, self._unfolded = MOST_ROWS, False, False
+        self.heading = paragraph(look="heading")
+        self.more = button("", self._fold, "link")
+        self.chart = Chart()
+        self.figures = plain_table.PlainTable("Figures")
+        header = self.figures.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setResizeContentsPrecision(30)
+        header.setMaximumSectionSize(240)
+        header.setMinimumSectionSize(40)
+        header.setStretchLastSection(True)
+        self.figures.setSelectionMode(self.figures.SelectionMode.SingleSelection)
+        self.figures.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setLayout(column(row(self.heading, self.more), self.chart, self.figures, spacing=2))
+        self.chart.picked.connect(self.picked)
+        self.figures.clicked.connect(self._pick)
+        self.figures.activated.connect(self._pick)
+
+    def show_table(self, table: Table, few: int, as_figures: bool) -> None:
+        """The chart shows `few` rows until the user asks for more."""
+        self.table, self._few, self._as_figures = table, few, as_figures
+        charted = table.charted and not as_figures
+        self.heading.setText(table.title)
+        self.more.setText("Fewer" if self._unfolded else f"More of {len(table.rows):,}")
+        self.more.setVisible(charted and len(table.rows) > few)
+        self.chart.setVisible(charted)
+        self.figures.setVisible(not charted)
+        if charted:
+            self.chart.show_table(table, MOST_ROWS if self._unfolded else few)
+            return
+        titles = [each.title for each in table.columns]
+        self.figures.fill(plain_table.Table(titles, _Texts(table)))
+        line = self.figures.verticalHeader().defaultSectionSize()
+        self.figures.setFixedHeight(line * (min(len(table.rows), MOST_LINES) + 2))
+
+    def _fold(self) -> None:
+        self._unfolded = not self._unfolded
+        self.show_table(self.table, self._few, self._as_figures)
+
+    @Slot(QModelIndex)
+    def _pick(self, index: QModelIndex) -> None:
+        self.picked.emit(index.row())
+
+
+class _Texts(Sequence[Sequence[str]]):
+    """Writes out only the rows that are looked at."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    def __len__(self) -> int:
+        return len(self._table.rows)
+
+    @overload
+    def __getitem__(self, place: int) -> list[str]: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[list[str]]: ...
+    def __getitem__(self, place: int | slice) -> list[str] | list[list[str]]:
+        if isinstance(place, slice):
+            return [self._table.texts(each) for each in self._table.rows[place]]
+        return self._table.texts(self._table.rows[place])

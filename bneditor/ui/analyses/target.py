@@ -1,0 +1,59 @@
+"""Chooses the node that an analysis is about, and one of its states."""
+
+from PySide6.QtCore import QSignalBlocker, Signal, Slot
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from bneditor.model.node import Role
+from bneditor.ui.node_chooser import NodeChooser
+from bneditor.ui.session import Session
+from bneditor.ui.widgets import label, row
+
+
+class TargetChooser(QWidget):
+    """On coming into view it takes the selected node or, if it has none, a hypothesis."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.node = NodeChooser(session, "Target", None)
+        self.states = QComboBox()
+        self.states.setAccessibleName("State of the target")
+        self.states.setSizeAdjustPolicy(self.node.sizeAdjustPolicy())
+        self.states.setMinimumContentsLength(5)
+        layout = row(label("Target", "muted"), self.node, self.states)
+        layout.setStretchFactor(self.node, 3)
+        layout.setStretchFactor(self.states, 2)
+        self.setLayout(layout)
+        self.node.chosen.connect(self._list_states)
+        self.states.currentIndexChanged.connect(self.changed)
+
+    @property
+    def chosen(self) -> tuple[str, str] | None:
+        """The node's name and the state."""
+        node = self._session.network.by_id.get(self.node.currentData())
+        if node is None:
+            return None
+        # A page may hear of an edit before this widget does.
+        state = self.states.currentText()
+        return node.name, state if state in node.states else node.states[0]
+
+    def showEvent(self, event: QShowEvent) -> None:
+        network = self._session.network
+        entered = {*network.findings, *network.interventions}
+        candidates = self._session.selected[:1]
+        if self.chosen is None:
+            candidates += [node for node in network.nodes if node.role is Role.HYPOTHESIS]
+        if node := next((each for each in candidates if each.name not in entered), None):
+            self.node.choose(node.name)
+
+    @Slot()
+    def _list_states(self) -> None:
+        kept, variable = self.states.currentText(), self.node.variable
+        with QSignalBlocker(self.states):
+            self.states.clear()
+            self.states.addItems(variable.states if variable else ())
+            self.states.setCurrentText(kept)
+        self.changed.emit()
