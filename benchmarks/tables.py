@@ -82,6 +82,7 @@ def measure(title: str, net: bn.Network) -> None:
     part = TablePart(session)
     part.resize(*SIZE)
     part.show()
+    QTest.qWaitForWindowExposed(part)
     opening = milliseconds(lambda _: (session.select([]), session.select([node.id])), 5)
     view = part.grid.view
 
@@ -105,6 +106,7 @@ def measure(title: str, net: bn.Network) -> None:
     part.close()
     session.close()
     stock.show()
+    QTest.qWaitForWindowExposed(stock)
     times = (opening, scroll, scrolling(stock), typing, select_all)
     print(f"{title:10}{node.table.size:12,}", *(f"{each:10.1f}" for each in times))
 

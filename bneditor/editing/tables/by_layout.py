@@ -90,7 +90,9 @@ def _labelled_cells(
             f"{family[axis].name} = {grid[rows[twice[-1]]][column] or '…'}"
             for axis, column in sorted(layout.labels.items())
         )
-        raise ModelError(f"The pasted table has {names} more than once. Is a parent missing here?")
+        absent = [parent.name for axis, parent in enumerate(family[:-1]) if axis not in states]
+        cause = f"No header is for “{absent[0]}”." if absent else "Has it a parent too many?"
+        raise ModelError(f"The pasted table has {names} more than once. {cause}")
     texts = [[grid[row][column] for column in layout.numbers] * copies for row in rows]
     return cells, list(itertools.chain.from_iterable(texts))
 

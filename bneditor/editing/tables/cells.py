@@ -5,7 +5,7 @@ Under a rule, a row that is edited overrides the rule until it is reset.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -176,6 +176,7 @@ class _Draft:
         self.locks = np.zeros_like(self.chosen)
         if whole.locks is not None:
             self.locks = whole.locks.reshape(-1, count)[self._rows]
+        self._before = Rows(self.values.copy(), self.origins.copy(), self.locks.copy())
 
     def unlocked(self) -> NDArray[np.bool_]:
         unlocked = self.chosen & ~self.locks
@@ -198,24 +199,29 @@ class _Draft:
         family, generator = self.definition.family, self.definition.generator
         if isinstance(generator, Deterministic):
             generator = self._with_certain_rows(generator)
-        whole = self.definition.rows
-        locks = np.zeros(whole.values.shape, bool) if whole.locks is None else whole.locks.copy()
-        values, origins = whole.values.copy(), whole.origins.copy()
-        values.reshape(-1, values.shape[-1])[self._rows] = self.values
-        locks.reshape(-1, values.shape[-1])[self._rows] = self.locks
-        origins.reshape(-1)[self._rows] = self.origins
-        confidence, seen = whole.filled(whole.confidence).copy(), whole.filled(whole.seen).copy()
-        seen.reshape(-1)[self._rows[self._rewritten]] = np.nan
-        confidence.reshape(-1)[self._rows] = self.confidence
-        rows = Rows(values, origins, locks, confidence, seen)
-        if rows == whole and generator == self.definition.generator:
+        drafted = Rows(self.values, self.origins, self.locks)
+        if drafted == self._before and generator == self.definition.generator:
             return self._network
+        whole = self.definition.rows
+        locks = whole.locks
+        if locks is not None or drafted.locks is not None:
+            locks = self._into(
+                np.zeros(whole.values.shape, bool) if locks is None else locks, self.locks
+            )
+        rows = Rows(
+            self._into(whole.values, self.values), self._into(whole.origins, self.origins), locks
+        )
         definition = (
             Definition.overriding(family, generator, rows)
             if generator
             else Definition(family, rows)
         )
         return update_nodes(self._network, [self._name], definition=definition)
+
+    def _into(self, whole: NDArray[Any], part: NDArray[Any]) -> NDArray[Any]:
+        copy = whole.copy()
+        copy.reshape(-1, *part.shape[1:])[self._rows] = part
+        return copy
 
     def _with_certain_rows(self, rule: Deterministic) -> Deterministic:
         """A row that is certain of one state changes the rule, and is no exception to it."""

@@ -4,6 +4,7 @@ It reads one layout: the parents' states down some columns, and the node's along
 numbers (or down a column too). The transposed layout is read by transposing the text first.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bneditor.editing.tables.labels import Labels
@@ -28,7 +29,7 @@ class Layout:
 
 
 def find_layout(grid: Grid, family: list[Labels]) -> Layout | None:
-    header, numbers = _state_header(grid, family[-1])
+    header, numbers = _state_header(grid, family)
     first = header + 1
     if not numbers:
         first = _first_data_row(grid)
@@ -60,7 +61,7 @@ def find_layout(grid: Grid, family: list[Labels]) -> Layout | None:
     return Layout(first, labels, numbers, 0 if repeats else len(labels) + len(numbers), doubts)
 
 
-def _state_header(grid: Grid, own: Labels) -> tuple[int, dict[int, int]]:
+def _state_header(grid: Grid, family: list[Labels]) -> tuple[int, dict[int, int]]:
     """The first of the rows with the most states above numbers, and those states by column."""
     best: tuple[int, dict[int, int]] = -1, {}
     for place, row in enumerate(grid[:_HEADER_SEARCH]):
@@ -68,14 +69,24 @@ def _state_header(grid: Grid, own: Labels) -> tuple[int, dict[int, int]]:
         found = {
             column: state
             for column, text in enumerate(row)
-            if (state := own.state(text)) is not None
-            and read_number(next((each[column] for each in below if each[column]), "")) is not None
+            if (state := family[-1].state(text)) is not None
+            and _starts_with_number((each[column] for each in below), family)
         }
         if len(set(found.values())) > len(set(best[1].values())):
             best = place, found
         if best[1] and any(read_number(row[column]) is not None for column in best[1]):
             break
     return best
+
+
+def _starts_with_number(texts: Iterable[str], family: list[Labels]) -> bool:
+    """A unit may come first, but not a state: then the cell above is a label like the others."""
+    for text in texts:
+        if read_number(text) is not None:
+            return True
+        if any(member.state(text) is not None or member.is_name(text) for member in family):
+            return False
+    return False
 
 
 def _first_data_row(grid: Grid) -> int:

@@ -42,13 +42,13 @@ def transpose(grid: Grid) -> Grid:
 
 def _separator(lines: list[str]) -> str:
     """A comma comes last, since it may be a decimal mark."""
-    if any("\t" in line.strip() for line in lines):
-        return "\t"
-    for mark in ";|":
+    for mark in "\t;|":
         if 2 * sum(mark in line for line in lines) >= len(lines):
             return mark
     numeric = [line for line in lines if re.search(r"\d[\s%]*$", line)]
     if all(read_number(line) is not None for line in numeric) and numeric:
+        return "\t"
+    if any("\t" in line for line in lines) and not all("," in line for line in numeric):
         return "\t"
     spaced = sum(bool(re.search(r"[\d%] +[\d.]", line)) for line in numeric)
     return " " if 2 * spaced > len(lines) or not any("," in line for line in lines) else ","

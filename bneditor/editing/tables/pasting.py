@@ -1,5 +1,6 @@
 """Works out what pasted text means for a table, and says where that is in doubt."""
 
+import itertools
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -39,7 +40,10 @@ def readings(
     """The likeliest comes first. If it has no doubts, there is no need to ask."""
     require_table_fits(sheet.node.name, sheet.node.definition.shape)
     grid = split_cells(text)
-    only_numbers = all(not cell or read_number(cell) is not None for row in grid for cell in row)
+    only_numbers = all(
+        not cell.startswith("'") and read_number(cell) is not None
+        for cell in set(itertools.chain(*grid)) - {""}
+    )
     by_headers = partial(_by_headers, network, sheet, grid, selection, unit)
     if not only_numbers and (found := by_headers()):
         return found

@@ -3,17 +3,15 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from bneditor.model.limits import table_fits
 from bneditor.ui.commands import Command
-from bneditor.ui.plain_text import plain_label
 from bneditor.ui.session import Session
-from bneditor.ui.style import styled
 from bneditor.ui.table.commands import cell_commands, state_commands, view_commands
 from bneditor.ui.table.grid.widget import TableGrid
 from bneditor.ui.table.header_actions import HeaderActions
+from bneditor.ui.table.large_window import LargeWindow
 from bneditor.ui.table.menus import command_menu
 from bneditor.ui.table.open_table import OpenTable
 from bneditor.ui.table.rules.kinds import KindChooser
@@ -21,8 +19,7 @@ from bneditor.ui.table.rules.panel import RulePanel
 from bneditor.ui.table.toolbar import Toolbar
 from bneditor.ui.table.typing import Typing
 from bneditor.ui.theme import theme
-
-_LARGE_SHARE = 0.8
+from bneditor.ui.widgets import column, label, paragraph
 
 
 class TablePart(QWidget):
@@ -44,17 +41,16 @@ class TablePart(QWidget):
             *self._own_commands(),
         ]
         self.toolbar = Toolbar(self.table, self._chooser, self._commands)
-        self.message = styled(plain_label(wrap=True), "muted")
+        self.message = paragraph(look="muted")
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(8)
         self._content = self._lay_out()
-        self.large_window = _LargeWindow(self)
-        self._elsewhere = styled(plain_label("The table is in a window of its own."), "muted")
+        self.large_window = LargeWindow(self, session, self.toggle_large_window)
+        self._elsewhere = label("The table is in a window of its own.", "muted")
         self._elsewhere.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._elsewhere.hide()
-        self._layout = _filling_layout(self)
-        self._layout.addWidget(self._content)
-        self._layout.addWidget(self._elsewhere)
+        self._layout = column(self._content, self._elsewhere, spacing=0)
+        self.setLayout(self._layout)
         self.setFocusProxy(self.grid)
 
         self.table.changed.connect(self._refresh)
@@ -117,9 +113,9 @@ class TablePart(QWidget):
         splitter.setStretchFactor(0, 1)
         splitter.setStretchFactor(1, 4)
         content = QWidget()
-        layout = _filling_layout(content)
-        layout.addWidget(self.toolbar)
+        layout = column(self.toolbar, spacing=0)
         layout.addWidget(splitter, 1)
+        content.setLayout(layout)
         return content
 
     def _has_rule(self) -> bool:
@@ -175,25 +171,3 @@ class TablePart(QWidget):
         if not any(state in states for _, states in view.blocks):
             view.go_to(view.current[0], state)
         command_menu(self.grid, self._state_commands).popup(at)
-
-
-class _LargeWindow(QWidget):
-    def __init__(self, part: TablePart) -> None:
-        # As a tool window, it leaves the main window's shortcuts working.
-        super().__init__(part, Qt.WindowType.Tool)
-        self._part = part
-        self.setWindowTitle("Table")
-        self.holder = _filling_layout(self)
-        self.holder.setContentsMargins(4, 6, 4, 4)
-        self.resize((self.screen().availableSize() * _LARGE_SHARE).boundedTo(QSize(1200, 800)))
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        if self.holder.count():
-            self._part.toggle_large_window()
-
-
-def _filling_layout(widget: QWidget) -> QVBoxLayout:
-    layout = QVBoxLayout(widget)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(0)
-    return layout

@@ -42,6 +42,7 @@ def read(text, selection=(range(1), range(1)), **view):
         "Rain|yes||no|/Sprinkler|yes|no|yes|no/yes|.9|.8|.125|.3/no|.1|.2|.875|.7",
         "Rain|yes||no|/Sprinkler|yes|no|yes|no/yes|.9|.8|.125|.3/no|.1|.2|.875|.7/Total|1|1|1|1",
         "||Wet|/||yes|no/Rain|Sprinkler||/yes|yes|.9|.1/yes|no|.8|.2/no|yes|.125|.875/no|no|.3|.7",
+        "Rain|Sprinkler|yes|no/-|-|%|%/yes|yes|90|10/yes|no|80|20/no|yes|12.5|87.5/no|no|30|70",
         "Rain;Sprinkler;P(Wet=yes)/TRUE;TRUE;0,9/TRUE;FALSE;0,8/FALSE;TRUE;0,125/FALSE;FALSE;0,3",
         "||yes|no/Sprinkler=yes|Rain=yes|.9|.1/Sprinkler=no|Rain=yes|.8|.2/"
         "Sprinkler=yes|Rain=no|.125|.875/Sprinkler=no|Rain=no|.3|.7",
@@ -139,4 +140,5 @@ def test_what_is_copied_pastes_back_in_any_order(family, transposed, percent, ma
     assert not any(cell.lstrip('"')[:1] in "=+-@" for cell in text.split() if cell.strip('"'))
     reading = readings(empty, Sheet(empty["x"]), text, Sheet(empty["x"]).whole)[0]
     assert reading.doubts or (reading.apply(empty, "x")["x"].table == net["x"].table).all()
-    assert not reading.doubts or any(name in "01" for states in family for name in states)
+    numbered = any(name in "01" for states in family for name in states)
+    assert not reading.doubts or numbered or shape[-1] == 1

@@ -88,7 +88,9 @@ class TableGrid(QWidget):
         else:
             wanted, right = self._width_of(sheet.node.states), narrowest + 8
             widths = [self._width_of([parent.name, *parent.states]) for parent in sheet.parents]
-            room_for_parents = room - narrowest * min(sheet.state_count, 3)
+            # All the states are shown if the parents stay legible beside them, else a few.
+            all_fit = narrowest * (sheet.state_count + len(widths) * 0.75) + SIGN_WIDTH <= room
+            room_for_parents = room - narrowest * min(sheet.state_count, 6 if all_fit else 3)
             if sheet.node.definition.generator and sum(widths) + right > room_for_parents:
                 right = SIGN_WIDTH  # A rule's sums are all 1.
             levels = _shared(widths, room_for_parents - right)
