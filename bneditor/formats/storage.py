@@ -6,6 +6,7 @@ import os
 import secrets
 import shutil
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def read_text(path: Path) -> str:
     return str(text)
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
     """Replace a file's content, or raise `FileError` and leave the file whole.
 
     A symbolic link stays one, and an old file's permissions are kept.
@@ -59,7 +60,7 @@ def write_atomically(path: Path, data: bytes) -> None:
         with temporary.open("xb") as file:
             if replacing:
                 shutil.copymode(target, temporary)
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(target)
