@@ -1,0 +1,1 @@
+"""Tables of cases: in memory, and as CSV files, workbooks and data frames."""

@@ -1,0 +1,50 @@
+"""A run of rows as they stand in a file, before anything is known of titles and headings."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from bneditor.formats.cases.limits import require_cases_fit
+from bneditor.formats.cases.table import MISSING, Column
+
+FORMULA_START = r"'*[-=+@\t\r]"
+"""A spreadsheet runs a cell that starts so, unless an apostrophe guards it."""
+
+_PADDING = pc.TrimOptions(" \t\r\n\u00a0\u2007\u202f\u3000\ufeff\u200b\x1a")
+_GUARD = pc.ReplaceSubstringOptions(f"^'({FORMULA_START})", r"\1")
+
+
+class Block(NamedTuple):
+    columns: list[Column]
+    lengths: NDArray[np.int64]
+    """How many cells each row was written with."""
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Sequence[str]]) -> "Block":
+        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+        require_cases_fit(len(rows), int(lengths.max(initial=0)))
+        cells = list(zip_longest(*rows, fillvalue="")) or [("",) * len(rows)]
+        return cls([column_of(pa.array(each, pa.string())) for each in cells], lengths)
+
+    def first_rows(self, count: int) -> list[tuple[str, ...]]:
+        cells = []
+        for column in self.columns:
+            codes = column.codes[:count]
+            # Texts are numbered as they first appear.
+            texts = [*column.texts[: int(codes.max(initial=MISSING)) + 1].to_pylist(), ""]
+            cells.append([texts[code] for code in codes.tolist()])
+        return list(zip(*cells, strict=True))
+
+
+def column_of(cells: pa.Array) -> Column:
+    """Takes the padding and the guarding apostrophes off."""
+    coded = pc.dictionary_encode(cells)
+    texts = pc.utf8_trim(coded.dictionary, options=_PADDING)
+    if pc.any(pc.starts_with(texts, "'")).as_py():
+        texts = pc.replace_substring_regex(texts, options=_GUARD)
+    return Column.of_texts("", texts, coded.indices.to_numpy())

@@ -1,0 +1,151 @@
+"""Reads CSV, TSV and their like, a block at a time."""
+
+import csv
+import io
+import os
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+import chardet
+import numpy as np
+import pyarrow as pa
+from clevercsv import Detector
+from pyarrow import csv as arrow_csv
+
+from bneditor.errors import FileError
+from bneditor.formats.cases.blocks import Block, column_of
+from bneditor.formats.cases.limits import MAX_LINE_LENGTH, require_cases_fit
+from bneditor.job import Job
+
+BLOCK_LENGTH = 2**23
+_SAMPLE_BYTES = 2**16
+_SAMPLE_LINES, _SAMPLE_LENGTH = 30, 2**13
+_SEPARATORS = ",;\t|"
+_NO_SEPARATOR = "\x1f"
+_EXCEL_HINT = "sep="
+# A short sample fits many rare encodings as well as it fits the right one.
+_LIKELY = chardet.EncodingEra.MODERN_WEB
+
+
+class Dialect(NamedTuple):
+    separator: str
+    quote: str = '"'
+    escape: str | None = None
+
+
+def delimited_blocks(
+    file: BinaryIO, encoding: str | None, separator: str | None, job: Job
+) -> Iterator[Block]:
+    if separator is not None and not (len(separator) == 1 and separator.isascii()):
+        raise FileError(f"The separator must be one plain character, not “{separator}”.")
+    size, encoding = os.fstat(file.fileno()).st_size, encoding or _encoding_of(file, job)
+    dialect = None
+    try:
+        with io.TextIOWrapper(file, encoding) as stream:
+            while text := _whole_rows(stream):
+                job.report("Reading the cases", file.tell(), size)
+                if dialect is None:
+                    text = text.removeprefix("\ufeff")
+                    dialect = Dialect(separator) if separator else _dialect_of(text)
+                    if text.startswith(_EXCEL_HINT):
+                        text = text[len(text.partition("\n")[0]) :]
+                yield _parsed(text, dialect)
+    except (UnicodeError, LookupError):
+        raise FileError(
+            f"The file isn't text in {encoding} throughout. Save it as CSV in UTF-8."
+        ) from None
+    except csv.Error as error:
+        raise FileError(f"A cell is too long, or a quote is never closed: {error}.") from None
+
+
+def _encoding_of(file: BinaryIO, job: Job) -> str:
+    sample = first = file.read(_SAMPLE_BYTES)
+    # Plain ASCII tells nothing of the rest.
+    while sample and sample.isascii() and b"\0" not in first:
+        job.check()
+        sample = file.read(_SAMPLE_BYTES)
+    sample += file.read(4)
+    file.seek(0)
+    encoding = chardet.detect(sample, encoding_era=_LIKELY, prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise FileError("The file is neither a table in text nor a workbook.")
+    return encoding
+
+
+def _whole_rows(stream: io.TextIOWrapper) -> str:
+    text = stream.read(BLOCK_LENGTH)
+    rest = [stream.readline(MAX_LINE_LENGTH)]
+    if len(rest[0]) == MAX_LINE_LENGTH:
+        raise FileError(f"A line is longer than the limit of {MAX_LINE_LENGTH:,} characters.")
+    # A quoted cell may run over several lines. A lone inch sign must not swallow the file.
+    quotes, room = text.count('"') + rest[0].count('"'), MAX_LINE_LENGTH
+    while quotes % 2 and room > 0 and rest[-1]:
+        rest.append(stream.readline(MAX_LINE_LENGTH))
+        quotes, room = quotes + rest[-1].count('"'), room - len(rest[-1])
+    text += "".join(rest)
+    return text if text.endswith("\n") or not text else f"{text}\n"
+
+
+def _dialect_of(text: str) -> Dialect:
+    lines = [line for line in text[:_SAMPLE_LENGTH].split("\n")[:_SAMPLE_LINES] if line.strip()]
+    if lines and lines[0].startswith(_EXCEL_HINT) and (hint := lines[0][len(_EXCEL_HINT) :][:1]):
+        return Dialect(hint if hint in _SEPARATORS else ",")
+    found = Detector().detect("\n".join(lines), delimiters=_SEPARATORS) if lines else None
+    if found and found.delimiter and found.delimiter in _SEPARATORS:
+        return Dialect(found.delimiter, found.quotechar or '"', found.escapechar or None)
+    # Spaces are as likely to lie within the cells of a single column, unless all rows agree.
+    for separator in f"{_SEPARATORS} ":
+        lengths = {len(row) for row in _rows("\n".join(lines), Dialect(separator))}
+        if len(lengths) == 1 and lengths != {1}:
+            return Dialect(separator)
+    return Dialect(_NO_SEPARATOR)
+
+
+def _parsed(text: str, dialect: Dialect) -> Block:
+    block = _parsed_if_regular(text, dialect) or Block.of_rows(_rows(text, dialect))
+    if text.count(dialect.quote) % 2:
+        last = block.columns[max(block.lengths[-1] - 1, 0)].text(-1)
+        if "\n" in last and not text.rstrip().endswith(dialect.quote):
+            start = last.partition("\n")[0][:40]
+            raise FileError(f"The quote before “{start}” is never closed.")
+    return block
+
+
+def _parsed_if_regular(text: str, dialect: Dialect) -> Block | None:
+    """Arrow is ten times as quick as `csv`, but takes only rows of one length, without padding."""
+    separator, quote, escape = dialect
+    if separator == " " or (quote in text and f"{separator} {quote}" in text):
+        return None
+    width = len(next(csv.reader([text[: text.find("\n")]], delimiter=separator, quotechar=quote)))
+    require_cases_fit(1, width)
+    names, data = [str(place) for place in range(width or 1)], text.encode()
+    try:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(data),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+            arrow_csv.ParseOptions(
+                delimiter=separator,
+                quote_char=quote,
+                escape_char=escape or False,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+            ),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    columns = [column_of(cells.chunk(0)) for cells in table.combine_chunks().columns]
+    return Block(columns, np.full(len(table), len(columns)))
+
+
+def _rows(text: str, dialect: Dialect) -> list[list[str]]:
+    reader = csv.reader(
+        io.StringIO(text),
+        delimiter=dialect.separator,
+        quotechar=dialect.quote,
+        escapechar=dialect.escape,
+        skipinitialspace=True,
+    )
+    return list(reader)

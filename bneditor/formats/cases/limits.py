@@ -1,0 +1,19 @@
+"""The sizes past which a table of cases is refused."""
+
+from bneditor.errors import TooLarge
+
+MAX_COLUMNS = 20_000
+MAX_CELLS = 2**28
+"""Of a table that is held whole. One that is scored in a stream may have any number."""
+MAX_TEXT_BYTES = 2**31 - 1
+"""Of all the different texts in a table that is held whole."""
+MAX_LINE_LENGTH = 2**22
+MAX_SHEET_CELLS = 2**26
+MAX_UNPACKED_WORKBOOK_BYTES = 2**31
+
+
+def require_cases_fit(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise TooLarge(f"A table of cases can't have more than {MAX_COLUMNS:,} columns.")
+    if rows * columns > MAX_CELLS:
+        raise TooLarge(f"A table of cases can't have more than {MAX_CELLS:,} cells.")

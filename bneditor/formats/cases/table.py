@@ -1,0 +1,158 @@
+"""A table of cases. Each column holds its different texts once, and a small code for each row."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from bneditor.errors import ModelError
+from bneditor.model.changes import Floats
+from bneditor.model.variable import Variable
+
+Codes = NDArray[np.signedinteger[Any]]
+MISSING = -1
+COUNTS_NAME = "NumCases"
+"""The heading under which files hold counts. It is Netica's."""
+
+
+def code_type(value_count: int) -> np.dtype[Any]:
+    # One to spare, so that adding 1 to every code can't overflow.
+    return np.min_scalar_type(-value_count - 1)
+
+
+def recoded(codes: Codes, lookup: Codes) -> Codes:
+    """Each code's entry in `lookup`. What was missing stays so."""
+    return np.concatenate([lookup, np.full(1, MISSING, lookup.dtype)]).take(codes)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Column:
+    name: str
+    texts: pa.Array
+    """Arrow strings, since a column of measurements may have a million different ones."""
+    codes: Codes
+    """For each row a place in `texts`, or `MISSING`."""
+    declared: Variable | None = None
+    """Given where the texts are a variable's states, and so need no interpreting."""
+
+    @classmethod
+    def of_states(cls, variable: Variable, codes: Codes) -> "Column":
+        compact = np.ascontiguousarray(codes, code_type(len(variable.states)))
+        return cls(variable.name, pa.array(variable.states, pa.string()), compact, variable)
+
+    @classmethod
+    def of_texts(cls, name: str, texts: pa.Array, codes: Codes) -> "Column":
+        """From `texts` among which some may be the same. Empty ones are missing."""
+        distinct = pc.dictionary_encode(pc.if_else(pc.equal(texts, _EMPTY), _NULL, texts))
+        lookup = distinct.indices.fill_null(_MISSING).to_numpy()
+        compact = lookup.astype(code_type(len(distinct.dictionary)))
+        return cls(name, distinct.dictionary, recoded(codes, compact))
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return tuple(self.texts.to_pylist())
+
+    @property
+    def variable(self) -> Variable:
+        return self.declared or Variable(self.name, self.values)
+
+    def tally(self) -> NDArray[np.intp]:
+        """How many rows have each of the texts."""
+        return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+    def text(self, row: int) -> str:
+        """Empty where the value is missing."""
+        code = int(self.codes[row])
+        return "" if code == MISSING else str(self.texts[code].as_py())
+
+    def __repr__(self) -> str:
+        return f"<Column {self.name!r} with {len(self.texts):,} values>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cases:
+    columns: tuple[Column, ...]
+    counts: Floats | None = None
+    """How many cases each row stands for, if not one."""
+    lines: NDArray[np.int64] | None = None
+    """Each row's number in the file that it came from."""
+    notices: tuple[str, ...] = ()
+    """What was assumed or left out on the way here."""
+
+    @classmethod
+    def of_states(
+        cls, variables: Sequence[Variable], states: Codes, counts: Floats | None = None
+    ) -> "Cases":
+        """From a row for each case, with the index of each variable's state or `MISSING`."""
+        return cls(tuple(map(Column.of_states, variables, states.T)), counts)
+
+    @cached_property
+    def index(self) -> Mapping[str, int]:
+        return {column.name: place for place, column in enumerate(self.columns)}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.index)
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return tuple(column.variable for column in self.columns)
+
+    @property
+    def weights(self) -> Floats:
+        return np.ones(len(self)) if self.counts is None else self.counts
+
+    def matrix(self) -> NDArray[np.int16]:
+        """The codes of columns that are variables, with a row for each case."""
+        return np.ascontiguousarray(np.array([each.codes for each in self.columns], np.int16).T)
+
+    def line(self, row: int) -> int:
+        """The row's number as the user knows it."""
+        return row + 1 if self.lines is None else int(self.lines[row])
+
+    def row(self, row: int) -> dict[str, str]:
+        """One case's texts, without those that are missing."""
+        return {column.name: text for column in self.columns if (text := column.text(row))}
+
+    def take(self, rows: NDArray[Any] | slice) -> "Cases":
+        """Some rows, by their places or by a mask."""
+        return Cases(
+            tuple(replace(column, codes=column.codes[rows]) for column in self.columns),
+            None if self.counts is None else self.counts[rows],
+            None if self.lines is None else self.lines[rows],
+            self.notices,
+        )
+
+    def select(self, names: Iterable[str]) -> "Cases":
+        return replace(self, columns=tuple(self[name] for name in names))
+
+    def to_dict(self) -> dict[str, list[str | None]]:
+        """Each column's texts, with None for gaps: what pandas and polars make a frame from."""
+        return {
+            column.name: np.array([*column.values, None], object)[column.codes].tolist()
+            for column in self.columns
+        }
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self.index:
+            raise ModelError(f"The cases have no column named “{name}”.")
+        return self.columns[self.index[name]]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.index
+
+    def __len__(self) -> int:
+        return len(self.columns[0].codes) if self.columns else 0
+
+    def __repr__(self) -> str:
+        return f"<Cases: {len(self):,} rows, {len(self.columns):,} columns>"
+
+
+# Making these anew would take longer than coding a short column.
+_EMPTY, _NULL = pa.scalar(""), pa.scalar(None, pa.string())
+_MISSING = pa.scalar(MISSING, pa.int32())

@@ -1,0 +1,100 @@
+"""Writes cases as CSV that is safe to open in a spreadsheet, and reads back the same."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bneditor.errors import FileError
+from bneditor.formats.cases.blocks import FORMULA_START
+from bneditor.formats.cases.table import COUNTS_NAME, MISSING, Cases, Column
+from bneditor.formats.storage import write_atomically
+from bneditor.job import Job
+from bneditor.model.changes import Floats
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": ","}
+_CELLS_PER_PIECE = 2**21
+_PLAIN_NUMBER = r"^[-+]?[0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?$"
+# Whatever a reader might take for a separator or a quote.
+_NEEDS_QUOTES = "[,;|\t\r\n\"' ]"
+_BLANK_CASE = "?"
+"""Readers skip an empty row, so a case of which nothing is known says so."""
+
+
+def write_cases(cases: Cases, path: str | PathLike[str], job: Job | None = None) -> None:
+    """Save as CSV or TSV, by the extension. A gap is an empty cell."""
+    job = job or Job()
+
+    def parts() -> Iterator[Cases]:
+        step = max(_CELLS_PER_PIECE // max(len(cases.columns), 1), 1)
+        for start in range(0, max(len(cases), 1), step):
+            job.report("Writing the cases", start, len(cases))
+            yield cases.take(slice(start, start + step))
+
+    write_stream(parts(), path)
+
+
+def write_stream(parts: Iterable[Cases], path: str | PathLike[str]) -> None:
+    """Parts with the same columns, one after another. If one fails, an older file stays whole."""
+    path = Path(path)
+    separator = _SEPARATORS.get(path.suffix.lower())
+    if separator is None:
+        raise FileError(f"“{path}” can't be saved: end its name in .csv or .tsv.")
+    write_atomically(path, _pieces(parts, separator))
+
+
+def number_column(name: str, numbers: Floats) -> Column:
+    """Each number as the shortest text that reads back the same. NaN is missing."""
+    distinct, codes = np.unique(numbers, return_inverse=True)
+    texts = pa.array(distinct[~np.isnan(distinct)]).cast(pa.string())
+    return Column(name, texts, np.where(np.isnan(numbers), MISSING, codes).astype(np.int32))
+
+
+def _pieces(parts: Iterable[Cases], separator: str) -> Iterator[bytes]:
+    for number, part in enumerate(parts):
+        columns = list(part.columns)
+        if not columns:
+            raise FileError("There are no columns to save.")
+        if part.counts is not None:
+            columns.append(number_column(COUNTS_NAME, part.counts))
+        text = _rows_text(columns, separator)
+        if not number:
+            names = _escaped(pa.array([column.name for column in columns])).to_pylist()
+            text = f"{separator.join(names)}\n".encode() + text
+            # Excel needs the mark to see UTF-8, and other programs are better off without it.
+            text = text if text.isascii() else codecs.BOM_UTF8 + text
+        yield text
+
+
+def _rows_text(columns: list[Column], separator: str) -> bytes:
+    cells = [_cells(column) for column in columns]
+    blank = np.logical_and.reduce([column.codes == MISSING for column in columns])
+    if blank.any():
+        cells[0] = pc.if_else(blank, _BLANK_CASE, cells[0])
+    rows = pc.binary_join_element_wise(*cells, separator, null_handling="replace")
+    text = pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "\n")[0]
+    return bytes(text.as_buffer()) + b"\n" if len(rows) else b""
+
+
+def _cells(column: Column) -> pa.Array:
+    codes = pa.array(column.codes, mask=column.codes == MISSING)
+    if len(column.texts) > len(codes):
+        return _escaped(column.texts.take(codes))
+    return _escaped(column.texts).take(codes)
+
+
+def _escaped(texts: pa.Array) -> pa.Array:
+    risky = pc.match_substring_regex(texts, f"^{FORMULA_START}|{_NEEDS_QUOTES}")
+    if not pc.any(risky).as_py():
+        return texts
+    runs = pc.and_not(
+        pc.match_substring_regex(texts, f"^{FORMULA_START}"),
+        pc.match_substring_regex(texts, _PLAIN_NUMBER),
+    )
+    texts = pc.if_else(runs, pc.binary_join_element_wise("'", texts, ""), texts)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(texts, _NEEDS_QUOTES), quoted, texts)

@@ -1,0 +1,94 @@
+"""Reads a whole column's numbers, with either decimal mark and any grouping of thousands."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bneditor.errors import ModelError
+from bneditor.formats.cases.table import Column
+from bneditor.model.changes import Floats
+
+_SAMPLE = 200
+_SPACES = " '’\u00a0\u202f"
+_CURRENCIES = "$£€¥"
+_COULD_BE_NUMBER = re.compile(rf"[-+−{_CURRENCIES} ]*[.,]?[0-9]")
+
+
+def _pattern(mark: str, grouping: str) -> str:
+    whole = rf"([0-9]+|[1-9][0-9]{{0,2}}([{grouping}{_SPACES}][0-9]{{3}})+)"
+    digits = rf"({whole}([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]{{1,3}})?"
+    return rf"^[-+−]?([{_CURRENCIES}] ?)?{digits}([ \x{{a0}}]?[%{_CURRENCIES}])?$"
+
+
+_GROUPING = {".": ",", ",": "."}
+_PATTERNS = {mark: _pattern(mark, grouping) for mark, grouping in _GROUPING.items()}
+
+
+class UnclearDecimalMark(ModelError):
+    """Every comma in a column could as well group thousands."""
+
+
+def numbers_in(column: Column, decimal: str | None) -> Floats:
+    """A number for each of the column's texts, or NaN. Units are dropped: 5% is 5, as £5 is."""
+    texts = column.texts
+    if decimal not in (None, *_GROUPING):
+        raise ModelError(f"The decimal mark is a point or a comma, not “{decimal}”.")
+    if not _may_hold_numbers(column):
+        return np.full(len(texts), np.nan)
+    if decimal != ",":
+        try:
+            return _finite(texts.cast(pa.float64()))
+        except pa.ArrowInvalid:
+            pass
+    mark = _mark_shown_by(texts) or decimal
+    if mark is None:
+        fitting = texts.filter(pc.match_substring_regex(texts, _PATTERNS["."]))
+        for text in fitting.filter(pc.match_substring(fitting, ","))[:1].to_pylist():
+            raise UnclearDecimalMark(
+                f"In the column “{column.name}”, the comma in “{text}” may be a decimal mark, "
+                "or group thousands. Choose the decimal mark."
+            )
+    return _read_with(texts, mark or ".")
+
+
+def decimal_mark_of(columns: Iterable[Column]) -> str | None:
+    """The mark that a table's numbers show, if those that show one agree."""
+    marks = {_mark_shown_by(each.texts[:_SAMPLE]) for each in columns if _may_hold_numbers(each)}
+    marks.discard(None)
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _may_hold_numbers(column: Column) -> bool:
+    return any(map(_COULD_BE_NUMBER.match, column.texts[:_SAMPLE].to_pylist()))
+
+
+def _mark_shown_by(texts: pa.Array) -> str | None:
+    if not pc.any(pc.match_substring(texts, ",")).as_py() and not (
+        pc.any(pc.match_substring(texts, ".")).as_py()
+    ):
+        return None
+    points, commas = (
+        pc.match_substring_regex(texts, pattern).true_count for pattern in _PATTERNS.values()
+    )
+    return None if points == commas else "." if points > commas else ","
+
+
+def _read_with(texts: pa.Array, mark: str) -> Floats:
+    # A text that only the other mark explains is read by that: 1,5 among 2.5 and 3.5.
+    numbers = np.full(len(texts), np.nan)
+    for each in (mark, _GROUPING[mark]):
+        unread = np.flatnonzero(np.isnan(numbers))
+        fits = pc.match_substring_regex(texts.take(unread), _PATTERNS[each])
+        places = unread[fits.to_numpy(zero_copy_only=False)]
+        bare = pc.replace_substring_regex(texts.take(places), f"[^-−+0-9eE{each}]", "")
+        plain = pc.replace_substring(pc.replace_substring(bare, "−", "-"), ",", ".")
+        numbers[places] = _finite(plain.cast(pa.float64()))
+    return numbers
+
+
+def _finite(numbers: pa.Array) -> Floats:
+    values = numbers.to_numpy()
+    return np.where(np.isfinite(values), values + 0.0, np.nan)

@@ -1,0 +1,84 @@
+"""From a table of texts to cases in the states of variables, which is what learning takes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bneditor.errors import ModelError
+from bneditor.formats.cases.reading import CaseSource, read_cases
+from bneditor.formats.cases.table import MISSING, Cases, Column
+from bneditor.job import Job
+from bneditor.learning.cases.choices import Choices
+from bneditor.learning.cases.matching import Matching, match
+from bneditor.learning.cases.meaning import Use
+from bneditor.model.edits import add_node
+from bneditor.model.network import Network
+
+_MOST_NAMES_LISTED = 8
+
+
+def prepare_cases(
+    cases: CaseSource, network: Network | None = None, *, job: Job | None = None, **choices: Any
+) -> Cases:
+    """Make every column a variable: that of its node in `network`, or a new one.
+
+    `choices` are the fields of `Choices`. An unknown value raises `FileError`, with its place.
+    """
+    table, network = read_cases(cases, job=job), network or Network()
+    if not choices and all(_is_ready(column, network) for column in table.columns):
+        return table
+    return match(table, network, Choices(**choices), job or Job()).cases
+
+
+def match_nodes(network: Network, cases: CaseSource, job: Job, choices: Choices) -> Matching:
+    """The matching of those columns that have a node. Raises `ModelError` if none has."""
+    matching = match(read_cases(cases, job=job), network, choices, job, only_nodes=True)
+    if all(meaning.variable is None for meaning in matching.meanings):
+        raise ModelError(
+            f"No column is named like a node. The columns are {listed(matching.table.names)}; "
+            f"the nodes are {listed(list(network)) or 'none'}."
+        )
+    return matching
+
+
+def columns_without_nodes(matching: Matching) -> tuple[str, ...]:
+    """A notice that names them, if there are any."""
+    names = [
+        meaning.column.name
+        for meaning, (choices, _) in zip(matching.meanings, matching.questions, strict=True)
+        if meaning.use is Use.LEFT_OUT and not choices.leave_out
+    ]
+    return (f"These columns have no node, and aren't used: {listed(names)}.",) if names else ()
+
+
+def states_for(network: Network, cases: CaseSource) -> NDArray[np.int16]:
+    """A row for each case and a column for each node, as the engine takes them."""
+    table = read_cases(cases)
+    states = np.full((len(network), len(table)), MISSING, np.int16)
+    if not all(_is_ready(column, network) for column in table.columns):
+        table = match(table, network, Choices(), Job(), only_nodes=True).cases
+    for column in table.columns:
+        if column.name in network:
+            states[network.index[column.name]] = column.codes
+    return np.ascontiguousarray(states.T)
+
+
+def add_columns(network: Network, cases: CaseSource) -> Network:
+    """Add a node without parents for each column that has none, but for ids and free text."""
+    for variable in prepare_cases(cases, network).variables:
+        if variable.name not in network:
+            network = add_node(network, variable.name, variable.states, bounds=variable.bounds)
+    return network
+
+
+def listed(names: Sequence[str]) -> str:
+    rest = len(names) - _MOST_NAMES_LISTED
+    return ", ".join(names[:_MOST_NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def _is_ready(column: Column, network: Network) -> bool:
+    if column.name in network:
+        return column.declared == network[column.name].variable
+    return column.declared is not None and not network

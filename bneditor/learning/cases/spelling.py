@@ -1,0 +1,54 @@
+"""Which spellings mean the same, and the order in which new states come."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
+
+_TRUTHS = dict.fromkeys(("yes", "y", "true", "t"), True) | dict.fromkeys(
+    ("no", "n", "false", "f"), False
+)
+_SCALE = (
+    *("none", "never", "very low", "vlow", "low", "small", "mild", "minor", "rarely"),
+    *("normal", "medium", "med", "mid", "moderate", "sometimes", "high", "large", "big", "major"),
+    *("often", "severe", "very high", "vhigh", "always"),
+)
+
+
+def folded(text: str) -> str:
+    """Without regard to letter case, runs of spaces, or how accents are encoded."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def name_key(name: str) -> str:
+    """The same for `Blood pressure`, `blood_pressure` and R's `Blood.pressure`."""
+    return re.sub(r"[\s_.\-]+", "", folded(name))
+
+
+def truth_of(text: str) -> bool | None:
+    return _TRUTHS.get(folded(text))
+
+
+def merged_spellings(rows: Mapping[str, int]) -> dict[str, str]:
+    """For each text, the commonest spelling of the same. `rows` says how common each is."""
+    truths = {text: truth_of(text) for text in rows}
+    # N, T, F and Y are also plain letters, as in a column of amino acids.
+    letters = {folded(text) for text in rows} & {"y", "n", "t", "f"}
+    is_yes_or_no = None not in truths.values() and (letters <= {"y", "n"} or letters <= {"t", "f"})
+    groups: dict[object, list[str]] = defaultdict(list)
+    for text in rows:
+        groups[truths[text] if is_yes_or_no else folded(text)].append(text)
+    if len(groups) == 1 and not is_yes_or_no:
+        # Where letter case is all that varies, it is meant: AA, Aa, aa.
+        return {text: text for text in rows}
+    commonest = {text: max(group, key=rows.__getitem__) for group in groups.values() for text in group}
+    return {text: commonest[text] for text in rows}
+
+
+def in_natural_order(states: list[str]) -> list[str]:
+    """Yes before no, and low before high. Any others stay as they first came."""
+    if all(folded(state) in _SCALE for state in states):
+        return sorted(states, key=lambda state: _SCALE.index(folded(state)))
+    if all(truth_of(state) is not None for state in states):
+        return sorted(states, key=lambda state: not truth_of(state))
+    return states
