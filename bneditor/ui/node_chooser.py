@@ -47,9 +47,10 @@ class NodeChooser(QComboBox):
 
     @Slot()
     def _follow(self) -> None:
-        # Listing a large network takes time, which a chooser that is out of use needn't spend.
-        if self.isVisible() or self.variable is not None:
+        # Listing a large network takes time, which a chooser that is out of sight needn't spend.
+        if self.isVisible():
             self._list()
+        self._announce()
 
     def _list(self) -> None:
         if self._nodes is self._session.network.nodes:

@@ -15,6 +15,9 @@ PATIENCE_MS = 120_000
 @pytest.fixture(scope="session", autouse=True)
 def _style(qapp):
     install_style()
+    yield
+    # Offscreen, Qt frees the clipboard's data after Python has ended, and crashes.
+    qapp.clipboard().clear()
 
 
 @pytest.fixture(autouse=True)

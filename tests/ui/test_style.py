@@ -2,9 +2,14 @@ import re
 from pathlib import Path
 
 import qtawesome
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 
 import bneditor
+from bneditor.drawing.colours import DARK, LIGHT
 from bneditor.ui.icons import ICON_FOLDER
+from bneditor.ui.style import Appearance, choose_appearance
+from bneditor.ui.theme import theme
 
 PACKAGE = Path(bneditor.__file__).parent
 
@@ -21,3 +26,13 @@ def test_every_picture_that_the_style_sheet_names_exists():
     for mode in ("light", "dark"):
         names = re.findall(r"url\(icons:(.*?)\)", sheet.replace("$mode", mode))
         assert [name for name in names if not (Path(ICON_FOLDER) / name).exists()] == []
+
+
+def test_the_theme_follows_the_system_unless_one_is_chosen(monkeypatch):
+    hints = QGuiApplication.styleHints()
+    monkeypatch.setattr(hints, "colorScheme", lambda: Qt.ColorScheme.Dark)
+    hints.colorSchemeChanged.emit(Qt.ColorScheme.Dark)
+    assert theme().colours is DARK
+    choose_appearance(Appearance.LIGHT)
+    hints.colorSchemeChanged.emit(Qt.ColorScheme.Dark)
+    assert theme().colours is LIGHT

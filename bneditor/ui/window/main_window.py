@@ -215,13 +215,14 @@ class MainWindow(QMainWindow):
 
     @Slot(object)
     def _show_fault(self, fault: BaseException) -> None:
+        text = f"Something went wrong. Your work is still open. {type(fault).__name__}: {fault}"
+        # If painting is what fails, showing the notice afresh would set the fault off again.
+        if self not in windows or any(notice.text == text for notice in self.notices.current):
+            return
         self.autosave.copy_now()
         if self is next((each for each in windows if each.isActiveWindow()), windows[-1]):
-            log = QUrl.fromLocalFile(log_path())
-            self.notices.warn(
-                f"Something went wrong. Your work is still open. {type(fault).__name__}: {fault}",
-                Choice("Open the log", partial(QDesktopServices.openUrl, log)),
-            )
+            open_log = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(log_path()))
+            self.notices.warn(text, Choice("Open the log", open_log))
 
 
 def _files_in(dropped: QMimeData) -> list[Path]:

@@ -48,7 +48,7 @@ class StatusBar(QStatusBar):
         self.addWidget(self.sizes, 1)
         self.addPermanentWidget(work)
         self._poll = Soon(self, PATIENCE_MS, self._show_work)
-        recount = Soon(self, 50, self._show_sizes)
+        recount = Soon(self, PATIENCE_MS, self._show_sizes)
         session.changed.connect(recount.request)
         session.live.changed.connect(recount.request)
         for lane in session.lanes:

@@ -22,6 +22,7 @@ from bneditor.drawing.colours import DARK, LIGHT
 from bneditor.ui.icons import icon
 from bneditor.ui.theme import theme
 from bneditor.ui.window.search import ranked
+from tests.ui.conftest import PATIENCE_MS
 from tests.ui.driving import (
     click,
     click_button,
@@ -136,6 +137,15 @@ def test_the_palette_finds_nodes_and_runs_commands(asia):
     assert asia.session.selected == [node]
     run_command(asia, "compile tab")
     assert asia.parts.compile.isVisible()
+
+
+def test_a_thumbnail_opens_its_stage(asia, qtbot):
+    qtbot.waitUntil(asia.parts.inference.thumbnails.isEnabled, timeout=PATIENCE_MS)
+    player = asia.parts.compile.player
+    click_button(asia.parts.inference.thumbnails, "Triangulated")
+    qtbot.waitUntil(lambda: player.frame is not None, timeout=PATIENCE_MS)
+    assert asia.parts.compile.isVisible()
+    assert player.frame.request.place.stage == "triangulated"
 
 
 def test_the_theme_changes_icons_too(window):
