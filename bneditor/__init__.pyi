@@ -40,6 +40,9 @@ from .errors import FileError as FileError
 from .errors import ImpossibleEvidence as ImpossibleEvidence
 from .errors import ModelError as ModelError
 from .errors import TooLarge as TooLarge
+from .formats.cases.reading import read_cases as read_cases
+from .formats.cases.table import Cases as Cases
+from .formats.cases.writing import write_cases as write_cases
 from .formats.examples import example as example
 from .formats.examples import examples as examples
 from .formats.files import dumps as dumps
@@ -51,6 +54,14 @@ from .inference.beliefs import Estimate as Estimate
 from .inference.beliefs import Explanation as Explanation
 from .inference.engine import Engine as Engine
 from .job import Job as Job
+from .learning.cases.preparing import add_columns as add_columns
+from .learning.cases.preparing import prepare_cases as prepare_cases
+from .learning.completing import complete_cases as complete_cases
+from .learning.parameters.clustering import cluster as cluster
+from .learning.parameters.fitting import fit as fit
+from .learning.predicting import predict as predict
+from .learning.predicting import predict_file as predict_file
+from .learning.sampling import sample as sample
 from .model.edits import add_arc as add_arc
 from .model.edits import add_node as add_node
 from .model.edits import rename_node as rename_node

@@ -26,7 +26,9 @@ def meaning_for(survey: Survey, variable: Variable, notices: tuple[str, ...] = (
     if UNKNOWN in lookup:
         lookup[(lookup == UNKNOWN) & survey.gaps] = MISSING
         if variable.bounds is not None:
-            lookup = np.where(lookup == UNKNOWN, _intervals(variable.bounds, survey.numbers), lookup)
+            lookup = np.where(
+                lookup == UNKNOWN, _intervals(variable.bounds, survey.numbers), lookup
+            )
         _match_loosely(survey, variable, lookup)
         if (doubtful := (lookup == UNKNOWN) & survey.doubtful).any():
             lookup[doubtful] = MISSING

@@ -55,6 +55,11 @@ def columns_without_nodes(matching: Matching) -> tuple[str, ...]:
 
 def states_for(network: Network, cases: CaseSource) -> NDArray[np.int16]:
     """A row for each case and a column for each node, as the engine takes them."""
+    return np.ascontiguousarray(states_by_node(network, cases).T)
+
+
+def states_by_node(network: Network, cases: CaseSource) -> NDArray[np.int16]:
+    """A row for each node and a column for each case."""
     table = read_cases(cases)
     states = np.full((len(network), len(table)), MISSING, np.int16)
     if not all(_is_ready(column, network) for column in table.columns):
@@ -62,7 +67,7 @@ def states_for(network: Network, cases: CaseSource) -> NDArray[np.int16]:
     for column in table.columns:
         if column.name in network:
             states[network.index[column.name]] = column.codes
-    return np.ascontiguousarray(states.T)
+    return states
 
 
 def add_columns(network: Network, cases: CaseSource) -> Network:
@@ -76,6 +81,15 @@ def add_columns(network: Network, cases: CaseSource) -> Network:
 def listed(names: Sequence[str]) -> str:
     rest = len(names) - _MOST_NAMES_LISTED
     return ", ".join(names[:_MOST_NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def rows_text(cases: Cases, rows: NDArray[np.intp]) -> str:
+    """Such as "2 cases (rows 4, 17)"."""
+    lines = [str(cases.line(row)) for row in rows[:_MOST_NAMES_LISTED].tolist()]
+    lines += ["…"] * (len(rows) > len(lines))
+    if len(rows) == 1:
+        return f"1 case (row {lines[0]})"
+    return f"{len(rows):,} cases (rows {', '.join(lines)})"
 
 
 def _is_ready(column: Column, network: Network) -> bool:

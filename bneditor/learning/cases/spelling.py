@@ -41,7 +41,9 @@ def merged_spellings(rows: Mapping[str, int]) -> dict[str, str]:
     if len(groups) == 1 and not is_yes_or_no:
         # Where letter case is all that varies, it is meant: AA, Aa, aa.
         return {text: text for text in rows}
-    commonest = {text: max(group, key=rows.__getitem__) for group in groups.values() for text in group}
+    commonest = {
+        text: max(group, key=rows.__getitem__) for group in groups.values() for text in group
+    }
     return {text: commonest[text] for text in rows}
 
 

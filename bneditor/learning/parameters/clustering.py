@@ -1,0 +1,85 @@
+"""Clustering: a hidden class on which every column depends, with its size chosen by BIC."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from bneditor.errors import ModelError
+from bneditor.formats.cases.reading import CaseSource
+from bneditor.formats.cases.table import Cases
+from bneditor.job import Job
+from bneditor.learning.cases.preparing import prepare_cases
+from bneditor.learning.parameters.fitting import Watcher, fit
+from bneditor.model.edits import add_node, update_nodes
+from bneditor.model.network import Network
+from bneditor.model.node import Role
+from bneditor.model.state_edits import rename_state, reorder_states
+from bneditor.model.variable import unused_name
+
+MOST_CLASSES = 20
+_PATIENCE = 2
+
+
+@dataclass(frozen=True)
+class Clustering:
+    network: Network
+    name: str
+    """Of the hidden node. Its states run from the largest class to the smallest."""
+    scores: Mapping[int, float]
+    """The BIC of each size that was tried. Higher is better."""
+    notices: tuple[str, ...]
+
+
+def cluster(
+    cases: CaseSource,
+    sizes: Iterable[int] | int | None = None,
+    name: str = "Class",
+    prior: float | None = None,
+    seed: int = 0,
+    restarts: int = 3,
+    *,
+    watch: Watcher | None = None,
+    job: Job | None = None,
+) -> Clustering:
+    """Without `sizes`, it tries 1, 2, 3, ... classes until two in a row score no better."""
+    job = job or Job()
+    cases = prepare_cases(cases, job=job)
+    name = unused_name(name, cases)
+    tried = range(1, MOST_CLASSES + 1) if sizes is None else sizes
+    tried = [tried] if isinstance(tried, int) else list(tried)
+    if not tried or min(tried) < 1:
+        raise ModelError("There must be at least one class.")
+    scores: dict[int, float] = {}
+    for size in tried:
+        start = _classes_over(cases, name, size)
+        fitted = fit(start, cases, prior, seed, 200, restarts, watch=watch, job=job)
+        penalty = _free_parameters(start) / 2 * math.log(cases.weights.sum())
+        scores[size] = fitted.log_likelihoods[-1] - penalty
+        best_size = max(scores, key=scores.__getitem__)
+        if size == best_size:
+            best = fitted.network
+        if sizes is None and size >= best_size + _PATIENCE:
+            break
+    return Clustering(_largest_first(best, name), name, scores, cases.notices)
+
+
+def _classes_over(cases: Cases, name: str, size: int) -> Network:
+    network = add_node(Network(), name, [f"unsorted {number}" for number in range(size)])
+    for variable in cases.variables:
+        network = add_node(network, variable.name, variable.states, [name], bounds=variable.bounds)
+    return update_nodes(network, [name], role=Role.HYPOTHESIS)
+
+
+def _free_parameters(network: Network) -> int:
+    return sum(node.table[..., 1:].size for node in network.nodes)
+
+
+def _largest_first(network: Network, name: str) -> Network:
+    node = network[name]
+    order = [node.states[place] for place in np.argsort(-node.table, kind="stable")]
+    network = reorder_states(network, name, order)
+    for number, state in enumerate(order, 1):
+        network = rename_state(network, name, state, f"class {number}")
+    return network

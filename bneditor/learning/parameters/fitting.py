@@ -1,0 +1,183 @@
+"""Learns a network's tables from cases: by counting, or by EM where values are missing."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from bneditor.errors import ModelError
+from bneditor.formats.cases.reading import CaseSource
+from bneditor.formats.cases.table import Cases
+from bneditor.job import Job
+from bneditor.learning.cases.choices import Choices
+from bneditor.learning.cases.preparing import (
+    columns_without_nodes,
+    listed,
+    match_nodes,
+    rows_text,
+    states_by_node,
+)
+from bneditor.learning.engines import relevant_part
+from bneditor.learning.parameters.counting import Counter
+from bneditor.learning.parameters.em import Climb, climb
+from bneditor.learning.parameters.estimating import (
+    DEFAULT_CONFIDENCE,
+    Estimator,
+    Priors,
+    is_locked,
+)
+from bneditor.learning.parameters.starting import Starts
+from bneditor.model.graph import cycles
+from bneditor.model.network import Network
+from bneditor.model.rows import FEW_CASES
+
+STARTS_FOR_HIDDEN_NODES = 5
+
+Watcher = Callable[[int, float], object]
+"""Called after each iteration, with the number of the start and the log-likelihood."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    network: Network
+    log_likelihoods: tuple[float, ...]
+    """Of the cases, after each iteration from the best start. The last is that of `network`."""
+    learned: tuple[str, ...]
+    """The nodes whose tables were learned."""
+    used_em: bool
+    converged: bool
+    notices: tuple[str, ...]
+
+
+def fit(
+    network: Network,
+    cases: CaseSource,
+    prior: float | None = None,
+    seed: int = 0,
+    max_iterations: int = 100,
+    restarts: int | None = None,
+    *,
+    update: bool = False,
+    confidence: float = DEFAULT_CONFIDENCE,
+    locked: Iterable[str] = (),
+    watch: Watcher | None = None,
+    job: Job | None = None,
+) -> Fit:
+    """`prior` is added to every cell's count: 1 by default, and 0 for maximum likelihood.
+
+    With `update`, each row that is filled in counts as its confidence in cases, or as `confidence`
+    if it has none. `restarts` is how many starts EM makes. Tables that are locked, are named in
+    `locked` or follow a rule stay as they are.
+    """
+    job, priors = job or Job(), Priors(prior, update, confidence)
+    if max_iterations < 1 or (restarts or 0) < 0 or seed < 0:
+        raise ModelError("EM needs at least one iteration, and no negative seed or restarts.")
+    matching = match_nodes(network, cases, job, Choices())
+    notices = [*matching.cases.notices, *columns_without_nodes(matching)]
+    estimators = _estimators(network, locked, priors, notices)
+    counter, hidden = _counter(network, matching.cases, estimators, notices, job)
+    active = [each for each in estimators if each.node.name in counter.network]
+    if counter.is_complete:
+        best = _count(active, counter, job)
+    else:
+        starts = Starts(active, counter, hidden, seed)
+        count = max(restarts, 1) if restarts is not None else _starts_needed(starts)
+        best = _best_climb(active, counter, starts, count, max_iterations, watch, job)
+    nodes = [
+        each.learned(best.counts.get(each.node.name, np.zeros_like(each.old)))
+        for each in estimators
+    ]
+    if not best.converged:
+        notices.append(f"EM was still gaining when it stopped, at iteration {max_iterations:,}.")
+    notices += _sparse_rows({node.name: int(node.definition.rows.sparse.sum()) for node in nodes})
+    return Fit(
+        network.replacing(nodes),
+        best.log_likelihoods,
+        tuple(node.name for node in nodes),
+        not counter.is_complete,
+        best.converged,
+        tuple(notices),
+    )
+
+
+def _estimators(
+    network: Network, locked: Iterable[str], priors: Priors, notices: list[str]
+) -> list[Estimator]:
+    for cycle in cycles(network)[:1]:
+        raise ModelError(f"The network has a cycle: {' → '.join([*cycle, cycle[0]])}.")
+    kept = {network[name].name for name in ([locked] if isinstance(locked, str) else locked)}
+    kept |= {node.name for node in network.nodes if is_locked(node)}
+    if ruled := [n.name for n in network.nodes if n.definition.generator and n.name not in kept]:
+        notices.append(f"Tables that follow a rule are kept: {listed(ruled)}.")
+    kept.update(ruled)
+    for node in network.nodes:
+        if node.name in kept and node.definition.has_errors:
+            raise ModelError(f"The table of “{node.name}” is to be kept, but has an error.")
+    return [Estimator(node, priors) for node in network.nodes if node.name not in kept]
+
+
+def _counter(
+    network: Network, cases: Cases, estimators: list[Estimator], notices: list[str], job: Job
+) -> tuple[Counter, list[str]]:
+    """Over the cases that can be used and the nodes that they bear on; and the hidden nodes."""
+    job.report("Counting the cases")
+    seen = [column.name for column in cases.columns if column.codes.max(initial=-1) >= 0]
+    if not seen or not cases.weights.any():
+        raise ModelError("There are no cases to learn from.")
+    part = relevant_part(network, seen)
+    if hidden := sorted(set(part) - set(seen), key=part.index.__getitem__):
+        notices.append(f"Hidden, as the cases have no values for them: {listed(hidden)}.")
+    states = states_by_node(part, cases)
+    counter = Counter(part, states, cases.weights)
+    active = [each for each in estimators if each.node.name in part]
+    surprising = counter.impossible({each.node.name: each.old for each in active}, job)
+    if not surprising.any():
+        return counter, hidden
+    loosest = {each.node.name: each.table(np.ones_like(each.old)) for each in active}
+    barred = counter.impossible(loosest, job)
+    if (surprising & ~barred).any():
+        rows = rows_text(cases, np.flatnonzero(surprising & ~barred))
+        notices.append(f"Impossible under the old tables, but learned from: {rows}.")
+    if not barred.any():
+        return counter, hidden
+    if barred.all():
+        raise ModelError("Every case is impossible under the numbers that are locked or kept.")
+    rows = rows_text(cases, np.flatnonzero(barred))
+    notices.append(f"Left out, as impossible under the numbers that are locked or kept: {rows}.")
+    return Counter(part, states[:, ~barred], cases.weights[~barred]), hidden
+
+
+def _count(estimators: list[Estimator], counter: Counter, job: Job) -> Climb:
+    counts = {each.node.name: counter.observed(each.node) for each in estimators}
+    tables = {each.node.name: each.table(counts[each.node.name]) for each in estimators}
+    log_likelihood, _ = counter.expected(tables, job)
+    return Climb(counts, (log_likelihood,), log_likelihood, converged=True)
+
+
+def _starts_needed(starts: Starts) -> int:
+    return STARTS_FOR_HIDDEN_NODES if starts.vague else 1
+
+
+def _best_climb(
+    estimators: list[Estimator],
+    counter: Counter,
+    starts: Starts,
+    count: int,
+    max_iterations: int,
+    watch: Watcher | None,
+    job: Job,
+) -> Climb:
+    def climbed(number: int) -> Climb:
+        job.report(f"Running EM, start {number + 1} of {count}" if count > 1 else "Running EM")
+        tell = partial(watch or (lambda *_: None), number)
+        return climb(estimators, counter, starts.tables(number), max_iterations, tell, job)
+
+    return max(map(climbed, range(count)), key=lambda each: each.height)
+
+
+def _sparse_rows(counts: dict[str, int]) -> list[str]:
+    names, total = [name for name in counts if counts[name]], sum(counts.values())
+    rows = "1 row has" if total == 1 else f"{total:,} rows have"
+    notice = f"{rows} fewer than {FEW_CASES:g} cases, in {listed(names)}. One with none is kept."
+    return [notice] if total else []

@@ -1,0 +1,129 @@
+"""Scores cases: each one's posterior for a target, given its other values."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bneditor.errors import FileError, ModelError
+from bneditor.formats.cases.reading import CaseSource, read_cases, stream_cases
+from bneditor.formats.cases.table import MISSING, Cases, Column
+from bneditor.formats.cases.writing import number_column, write_stream
+from bneditor.job import Job
+from bneditor.learning.cases.choices import Choices
+from bneditor.learning.cases.matching import nodes_of
+from bneditor.learning.cases.preparing import (
+    columns_without_nodes,
+    match_nodes,
+    rows_text,
+    states_for,
+)
+from bneditor.learning.engines import EnginePair, distinct_cases, relevant_part
+from bneditor.model.changes import Floats
+from bneditor.model.network import Network
+from bneditor.model.variable import Variable, unused_name
+
+
+@dataclass(frozen=True)
+class Predictions:
+    target: str
+    states: tuple[str, ...]
+    probabilities: Floats
+    """A row for each case and a column for each state. An impossible case has NaN."""
+    log_evidence: Floats
+    """The log of the probability of each case's findings."""
+    notices: tuple[str, ...] = ()
+
+    @property
+    def best(self) -> Column:
+        """Each case's most probable state."""
+        best = np.where(np.isfinite(self.log_evidence), self.probabilities.argmax(axis=1), MISSING)
+        return Column.of_states(Variable(f"Predicted {self.target}", self.states), best)
+
+    def columns(self) -> list[Column]:
+        names = [f"P({self.target}={state})" for state in self.states]
+        return [*map(number_column, names, self.probabilities.T), self.best]
+
+
+class Scored(NamedTuple):
+    rows: int
+    notices: tuple[str, ...]
+
+
+def predict(
+    network: Network, cases: CaseSource, target: str, job: Job | None = None, **choices: Any
+) -> Predictions:
+    """The target's own column is never a finding, nor are those that the network holds."""
+    job = job or Job()
+    return _Scorer(network, [target], Choices(**choices)).score(read_cases(cases, job=job), job)[0]
+
+
+def predict_file(
+    network: Network,
+    source: str | PathLike[str],
+    destination: str | PathLike[str],
+    targets: Sequence[str] | str,
+    job: Job | None = None,
+    *,
+    reading: dict[str, Any] | None = None,
+    **choices: Any,
+) -> Scored:
+    """Copy a file of any length, adding columns for the targets. `reading` is for `read_cases`."""
+    job = job or Job()
+    if Path(destination).exists() and Path(source).exists() and Path(destination).samefile(source):
+        raise FileError("The scores would replace the cases. Give their file another name.")
+    targets = [targets] if isinstance(targets, str) else list(dict.fromkeys(targets))
+    scorer, rows = _Scorer(network, targets, Choices(**choices)), 0
+    notices: dict[str, None] = {}
+
+    def parts() -> Iterator[Cases]:
+        nonlocal rows
+        for part in stream_cases(source, job=job, **(reading or {})):
+            predictions = scorer.score(part, job)
+            rows += len(part)
+            notices.update(dict.fromkeys(predictions[0].notices))
+            added = [column for each in predictions for column in each.columns()]
+            named = [replace(column, name=unused_name(column.name, part)) for column in added]
+            yield Cases((*part.columns, *named))
+
+    write_stream(parts(), destination)
+    return Scored(rows, tuple(notices))
+
+
+class _Scorer:
+    def __init__(self, network: Network, targets: Sequence[str], choices: Choices) -> None:
+        if not targets:
+            raise ModelError("Name a node to predict.")
+        self._network, self._choices = network, choices
+        self._targets = [network[target].variable for target in targets]
+        self._engines: EnginePair | None = None
+
+    def score(self, table: Cases, job: Job) -> list[Predictions]:
+        """Every table must have the columns of the first."""
+        names = [target.name for target in self._targets]
+        nodes = nodes_of(table, self._network, self._choices)
+        answers = [column for column, node in nodes.items() if node in names]
+        choices = replace(self._choices, leave_out=(*self._choices.leave_out, *answers))
+        matching = match_nodes(self._network, table, job, choices)
+        cases = matching.cases
+        part = relevant_part(self._network, [*cases.names, *names])
+        engines = self._engines = self._engines or EnginePair(part)
+        job.report("Scoring the cases")
+        states, places = distinct_cases(states_for(part, cases))
+        shares = engines.share(
+            len(states), lambda each, at: each.posteriors(states[at], names, job)
+        )
+        logs, posteriors = (np.concatenate(halves)[places] for halves in zip(*shares, strict=True))
+        notices = (*cases.notices, *columns_without_nodes(matching))
+        if len(impossible := np.flatnonzero(np.isinf(logs))):
+            notices += (
+                f"Impossible in this network, and not scored: {rows_text(cases, impossible)}.",
+            )
+        ends = np.cumsum([len(target.states) for target in self._targets])[:-1]
+        return [
+            Predictions(target.name, target.states, own, logs, notices)
+            for target, own in zip(self._targets, np.hsplit(posteriors, ends), strict=True)
+        ]
