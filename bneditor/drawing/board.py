@@ -42,9 +42,9 @@ class Board:
         """The nearest place to either side of `wanted`, or a little below, where it has room."""
         step = 0
         while True:
-            for down in range(step // 6 + 1):
+            for down in range(step // 12 + 1):
                 for side in (1, -1):
-                    across = side * (step - 6 * down) * wanted.width / 2
+                    across = side * (step - 12 * down) * (wanted.width + gap) / 4
                     box = wanted.moved(across, down * (wanted.height + gap))
                     if not self.overlapping(box.grown(gap)):
                         return box.x, box.y

@@ -63,11 +63,12 @@ def _body(node: Node, box: Box, marks: list[Mark], colours: Colours, detail: Det
 def _large_name(label: str, box: Box, colours: Colours) -> Iterator[Text]:
     room, spaced = box.width - 10, label.replace("_", "_ ")
     longest = max((text_width(word, 1, True) for word in spaced.split()), default=1)
-    size = min(max(int(room / max(longest, 1)), 22), 28)
+    size = min(max(int(room / max(longest, 1)), 20), 28)
     most = int(box.height // (size * 1.1))
     lines = [label]
     if text_width(label, size, True) > room:
-        lines = [line.replace("_ ", "_") for line in wrap(spaced, room, size, True)]
+        words = " ".join(elide(word, room, size, True) for word in spaced.split())
+        lines = [line.replace("_ ", "_") for line in wrap(words, room, size, True)]
     if len(lines) > most:
         lines[most - 1 :] = [elide(" ".join(lines[most - 1 :]), room, size, True)]
     x, y = box.centre

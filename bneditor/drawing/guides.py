@@ -7,7 +7,7 @@ from bneditor.drawing.cards import snapped
 from bneditor.drawing.shapes import Box
 from bneditor.model.node import Point
 
-_SHARES = (0.5, 0.0, 1.0)
+_SHARES = (0.0, 0.5, 1.0)
 
 
 class Snap(NamedTuple):

@@ -6,13 +6,14 @@ coordinates are found here: wide layers wrap into several rows, and long layouts
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from fast_sugiyama import from_edges
 
 from bneditor.drawing.shapes import Box
+from bneditor.model.graph import reach
 from bneditor.model.node import Point
 
 Edge = tuple[int, int]
@@ -22,13 +23,13 @@ GAP = 44.0
 _LAYER_GAP = 52.0
 _SCREEN = (1100.0, 560.0)
 _ASPECT = _SCREEN[0] / _SCREEN[1]
-_MAX_THOROUGH_EDGES = 1_600
-"""Past this, the search for the shortest arcs and the fewest crossings takes too long."""
+_MAX_THOROUGH_EDGES, _MAX_THOROUGH_BENDS = 1_600, 20_000
+"""Past these, the search for the shortest arcs and the fewest crossings takes too long."""
 
 
-class _Component(NamedTuple):
+class _Layering(NamedTuple):
     layers: list[list[int]]
-    """Keys past the last box's are the bends of long edges."""
+    """Negative keys are the bends of long edges."""
     edges: list[Edge]
     """With the long edges in pieces, from bend to bend."""
     along: dict[int, float]
@@ -36,20 +37,35 @@ class _Component(NamedTuple):
 
 def layered(sizes: Sequence[Point], edges: Sequence[Edge]) -> Boxes:
     """A box of each size. Arrows point down, or right if that fits a screen much better."""
-    edges = [(tail, head) for tail, head in edges if tail != head]
-    children = defaultdict(list)
+    children, neighbours = defaultdict(list), defaultdict(list)
     for tail, head in edges:
-        children[tail].append(head)
-    blocks = [_arranged(part, sizes, children) for part in _components(edges, len(sizes))]
-    lone = set(range(len(sizes))).difference(*edges)
-    return _packed([*blocks, *({key: Box(0, 0, *sizes[key])} for key in sorted(lone))])
+        if tail != head:
+            children[tail].append(head)
+            neighbours[tail].append(head)
+            neighbours[head].append(tail)
+    blocks: list[Boxes] = []
+    placed: set[int] = set()
+    # The library can split a graph too, but in a time that grows as the square of its parts.
+    for key, size in enumerate(sizes):
+        if key not in placed:
+            members = sorted(reach([key], neighbours.__getitem__))
+            placed.update(members)
+            inner = [(tail, head) for tail in members for head in children[tail]]
+            own = {member: sizes[member] for member in members}
+            blocks.append(_arranged(own, inner) if inner else {key: Box(0, 0, *size)})
+    return _packed(blocks)
 
 
-def _components(edges: Sequence[Edge], count: int) -> list[_Component]:
-    if not edges:
-        return []
-    thorough = len(edges) <= _MAX_THOROUGH_EDGES
-    layouts = from_edges(
+def _layering(edges: list[Edge]) -> _Layering:
+    quick = _sugiyama(edges, thorough=False)
+    rank = {key: depth for depth, layer in enumerate(quick.layers) for key in layer}
+    bends = sum(abs(rank[head] - rank[tail]) - 1 for tail, head in edges)
+    affordable = len(edges) <= _MAX_THOROUGH_EDGES and bends <= _MAX_THOROUGH_BENDS
+    return _sugiyama(edges, thorough=True) if affordable else quick
+
+
+def _sugiyama(edges: list[Edge], thorough: bool) -> _Layering:
+    ((positions, _, _, pieces),) = from_edges(
         [(_Key(tail), _Key(head)) for tail, head in edges],
         ranking_type="minimize" if thorough else "up",
         dummy_vertices=thorough,
@@ -58,26 +74,24 @@ def _components(edges: Sequence[Edge], count: int) -> list[_Component]:
     )
 
     def key(name: int | str) -> int:
-        return int(name) if isinstance(name, _Key) else count + int(name)
+        return int(name) if isinstance(name, _Key) else ~int(name)
 
-    components = []
-    for positions, _, _, pieces in layouts:
-        along = {key(name): float(x) for name, (x, _) in positions}
-        layers = defaultdict(list)
-        for name, (_, y) in sorted(positions, key=lambda placed: placed[1][0]):
-            layers[-y].append(key(name))
-        joined = [(key(tail), key(head)) for tail, head in pieces or ()]
-        components.append(_Component([layers[y] for y in sorted(layers)], joined, along))
-    return components
+    layers = defaultdict(list)
+    for name, (_, y) in sorted(positions, key=lambda placed: placed[1][0]):
+        layers[-y].append(key(name))
+    return _Layering(
+        [layers[y] for y in sorted(layers)],
+        [(key(tail), key(head)) for tail, head in pieces or ()],
+        {key(name): float(x) for name, (x, _) in positions},
+    )
 
 
 class _Key(int):
     """Tells our keys from the plain numbers that the library gives to bends."""
 
 
-def _arranged(part: _Component, sizes: Sequence[Point], children: Mapping[int, list[int]]) -> Boxes:
-    size_of = {key: sizes[key] for key in part.along if key < len(sizes)}
-    edges = [(tail, head) for tail in size_of for head in children[tail]]
+def _arranged(size_of: dict[int, Point], edges: list[Edge]) -> Boxes:
+    part = _layering(edges)
     downward = _in_rows(part, edges, size_of, _SCREEN)
     if _fit(downward) > 0.7 or len(part.layers) < 5:
         return downward
@@ -92,7 +106,7 @@ def _fit(boxes: Boxes) -> float:
 
 
 def _in_rows(
-    part: _Component, edges: list[Edge], sizes: dict[int, Point], screen: Sequence[float]
+    part: _Layering, edges: list[Edge], sizes: dict[int, Point], screen: Sequence[float]
 ) -> Boxes:
     area = sum((width + GAP) * (height + _LAYER_GAP) for width, height in sizes.values())
     limit = max(1.4 * screen[0], math.sqrt(2.2 * area * screen[0] / screen[1]))
@@ -130,7 +144,7 @@ def _middles(
     apart = row_of * 4 * packed[-1]
     x = np.array([along[key] for key in keys])
     x = (x - x.min()) * np.bincount(row_of, room).max() / max(np.ptp(x), 1)
-    for step in range(60 if len(keys) < 2_000 else 12):
+    for step in range(min(4 * len(keys), 60) if len(keys) < 2_000 else 12):
         wanted = 0.3 * x + 0.7 * np.bincount(near, x[far], len(keys)) / degrees if step else x
         x = _rising((wanted - packed + apart).tolist(), degrees.tolist()) + packed - apart
     return dict(zip(keys, x.tolist(), strict=True))

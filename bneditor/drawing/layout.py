@@ -79,7 +79,7 @@ def place_among(board: Board, size: Point, parents: list[Box], children: list[Bo
         y = max(box.bottom for box in parents) + _ARC_LENGTH
     else:
         y = min((box.y for box in children), default=0) - size[1] - _ARC_LENGTH
-    return board.free_place(Box(x, y, *size), _ROOM)
+    return board.free_place(Box(x, y, *size), _ROOM + 8)
 
 
 def _spread(network: Network) -> Network:

@@ -41,8 +41,6 @@ class Plan:
         self._followed = network
         if network.nodes is followed.nodes and before is followed:
             self.network = network
-            # The same nodes: spare a walk over them at every finding.
-            vars(network).update(index=before.index, by_id=before.by_id)
             return network.annotations is not before.annotations
         self.network = with_all_placed(network)
         old, new = before.by_id, self.network.by_id

@@ -66,7 +66,7 @@ class Reading:
         texts = percent_texts(probabilities)
         if self.errors is None or self.fixed_state is not None:
             return texts
-        return [f"≈{probability:.0%}" for probability in probabilities]
+        return ["≈<1%" if p < 0.01 else "≈>99%" if p > 0.99 else f"≈{p:.0%}" for p in probabilities]
 
     @property
     def summary(self) -> str:

@@ -24,7 +24,7 @@ _POINTS_PER_PIXEL = 0.75
 
 def to_image(picture: Picture, scale: float = 2.0) -> QImage:
     """At `scale` pixels to a unit, or fewer if that would pass the limits."""
-    _start_qt()
+    start_qt()
     width, height = max(picture.box.width, 1), max(picture.box.height, 1)
     scale = min(
         scale, math.sqrt(MAX_IMAGE_PIXELS / (width * height)), MAX_IMAGE_SIDE / max(width, height)
@@ -49,17 +49,14 @@ def to_png(picture: Picture) -> bytes:
 
 def to_pdf(pictures: Iterable[Picture]) -> bytes:
     """A page for each picture, of that picture's size."""
-    _start_qt()
+    start_qt()
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer, painter = QPdfWriter(buffer), QPainter()
     writer.setCreator("bneditor")
     try:
         for picture in pictures:
-            size = QSizeF(max(picture.box.width, 1), max(picture.box.height, 1))
-            size *= min(_POINTS_PER_PIXEL, MAX_PAGE_POINTS / max(size.width(), size.height()))
-            exactly = QPageSize.SizeMatchPolicy.ExactMatch
-            writer.setPageSize(QPageSize(size, QPageSize.Unit.Point, "", exactly))
+            writer.setPageSize(page_size_for(picture))
             writer.setPageMargins(QMarginsF())
             if painter.isActive():
                 writer.newPage()
@@ -71,6 +68,12 @@ def to_pdf(pictures: Iterable[Picture]) -> bytes:
         if painter.isActive():
             painter.end()
     return bytes(buffer.data().data())
+
+
+def page_size_for(picture: Picture) -> QPageSize:
+    size = QSizeF(max(picture.box.width, 1), max(picture.box.height, 1))
+    size *= min(_POINTS_PER_PIXEL, MAX_PAGE_POINTS / max(size.width(), size.height()))
+    return QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
 
 
 def save_picture(picture: Picture, path: str | os.PathLike[str]) -> None:
@@ -99,6 +102,6 @@ def copy_picture(picture: Picture) -> None:
 
 
 @cache
-def _start_qt() -> object:
+def start_qt() -> object:
     """Fonts need an application. The cache keeps it alive."""
     return QGuiApplication.instance() or QGuiApplication(["bneditor", "-platform", "offscreen"])

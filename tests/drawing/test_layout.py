@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 from itertools import combinations, pairwise
 
@@ -35,8 +36,7 @@ def cards_crossed(plan):
     low, high = boxes[:, :2] + 0.5, boxes[:, :2] + boxes[:, 2:] - 0.5
     for arc in plan.arcs:
         legs = [
-            np.linspace(a, b, 2 + int(np.hypot(*np.subtract(a, b)) / 8))
-            for a, b in pairwise(plan.route(arc))
+            np.linspace(a, b, 2 + int(math.dist(a, b) / 8)) for a, b in pairwise(plan.route(arc))
         ]
         points = np.concatenate(legs)[:, None]
         near = ((low <= points.max(axis=0)) & (high >= points.min(axis=0))).all(axis=1)

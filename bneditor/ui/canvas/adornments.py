@@ -13,7 +13,7 @@ HANDLE_DISTANCE = 11.0
 
 def ring(box: Box, colour: str, weight: float = 1.0, radius: float = RADIUS) -> Rectangle:
     return Rectangle(
-        box.grown(2 * weight), radius + 2 * weight, stroke=colour, stroke_width=2 * weight
+        box.grown(3.5 * weight), radius + 3.5 * weight, stroke=colour, stroke_width=2 * weight
     )
 
 

@@ -85,6 +85,7 @@ class Chrome(QObject):
             text = next(known, "No beliefs: the network has an error.")
         elif isinstance(beliefs, Estimate):
             text = f"≈ Approximate beliefs, from {beliefs.samples:,} samples"
-            text += ". Too few of them count: don't rely on these." * beliefs.unreliable
+            if beliefs.unreliable:
+                text += ". Too few of them count: don't rely on these."
         self._banner_text.setText(text)
         styled(self.banner, "hint" if failure is None else "alert").setVisible(bool(text))

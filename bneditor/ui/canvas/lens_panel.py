@@ -28,6 +28,7 @@ class LensPanel(QFrame):
         self.verdict = plain_label(wrap=True)
         self.lines = styled(QListWidget(), "flat")
         self.lines.setWordWrap(True)
+        self.lines.setSpacing(2)
         self.lines.setAccessibleName("Details")
         self.lines.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.lines.setTextElideMode(Qt.TextElideMode.ElideNone)

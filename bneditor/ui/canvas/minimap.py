@@ -9,16 +9,17 @@ from bneditor.ui.canvas.view import CanvasView
 from bneditor.ui.painting import paint_shape
 from bneditor.ui.theme import theme
 
-_SIZE = (148, 92)
+_SIZE = (136, 84)
 _REDRAW_AFTER_MS = 120
+_FEW_NODES = 15
 
 
 class Minimap(QWidget):
-    """It shows itself only while part of the network is out of sight."""
+    """Until it is switched on or off, it shows while part of a large network is out of sight."""
 
     def __init__(self, view: CanvasView, parent: QWidget) -> None:
         super().__init__(parent)
-        self.wanted = True
+        self._wanted: bool | None = None
         self._view = view
         self._bounds = view.model.plan.bounds
         self._map: QPixmap | None = None
@@ -33,7 +34,7 @@ class Minimap(QWidget):
         self.hide()
 
     def toggle(self) -> None:
-        self.wanted = not self.wanted
+        self._wanted = self.isHidden()
         self._follow_view()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -71,7 +72,7 @@ class Minimap(QWidget):
             edge = Box(0, 0, *_SIZE).grown(-0.5)
             paint_shape(painter, Rectangle(edge, 8, fill=colours.surface, stroke=colours.border))
             painter.setTransform(self._transform())
-            self._view.overview.paint(painter, arcs=False)
+            self._view.overview.paint_miniature(painter)
         return pixmap
 
     @Slot()
@@ -81,8 +82,9 @@ class Minimap(QWidget):
 
     @Slot()
     def _follow_view(self) -> None:
-        lost = self._bounds.width > 0 and not self._view.area.encloses(self._bounds)
-        self.setVisible(self.wanted and lost)
+        large = len(self._view.model.plan.network) > _FEW_NODES
+        needed = large and not self._view.area.encloses(self._bounds)
+        self.setVisible(needed if self._wanted is None else self._wanted)
         self.update()
 
     @Slot()

@@ -22,23 +22,33 @@ class Overview(QObject):
         model.marked.connect(self._forget_colours)
         theme().changed.connect(self._forget_colours)
 
-    def paint(self, painter: QPainter, *, arcs: bool) -> None:
+    def paint(self, painter: QPainter) -> None:
         colours, emphasis = theme().colours, self._model.emphasis
-        if arcs:
-            painter.setPen(pen(mix(colours.canvas, colours.arc, 0.2 if emphasis else 0.4), 0))
-            painter.drawLines(self._lines)
-            lit = emphasis.arcs if emphasis else {}
-            for arc, line in zip(self._model.plan.arcs if lit else (), self._lines, strict=False):
-                if arc in lit:
-                    painter.setPen(pen(getattr(colours, lit[arc]), 0))
-                    painter.drawLine(line)
-        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(pen(mix(colours.canvas, colours.arc, 0.15 if emphasis else 0.35), 0))
+        painter.drawLines(self._lines)
+        lit = emphasis.arcs if emphasis else {}
+        for arc, line in zip(self._model.plan.arcs if lit else (), self._lines, strict=False):
+            if arc in lit:
+                painter.setPen(pen(getattr(colours, lit[arc]), 0))
+                painter.drawLine(line)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for colour, rectangles in self._by_colour.items():
-            painter.setPen(pen(colour, 0))
-            painter.setBrush(brush(mix(colour, colours.surface, 0.6)))
+            painter.setPen(
+                pen(colour or mix(colours.canvas, colours.arc, 0.3 if emphasis else 0.7), 0)
+            )
+            painter.setBrush(
+                brush(mix(colours.surface, colour, 0.5) if colour else colours.surface)
+            )
             painter.drawRects(rectangles)
-        painter.restore()
+
+    def paint_miniature(self, painter: QPainter) -> None:
+        colours = theme().colours
+        for colour, rectangles in self._by_colour.items():
+            # An outline keeps a marked card visible, however small it is.
+            painter.setPen(pen(colour, 0))
+            painter.setBrush(brush(colour or mix(colours.surface, colours.arc, 0.7)))
+            painter.drawRects(rectangles)
 
     @cached_property
     def _lines(self) -> list[QLineF]:
@@ -51,16 +61,15 @@ class Overview(QObject):
     @cached_property
     def _by_colour(self) -> dict[str, list[QRectF]]:
         model, colours, network = self._model, theme().colours, self._model.plan.network
-        plain = mix(colours.canvas, colours.arc, 0.3 if model.emphasis else 0.8)
         special = {node.id: node.colour for node in network.nodes if node.colour}
         special |= {network[name].id: colours.finding for name in network.findings}
         special |= {network[name].id: colours.success for name in network.interventions}
         if model.emphasis:
             special = {key: getattr(colours, t or "arc") for key, t in model.emphasis.nodes.items()}
         special |= dict.fromkeys(model.nodes, colours.accent)
-        grouped: dict[str, list[QRectF]] = defaultdict(list, {plain: []})
+        grouped: dict[str, list[QRectF]] = defaultdict(list, {"": []})
         for key, rectangle in self._rectangles.items():
-            grouped[special.get(key, plain)].append(rectangle)
+            grouped[special.get(key, "")].append(rectangle)
         return grouped
 
     @Slot()

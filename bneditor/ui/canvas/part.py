@@ -31,8 +31,8 @@ from bneditor.ui.session import Session
 from bneditor.ui.theme import theme
 
 _ARROWS = {Qt.Key[f"Key_{name}"].value: direction for name, direction in DIRECTIONS.items()}
-_GROUPS_FOR_THINGS = ("add", "look", "structure", "align", "clipboard", "delete")
-_GROUPS_FOR_NOTHING = ("add", "clipboard", "select", "layout", "export")
+_GROUPS_FOR_THINGS = ("link", "look", "structure", "align", "clipboard", "delete")
+_GROUPS_FOR_NOTHING = ("add", "clipboard", "layout", "picture", "export")
 
 
 class CanvasPart(QWidget):
@@ -106,7 +106,7 @@ class CanvasPart(QWidget):
                 when=self._arranging.has_things,
             ),
             zoom("Zoom to 100%", lambda: view.zoom_by(1 / view.zoom)),
-            zoom("Minimap", minimap.toggle, checked=lambda: minimap.wanted),
+            zoom("Minimap", minimap.toggle, "M", checked=minimap.isVisible),
             *map(self._lens_command, LENSES, ("D", "B", "J")),
         ]
 

@@ -28,6 +28,7 @@ class Prompt(QObject):
         self._box = Box(0, 0, 0, 0)
         self._accept: Callable[[str], object] = str
         self._chains = False
+        self._choices: QWidget | None = None
         view.moved.connect(self._place)
         view.model.session.opened.connect(self.close)
 
@@ -59,6 +60,10 @@ class Prompt(QObject):
         field.setCompleter(completer)
         completer.activated.connect(self.finish)
         completer.complete()
+        # The list takes the keys while it shows, and would keep Enter and Esc to itself.
+        self._choices = completer.popup()
+        if self._choices is not None:
+            self._choices.installEventFilter(self)
 
     @Slot()
     def finish(self) -> bool:
@@ -80,16 +85,21 @@ class Prompt(QObject):
     def close(self) -> None:
         if (field := self.field) is not None:
             self.field = None
+            if self._choices is not None:
+                self._choices.hide()
+                self._choices = None
             if field.hasFocus():
                 self._view.setFocus()
             field.hide()
             field.deleteLater()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if watched is not self.field:
+        if self.field is None:
             return False
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             return self._take_key(event)
+        if watched is not self.field:
+            return False
         away = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
         if isinstance(event, QFocusEvent) and event.lostFocus() and event.reason() not in away:
             self.finish()

@@ -1,7 +1,11 @@
 """Keeps graphics items for what is in sight, and no more, so that size doesn't slow a frame."""
 
+import math
 import time
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Slot
@@ -26,8 +30,11 @@ _LIFTED, _OVERLAY = 1e9, 1e10
 _FADED = 0.25
 # Lines stay within a pixel at each level of detail, where Qt has a much faster way to draw them.
 _WEIGHTS = {Detail.FULL: 1.0, Detail.BARS: 1.45, Detail.NAME: 2.3, None: 8.0}
-_ROUTING_SECONDS = 0.008
-"""Spent on routes before a frame. The arcs left over run straight until a later one."""
+_MANY_ARCS = 100
+"""With more, arcs are hairlines: less of a tangle, and several times faster to paint."""
+_HAIRLINE = 0.0
+_SECONDS_A_FRAME = 0.01
+"""Spent on routes, and on what has come into sight. The rest waits for the next frame."""
 
 
 class CanvasScene(QGraphicsScene):
@@ -46,9 +53,9 @@ class CanvasScene(QGraphicsScene):
         self._lifted_annotations: Collection[int] = ()
         self._offset: Point = (0.0, 0.0)
         self._deadline = 0.0
-        self._unrouted: list[Arc] = []
-        self._routing = QTimer(self, singleShot=True, interval=0)
-        self._routing.timeout.connect(self._route_more)
+        self._chores: deque[Callable[[], object]] = deque()
+        self._next_frame = QTimer(self, singleShot=True, interval=0)
+        self._next_frame.timeout.connect(self._do_chores)
         model.rearranged.connect(self.refresh)
         model.marked.connect(self.refresh)
         model.beliefs_changed.connect(self._show_beliefs)
@@ -60,21 +67,20 @@ class CanvasScene(QGraphicsScene):
         too_wide = self._area.width > 2 * area.width
         if detail != self.detail or too_wide or not self._area.encloses(area):
             self._area, self.detail = area.grown(margin), detail
-            self.refresh()
+            self._plan_chores()
+            self._do_chores()
+
+    @property
+    def complete(self) -> bool:
+        return not self._chores
 
     @Slot()
     def refresh(self) -> None:
-        plan, cards, arcs = self.model.plan, set(), set()
-        if self.detail is not None:
-            cards, arcs = plan.board.overlapping(self._area), set(plan.arcs_near(self._area))
-            if self._lifted:
-                source = self._area.moved(-self._offset[0], -self._offset[1])
-                cards |= plan.board.overlapping(source).intersection(self._lifted)
-                arcs.update(filter(self._is_dragged, plan.arcs_near(source)))
-        self._keep(self.cards, cards, self._show_card)
-        self._deadline, self._unrouted = time.perf_counter() + _ROUTING_SECONDS, []
-        self._keep(self.arcs, arcs, self._show_arc)
-        self._keep(self.annotations, range(len(plan.network.annotations)), self._show_annotation)
+        """After an edit nothing old may stay on show, so only the finding of routes can wait."""
+        self._plan_chores()
+        self._deadline = time.perf_counter() + _SECONDS_A_FRAME
+        for _ in range(len(self._chores)):
+            self._chores.popleft()()
 
     def lift(self, nodes: Collection[int], annotations: Collection[int], offset: Point) -> None:
         """Show some nodes and annotations displaced, as during a drag."""
@@ -88,7 +94,7 @@ class CanvasScene(QGraphicsScene):
                 figure.root.setPos(*self._box(key)[:2])
         for arc in filter(self._is_dragged, self.arcs):
             self._show_arc(arc, self.arcs[arc])
-        for index in annotations:
+        for index in self.annotations.keys() & annotations:
             self._show_annotation(index, self.annotations[index])
 
     def overlay(self, name: str, shapes: Sequence[Shape] = ()) -> Figure:
@@ -104,15 +110,32 @@ class CanvasScene(QGraphicsScene):
         distances = [(distance_to(plan.routes[a], point), a) for a in near if a in plan.routes]
         return min(distances)[1] if distances and min(distances)[0] <= reach else None
 
+    def _plan_chores(self) -> None:
+        plan, cards, arcs = self.model.plan, set(), set()
+        if self.detail is not None:
+            cards, arcs = plan.board.overlapping(self._area), set(plan.arcs_near(self._area))
+            if self._lifted:
+                source = self._area.moved(-self._offset[0], -self._offset[1])
+                cards |= plan.board.overlapping(source).intersection(self._lifted)
+                arcs.update(filter(self._is_dragged, plan.arcs_near(source)))
+        annotations, middle = range(len(plan.network.annotations)), self._area.centre
+        outward = sorted(cards, key=lambda key: math.dist(plan.board.boxes[key].centre, middle))
+        self._chores.clear()
+        self._keep(self.annotations, annotations, self._show_annotation)
+        self._keep(self.cards, outward, self._show_card)
+        self._keep(self.arcs, arcs, self._show_arc)
+
     def _keep(
-        self, figures: dict[Key, Figure], keys: Iterable[Key], show: Callable[[Key, Figure], None]
+        self, figures: dict[Key, Figure], keys: Collection[Key], show: Callable[[Key, Figure], None]
     ) -> None:
-        for key in figures.keys() - keys:
-            figures.pop(key).remove()
-        for key in keys:
+        def chore(key: Key) -> None:
             if key not in figures:
                 figures[key] = Figure(self, 0)
             show(key, figures[key])
+
+        for key in figures.keys() - keys:
+            figures.pop(key).remove()
+        self._chores.extend(partial(chore, key) for key in keys)
 
     def _box(self, key: int) -> Box:
         box = self.model.plan.board.boxes[key]
@@ -128,6 +151,7 @@ class CanvasScene(QGraphicsScene):
         tone = emphasis.nodes.get(key) if emphasis else ""
         words = emphasis.captions.get(key) if emphasis else None
         reading, selected, lifted = model.reading(node), key in model.nodes, key in self._lifted
+        # The id comes first, which spares comparing the tables of two nodes.
         subject = (
             id(node),
             reading,
@@ -148,8 +172,9 @@ class CanvasScene(QGraphicsScene):
         if tone or selected:
             shapes.append(ring(outline, colour, weight))
         if words:
-            shapes += caption(words, (box.width / 2, -6 * weight), colour, weight)
-        figure.show(shapes, outline.grown(80 if words else 8))
+            # At the foot, where it hides no arrow head.
+            shapes += caption(words, (box.width / 2, box.height + 4 * weight), colour, weight)
+        figure.show(shapes, outline.grown(80 if words else 12))
         figure.root.setPos(box.x, box.y)
         figure.root.setZValue(_CARDS + key + _LIFTED * lifted)
         figure.root.setOpacity(_FADED if tone is None and not selected else 1)
@@ -166,12 +191,14 @@ class CanvasScene(QGraphicsScene):
             tone, weight = tone or "accent", weight * 1.8
         elif not emphasis and len(model.nodes) == 1 and not model.nodes.isdisjoint(arc):
             tone = "accent"
+        thin = weight == _WEIGHTS[self.detail] and len(model.plan.arcs) > _MANY_ARCS
         carried = tail in self._lifted and head in self._lifted
         figure.root.setPos(*(self._offset if carried else (0, 0)))
         route = self._route(arc, stretched=not carried and self._is_dragged(arc))
-        if (subject := (route, state, tone, weight, faded, colours.dark)) != figure.subject:
+        if (subject := (route, state, tone, weight, thin, faded, colours.dark)) != figure.subject:
             figure.subject = subject
-            figure.show(arc_shapes(route, state, colours, tone and getattr(colours, tone), weight))
+            line, arrow = arc_shapes(route, state, colours, tone and getattr(colours, tone), weight)
+            figure.show([replace(line, stroke_width=_HAIRLINE) if thin else line, arrow])
             figure.root.setZValue(_LIT_ARCS if tone else _ARCS)
             figure.root.setOpacity(_FADED if faded else 1)
 
@@ -181,8 +208,8 @@ class CanvasScene(QGraphicsScene):
             return straight_route(self._box(arc[0]), self._box(arc[1]))
         if arc in plan.routes or time.perf_counter() < self._deadline:
             return plan.route(arc)
-        self._unrouted.append(arc)
-        self._routing.start()
+        self._chores.append(partial(self._show_arc, arc, self.arcs[arc]))
+        self._next_frame.start()
         return straight_route(plan.board.boxes[arc[0]], plan.board.boxes[arc[1]])
 
     def _show_annotation(self, index: int, figure: Figure) -> None:
@@ -202,10 +229,9 @@ class CanvasScene(QGraphicsScene):
             self._show_card(key, figure)
 
     @Slot()
-    def _route_more(self) -> None:
-        self._deadline = time.perf_counter() + _ROUTING_SECONDS
-        while self._unrouted and time.perf_counter() < self._deadline:
-            arc = self._unrouted.pop()
-            self._show_arc(arc, self.arcs[arc])
-        if self._unrouted:
-            self._routing.start()
+    def _do_chores(self) -> None:
+        self._deadline = time.perf_counter() + _SECONDS_A_FRAME
+        while self._chores and time.perf_counter() < self._deadline:
+            self._chores.popleft()()
+        if self._chores:
+            self._next_frame.start()

@@ -23,6 +23,8 @@ _DETAIL_FROM_ZOOM = ((0.45, Detail.FULL), (0.28, Detail.BARS), (0.13, Detail.NAM
 _REACH = 1e7
 """How far the canvas runs each way from the origin."""
 _FIT_MARGIN = 20
+_ZOOM_BAR = (150, 44)
+"""The corner that the zoom buttons cover."""
 
 
 class CanvasView(QGraphicsView):
@@ -94,7 +96,11 @@ class CanvasView(QGraphicsView):
 
     @Slot()
     def fit(self) -> None:
-        self.frame(self.model.plan.bounds)
+        plan = self.model.plan
+        self.frame(bounds := plan.bounds)
+        width, height = (length / self.zoom for length in _ZOOM_BAR)
+        if plan.board.overlapping(Box(self.area.x, self.area.bottom - height, width, height)):
+            self.frame(bounds._replace(height=bounds.height + height - _FIT_MARGIN / 2 / self.zoom))
         self._fitted = True
 
     def frame(self, box: Box) -> None:
@@ -118,7 +124,9 @@ class CanvasView(QGraphicsView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if self._fitted:
+        area, bounds, old = self.area, self.model.plan.bounds, event.oldSize()
+        before = area._replace(width=old.width() / self.zoom, height=old.height() / self.zoom)
+        if self._fitted or (before.encloses(bounds) and not area.encloses(bounds)):
             self.fit()
         else:
             self._announce()
@@ -127,8 +135,7 @@ class CanvasView(QGraphicsView):
         colours = theme().colours
         painter.fillRect(QRectF(rect).adjusted(-1, -1, 1, 1), brush(colours.canvas))
         if self.figures.detail is None:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self.overview.paint(painter, arcs=True)
+            self.overview.paint(painter)
             return
         step = 32 * 2 ** math.ceil(math.log2(0.7 / self.zoom))
         xs, ys = np.meshgrid(

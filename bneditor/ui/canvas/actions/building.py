@@ -25,21 +25,21 @@ from bneditor.ui.commands import Command
 
 class Building(Actions):
     def commands(self) -> list[Command]:
-        add, one = partial(self.command, "Node:add"), self.has_one_node
+        add, link = partial(self.command, "Node:add"), partial(self.command, "Node:link")
         return [
             add("New node", partial(self.add, PRESETS[0]), "N", icon="plus-circle"),
-            add("New child", self.add_child, "C", icon="arrow-circle-down", when=self.has_nodes),
-            add("New parent", self.add_parent, "P", icon="arrow-circle-up", when=self.has_nodes),
-            add("Link to…", self.link, "L", icon="arrow-up-right", when=self.has_nodes),
             add("New note", partial(self.add, AnnotationKind.NOTE), "T", icon="note"),
             add("New frame", self.add_frame, "G", icon="frame-corners"),
-            add(
+            link("New child", self.add_child, "C", icon="arrow-circle-down", when=self.has_nodes),
+            link("New parent", self.add_parent, "P", icon="arrow-circle-up", when=self.has_nodes),
+            link("Link to…", self.link, "L", icon="arrow-up-right", when=self.has_nodes),
+            link(
                 "Rename",
                 self.rename,
                 "F2",
                 "Return",
                 icon="pencil-simple",
-                when=lambda: one() or len(self.model.annotations) == 1,
+                when=lambda: self.has_one_node() or len(self.model.annotations) == 1,
             ),
         ]
 

@@ -4,19 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog
-
 from bneditor.drawing.network_picture import network_picture
 from bneditor.drawing.shapes import Picture
 from bneditor.model.network import Source
 from bneditor.ui.canvas.actions.base import Actions
 from bneditor.ui.commands import Command
+from bneditor.ui.export_dialog import PICTURES, choose_file_to_export
 from bneditor.ui.pictures import copy_picture, save_picture
 from bneditor.ui.theme import theme
 from bneditor.ui.window.recent import last_folder
-
-_FILTERS = {"SVG (*.svg)": ".svg", "PDF (*.pdf)": ".pdf", "PNG (*.png)": ".png"}
 
 
 class Exporting(Actions):
@@ -33,9 +29,7 @@ class Exporting(Actions):
                 icon="image",
                 when=drawn,
             ),
-            self.command(
-                "Edit:clipboard", "Copy as picture", self._copy, "Ctrl+Shift+C", when=drawn
-            ),
+            self.command("Edit:picture", "Copy as picture", self._copy, "Ctrl+Shift+C", when=drawn),
         ]
 
     def export(self, path: Path) -> None:
@@ -48,14 +42,8 @@ class Exporting(Actions):
 
     def _ask_path(self) -> None:
         source = self.session.document.path or last_folder() / "network"
-        dialog = QFileDialog(self.view, "Export picture", str(source.parent), ";;".join(_FILTERS))
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(".svg")
-        dialog.selectFile(source.name.partition(".")[0])
-        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(_FILTERS[chosen]))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.accepted.connect(lambda: self.export(Path(dialog.selectedFiles()[0])))
-        dialog.open()
+        suggested = source.with_name(source.name.partition(".")[0] or "network")
+        choose_file_to_export(self.view, "Export picture", suggested, PICTURES, self.export)
 
     def _copy(self) -> None:
         draw, remark = self._drawing()

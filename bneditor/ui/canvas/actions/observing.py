@@ -102,7 +102,9 @@ class Observing(Actions):
             self.session.edit("Set likelihood", lambda _: observed)
 
         corner = self.view.to_screen(self.header_of(node)).bottomLeft()
-        editor = LikelihoodEditor(node, likelihoods(node.variable, finding), accept, self.view)
+        # As a child of the view, it would lose Enter to the canvas's shortcuts.
+        host = self.view.window()
+        editor = LikelihoodEditor(node, likelihoods(node.variable, finding), accept, host)
         editor.open_at(self.view.mapToGlobal(corner))
 
     def _has_findings(self) -> bool:

@@ -28,7 +28,9 @@ class Restructuring(Actions):
                 icon="trash",
                 when=lambda: self.has_things() or self._has_arc(),
             ),
-            change("Select an arc…", self._ask_arc, "E", when=self.has_one_node),
+            self.command(
+                "Edit:select", "Select an arc…", self._ask_arc, "E", when=self.has_one_node
+            ),
             change("Reverse arc", self._reverse, "Shift+R", icon="swap", when=self._has_arc),
             change("Remove arc, keeping one state's rows…", self._ask_kept, when=self._has_arc),
             change("Absorb", self._absorb, icon="arrows-in-simple", when=self.has_nodes),

@@ -50,7 +50,7 @@ class Linking(Gesture):
         for route in routes:
             shapes += arc_shapes(route, ArcState.PLAIN, colours, colour, 1.4 * weight)
         if self._refusal:
-            shapes += caption(self._refusal, (head.centre[0], head.y - 16 * weight), colour, weight)
+            shapes += caption(self._refusal, head.centre, colour, weight)
         self.scene.overlay("gesture", shapes)
 
     def drop(self) -> None:
