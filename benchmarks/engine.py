@@ -20,8 +20,8 @@ import bneditor
 
 NETWORKS = Path(__file__).resolve().parents[2] / "shared" / "networks"
 MEMORY_CAP = 8 << 30
-SECONDS_CAP = 30
-SECONDS_EACH = 1.0
+SECONDS_CAP = 45
+PATIENCE = 1.0
 CLICKS = 200
 FEWEST_CLICKS = 10
 MOST_FINDINGS = 8
@@ -54,32 +54,48 @@ def clicks_on(network):
     return walk[1:]
 
 
+def timed(work, *arguments):
+    began = time.perf_counter()
+    result = work(*arguments)
+    return time.perf_counter() - began, result
+
+
+def one_round(contender, clicks, patience):
+    """A new engine's first answer, and then its clicks until `patience` runs out."""
+    contender.engine = None
+    first = timed(contender.start)[0] + timed(contender.answer, {})[0]
+    times = []
+    for evidence in clicks:
+        seconds, posteriors = timed(contender.answer, evidence)
+        times.append(seconds)
+        if len(times) == FEWEST_CLICKS:
+            checked = posteriors
+        if len(times) >= FEWEST_CLICKS and sum(times) > patience:
+            break
+    return first, times, checked
+
+
 def measure(name, network, clicks, results):
-    """Runs in a process of its own, and sends each figure as soon as it has it."""
+    """Runs in a process of its own. Each figure is the median of its rounds."""
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
     warm_up = CONTENDERS[name](GENERATED["grid-10"]())
     warm_up.start()
     warm_up.answer({"n0": "s0"})
-    contender, firsts = CONTENDERS[name](network), []
+    contender, began, firsts, rounds = CONTENDERS[name](network), time.perf_counter(), [], []
     try:
-        while sum(firsts) < SECONDS_EACH and len(firsts) < 200:
-            contender.engine = None
-            began = time.perf_counter()
-            contender.start()
-            contender.answer({})
-            firsts.append(time.perf_counter() - began)
-        results.send({"first": statistics.median(firsts)})
-        times = []
-        for number, evidence in enumerate(clicks, 1):
-            began = time.perf_counter()
-            posteriors = contender.answer(evidence)
-            times.append(time.perf_counter() - began)
-            if number == min(FEWEST_CLICKS, len(clicks)):
-                checked = posteriors
-            if number >= FEWEST_CLICKS and name in PEERS and sum(times) > 2 * SECONDS_EACH:
-                break
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-        results.send({"clicks": times, "posteriors": checked, "peak": peak})
+        while (spent := time.perf_counter() - began) < 0.5 or (len(rounds) < 3 and spent < 8):
+            first, times, posteriors = one_round(contender, clicks, PATIENCE)
+            firsts.append(first)
+            rounds.append(times)
+        shared = min(map(len, rounds))
+        results.send(
+            {
+                "first": statistics.median(firsts),
+                "clicks": np.median([times[:shared] for times in rounds], axis=0).tolist(),
+                "posteriors": posteriors,
+                "peak": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024,
+            }
+        )
     except Exception as failure:
         results.send({"failure": repr(failure)})
 
@@ -90,12 +106,10 @@ def run(name, network, clicks):
     process = context.Process(target=measure, args=(name, network, clicks, sender))
     process.start()
     sender.close()
-    figures = {}
     try:
-        while receiver.poll(SECONDS_CAP if name in PEERS else None):
-            figures |= receiver.recv()
+        figures = receiver.recv() if receiver.poll(SECONDS_CAP if name in PEERS else None) else {}
     except EOFError:
-        pass
+        figures = {}
     process.kill()
     process.join()
     return figures
@@ -131,10 +145,9 @@ def compare(title, network, peers):
         "–",
     ]
     if clicked:
-        # A slow peer does fewer clicks, and is compared with ours on those same ones.
+        # A slow engine does fewer clicks. Two are compared on those that both did.
         ratios = {
-            n: sum(f["clicks"]) / sum(ours["clicks"][: len(f["clicks"])])
-            for n, f in clicked.items()
+            name: ratio_on_shared(each["clicks"], ours["clicks"]) for name, each in clicked.items()
         }
         best = min(ratios, key=ratios.get)
         click_ratio = ratios[best]
@@ -148,6 +161,10 @@ def compare(title, network, peers):
         cells[6:8] = milliseconds(min(firsts)), f"{first_ratio:.1f}"
     print(f"| {' | '.join(cells)} | {ours['peak'] / 1e6:,.0f} |", flush=True)
     return click_ratio, first_ratio, min(firsts, default=0)
+
+
+def ratio_on_shared(theirs, ours):
+    return sum(theirs[: len(ours)]) / sum(ours[: len(theirs)])
 
 
 def milliseconds(seconds):
@@ -169,9 +186,7 @@ def main():
     parser.add_argument("--generated", action="store_true", help="all the generated networks")
     parser.add_argument("--alone", action="store_true", help="without the peers")
     options = parser.parse_args()
-    print(
-        "| Network | Nodes | Click, ms | Peer | Ratio | First, ms | Peer | Ratio | Peak, MB |"
-    )
+    print("| Network | Nodes | Click, ms | Peer | Ratio | First, ms | Peer | Ratio | Peak, MB |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     rows = []
     for name in options.networks or (GENERATED if options.generated else real):

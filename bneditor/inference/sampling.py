@@ -90,7 +90,9 @@ def tallies(factors: Factors, observations: Observations, seed: int, job: Job) -
             # A state that no sample has shown is not thereby known to be impossible.
             errors = np.maximum(np.sqrt(np.abs(variance)), min(1 / effective, 0.5))
             log_evidence = log_peak + math.log(total / (batches * count))
-            yield Tally(share.tolist(), errors.tolist(), log_evidence, batches * count, effective)
+            yield Tally(
+                share.tolist(), errors.tolist(), log_evidence, batches * count, float(effective)
+            )
 
 
 def _by_state(states: NDArray[np.int16], sizes: list[int], weights: Floats) -> Floats:
