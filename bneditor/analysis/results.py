@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from bneditor.analysis.overlay import Overlay
+from bneditor.analysis.plots import Plot
 from bneditor.model.numbers import percent_texts
 
 Value = str | float | None
@@ -63,6 +64,8 @@ class Table:
     """The ends of the axis, where they shouldn't follow from the bars."""
     baseline: float | None = None
     """Where to draw a line across the bars."""
+    ready: bool = False
+    """Its first row is picked from the start, unless an earlier table's is."""
 
     @property
     def charted(self) -> bool:
@@ -80,6 +83,7 @@ class Result:
     tables: Sequence[Table] = ()
     overlay: Overlay | None = None
     """What the canvas shows along with it."""
+    plots: Sequence[Plot] = ()
 
 
 def value_text(value: Value, unit: Unit = Unit.PLAIN) -> str:

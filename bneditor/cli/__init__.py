@@ -15,6 +15,15 @@ COMMANDS = {
     "query": "compute beliefs, given findings",
     "compile": "show how a network compiles to a junction tree",
     "draw": "draw a network, or a stage of its compilation",
+    "diagnose": "rank the hypotheses, and the tests to make next",
+    "troubleshoot": "find the cheapest order of checks and repairs",
+    "explain": "show what each finding did to a belief, and which don't fit",
+    "sensitivity": "show which findings, or which table entries, would move a belief",
+    "scenarios": "compare the scenarios that a file holds",
+    "influence": "rank the arcs by their strength",
+    "intervals": "give credible intervals for a belief, and the rows most worth refining",
+    "diff": "compare two versions of a network",
+    "report": "write a report, as HTML or PDF",
     "convert": "save a network in another format",
 }
 

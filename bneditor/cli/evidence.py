@@ -4,9 +4,13 @@ import argparse
 import re
 from collections.abc import Iterator
 
+from frozendict import frozendict
+
 from bneditor.errors import ModelError, UnknownNode
 from bneditor.model.findings import Finding, checked_finding
 from bneditor.model.network import Network
+from bneditor.model.scenario_edits import scenario_named
+from bneditor.model.scenarios import Scenario
 from bneditor.model.variable import Variable
 
 
@@ -26,15 +30,40 @@ def add_evidence_arguments(parser: argparse.ArgumentParser) -> None:
         group.add_argument(
             *flags, dest=key, metavar=shape, help=meaning, action="append", default=[], type=_pair
         )
+    group.add_argument(
+        "--scenario", metavar="NAME", help="start from this saved scenario (only one)"
+    )
+
+
+def with_evidence(network: Network, arguments: argparse.Namespace) -> Network:
+    """With what the options enter, in place of what the file held."""
+    findings, forced = findings_of(network, arguments), interventions_of(network, arguments)
+    return network.entering(Scenario("", frozendict(findings), frozendict(forced)))
 
 
 def findings_of(network: Network, arguments: argparse.Namespace) -> dict[str, Finding]:
+    return {**_scenario(network, arguments).findings, **_findings(network, arguments)}
+
+
+def interventions_of(network: Network, arguments: argparse.Namespace) -> dict[str, str]:
+    return {**_scenario(network, arguments).interventions, **_interventions(network, arguments)}
+
+
+def _scenario(network: Network, arguments: argparse.Namespace) -> Scenario:
+    """The other options overrule it, node by node."""
+    if arguments.scenario is None:
+        return Scenario("")
+    overruled = {*_findings(network, arguments), *_interventions(network, arguments)}
+    return scenario_named(network, arguments.scenario).without(overruled)
+
+
+def _findings(network: Network, arguments: argparse.Namespace) -> dict[str, Finding]:
     findings: dict[str, Finding] = {}
-    for variable, text in _split(network, arguments.found):
+    for variable, text in split_pairs(network, arguments.found):
         _put(findings, variable, _state_or_number(variable, text))
-    for variable, text in _split(network, arguments.likelihoods):
+    for variable, text in split_pairs(network, arguments.likelihoods):
         _put(findings, variable, tuple(re.split(r"\s*[,:]\s*", text)))
-    for variable, text in _split(network, arguments.ruled_out):
+    for variable, text in split_pairs(network, arguments.ruled_out):
         weights = findings.get(variable.name, (1.0,) * len(variable.states))
         if not isinstance(weights, tuple):
             raise ModelError(f"“{variable.name}” is given both -e and --not. Choose one.")
@@ -43,9 +72,9 @@ def findings_of(network: Network, arguments: argparse.Namespace) -> dict[str, Fi
     return findings
 
 
-def interventions_of(network: Network, arguments: argparse.Namespace) -> dict[str, str]:
+def _interventions(network: Network, arguments: argparse.Namespace) -> dict[str, str]:
     forced: dict[str, str] = {}
-    for variable, text in _split(network, arguments.forced):
+    for variable, text in split_pairs(network, arguments.forced):
         given = _state_or_number(variable, text)
         index = variable.index(given) if isinstance(given, str) else variable.interval_of(given)
         if forced.setdefault(variable.name, variable.states[index]) != variable.states[index]:
@@ -59,7 +88,7 @@ def _pair(text: str) -> str:
     return text
 
 
-def _split(network: Network, pairs: list[str]) -> Iterator[tuple[Variable, str]]:
+def split_pairs(network: Network, pairs: list[str]) -> Iterator[tuple[Variable, str]]:
     """Names and states may hold an = themselves, so the split falls after a known name."""
     for pair in pairs:
         splits = [(pair[: sign.start()], pair[sign.end() :]) for sign in re.finditer("=", pair)]

@@ -3,21 +3,16 @@
 import argparse
 import math
 import re
-from dataclasses import replace
-
-from frozendict import frozendict
 
 from bneditor.cli.answers import say_beliefs, say_explanation, say_joint
-from bneditor.cli.evidence import add_evidence_arguments, findings_of, interventions_of
-from bneditor.cli.opening import open_network
+from bneditor.cli.asking import open_with_evidence
+from bneditor.cli.evidence import add_evidence_arguments
 from bneditor.cli.printing import complain
 from bneditor.errors import TooLarge
 from bneditor.inference.beliefs import Estimate
-from bneditor.model.findings import describe_finding
 from bneditor.model.network import Network
 
 DEFAULT_SAMPLES = 100_000
-MOST_FINDINGS_NAMED = 5
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) *([kMGT])(i?)B?", re.I)
 
@@ -58,13 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise argparse.ArgumentError(None, "--joint needs a --target for each of its nodes")
     if not arguments.approximate and (arguments.samples, arguments.seed) != (None, None):
         raise argparse.ArgumentError(None, "--samples and --seed go with --approximate")
-    saved = open_network(arguments.file)
-    asked = replace(
-        saved,
-        findings=frozendict(findings_of(saved, arguments)),
-        interventions=frozendict(interventions_of(saved, arguments)),
-    )
-    _mention_unused(saved, asked)
+    asked = open_with_evidence(arguments)
     targets = arguments.target and [asked[name].name for name in dict.fromkeys(arguments.target)]
     try:
         _answer(asked, targets, arguments)
@@ -100,24 +89,6 @@ def _warn_if_weak(estimate: Estimate) -> None:
             f"The effective sample is only {math.ceil(estimate.effective_samples)}, so neither "
             "these beliefs nor their errors can be trusted. Try more --samples."
         )
-
-
-def _mention_unused(saved: Network, asked: Network) -> None:
-    unused = [
-        describe_finding(saved[name].variable, finding)
-        for name, finding in saved.findings.items()
-        if asked.findings.get(name) != finding
-    ]
-    unused += [
-        f"do({name} = {state})"
-        for name, state in saved.interventions.items()
-        if asked.interventions.get(name) != state
-    ]
-    if unused:
-        listed = "; ".join(unused[:MOST_FINDINGS_NAMED]) + "; …" * (
-            len(unused) > MOST_FINDINGS_NAMED
-        )
-        complain(f"The file holds other findings, which were not used: {listed}")
 
 
 def _count(text: str) -> int:

@@ -1,13 +1,23 @@
 """The analyses, in the order of the menu. The first is in front when a file opens."""
 
+from bneditor.ui.analyses.diagnosis import Diagnosis
+from bneditor.ui.analyses.entry_sensitivity import EntrySensitivity
 from bneditor.ui.analyses.explanations import MostProbable, MostProbableOfSelected
+from bneditor.ui.analyses.finding_sensitivity import FindingSensitivity
 from bneditor.ui.analyses.joint import Joint
 from bneditor.ui.analyses.page import Analysis
-from bneditor.ui.inference.posteriors import Posteriors
+from bneditor.ui.analyses.posteriors import Posteriors
+from bneditor.ui.analyses.reasons import WhyThisBelief
+from bneditor.ui.analyses.troubleshooting import Troubleshooting
 
 ANALYSES: tuple[type[Analysis], ...] = (
     Posteriors,
     Joint,
     MostProbable,
     MostProbableOfSelected,
+    Diagnosis,
+    Troubleshooting,
+    WhyThisBelief,
+    FindingSensitivity,
+    EntrySensitivity,
 )

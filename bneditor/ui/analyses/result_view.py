@@ -72,9 +72,8 @@ class ResultView(QWidget):
             if place < len(tables):
                 few = ROWS_AT_FIRST if place == len(tables) - 1 else FEW_ROWS
                 section.show_table(tables[place], few, self.as_figures.isChecked())
-        # The first row that the user can act on is ready without a click.
         shown = self.sections[: len(tables)]
-        self._describe(next((each for each in shown if self._offers(each.table.rows[0])), None), 0)
+        self._describe(next((each for each in shown if each.table.ready), None), 0)
 
     def _describe(self, section: Section | None, place: int) -> None:
         for each in self.sections:

@@ -1,10 +1,13 @@
 """Chooses the node that an analysis is about, and one of its states."""
 
+from abc import abstractmethod
+
 from PySide6.QtCore import QSignalBlocker, Signal, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from bneditor.model.node import Role
+from bneditor.ui.analyses.page import Ask, Question
 from bneditor.ui.node_chooser import NodeChooser
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import label, row
@@ -57,3 +60,20 @@ class TargetChooser(QWidget):
             self.states.addItems(variable.states if variable else ())
             self.states.setCurrentText(kept)
         self.changed.emit()
+
+
+class AboutTarget(Question):
+    """A question about the belief in one state."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.target = TargetChooser(session)
+        self.controls.addWidget(self.target)
+        self.target.changed.connect(self.follow)
+
+    @abstractmethod
+    def ask_about(self, name: str, state: str) -> Ask: ...
+
+    def ask(self) -> Ask | str:
+        chosen = self.target.chosen
+        return self.ask_about(*chosen) if chosen else "Choose the node whose belief interests you."

@@ -17,7 +17,7 @@ from bneditor.ui.entry_list import Entry, EntryList
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import STRETCH, Choice, button, column, label, paragraph, row
 
-ROWS_IN_VIEW = 5
+ROWS_IN_VIEW, ROWS_WHEN_SHORT = 5, 3
 
 
 def describe_entered(network: Network, name: str) -> str:
@@ -36,6 +36,7 @@ class Findings(QWidget):
     def __init__(self, session: Session, retract_all: Callable[[], object]) -> None:
         super().__init__()
         self._session = session
+        self._most_rows = ROWS_IN_VIEW
         self._listed: dict[str, str] | None = None
         self.entries = EntryList("Findings")
         self.retract_all = button("Retract all", retract_all, "link")
@@ -49,6 +50,10 @@ class Findings(QWidget):
         session.live.changed.connect(self._show_evidence)
         self._list()
 
+    def keep_short(self, short: bool) -> None:
+        self._most_rows, self._listed = ROWS_WHEN_SHORT if short else ROWS_IN_VIEW, None
+        self._list()
+
     @Slot()
     def _list(self) -> None:
         network = self._session.network
@@ -58,7 +63,7 @@ class Findings(QWidget):
             return
         self._listed = listed
         self.entries.fill([self._entry(name, text) for name, text in listed.items()])
-        self.entries.fit_rows(min(len(listed), ROWS_IN_VIEW))
+        self.entries.fit_rows(min(len(listed), self._most_rows))
         self.entries.setVisible(bool(listed))
         self.evidence.setVisible(bool(network.findings))
         self.retract_all.setEnabled(bool(listed))

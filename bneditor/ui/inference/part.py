@@ -2,47 +2,39 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from bneditor.model.observing import retract
+from bneditor.ui.analyses.catalogue import ANALYSES
+from bneditor.ui.analyses.place import AnalysisPlace
 from bneditor.ui.commands import Command
 from bneditor.ui.compile.thumbnails import StageThumbnails
-from bneditor.ui.inference.analysis import Analysis
-from bneditor.ui.inference.explanations import MostProbable, MostProbableOfSelected
 from bneditor.ui.inference.findings import Findings
-from bneditor.ui.inference.joint import Joint
 from bneditor.ui.inference.memory import MemoryDialog, memory_limit
-from bneditor.ui.inference.posteriors import Posteriors
 from bneditor.ui.inference.trouble import Trouble
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import column
 
-ANALYSES: tuple[type[Analysis], ...] = (Posteriors, Joint, MostProbable, MostProbableOfSelected)
+ROOMY_WIDTH = 400
 
 
 class InferencePart(QScrollArea):
     wanted = Signal()
     """A command needs the panel in view."""
+    width_wanted = Signal(int)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._narrow_width: int | None = None
         self.trouble = Trouble(session, self._adjust_memory)
         self.findings = Findings(session, self._retract_all)
-        self.chooser = QComboBox()
-        self.chooser.setAccessibleName("Analysis")
-        self.chooser.setMinimumWidth(120)
-        self.analyses = QStackedWidget()
-        for kind in ANALYSES:
-            self.chooser.addItem(kind.title)
-            self.analyses.addWidget(kind(session))
-        self.chooser.currentIndexChanged.connect(self.analyses.setCurrentIndex)
+        self.analyses = AnalysisPlace(session, ANALYSES)
         self.thumbnails = StageThumbnails(session)
         sections = column(
             self.trouble,
             self.findings,
-            self.chooser,
             self.analyses,
             self.thumbnails,
             margin=8,
@@ -57,7 +49,8 @@ class InferencePart(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumWidth(230)
         session.live.set_memory_limit(memory_limit())
-        session.opened.connect(partial(self.chooser.setCurrentIndex, 0))
+        self.analyses.wanted.connect(self.wanted)
+        self.analyses.turned.connect(self._make_room)
 
     def commands(self) -> list[Command]:
         session, command = self._session, partial(Command, "Inference")
@@ -71,16 +64,20 @@ class InferencePart(QScrollArea):
                 lambda: bool(session.network.findings or session.network.interventions),
                 on_toolbar=True,
             ),
-            *(
-                command(kind.title, partial(self._show, place), kind.shortcuts, group="analyses")
-                for place, kind in enumerate(ANALYSES)
-            ),
+            *self.analyses.commands(),
             command("Memory limit…", self._adjust_memory, icon="ph.cpu", group="engine"),
         ]
 
-    def _show(self, place: int) -> None:
-        self.chooser.setCurrentIndex(place)
-        self.wanted.emit()
+    @Slot(bool)
+    def _make_room(self, needed: bool) -> None:
+        self.thumbnails.setVisible(not needed)
+        self.findings.keep_short(needed)
+        if needed and self._narrow_width is None and self.width() < ROOMY_WIDTH:
+            self._narrow_width = self.width()
+            self.width_wanted.emit(ROOMY_WIDTH)
+        elif not needed and self._narrow_width is not None:
+            self.width_wanted.emit(self._narrow_width)
+            self._narrow_width = None
 
     def _retract_all(self) -> None:
         self._session.edit("Retract all findings", retract)

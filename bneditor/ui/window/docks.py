@@ -62,6 +62,9 @@ class Docks:
         self._docks[title].show()
         self._docks[title].raise_()
 
+    def set_width(self, title: str, width: int) -> None:
+        self._window.resizeDocks([self._docks[title]], [width], Qt.Orientation.Horizontal)
+
     def keep_only(self, titles: Collection[str] | None) -> None:
         """Put the other panels aside, or with None, bring them back."""
         self._kept = titles

@@ -171,6 +171,7 @@ class MainWindow(QMainWindow):
         parts.inference.thumbnails.chosen.connect(self._show_compile)
         parts.inference.thumbnails.chosen.connect(parts.compile.show_stage)
         parts.inference.wanted.connect(partial(self.docks.show, "Inference"))
+        parts.inference.width_wanted.connect(partial(self.docks.set_width, "Inference"))
         parts.checker.wanted.connect(partial(self.docks.show, "Checker"))
         faults().happened.connect(self._show_fault)
 

@@ -55,7 +55,12 @@ def select(session, *names):
 
 def analysis(part, title):
     next(command for command in part.commands() if command.title.startswith(title)).run()
-    return part.analyses.currentWidget()
+    return part.analyses.page
+
+
+def texts(page):
+    (table,) = page.view.result.tables
+    return [table.texts(row) for row in table.rows]
 
 
 def test_findings_are_listed_with_their_probability_and_can_be_retracted(part, session, settle):
@@ -152,35 +157,35 @@ def test_the_joint_of_the_selected_nodes(part, session, settle):
     joint = analysis(part, "Joint")
     select(session, "Lamp", "Power")
     settle(session)
-    assert joint.table.shown.rows == [
-        ("72.0%", "lit", "on"),
-        ("18.0%", "dark", "on"),
-        ("10.0%", "dark", "off"),
-        ("0%", "lit", "off"),
+    assert texts(joint) == [
+        ["72.0%", "lit", "on"],
+        ["18.0%", "dark", "on"],
+        ["10.0%", "dark", "off"],
+        ["0%", "lit", "off"],
     ]
 
 
 def test_an_explanation_is_withdrawn_as_soon_as_it_is_stale(part, session, settle):
     explanation = analysis(part, "Most probable explanation")
     settle(session)
-    assert dict(explanation.table.shown.rows) == {"Power": "on", "Lamp": "lit", "Fan": "on"}
-    assert "0.504" in explanation.sentence.text()
+    assert dict(texts(explanation)) == {"Power": "on", "Lamp": "lit", "Fan": "on"}
+    assert "0.504" in explanation.view.sentence.text()
     find(session, Power="off")
-    assert not explanation.table.isVisible()
-    assert explanation.sentence.text() == "Working…"
+    assert explanation.view.result is None
+    assert explanation.view.graphicsEffect().isEnabled()
     settle(session)
-    assert dict(explanation.table.shown.rows)["Fan"] == "off"
+    assert dict(texts(explanation))["Fan"] == "off"
 
 
 def test_map_sums_the_other_nodes_out_and_rests_while_out_of_view(part, session, settle):
     chosen = analysis(part, "Most probable states")
     select(session, "Fan")
     settle(session)
-    assert chosen.table.shown.rows == [("Fan", "on")]
-    assert "0.64" in chosen.sentence.text()
+    assert texts(chosen) == [["Fan", "on"]]
+    assert "0.64" in chosen.view.sentence.text()
     analysis(part, "Joint")
     find(session, Power="off")
     analysis(part, "Most probable states")
     QApplication.processEvents()
     settle(session)
-    assert chosen.table.shown.rows == [("Fan", "off")]
+    assert texts(chosen) == [["Fan", "off"]]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
@@ -10,19 +9,19 @@ from PySide6.QtWidgets import QScrollArea
 
 from bneditor.drawing.readings import Reading
 from bneditor.errors import Error
-from bneditor.job import Job
 from bneditor.model.network import Network
-from bneditor.ui.inference.analysis import Analysis
+from bneditor.ui.analyses.page import Analysis, import_charts
 from bneditor.ui.session import Session
 
 if TYPE_CHECKING:
-    from bneditor.ui.inference.chart import BeliefChart, Comparison
+    from bneditor.ui.analyses.belief_chart import BeliefChart, Comparison
 
 MAX_NODES = 8
 
 
 class Posteriors(Analysis):
     title = "Beliefs of the selected nodes"
+    needs_room = False
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -41,7 +40,7 @@ class Posteriors(Analysis):
             self.chart.show_beliefs(comparisons)
         elif comparisons and not self._loading:
             self._loading = True
-            self.session.background.submit(self, _import_charts, self._add_chart, self._give_up)
+            self.session.background.submit(self, import_charts, self._add_chart, self._give_up)
 
     def _comparisons(self) -> list[Comparison]:
         live, network = self.session.live, self.session.network
@@ -68,7 +67,7 @@ class Posteriors(Analysis):
         return " ".join(words) or "With nothing entered, the belief is the prior."
 
     def _add_chart(self, _: None) -> None:
-        from bneditor.ui.inference.chart import BeliefChart
+        from bneditor.ui.analyses.belief_chart import BeliefChart
 
         self.chart = BeliefChart()
         self._area.setWidget(self.chart)
@@ -76,9 +75,3 @@ class Posteriors(Analysis):
 
     def _give_up(self, _: Error) -> None:
         self._loading = False
-
-
-def _import_charts(job: Job) -> None:
-    """It takes half a second, which the main thread can't spare."""
-    job.report("Loading the charts")
-    import_module("pyqtgraph")

@@ -1,0 +1,178 @@
+"""Sensitivity to findings: what observing each node would tell about a target."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, number, percent
+from bneditor.analysis.situation import (
+    Interventions,
+    Situation,
+    Variation,
+    sound_names,
+    state_label,
+)
+from bneditor.analysis.workbench import Workbench
+from bneditor.job import Job
+from bneditor.model.changes import Floats
+from bneditor.model.findings import Evidence
+from bneditor.model.network import Network
+
+NOISE = 1e-13
+"""Less than this is rounding."""
+
+
+class Observation(NamedTuple):
+    """What finding out one node's state may bring."""
+
+    node: str
+    information: float
+    """Expected, in bits."""
+    cost: float | None
+    chances: dict[str, float]
+    """Of each result that is possible."""
+    beliefs: dict[str, float]
+    """In the state that is asked about, after each of those results."""
+
+    @property
+    def per_cost(self) -> float | None:
+        if self.cost is None:
+            return None
+        return self.information / self.cost if self.cost else math.inf if self.information else 0.0
+
+    def reach(self, subject: str) -> str:
+        """A sentence on how far it can move the belief."""
+        if not self.information:
+            return "As things stand, it would tell nothing."
+        low, *_, high = sorted([*self.beliefs] * 2, key=self.beliefs.__getitem__)
+        return (
+            f"“{high}” ({percent(self.chances[high])} likely) would take {subject} to "
+            f"{percent(self.beliefs[high])}, and “{low}” ({percent(self.chances[low])} likely) "
+            f"to {percent(self.beliefs[low])}."
+        )
+
+
+@dataclass(frozen=True)
+class FindingSensitivity:
+    network: Network
+    target: str
+    state: str
+    belief: float
+    entropy: float
+    """Of the target, in bits: the most that any finding could tell."""
+    observations: list[Observation]
+    """The most informative first."""
+
+    def result(self) -> Result:
+        subject = state_label(self.network[self.target], self.state)
+        rows = [self._row(each, subject) for each in self.observations]
+        sentence = f"{subject} is at {percent(self.belief)}. "
+        if rows and self.observations[0].information:
+            sentence += f"A finding on {rows[0].label} would tell most about it."
+        else:
+            sentence += "No further finding could move it."
+        columns = [
+            Column("Node"),
+            Column("Information (bits)"),
+            *(Column(title, Unit.PERCENT) for title in ("Share", "Lowest", "Highest")),
+        ]
+        title = "How far a finding could move it"
+        table = Table(title, columns, rows, span=(0, 1), baseline=self.belief, ready=True)
+        return Result("Sensitivity to findings", sentence, [table])
+
+    def _row(self, each: Observation, subject: str) -> Row:
+        label = self.network[each.node].label
+        low, high = min(each.beliefs.values()), max(each.beliefs.values())
+        share = min(each.information / self.entropy, 1.0) if each.information else 0.0
+        removes = f" It would remove {percent(share)} of the uncertainty, on average." * bool(share)
+        return Row(
+            (label, each.information, share, low, high),
+            label,
+            f"{percent(low)} to {percent(high)} · {number(each.information)} bits",
+            [Bar(high, low)],
+            f"{label}: {each.reach(subject)}{removes}",
+            (each.node,),
+            subject=each,
+        )
+
+
+def finding_sensitivity(
+    model: Network | Workbench,
+    target: str,
+    state: str | None = None,
+    evidence: Evidence | None = None,
+    do: Interventions | None = None,
+    *,
+    candidates: Iterable[str] | None = None,
+    job: Job | None = None,
+) -> FindingSensitivity:
+    """For each unobserved node, or each of `candidates`: its mutual information with the target,
+    and the belief in `state` (by default the first) that each finding on it would give.
+    """
+    bench = Workbench.of(model)
+    node = bench.network[target]
+    index = 0 if state is None else node.variable.index(state)
+    names = sound_names(bench, do) if candidates is None else list(dict.fromkeys(candidates))
+    situation = Situation(bench, evidence, do, [target, *names], job)
+    situation.require_open(target)
+    names = [name for name in names if name != target and not situation.is_settled(name)]
+    log_weight, beliefs = situation.beliefs([target])
+    conditions = [{target: each} for each in range(len(node.states))]
+    joint = joint_with(situation, conditions, names, log_weight)
+    found = observations(situation, names, information(situation, names, joint), joint, index)
+    found.sort(key=lambda each: -each.information)
+    possible = beliefs[beliefs > 0]
+    entropy = abs(float(possible @ np.log2(possible)))
+    return FindingSensitivity(
+        bench.network, target, node.states[index], float(beliefs[index]), entropy, found
+    )
+
+
+def joint_with(
+    situation: Situation, conditions: Sequence[Variation], names: Sequence[str], log_weight: float
+) -> Floats:
+    """P(condition, state | findings), with a row for each condition and the nodes end to end."""
+    logs, beliefs = situation.vary(conditions, names)
+    return np.asarray(beliefs * np.exp(logs - log_weight)[:, None])
+
+
+def information(situation: Situation, names: Sequence[str], joint: Floats) -> Floats:
+    """In bits, between each node and which of the rows holds, given that exactly one does."""
+    starts = situation.starts(names)
+    if not names or not joint.any():
+        return np.zeros(len(names))
+    joint = joint / joint[:, : starts[1]].sum()
+    rows, columns = np.nonzero(joint)
+    chances = joint[rows, columns]
+    surprise = np.log2(chances / joint.sum(axis=0)[columns])
+    surprise -= np.log2(joint[:, : starts[1]].sum(axis=1)[rows])
+    bits = np.add.reduceat(np.bincount(columns, chances * surprise, starts[-1]), starts[:-1])
+    return np.where(bits > NOISE, bits, 0.0)
+
+
+def observations(
+    situation: Situation, names: Sequence[str], bits: Floats, joint: Floats, watched: int
+) -> list[Observation]:
+    """`joint` has a row for each state of a node, of which one is `watched`."""
+    totals = joint.sum(axis=0)
+    chances = np.minimum(totals, 1).tolist()
+    beliefs = (joint[watched] / np.where(totals > 0, totals, 1)).tolist()
+    found = []
+    for name, start, told in zip(
+        names, situation.starts(names).tolist(), bits.tolist(), strict=False
+    ):
+        node = situation.network[name]
+        possible = [(state, at) for at, state in enumerate(node.states, start) if chances[at]]
+        found.append(
+            Observation(
+                name,
+                told,
+                node.observing_cost,
+                {state: chances[at] for state, at in possible},
+                {state: beliefs[at] for state, at in possible},
+            )
+        )
+    return found

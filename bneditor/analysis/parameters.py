@@ -1,0 +1,211 @@
+"""Sensitivity to table entries: the exact effect of every entry on one belief.
+
+As an entry changes, the rest of its row keeps its proportions. P(state, findings) and P(findings)
+are then straight lines in that entry, and the belief is their ratio. The slopes of all entries
+follow from the families' posteriors under the state and under its opposite: two propagations.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bneditor.analysis.situation import Interventions, Situation
+from bneditor.analysis.workbench import Workbench
+from bneditor.errors import ModelError
+from bneditor.job import Job
+from bneditor.model.changes import Floats
+from bneditor.model.definition import Definition
+from bneditor.model.findings import Evidence
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.rows import Rows
+
+Places = NDArray[np.intp]
+
+MOST_EXPANDED = 100_000
+"""A noisy-MAX table with more cells than this is left out."""
+NEGLIGIBLE = 1e-22
+"""Zeros are raised to this share of P(findings), which shows their slopes and changes no digit."""
+_SMALLEST = 1e-300
+
+
+class SensitivityFunction(NamedTuple):
+    """Called with a value for the entry, it gives the belief: (a·x + b) / (c·x + d)."""
+
+    node: str
+    cell: tuple[int, ...]
+    value: float
+    """Of the entry, as it is now."""
+    belief: float
+    numerator_slope: float
+    denominator_slope: float
+
+    def __call__(self, value: float) -> float:
+        return float(beliefs_after(value - self.value, *self[3:]))
+
+    @property
+    def derivative(self) -> float:
+        return self.numerator_slope - self.belief * self.denominator_slope
+
+
+@dataclass(frozen=True)
+class ParameterSensitivity:
+    """The arrays have an item for each entry of the tables in `names`, laid end to end."""
+
+    network: Network
+    target: str
+    state: str
+    belief: float
+    names: list[str]
+    """The nodes whose tables can matter: the target, the findings and their ancestors."""
+    left_out: list[str]
+    """Those among them whose tables are too large to write out."""
+    starts: Places
+    values: Floats
+    known: NDArray[np.bool_]
+    """False for the entries of 0 and 1, unless they were asked for."""
+    numerator_slopes: Floats
+    denominator_slopes: Floats
+
+    def function(self, name: str, cell: Sequence[int]) -> SensitivityFunction:
+        """`cell` is an index into the node's table."""
+        node = self.network[name]
+        shape = node.definition.shape
+        if len(cell) != len(shape) or not all(0 <= n < s for n, s in zip(cell, shape, strict=True)):
+            raise ModelError(f"The table of “{name}” has no cell {tuple(cell)}.")
+        if name in self.left_out:
+            raise ModelError(f"The table of “{name}” is too large to be analysed entry by entry.")
+        if name not in self.names:
+            value = float(node.table[tuple(cell)] / node.table[tuple(cell[:-1])].sum())
+            return SensitivityFunction(name, tuple(cell), value, self.belief, 0.0, 0.0)
+        place = int(self.starts[self.names.index(name)] + np.ravel_multi_index(cell, shape))
+        if not self.known[place]:
+            raise ModelError("This entry is 0 or 1. Ask for those with `certainties=True`.")
+        return self.function_at(place)
+
+    def function_at(self, place: int) -> SensitivityFunction:
+        table = int(np.searchsorted(self.starts, place, "right")) - 1
+        name = self.names[table]
+        cell = np.unravel_index(place - self.starts[table], self.network[name].definition.shape)
+        slopes = float(self.numerator_slopes[place]), float(self.denominator_slopes[place])
+        value = float(self.values[place])
+        return SensitivityFunction(name, tuple(map(int, cell)), value, self.belief, *slopes)
+
+
+def beliefs_after(
+    steps: ArrayLike, belief: float, numerator_slopes: ArrayLike, denominator_slopes: ArrayLike
+) -> Floats:
+    """Where a step makes the findings impossible, the belief is the same all the way there."""
+    totals = 1 + np.multiply(steps, denominator_slopes)
+    possible = totals > 1e-12
+    moved = (belief + np.multiply(steps, numerator_slopes)) / np.where(possible, totals, 1)
+    return np.where(possible, np.clip(moved, 0, 1), belief)
+
+
+def parameter_sensitivity(
+    model: Network | Workbench,
+    target: str,
+    state: str | None = None,
+    evidence: Evidence | None = None,
+    do: Interventions | None = None,
+    *,
+    certainties: bool = False,
+    job: Job | None = None,
+) -> ParameterSensitivity:
+    """How the belief in `state` (by default the target's first) hangs on each table entry.
+
+    Entries of 0 and 1 usually state what is impossible or certain, and count only with
+    `certainties`. That is slower, since the engine can then skip no zeros.
+    """
+    bench = Workbench.of(model)
+    network, variable = bench.network, bench.network[target].variable
+    index = 0 if state is None else variable.index(state)
+    situation = Situation(bench, evidence, do, [target], job)
+    situation.require_open(target)
+    own = [name for name in situation.part if name in network and name not in situation.do]
+    left_out = [name for name in own if _is_too_large(network[name])]
+    nodes = [network[name] for name in own if name not in left_out]
+    floor = _floor(situation) if certainties else 0.0
+    part = situation.part.replacing(_written_out(node, floor) for node in nodes)
+    chosen = np.arange(len(variable.states)) == index
+    names = [node.name for node in nodes]
+    belief, sides = _families(situation, part, target, chosen, names)
+    rows = _FlatRows([part[name].table for name in names])
+    inside, outside = map(rows.slopes, sides)
+    values = np.where(rows.values > 2 * floor, rows.values, 0.0) if floor else rows.values
+    return ParameterSensitivity(
+        *(network, target, variable.states[index], belief if belief > 1e6 * floor else 0.0),
+        *(names, left_out, rows.table_starts, values, rows.free, inside, inside + outside),
+    )
+
+
+class _FlatRows:
+    """All rows of some tables, end to end, each divided by its sum."""
+
+    def __init__(self, tables: Sequence[Floats]) -> None:
+        self.table_starts = np.cumsum([0, *(table.size for table in tables)])
+        widths = np.array([table.shape[-1] for table in tables], np.intp)
+        self._widths = np.repeat(widths, np.diff(self.table_starts) // widths)
+        self._starts = np.cumsum(self._widths) - self._widths
+        typed = np.concatenate([np.empty(0), *tables], axis=None)
+        self.values = typed / self._row_sums(typed)
+        self._major = self.values > 0.5
+        self._rest = self._others(self.values)
+        self.free = (self.values > 0) & (self._rest > 0)
+
+    def slopes(self, weights: Floats) -> Floats:
+        """`weights` are the families' shares of a probability. Gives its slope in each entry."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            slopes = weights / self.values - self._others(weights) / self._rest
+        return np.where(self.free, slopes, 0.0)
+
+    def _row_sums(self, numbers: Floats) -> Floats:
+        return np.repeat(np.add.reduceat(numbers, self._starts), self._widths)
+
+    def _others(self, numbers: Floats) -> Floats:
+        """The sum of the rest of the row. Subtracting an entry near 1 would lose its digits."""
+        minor = self._row_sums(np.where(self._major, 0, numbers))
+        return np.where(self._major, minor, self._row_sums(numbers) - numbers)
+
+
+def _families(
+    situation: Situation, part: Network, target: str, chosen: NDArray[np.bool_], names: list[str]
+) -> tuple[float, list[Floats]]:
+    """The belief, and P(family, side | findings) for the chosen state and for the others."""
+    engine, logs, sides = situation.bench.case_engine(part), [], []
+    found = {name: part[name].states[state] for name, state in situation.observed.items()}
+    for side in (chosen, ~chosen):
+        situation.job.report("Propagating", len(sides), 2)
+        log_weight, families = engine.families({**found, target: side.tolist()}, situation.job)
+        logs.append(log_weight)
+        tables = (families[part.index[name]] for name in names)
+        sides.append(np.concatenate([np.empty(0), *tables], axis=None))
+    if max(logs) == -math.inf:
+        raise situation.clash()
+    shares = np.exp(logs - np.logaddexp(*logs)).tolist()
+    return shares[0], [side * share for side, share in zip(sides, shares, strict=True)]
+
+
+def _is_too_large(node: Node) -> bool:
+    definition = node.definition
+    return definition.pieces is not None and math.prod(definition.shape) > MOST_EXPANDED
+
+
+def _floor(situation: Situation) -> float:
+    floor = NEGLIGIBLE * math.exp(situation.beliefs([])[0])
+    if floor < _SMALLEST:
+        raise ModelError("The findings are too improbable to weigh the entries of 0 and 1.")
+    return floor
+
+
+def _written_out(node: Node, floor: float) -> Node:
+    """With a plain table, in which no entry is below `floor`."""
+    definition = node.definition
+    if definition.pieces is None and not floor:
+        return node
+    table = np.where(node.table == 0, floor, node.table)
+    return replace(node, definition=Definition(definition.family, Rows.of(table)))

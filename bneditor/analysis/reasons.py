@@ -1,0 +1,226 @@
+"""Why a belief is what it is: what each finding contributed, and whether the findings agree."""
+
+import math
+import sys
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from frozendict import frozendict
+
+from bneditor.analysis.information import NOISE
+from bneditor.analysis.overlay import ArcMark, Overlay
+from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, number, percent, points
+from bneditor.analysis.situation import FAILS, HOLDS, UNKNOWN, Interventions, Situation, state_label
+from bneditor.analysis.workbench import Workbench
+from bneditor.job import Job
+from bneditor.model.changes import Floats
+from bneditor.model.findings import Evidence, describe_finding
+from bneditor.model.network import Network
+from bneditor.teaching.independence import Trail, trails
+
+SUSPECT_BITS = 1.0
+"""A finding is named as a misfit once the others make it half as likely as it would be alone."""
+MOST_TRACED = 12
+"""The findings whose paths a result shows."""
+TRAILS_TRIED = 6
+
+
+class Contribution(NamedTuple):
+    node: str
+    without: float
+    """The belief given all the other findings."""
+    alone: float
+    """The belief given this finding only."""
+    change: float
+    """What this finding adds to the belief, on top of the others."""
+    weight: float
+    """The same, as the change in the odds, in bits."""
+    conflict: float
+    """In bits, how much less likely the others make this finding. Positive if it doesn't fit."""
+
+
+@dataclass(frozen=True)
+class Reasons:
+    network: Network
+    """With the findings and interventions that were asked about."""
+    target: str
+    state: str
+    prior: float
+    """Under the interventions, without findings."""
+    belief: float
+    contributions: list[Contribution]
+    """The largest change first."""
+    conflict: float
+    """log2(P(e1) ⋯ P(en) / P(e1, …, en)). Positive if the findings are at odds."""
+
+    @property
+    def misfit(self) -> str | None:
+        """The node whose finding fits the rest worst, if it fits badly."""
+        worst = max(self.contributions, key=lambda each: each.conflict, default=None)
+        return worst.node if worst and worst.conflict >= SUSPECT_BITS else None
+
+    def paths(self, name: str) -> list[Trail]:
+        """The shortest open paths from a finding to the target. Empty if all are blocked."""
+        if name == self.target:
+            return []
+        found = trails(self.network, name, self.target, limit=TRAILS_TRIED)
+        return [trail for trail in found if trail.open]
+
+    def result(self, job: Job | None = None) -> Result:
+        subject, title = state_label(self.network[self.target], self.state), "Why this belief?"
+        if not self.contributions:
+            return Result(
+                title, f"With no findings, {subject} has its prior of {percent(self.prior)}."
+            )
+        traced: dict[str, list[Trail]] = {}
+        for each in self.contributions[:MOST_TRACED]:
+            (job or Job()).report("Tracing the paths", len(traced), MOST_TRACED)
+            traced[each.node] = self.paths(each.node)
+        moves = [self._move_row(each, traced.get(each.node)) for each in self.contributions]
+        sentence = (
+            f"The findings take {subject} from {percent(self.prior)} to {percent(self.belief)}."
+        )
+        if self.contributions[0].change:
+            sentence += f" {moves[0].label} counts most."
+        columns = [
+            Column("Finding"),
+            Column("Change", Unit.POINTS),
+            *(Column(each, Unit.PERCENT) for each in ("Without it", "By itself")),
+            *map(Column, ("Weight (bits)", "Paths")),
+        ]
+        tables = [
+            Table("What each finding adds to the rest", columns, moves, baseline=0, ready=True)
+        ]
+        if len(moves) > 1:
+            worst = sorted(self.contributions, key=lambda each: -each.conflict)
+            columns = [Column("Finding"), Column("Conflict (bits)")]
+            heading = f"Conflict with the rest ({number(self.conflict)} bits in all)"
+            tables.append(Table(heading, columns, [*map(self._fit_row, worst)], baseline=0))
+            sentence += f" {self._verdict()}"
+        return Result(title, sentence, tables, self._overlay(traced))
+
+    def _finding(self, name: str) -> str:
+        node = self.network[name]
+        return describe_finding(
+            replace(node.variable, name=node.label), self.network.findings[name]
+        )
+
+    def _verdict(self) -> str:
+        if self.misfit is None:
+            return "No finding is at odds with the rest."
+        if len(self.contributions) == 2:
+            return "The two findings are at odds: check them."
+        return f"{self._finding(self.misfit)} doesn't fit the rest: check it."
+
+    def _move_row(self, each: Contribution, paths: list[Trail] | None) -> Row:
+        label, routes = self._finding(each.node), "; ".join(map(str, paths or ()))
+        sentence = (
+            f"Without {label} the belief would be {percent(each.without)}, "
+            f"and with nothing else {percent(each.alone)}."
+        )
+        if paths is not None and each.node != self.target:
+            sentence += f" It acts along {paths[0]}" if paths else " Every path from it is blocked"
+            sentence += ", among other paths." if len(paths) > 1 else "."
+        return Row(
+            (label, each.change, each.without, each.alone, each.weight, routes),
+            label,
+            points(each.change),
+            [Bar(each.change, series=0 if each.change > 0 else 1)],
+            sentence,
+            paths[0].names if paths else (each.node,),
+        )
+
+    def _fit_row(self, each: Contribution) -> Row:
+        label, times = self._finding(each.node), number(2 ** min(abs(each.conflict), 1000))
+        effect = f"{times} times {'less' if each.conflict > 0 else 'more'} likely"
+        if times == "1":
+            effect = "about as likely"
+        return Row(
+            (label, each.conflict),
+            label,
+            effect,
+            [Bar(each.conflict, series=5 if each.conflict > 0 else 2)],
+            f"Given the other findings, {label} is {effect} "
+            f"{'as' if times == '1' else 'than'} it would be by itself.",
+            (each.node,),
+        )
+
+    def _overlay(self, traced: dict[str, list[Trail]]) -> Overlay | None:
+        largest, arcs = abs(self.contributions[0].change), {}
+        for each in reversed(self.contributions):
+            for trail in traced.get(each.node, ()) if each.change else ():
+                tone = "accent" if each.change > 0 else "finding"
+                arcs.update(dict.fromkeys(trail.arcs, ArcMark(abs(each.change) / largest, tone)))
+        legend = "Paths from the findings: blue ones raise the belief, and orange ones lower it."
+        return Overlay(legend, arcs=arcs) if arcs else None
+
+
+def explain_belief(
+    model: Network | Workbench,
+    target: str,
+    state: str | None = None,
+    evidence: Evidence | None = None,
+    do: Interventions | None = None,
+    *,
+    job: Job | None = None,
+) -> Reasons:
+    """Why the belief in `state` (by default the target's first) is what it is."""
+    bench = Workbench.of(model)
+    node = bench.network[target]
+    index = 0 if state is None else node.variable.index(state)
+    situation = Situation(bench, evidence, do, [target], job)
+    situation.require_open(target)
+    holds = situation.watch(target, [float(each == index) for each in range(len(node.states))])
+    log_weight, _ = situation.beliefs([])
+    carriers = list(situation.carriers.values())
+    logs, sides = situation.vary([{}, *({each: UNKNOWN} for each in carriers)], [holds])
+    now, *without = sides[:, HOLDS].tolist()
+    with np.errstate(divide="ignore", invalid="ignore"):
+        odds = np.log2(sides[:, HOLDS]) - np.log2(sides[:, FAILS])
+        weights = np.where(odds[0] == odds[1:], 0, odds[0] - odds[1:]).tolist()
+    prior, log_alone, alone = _each_alone(situation, holds, carriers)
+    conflicts = ((logs[1:] + log_alone - log_weight) / math.log(2)).tolist()
+    contributions = [
+        Contribution(
+            name,
+            without[n],
+            alone[n],
+            _tidy(now - without[n]),
+            _tidy(weights[n]),
+            _tidy(conflicts[n]),
+        )
+        for n, name in enumerate(situation.carriers)
+    ]
+    contributions.sort(key=lambda each: (-abs(each.change), -abs(each.weight)))
+    forced = {
+        name: _certain_state(situation, name) for name in situation.do if name in situation.part
+    }
+    asked = replace(
+        bench.network, findings=frozendict(situation.findings), interventions=frozendict(forced)
+    )
+    conflict = _tidy(float(log_alone.sum() - log_weight) / math.log(2))
+    return Reasons(asked, target, node.states[index], prior, now, contributions, conflict)
+
+
+def _each_alone(
+    situation: Situation, holds: str, carriers: list[str]
+) -> tuple[float, Floats, list[float]]:
+    """The prior; and for each finding by itself, its log probability and the belief it gives."""
+    nothing = dict.fromkeys(carriers, UNKNOWN)
+    logs, beliefs = situation.vary([nothing | {holds: side} for side in (HOLDS, FAILS)], carriers)
+    found = situation.starts(carriers)[:-1] + np.array(
+        [situation.observed[c] for c in carriers], int
+    )
+    joint = beliefs[:, found] * np.exp(logs)[:, None]
+    chances = np.maximum(joint.sum(axis=0), sys.float_info.min)
+    return min(math.exp(logs[HOLDS]), 1.0), np.log(chances), (joint[HOLDS] / chances).tolist()
+
+
+def _certain_state(situation: Situation, name: str) -> str:
+    node = situation.part[name]
+    return node.states[node.table.argmax()]
+
+
+def _tidy(value: float) -> float:
+    return value if abs(value) > NOISE else 0.0

@@ -1,0 +1,183 @@
+"""The order of checks and repairs that finds a single fault at the least expected cost."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from bneditor.analysis.repair_order import Order, best_order
+from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, number, percent
+from bneditor.analysis.situation import FAILS, HOLDS, Interventions, Situation
+from bneditor.analysis.workbench import Workbench
+from bneditor.errors import ModelError
+from bneditor.job import Job
+from bneditor.model.changes import Floats
+from bneditor.model.findings import Evidence, likelihoods
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.observing import set_finding
+
+
+class Step(NamedTuple):
+    node: str
+    check_first: bool
+    """It is repaired only if the check shows it at fault. Otherwise it is repaired on suspicion."""
+    chance: float
+    """That this is the fault."""
+    cost: float
+    """Of the check if there is one, or else of the repair."""
+
+
+class Inquiry(NamedTuple):
+    """An observation that repairs nothing, but may lead to a cheaper order."""
+
+    node: str
+    cost: float
+    saving: float
+    """Expected, after its own cost. It is worth making first if this is positive."""
+
+
+@dataclass(frozen=True)
+class RepairPlan:
+    network: Network
+    steps: list[Step]
+    expected_cost: float
+    """Of following the steps until the fault is repaired."""
+    inquiries: list[Inquiry]
+    """The greatest saving first."""
+    single_fault: float
+    """The probability, given the findings, that exactly one component is at fault."""
+    optimal: bool
+
+    def result(self) -> Result:
+        steps = [self._step_row(place, step) for place, step in enumerate(self.steps, 1)]
+        asks = [self._inquiry_row(each) for each in self.inquiries if each.saving > 0]
+        first, cost = self.steps[0], number(self.expected_cost)
+        start = f"{'check' if first.check_first else 'repair'} {self.network[first.node].label}"
+        sentence = f"Next, {start}. The expected cost to the end is {cost}."
+        if len(steps) == 1:
+            sentence = (
+                f"The fault lies in {self.network[first.node].label}. Its repair costs {cost}."
+            )
+        elif asks:
+            sentence = (
+                f"Next, find out {asks[0].label}: that should save "
+                f"{number(self.inquiries[0].saving)} of the expected cost of {cost}."
+            )
+        if self.single_fault < 0.9:
+            sentence += (
+                f" This assumes one fault, which is only {percent(self.single_fault)} likely."
+            )
+        if not self.optimal:
+            sentence += " A slightly cheaper order may exist."
+        columns = [*map(Column, ("Step", "Action", "Component", "Cost"))]
+        order = Table(
+            "Order of tries",
+            [*columns, Column("Chance", Unit.PERCENT)],
+            steps,
+            span=(0, 1),
+            ready=True,
+        )
+        columns = [*map(Column, ("Node", "Cost", "Saving"))]
+        before = Table("Worth finding out first", columns, asks, ready=True)
+        return Result("Troubleshooting", sentence, [before, order])
+
+    def _step_row(self, place: int, step: Step) -> Row:
+        node, action = self.network[step.node], "Check" if step.check_first else "Repair"
+        then = f", and if it is at fault repair it for {number(node.repair_cost or 0)}"
+        return Row(
+            (place, action, node.label, step.cost, step.chance),
+            f"{place}. {action} {node.label}",
+            f"{percent(step.chance)} · cost {number(step.cost)}",
+            [Bar(step.chance)],
+            f"{action} {node.label} for {number(step.cost)}{then * step.check_first}. "
+            f"It is {percent(step.chance)} likely to be the fault.",
+            (step.node,),
+            subject=step,
+        )
+
+    def _inquiry_row(self, each: Inquiry) -> Row:
+        label = self.network[each.node].label
+        return Row(
+            (label, each.cost, each.saving),
+            label,
+            f"saves {number(each.saving)} · cost {number(each.cost)}",
+            [Bar(each.saving, series=2)],
+            f"Finding out {label} costs {number(each.cost)}. Even so, it should save "
+            f"{number(each.saving)} through a better order.",
+            (each.node,),
+            subject=each,
+        )
+
+
+def troubleshoot(
+    model: Network | Workbench,
+    evidence: Evidence | None = None,
+    do: Interventions | None = None,
+    *,
+    job: Job | None = None,
+) -> RepairPlan:
+    """Components are the nodes with `faults` and a `repair_cost`. Exactly one is at fault."""
+    bench = Workbench.of(model)
+    parts = components(bench.network)
+    if not parts:
+        raise ModelError("No node has both a faulty state and a repair cost.")
+    costs = {node.name: node.observing_cost for node in bench.network.nodes}
+    names = [node.name for node in parts]
+    askable = [name for name, cost in costs.items() if cost is not None and name not in names]
+    situation = Situation(bench, evidence, do, [*names, *askable], job)
+    askable = [name for name in askable if not situation.is_settled(name)]
+    chances, single_fault, outcomes = _single_faults(situation, parts, askable)
+    checks = np.array([node.observing_cost for node in parts], np.float64)
+    repairs = np.array([node.repair_cost for node in parts], np.float64)
+
+    def order_for(weights: Floats) -> Order:
+        return best_order(weights / weights.sum(), checks, repairs)
+
+    order, inquiries = order_for(chances), []
+    for name, (start, stop) in zip(askable, pairwise(situation.starts(askable)), strict=True):
+        situation.job.report("Weighing what to find out", len(inquiries), len(askable))
+        joint, cost = outcomes[:, start:stop].T * chances, costs[name] or 0.0
+        after = sum(float(each.sum()) * order_for(each).cost for each in joint if each.any())
+        gain = 0.0 if math.isclose(order.cost, after) else order.cost - after
+        inquiries.append(Inquiry(name, cost, gain - cost))
+    inquiries.sort(key=lambda each: -each.saving)
+    tries = np.where(order.checked, checks, repairs).tolist()
+    steps = [
+        Step(names[n], order.checked[n], float(chances[n]), tries[n]) for n in order.components
+    ]
+    return RepairPlan(bench.network, steps, order.cost, inquiries, single_fault, order.optimal)
+
+
+def components(network: Network) -> list[Node]:
+    return [node for node in network.nodes if node.faults and node.repair_cost is not None]
+
+
+def record_try(network: Network, name: str, at_fault: bool) -> Network:
+    """Enter as a finding what a check showed. A repair that didn't help clears its component."""
+    node = network[name]
+    before = likelihoods(node.variable, network.findings.get(name, (1.0,) * len(node.states)))
+    weights = [
+        w * ((s in node.faults) == at_fault) for s, w in zip(node.states, before, strict=True)
+    ]
+    left = [state for state, weight in zip(node.states, weights, strict=True) if weight]
+    if not left:
+        raise ModelError(f"That leaves “{name}” no possible state.")
+    return set_finding(network, name, left[0] if len(left) == 1 else weights)
+
+
+def _single_faults(
+    situation: Situation, parts: Sequence[Node], askable: Sequence[str]
+) -> tuple[Floats, float, Floats]:
+    """Each one's chance if there is one fault, the chance of that, and the beliefs under each."""
+    faulty = [situation.watch(n.name, [float(s in n.faults) for s in n.states]) for n in parts]
+    log_weight, _ = situation.beliefs([])
+    sound = dict.fromkeys(faulty, FAILS)
+    logs, outcomes = situation.vary([sound | {each: HOLDS} for each in faulty], askable)
+    total = float(np.logaddexp.reduce(logs))
+    if total == -math.inf:
+        raise ModelError("No single fault fits the findings: there is none, or more than one.")
+    return np.exp(logs - total), min(math.exp(total - log_weight), 1.0), outcomes
