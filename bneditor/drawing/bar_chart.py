@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bneditor.analysis.results import Result, Row, Table
 from bneditor.drawing.colours import LIGHT, Colours
+from bneditor.drawing.plots import plots_group
 from bneditor.drawing.shapes import Box, Group, Picture, Rectangle, Shape, Text
 from bneditor.drawing.text import elide, text_width, wrap
 
@@ -54,6 +55,8 @@ def result_picture(result: Result, colours: Colours = LIGHT, width: float = 640)
         chart = bar_chart(table, width, colours)
         shapes.append(Group(tuple(chart.shapes), (0, top)))
         top += chart.height
+    if result.plots:
+        shapes.append(Group((plots_group(result.plots, width, colours),), (0, top + LINE)))
     return Picture.around(shapes, colours.surface, result.title)
 
 

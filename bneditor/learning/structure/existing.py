@@ -1,0 +1,76 @@
+"""How learned arcs go into a network that is already there."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from bneditor.errors import ModelError
+from bneditor.learning.structure.options import Arc, StructureOptions, require_no_cycle
+from bneditor.model.definition import Definition
+from bneditor.model.graph import reach
+from bneditor.model.limits import require_table_fits
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.rows import Rows
+
+
+def is_settled(node: Node) -> bool:
+    """Locked cells and rules would lose their meaning with other parents."""
+    definition = node.definition
+    return definition.generator is not None or definition.rows.locks is not None
+
+
+def within_network(
+    options: StructureOptions, network: Network, columns: Sequence[str]
+) -> StructureOptions:
+    """Add the rules that keep settled nodes' parents, and paths through nodes without a column."""
+    required, forbidden = list(options.required), list(options.forbidden)
+    for node in (network[name] for name in columns if name in network):
+        forbidden += [(node.name, above) for above in _above_hidden(network, node, columns)]
+        if is_settled(node):
+            parents = node.parents
+            required += [(name, node.name) for name in columns if name in parents]
+            forbidden += [(name, node.name) for name in columns if name not in parents]
+            _require_same_parents(node, options)
+    return replace(options, required=required, forbidden=forbidden)
+
+
+def with_arcs(network: Network, columns: Collection[str], arcs: Sequence[Arc]) -> Network:
+    """With `arcs` in place of those between `columns`. A node with new parents starts uniform."""
+    wanted: dict[str, set[str]] = {name: set() for name in columns}
+    for parent, child in arcs:
+        if parent not in wanted or child not in wanted:
+            raise ModelError(f"{parent} → {child} doesn't join two columns of the cases.")
+        wanted[child].add(parent)
+    changed = []
+    for name, parents in wanted.items():
+        node = network[name]
+        kept = [parent for parent in node.parents if parent in parents or parent not in wanted]
+        if (new := (*kept, *sorted(parents - {*kept}))) != node.parents:
+            if is_settled(node):
+                raise _settled_error(node)
+            family = (*(network[parent].variable for parent in new), node.variable)
+            require_table_fits(name, shape := tuple(len(member.states) for member in family))
+            changed.append(replace(node, definition=Definition(family, Rows.untouched(shape))))
+    rewired = network.replacing(changed)
+    require_no_cycle(rewired.arcs(), "These arcs would close a cycle")
+    return rewired
+
+
+def _above_hidden(network: Network, node: Node, columns: Sequence[str]) -> Iterator[str]:
+    hidden = [parent for parent in node.parents if parent not in columns]
+    found = reach(hidden, lambda name: () if name in columns else network[name].parents)
+    return (name for name in found if name in columns)
+
+
+def _require_same_parents(node: Node, options: StructureOptions) -> None:
+    added = any(child == node.name and each not in node.parents for each, child in options.required)
+    cut = any(child == node.name and each in node.parents for each, child in options.forbidden)
+    if added or cut:
+        raise _settled_error(node)
+
+
+def _settled_error(node: Node) -> ModelError:
+    return ModelError(
+        f"“{node.name}” has locked cells or a rule, so its parents can't change. "
+        "Unlock it, or remove the rule."
+    )

@@ -1,0 +1,114 @@
+"""Learns a graph by any of the methods, from cases with gaps or without."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bneditor.errors import TooLarge
+from bneditor.formats.cases.table import Cases
+from bneditor.inference.case_engine import CaseEngine
+from bneditor.job import Job
+from bneditor.learning.parameters.fitting import fit
+from bneditor.learning.structure.coded import Coded
+from bneditor.learning.structure.counting import Flags
+from bneditor.learning.structure.options import StructureOptions
+from bneditor.learning.structure.pc import pc_stable
+from bneditor.learning.structure.rules import Rules
+from bneditor.learning.structure.scores import families_of, scorer_for
+from bneditor.learning.structure.search import search_graph
+from bneditor.learning.structure.tan import tree_augmented
+
+FEWEST_ROUNDS, MOST_ROUNDS = 4, 10
+"""Of structural EM."""
+REFILLS = 3
+FRESH = 0
+FILLED_ROWS, MOST_COPIES = 10_000, 10
+"""A short table is filled in several times over, which averages out the luck of the draws."""
+FILLING_MEMORY = 256 << 20
+
+_TOO_DENSE = (
+    "The arcs became too dense to fill the gaps with, so a sparser network filled them. "
+    "A limit on parents would help."
+)
+
+
+class Learned(NamedTuple):
+    graph: Flags
+    notices: tuple[str, ...] = ()
+
+
+def learn_graph(
+    coded: Coded, rules: Rules, options: StructureOptions, chance: np.random.Generator, job: Job
+) -> Learned:
+    if options.method == "naive":
+        return Learned(rules.required)
+    if options.method == "pc":
+        return Learned(pc_stable(coded.tally(), rules, options.significance, job))
+    if coded.has_gaps:
+        return _structural_em(coded, rules, options, chance, job)
+    return Learned(_best_graph(coded, rules, rules.required, options, chance, job))
+
+
+def graph_score(coded: Coded, graph: Flags, options: StructureOptions) -> float:
+    """On cases without gaps."""
+    return float(families_of(scorer_for(coded.tally(), options, graph), graph)["score"].sum())
+
+
+def _best_graph(
+    coded: Coded,
+    rules: Rules,
+    start: Flags,
+    options: StructureOptions,
+    chance: np.random.Generator,
+    job: Job,
+) -> Flags:
+    scorer = scorer_for(coded.tally(), options, start)
+    if options.method == "tan":
+        assert options.target is not None
+        return tree_augmented(scorer, rules, coded.names.index(options.target), job)
+    return search_graph(scorer, rules, start, options.effort, chance, job)
+
+
+def _structural_em(
+    coded: Coded, rules: Rules, options: StructureOptions, chance: np.random.Generator, job: Job
+) -> Learned:
+    """By turns, fill the gaps with draws from the network so far, and learn from the result."""
+    copies = int(np.clip(FILLED_ROWS // len(coded.weights), 1, MOST_COPIES))
+    gapped = Coded(coded.variables, np.tile(coded.codes, copies), np.tile(coded.weights, copies))
+    gapped = replace(gapped, weights=gapped.weights / copies)
+    filled, graph = _filled_by_frequencies(gapped, chance), rules.required
+    quick, notices = replace(options, effort="quick"), []
+    for turn in range(1, MOST_ROUNDS + 1):
+        before, graph = graph, _best_graph(filled, rules, rules.required if FRESH else graph, quick, chance, job)
+        try:
+            for _ in range(REFILLS):
+                filled = _refilled(gapped, filled, graph, chance, job)
+        except TooLarge:
+            notices.append(_TOO_DENSE)
+            break
+        if turn >= FEWEST_ROUNDS and (graph | graph.T == before | before.T).all():
+            break
+    return Learned(_best_graph(filled, rules, graph, options, chance, job), tuple(notices))
+
+
+def _filled_by_frequencies(gapped: Coded, chance: np.random.Generator) -> Coded:
+    codes = gapped.codes.copy()
+    for column, variable in zip(codes, gapped.variables, strict=True):
+        counts = np.bincount(column + 1, gapped.weights, len(variable.states) + 1)[1:]
+        shares = counts / counts.sum() if counts.any() else None
+        column[column < 0] = chance.choice(len(counts), (column < 0).sum(), p=shares)
+    return replace(gapped, codes=codes)
+
+
+def _refilled(
+    gapped: Coded, filled: Coded, graph: Flags, chance: np.random.Generator, job: Job
+) -> Coded:
+    cases = Cases.of_states(filled.variables, filled.codes.T, filled.weights)
+    network = fit(filled.network(graph), cases, job=job).network
+    job.report("Filling the gaps")
+    engine, seed = CaseEngine(network, memory_limit=FILLING_MEMORY), int(chance.integers(2**31))
+    rows = np.flatnonzero(gapped.codes.min(axis=0) < 0)
+    codes = gapped.codes.copy()
+    codes[:, rows] = engine.complete(gapped.codes[:, rows].T, seed=seed, job=job).T
+    return replace(gapped, codes=codes)

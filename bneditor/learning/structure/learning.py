@@ -1,0 +1,121 @@
+"""Learning a network's arcs: in one go, or as a proposal that is weighed and then accepted."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bneditor.errors import ModelError
+from bneditor.formats.cases.reading import CaseSource
+from bneditor.job import Job
+from bneditor.learning.cases.preparing import add_columns, prepare_cases
+from bneditor.learning.parameters.fitting import fit
+from bneditor.learning.side_by_side import side_by_side
+from bneditor.learning.structure.coded import Coded
+from bneditor.learning.structure.counting import Flags
+from bneditor.learning.structure.existing import with_arcs, within_network
+from bneditor.learning.structure.graphs import graph_score, learn_graph
+from bneditor.learning.structure.options import MAX_RESAMPLES, Arc, StructureOptions, require_seed
+from bneditor.learning.structure.patterns import Pattern
+from bneditor.learning.structure.proposal import Proposal, ProposedArc
+from bneditor.learning.structure.rules import Rules, rules_for
+from bneditor.model.network import Network, Source
+
+
+def learn_structure(
+    cases: CaseSource,
+    seed: int = 0,
+    *,
+    prior: float | None = None,
+    job: Job | None = None,
+    **options: Any,
+) -> Network:
+    """A network with a node for each column, learned arcs and fitted tables.
+
+    `options` are the fields of `StructureOptions`. `.source.notices` says what was assumed.
+    """
+    proposal = propose_arcs(cases, seed, job=job, **options)
+    network = accept_proposal(proposal, prior=prior, job=job)
+    return replace(network, source=Source(notices=proposal.notices))
+
+
+def propose_arcs(
+    cases: CaseSource,
+    seed: int = 0,
+    *,
+    network: Network | None = None,
+    job: Job | None = None,
+    **options: Any,
+) -> Proposal:
+    """With `network`, columns take its nodes' states, and its locked tables keep their parents."""
+    job, chosen = job or Job(), StructureOptions(**options)
+    require_seed(seed)
+    prepared = prepare_cases(cases, network, job=job)
+    chosen = within_network(chosen, network or Network(), prepared.names)
+    coded = Coded.of(prepared)
+    rules, names = rules_for(coded.variables, chosen), coded.names
+    graph, notices = learn_graph(coded, rules, chosen, np.random.default_rng(seed), job)
+    decided = _decided(graph, rules)
+    arcs = tuple(
+        ProposedArc(
+            names[parent],
+            names[child],
+            decided=bool(decided[child, parent]),
+            required=bool(rules.required[child, parent]),
+        )
+        for parent, child in np.argwhere(graph.T)
+    )
+    score = None if coded.has_gaps else graph_score(coded, graph, chosen)
+    return Proposal(arcs, prepared, chosen, seed, score, notices=(*prepared.notices, *notices))
+
+
+def weigh_arcs(proposal: Proposal, resamples: int = 100, *, job: Job | None = None) -> Proposal:
+    """Give each arc a strength, by learning again, quickly, from resamples of the cases."""
+    if not 1 <= resamples <= MAX_RESAMPLES:
+        raise ModelError(f"The number of resamples must be from 1 to {MAX_RESAMPLES:,}.")
+    coded, options = Coded.of(proposal.cases), replace(proposal.options, effort="quick")
+    rules, places = rules_for(coded.variables, options), {n: p for p, n in enumerate(coded.names)}
+    ends = np.array([[places[name] for name in arc.ends] for arc in proposal.arcs], np.intp)
+    parents, children = ends.reshape(-1, 2).T
+
+    def votes(number: int, job: Job) -> Any:
+        chance = np.random.default_rng([proposal.seed, number + 1])
+        graph = learn_graph(coded.resampled(chance), rules, options, chance, job).graph
+        decided, linked = _decided(graph, rules), (graph | graph.T)[children, parents]
+        return linked, (1.0 * linked + decided[children, parents] - decided[parents, children]) / 2
+
+    stage = "Weighing the arcs on resamples"
+    all_votes = side_by_side(votes, resamples, coded.codes.size, stage, job or Job())
+    links, agreeing = np.sum(all_votes, axis=0).tolist()
+    arcs = tuple(
+        replace(arc, strength=linked / resamples, agreement=agreed / linked if linked else None)
+        for arc, linked, agreed in zip(proposal.arcs, links, agreeing, strict=True)
+    )
+    return replace(proposal, arcs=arcs, resamples=resamples)
+
+
+def accept_proposal(
+    proposal: Proposal,
+    network: Network | None = None,
+    arcs: Iterable[Arc] | None = None,
+    *,
+    prior: float | None = None,
+    job: Job | None = None,
+) -> Network:
+    """Make `arcs`, or all that are proposed, the arcs between the columns' nodes, and fit them.
+
+    Nodes keep their places and notes. Those without a column keep their arcs and tables too.
+    """
+    cases = proposal.cases
+    taken = [arc.ends for arc in proposal.arcs] if arcs is None else list(arcs)
+    rewired = with_arcs(add_columns(network or Network(), cases), cases.names, taken)
+    others = [name for name in rewired if name not in cases]
+    return fit(rewired, cases, prior, proposal.seed, locked=others, job=job).network
+
+
+def _decided(graph: Flags, rules: Rules) -> Flags:
+    decided = np.zeros_like(graph)
+    for child, parents in enumerate(Pattern.of(graph, rules.allowed).parents):
+        decided[child, list(parents)] = True
+    return decided

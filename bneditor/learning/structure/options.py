@@ -1,0 +1,74 @@
+"""How arcs are to be learned. The window and the command line import this without numba."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+
+from bneditor.errors import ModelError
+
+Arc = tuple[str, str]
+"""A parent and its child."""
+
+METHODS = {
+    "search": "Search for the best score",
+    "pc": "Independence tests (PC-stable)",
+    "naive": "Naive Bayes",
+    "tan": "Naive Bayes with a tree (TAN)",
+}
+CLASSIFIERS = ("naive", "tan")
+SCORES = {"bic": "BIC", "bdeu": "BDeu"}
+EFFORTS = {"quick": "Quick", "normal": "Normal", "thorough": "Thorough"}
+
+MAX_COLUMNS = 2000
+MAX_RESAMPLES = 10_000
+
+
+@dataclass(frozen=True)
+class StructureOptions:
+    method: str = "search"
+    score: str = "bic"
+    effort: str = "normal"
+    equivalent_cases: float = 1.0
+    """BDeu's equivalent sample size."""
+    significance: float = 0.01
+    """PC keeps an arc if every test of its ends gives a p-value below this."""
+    target: str | None = None
+    """The class, for naive Bayes and TAN."""
+    required: Sequence[Arc] = ()
+    forbidden: Sequence[Arc] = ()
+    tiers: Sequence[Sequence[str]] = ()
+    """Earliest first. No arc leads to an earlier tier. Columns in no tier are free."""
+    max_parents: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, known in (("method", METHODS), ("score", SCORES), ("effort", EFFORTS)):
+            if (given := getattr(self, name)) not in known:
+                raise ModelError(f"There is no {name} “{given}”. Choose from {', '.join(known)}.")
+        if not 0 < self.equivalent_cases < math.inf:
+            raise ModelError("The equivalent number of cases must be above 0.")
+        if not 0 < self.significance < 1:
+            raise ModelError("The significance level must lie between 0 and 1.")
+        if self.max_parents is not None and self.max_parents < 0:
+            raise ModelError("The limit on parents can't be negative.")
+        if self.method in CLASSIFIERS and self.target is None:
+            raise ModelError(f"{METHODS[self.method]} needs a target: the column to predict.")
+        if any(isinstance(arc, str) or len(arc) != 2 for arc in (*self.required, *self.forbidden)):
+            raise ModelError("Give each required or forbidden arc as a pair: (parent, child).")
+        if any(isinstance(tier, str) for tier in self.tiers):
+            raise ModelError("Give each tier as a list of names.")
+
+
+def require_no_cycle(arcs: Iterable[Arc], complaint: str) -> None:
+    sorter: TopologicalSorter[str] = TopologicalSorter()
+    for parent, child in arcs:
+        sorter.add(child, parent)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        raise ModelError(f"{complaint}: {' → '.join(error.args[1])}.") from None
+
+
+def require_seed(seed: int) -> None:
+    if seed < 0:
+        raise ModelError("The seed can't be negative.")

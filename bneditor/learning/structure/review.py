@@ -1,0 +1,100 @@
+"""Going through a proposal arc by arc: which are taken, and which way round."""
+
+from dataclasses import dataclass, replace
+
+from bneditor.analysis.overlay import ArcMark, Overlay
+from bneditor.learning.structure.options import Arc, require_no_cycle
+from bneditor.learning.structure.proposal import Proposal, ProposedArc
+from bneditor.model.network import Network
+
+
+@dataclass(frozen=True)
+class Verdict:
+    ends: Arc
+    """As the user has it, which may be the other way round from the proposal."""
+    taken: bool
+    proposed: ProposedArc | None = None
+    """None for an arc of the network that the proposal lacks."""
+    turned_by_hand: bool = False
+
+    @property
+    def directed(self) -> bool:
+        return self.proposed is None or self.proposed.decided or self.turned_by_hand
+
+    def __str__(self) -> str:
+        return f" {'→' if self.directed else '—'} ".join(self.ends)
+
+
+@dataclass(frozen=True)
+class Review:
+    verdicts: tuple[Verdict, ...]
+
+    @classmethod
+    def of(cls, proposal: Proposal, network: Network) -> "Review":
+        """All that is proposed is taken. The network's other arcs between columns would go."""
+        links = {frozenset(arc.ends) for arc in proposal.arcs}
+        dropped = [arc for arc in _among(network, proposal) if frozenset(arc) not in links]
+        return cls(
+            (
+                *(Verdict(arc.ends, True, arc) for arc in proposal.arcs),
+                *(Verdict(arc, False) for arc in dropped),
+            )
+        )
+
+    @property
+    def arcs(self) -> list[Arc]:
+        return [verdict.ends for verdict in self.verdicts if verdict.taken]
+
+    def following(self, proposal: Proposal, network: Network) -> "Review":
+        """With the same verdicts, once the strengths have come or the network's arcs changed."""
+        given = {frozenset(verdict.ends): verdict for verdict in self.verdicts}
+        return Review(
+            tuple(
+                replace(given.get(frozenset(new.ends), new), proposed=new.proposed)
+                for new in Review.of(proposal, network).verdicts
+            )
+        )
+
+    def taking(self, place: int, taken: bool) -> "Review":
+        return self._with(place, replace(self.verdicts[place], taken=taken))
+
+    def turning(self, place: int) -> "Review":
+        verdict = self.verdicts[place]
+        parent, child = verdict.ends
+        turned = replace(verdict, ends=(child, parent), taken=True, turned_by_hand=True)
+        return self._with(place, turned)
+
+    def at_least(self, strength: float) -> "Review":
+        """Take the proposed arcs that are this strong, and leave the others."""
+        verdicts = []
+        for verdict in self.verdicts:
+            if verdict.proposed is not None and verdict.proposed.strength is not None:
+                verdict = replace(verdict, taken=verdict.proposed.strength >= strength)
+            verdicts.append(verdict)
+        return Review(tuple(verdicts))._checked()
+
+    def overlay(self, proposal: Proposal, network: Network, picked: int | None) -> Overlay:
+        marks = dict.fromkeys(_among(network, proposal), ArcMark(tone="error", dashed=True))
+        for place, verdict in enumerate(self.verdicts):
+            strength = verdict.proposed.strength if verdict.proposed else None
+            tone = "finding" if place == picked else "accent" if verdict.proposed else ""
+            if verdict.taken or place == picked:
+                marks[verdict.ends] = ArcMark(strength, tone, not verdict.taken, verdict.directed)
+        legend = [
+            "Proposed arcs.",
+            "Wider: stronger." * bool(proposal.resamples),
+            "No head: direction undecided." * any(not mark.directed for mark in marks.values()),
+            "Dashed: left out." * any(mark.dashed for mark in marks.values()),
+        ]
+        return Overlay(" ".join(filter(None, legend)), arcs=marks, hangs_on_findings=False)
+
+    def _with(self, place: int, verdict: Verdict) -> "Review":
+        return Review((*self.verdicts[:place], verdict, *self.verdicts[place + 1 :]))._checked()
+
+    def _checked(self) -> "Review":
+        require_no_cycle(self.arcs, "That would close a cycle")
+        return self
+
+
+def _among(network: Network, proposal: Proposal) -> list[Arc]:
+    return [arc for arc in network.arcs() if all(name in proposal.cases for name in arc)]

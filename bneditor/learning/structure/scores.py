@@ -1,0 +1,170 @@
+"""BIC and BDeu, a family at a time, with a cache of the families already scored."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bneditor.inference.jit import Ints, Record, Records, kernel, subkernel
+from bneditor.learning.structure.counting import Flags, Tally, count
+from bneditor.learning.structure.options import StructureOptions
+from bneditor.model.changes import Floats
+
+MAX_PARENTS = 24
+MAX_SEARCHED_CELLS = 2**16
+"""No arc is learned that would make a table larger than this."""
+NOBODY = -1
+
+FAMILY = np.dtype(
+    [
+        ("score", np.float64),
+        ("key", np.int64),
+        ("child", np.int32),
+        ("count", np.int32),
+        ("parents", np.int32, MAX_PARENTS),
+    ],
+    align=True,
+)
+_CACHED = np.dtype([("key", np.int64), ("score", np.float64)])
+_WAYS = 8
+"""A family may lie in any of so many slots. When all are full, it takes another's."""
+
+
+class Scorer(NamedTuple):
+    tally: Tally
+    penalty: float
+    """What BIC charges for a free parameter."""
+    imagined: float
+    """BDeu's equivalent sample size, or 0 for BIC."""
+    keys: Ints
+    """Random numbers for each column as a parent, then as a child. A family's key is their XOR."""
+    cache: Records
+    columns: Ints
+    counts: Floats
+
+
+def scorer_for(tally: Tally, options: StructureOptions, graph: Flags) -> Scorer:
+    """It has room for the families of `graph`, even if they are larger than those searched."""
+    columns = len(tally.sizes)
+    cells = (np.where(graph, tally.sizes, 1).prod(axis=1) * tally.sizes).max()
+    slots = 1 << min(22, (32 * columns * min(columns, 128)).bit_length())
+    return Scorer(
+        tally,
+        math.log(max(tally.total, 2)) / 2,
+        float(options.equivalent_cases) if options.score == "bdeu" else 0.0,
+        np.random.default_rng(0).integers(1, 2**63, 2 * columns),
+        np.zeros(slots, _CACHED),
+        np.zeros(MAX_PARENTS + 2, np.int64),
+        np.zeros(max(cells, MAX_SEARCHED_CELLS)),
+    )
+
+
+def families_of(scorer: Scorer, graph: Flags) -> Records:
+    """Each node with its parents in `graph`, and its score."""
+    nodes = len(graph)
+    families = np.zeros(nodes, FAMILY)
+    families["child"], families["count"] = np.arange(nodes), graph.sum(axis=1)
+    families["key"] = scorer.keys[nodes:] ^ np.bitwise_xor.reduce(graph * scorer.keys[:nodes], 1)
+    for family, flags in zip(families, graph, strict=True):
+        family["parents"][: family["count"]] = np.flatnonzero(flags)
+        family["score"] = scores_with(scorer, family, np.array([NOBODY]))[0]
+    return families
+
+
+def scores_with(scorer: Scorer, family: Record, candidates: Ints) -> Floats:
+    """The family's score with each of `candidates` in turn as a further parent."""
+    scores = np.zeros(len(candidates))
+    _score_each(scorer, family, candidates, scores)
+    return scores
+
+
+@subkernel
+def _score_of_counts(counts: Floats, states: int, penalty: float, imagined: float) -> float:
+    rows = len(counts) // states
+    in_row, in_cell = imagined / rows, imagined / len(counts)
+    score = 0.0 if imagined else -penalty * rows * (states - 1)
+    for row in range(rows):
+        total = 0.0
+        for cell in range(row * states, (row + 1) * states):
+            cases = counts[cell]
+            if cases > 0:
+                total += cases
+                if imagined:
+                    score += math.lgamma(cases + in_cell) - math.lgamma(in_cell)
+                else:
+                    score += cases * math.log(cases)
+        if total > 0 and imagined:
+            score -= math.lgamma(total + in_row) - math.lgamma(in_row)
+        elif total > 0:
+            score -= total * math.log(total)
+    return score
+
+
+@subkernel
+def _fresh_score(scorer: Scorer, family: Record, added: int, dropped: int) -> float:
+    columns, sizes, members = scorer.columns, scorer.tally.sizes, 0
+    states = cells = sizes[family["child"]]
+    for place in range(family["count"] + 1):
+        parent = family["parents"][place] if place < family["count"] else added
+        if parent != dropped and parent != NOBODY:
+            columns[members] = parent
+            members += 1
+            cells *= sizes[parent]
+    if added != NOBODY and cells > MAX_SEARCHED_CELLS:
+        return -math.inf
+    columns[members] = family["child"]
+    counts = scorer.counts[:cells]
+    count(scorer.tally, columns[: members + 1], counts)
+    return _score_of_counts(counts, states, scorer.penalty, scorer.imagined)
+
+
+@subkernel
+def _key(keys: Ints, family: Record, added: int, dropped: int) -> int:
+    key: int = family["key"] ^ (keys[added] if added != NOBODY else 0)
+    return key ^ (keys[dropped] if dropped != NOBODY else 0)
+
+
+@subkernel
+def score_with(scorer: Scorer, family: Record, added: int, dropped: int) -> float:
+    """The family's score with a parent more, one fewer, or both. Either may be NOBODY."""
+    key = _key(scorer.keys, family, added, dropped)
+    first = key & (len(scorer.cache) - _WAYS)
+    chosen = first + (key >> 40) % _WAYS
+    for way in range(first, first + _WAYS):
+        if scorer.cache[way]["key"] == key or scorer.cache[way]["key"] == 0:
+            chosen = way
+            break
+    slot = scorer.cache[chosen]
+    if slot["key"] != key:
+        slot["key"], slot["score"] = key, _fresh_score(scorer, family, added, dropped)
+    score: float = slot["score"]
+    return score
+
+
+@subkernel
+def change(scorer: Scorer, family: Record, added: int, dropped: int) -> None:
+    family["score"] = score_with(scorer, family, added, dropped)
+    family["key"] = _key(scorer.keys, family, added, dropped)
+    parents = family["parents"]
+    for place in range(family["count"]):
+        if parents[place] == dropped:
+            family["count"] -= 1
+            parents[place] = parents[family["count"]]
+            break
+    if added != NOBODY:
+        parents[family["count"]] = added
+        family["count"] += 1
+
+
+@subkernel
+def has_parent(family: Record, column: int) -> bool:
+    found = False
+    for place in range(family["count"]):
+        found |= family["parents"][place] == column
+    return found
+
+
+@kernel
+def _score_each(scorer: Scorer, family: Record, candidates: Ints, scores: Floats) -> None:
+    for place in range(len(candidates)):
+        scores[place] = score_with(scorer, family, candidates[place], np.int64(NOBODY))

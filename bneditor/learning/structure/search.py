@@ -1,0 +1,94 @@
+"""The search for the best-scoring graph: rounds of the kernel, among ever more candidates."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bneditor.job import Job
+from bneditor.learning.structure.counting import Flags
+from bneditor.learning.structure.ordering import ALLOWED, NEAR, REQUIRED, Search, explore
+from bneditor.learning.structure.rules import Rules, parents_first
+from bneditor.learning.structure.scores import FAMILY, Scorer, families_of, scores_with
+
+CANDIDATES = 8
+"""How many of each node's most promising further parents join the search in a round."""
+FEWEST_NODES = 32
+"""Smaller networks get as many kicks as one of this size, which costs next to nothing."""
+
+
+class Effort(NamedTuple):
+    kicks: float
+    """In a round, for each node."""
+    patience: int
+    """The search ends after so many rounds in a row that gain too little."""
+    least_gain: float
+    """As a share of the score."""
+
+
+_EFFORTS = {
+    "quick": Effort(0, 1, 1e-4),
+    "normal": Effort(0.75, 1, 1e-4),
+    "thorough": Effort(4, 3, 0),
+}
+
+
+def search_graph(
+    scorer: Scorer, rules: Rules, start: Flags, effort: str, chance: np.random.Generator, job: Job
+) -> Flags:
+    nodes, (kicks, patience, least_gain) = len(start), _EFFORTS[effort]
+    search = _search_from(scorer, rules, start, chance)
+    kept = search._replace(
+        order=search.order.copy(), ranks=search.ranks.copy(), families=np.zeros(nodes, FAMILY)
+    )
+    best, idle = -math.inf, 0
+    while idle < patience:
+        _widen(scorer, search, job)
+        # The first round has only marginal evidence for its candidates, so isn't worth kicks.
+        turns = 0 if best == -math.inf else int(kicks * max(nodes, FEWEST_NODES))
+        kicked = chance.permutation(max(turns, nodes))[:turns] % nodes
+        job.report("Searching for better arcs")
+        explore(scorer, search, kept, kicked, int(chance.integers(2**31)), job.signals)
+        job.check()
+        total = search.families["score"].sum()
+        idle = 0 if total > best + search.tolerance - least_gain * total else idle + 1
+        best = total
+    return _graph_of(search)
+
+
+def _search_from(scorer: Scorer, rules: Rules, graph: Flags, chance: np.random.Generator) -> Search:
+    nodes = len(graph)
+    order = np.array(parents_first(graph, chance.permutation(nodes).tolist()))
+    return Search(
+        rules.allowed * np.uint8(ALLOWED) + rules.required * np.uint8(REQUIRED),
+        rules.max_parents,
+        1e-9 * max(scorer.tally.total, 1),
+        order,
+        2 * np.argsort(order),
+        families_of(scorer, graph),
+        np.zeros(nodes + 1, FAMILY),
+        np.zeros(nodes, bool),
+    )
+
+
+def _graph_of(search: Search) -> Flags:
+    graph = np.zeros(search.links.shape, bool)
+    families = search.families
+    children, places = np.nonzero(np.arange(search.max_parents) < families["count"][:, None])
+    graph[children, families["parents"][children, places]] = True
+    return graph
+
+
+def _widen(scorer: Scorer, search: Search, job: Job) -> None:
+    """Bring near to each node its best further parents, and those that turning an arc calls for."""
+    graph = _graph_of(search)
+    near, open_to = graph.copy(), (search.links & ALLOWED > 0) & ~graph
+    for child, family in enumerate(search.families):
+        job.report("Comparing the columns", child, len(graph))
+        candidates, parents = np.flatnonzero(open_to[child]), np.flatnonzero(graph[child])
+        ranking = np.argsort(-scores_with(scorer, family, candidates), kind="stable")
+        near[child, candidates[ranking[:CANDIDATES]]] = True
+        near[parents[:, None], parents] = True
+        near[child] |= graph[parents].any(axis=0)
+    np.fill_diagonal(near, False)
+    search.links[near | near.T] |= NEAR

@@ -1,0 +1,132 @@
+"""Cross-validation of a way to learn a network, beside naive Bayes on the same folds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bneditor.errors import ModelError
+from bneditor.formats.cases.reading import CaseSource, read_cases
+from bneditor.formats.cases.table import Cases
+from bneditor.job import Job
+from bneditor.learning.cases.choices import Choices
+from bneditor.learning.cases.matching import match
+from bneditor.learning.cases.preparing import columns_without_nodes, listed, match_nodes
+from bneditor.learning.parameters.fitting import fit
+from bneditor.learning.predicting import predict
+from bneditor.learning.side_by_side import side_by_side
+from bneditor.learning.structure.learning import accept_proposal, learn_structure, propose_arcs
+from bneditor.learning.structure.options import require_seed
+from bneditor.learning.structure.rules import place_of
+from bneditor.learning.validation.folds import Folds, weighted
+from bneditor.learning.validation.measures import Performance
+from bneditor.learning.validation.recutting import Recutter, forgetful
+from bneditor.model.changes import Floats
+from bneditor.model.network import Network
+from bneditor.model.variable import Variable
+
+MAX_FOLDS = 1000
+MAX_TARGET_STATES = 100
+
+_GIVEN_ARCS = (
+    "The arcs were taken as given. If they were learned from these cases, the figures flatter them."
+)
+
+
+@dataclass(frozen=True)
+class Validation:
+    target: Variable
+    folds: int
+    model: Performance
+    baseline: Performance
+    """Of naive Bayes."""
+    notices: tuple[str, ...] = ()
+
+
+def cross_validate(
+    cases: CaseSource,
+    target: str,
+    network: Network | None = None,
+    *,
+    folds: int = 10,
+    seed: int = 0,
+    learn_arcs: bool | None = None,
+    prior: float | None = None,
+    choices: Choices | None = None,
+    job: Job | None = None,
+    **options: Any,
+) -> Validation:
+    """Predict `target` in each fold from a network learned on the others.
+
+    Arcs are learned as `options` say. With `network` they are its own, unless `learn_arcs`.
+    """
+    job, choices, start = job or Job(), choices or Choices(), forgetful(network or Network())
+    learn_arcs = network is None or bool(options) if learn_arcs is None else learn_arcs
+    require_seed(seed)
+    table = read_cases(cases, job=job)
+    whole = (
+        match(table, start, choices, job) if learn_arcs else match_nodes(start, table, job, choices)
+    )
+    variable = _target_in(whole.cases, target)
+    dealt, recutter = (
+        Folds.of(whole.cases, target, folds, seed),
+        Recutter(whole, start, target, job),
+    )
+    _require_enough(dealt, target)
+
+    def test(fold: int, job: Job) -> tuple[Cases, Floats, Floats]:
+        held_out = dealt.held_out(fold)
+        cut, every = recutter.recut(start, dealt.weights > held_out, job)
+        training, tested = weighted(every, dealt.weights - held_out), weighted(every, held_out)
+        if learn_arcs:
+            proposal = propose_arcs(training, seed, network=cut, job=job, target=target, **options)
+            model = accept_proposal(proposal, cut, prior=prior, job=job)
+        else:
+            model = fit(cut, training, prior, seed, job=job).network
+        naive = learn_structure(training, seed, prior=prior, job=job, method="naive", target=target)
+        ours, theirs = (predict(each, tested, target, job=job) for each in (model, naive))
+        return tested.select([target]), ours.probabilities, theirs.probabilities
+
+    cells = len(table) * len(table.columns)
+    tested, ours, theirs = zip(
+        *side_by_side(test, folds, cells, "Testing the folds", job), strict=True
+    )
+    model, baseline = _performance(tested, ours), _performance(tested, theirs)
+    notices = []
+    for name, parts in (("The network", ours), ("Naive Bayes", theirs)):
+        if impossible := model.weights[np.isnan(np.concatenate(parts)[:, 0])].sum():
+            notices.append(f"{name} found {impossible:,.0f} cases impossible, and gave even odds.")
+    if untested := dealt.weights[dealt.cards == 0].sum():
+        notices.append(f"“{target}” is missing in {untested:,.0f} cases, which were never tested.")
+    if recutter.names:
+        notices.append(f"Cut afresh in each fold: {listed(recutter.names)}.")
+    if not learn_arcs:
+        notices += [_GIVEN_ARCS, *columns_without_nodes(whole)]
+    return Validation(variable, folds, model, baseline, tuple(notices))
+
+
+def _performance(tested: Sequence[Cases], probabilities: Sequence[Floats]) -> Performance:
+    joined = np.concatenate(probabilities)
+    return Performance(
+        np.concatenate([each.columns[0].codes for each in tested]).astype(np.intp),
+        np.nan_to_num(joined, nan=1 / joined.shape[1]),
+        np.concatenate([each.weights for each in tested]),
+    )
+
+
+def _target_in(cases: Cases, target: str) -> Variable:
+    variable = cases.variables[place_of(target, cases.names)]
+    if not 2 <= len(variable.states) <= MAX_TARGET_STATES:
+        raise ModelError(
+            f"A target needs from 2 to {MAX_TARGET_STATES} states. "
+            f"“{target}” has {len(variable.states):,}."
+        )
+    return variable
+
+
+def _require_enough(folds: Folds, target: str) -> None:
+    if not 2 <= folds.count <= MAX_FOLDS:
+        raise ModelError(f"The number of folds must be from 2 to {MAX_FOLDS:,}.")
+    if (known := folds.cards.sum()) < folds.count:
+        raise ModelError(f"Only {known:,} cases have “{target}”: too few for {folds.count} folds.")
