@@ -18,7 +18,7 @@ from bneditor.model.generators.deterministic import Deterministic
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.rows import Origin, Rows
+from bneditor.model.rows import Origin, Rows, row_health
 
 Indices = NDArray[np.intp]
 
@@ -211,11 +211,13 @@ class _Draft:
         rows = Rows(
             self._into(whole.values, self.values), self._into(whole.origins, self.origins), locks
         )
-        definition = (
-            Definition.overriding(family, generator, rows)
-            if generator
-            else Definition(family, rows)
-        )
+        if generator is None or not (self.origins == Origin.GENERATED).any():
+            definition = Definition(family, rows, generator)
+            # Handing these on spares a pass over a million cells at every keystroke.
+            health = self._into(np.asarray(self.definition.health), row_health(self.values))
+            vars(definition).update(rows=rows, health=health)
+        else:
+            definition = Definition.overriding(family, generator, rows)
         return update_nodes(self._network, [self._name], definition=definition)
 
     def _into(self, whole: NDArray[Any], part: NDArray[Any]) -> NDArray[Any]:

@@ -12,6 +12,7 @@ from bneditor.editing.tables.numbers import read_number
 from bneditor.editing.tables.pasted_grid import Grid
 
 _HEADER_SEARCH = 100
+_EXTRA_COLUMNS = 100
 _SAMPLE = 500
 TOTALS = {"total", "sum", "σ", "check"}
 
@@ -29,6 +30,9 @@ class Layout:
 
 
 def find_layout(grid: Grid, family: list[Labels]) -> Layout | None:
+    widest = max(len(row) - row.count("") for row in grid[:_HEADER_SEARCH])
+    if widest > len(family) + family[-1].count + _EXTRA_COLUMNS:
+        return None
     header, numbers = _state_header(grid, family)
     first = header + 1
     if not numbers:

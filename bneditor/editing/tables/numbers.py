@@ -9,12 +9,15 @@ from bneditor.errors import ModelError
 
 _DECIMAL = r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
 _NUMBER = re.compile(rf"=?\s*({_DECIMAL})(?:\s*(?:/|in)\s*({_DECIMAL}))?\s*(%?)")
+_PLAIN = re.compile(r"[01](?:\.[0-9]{1,30})?")
 _SIGNS = str.maketrans("−⁄", "-/")
 _LONGEST = 100
 
 
 def read_number(text: str, *, percent: bool = False) -> float | None:
     """From 0.25, 0,25, 25%, 1/4 or 1 in 4. With `percent`, a bare 25 is 25%. Else None."""
+    if not percent and _PLAIN.fullmatch(text):  # As nearly all of a million pasted cells are.
+        return float(text)
     found = _match(text)
     if found is None:
         return None

@@ -42,7 +42,7 @@ def readings(
     grid = split_cells(text)
     only_numbers = all(
         not cell.startswith("'") and read_number(cell) is not None
-        for cell in set(itertools.chain(*grid)) - {""}
+        for cell in filter(None, itertools.chain(*grid))
     )
     by_headers = partial(_by_headers, network, sheet, grid, selection, unit)
     if not only_numbers and (found := by_headers()):
@@ -95,11 +95,12 @@ def _with_unit(reading: Reading, sheet: Sheet, unit: Unit | None) -> Reading:
     whole = counts == sheet.state_count
     fitting = []
     for option in options if unit is None else [unit]:
-        values = replace(reading, unit=option).values()
+        adding_up = replace(reading, unit=option, adds_up=True)
+        values = adding_up.values
         sums = np.bincount(places, np.nan_to_num(values))
         # One slip among many rows is for the grid to show, and says nothing of the unit.
         if whole.any() and (np.abs(sums[whole] - 1) < _NEAR).mean() > 0.5:
-            return replace(reading, unit=option, adds_up=True)
+            return adding_up
         if not (values > 1).any():
             fitting.append(option)
     if unit is not None or fitting[:1] == options[:1] or not any(map(is_bare, reading.texts)):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -44,13 +45,13 @@ class Reading:
             zip(*other.cells, other.texts, strict=True)
         )
 
+    @cached_property
     def values(self) -> Floats:
         percent = self.unit is Unit.PERCENT
-        numbers = {text: read_probability(text, percent=percent) for text in set(self.texts) - {""}}
-        return np.array([numbers.get(text, np.nan) for text in self.texts])
+        return np.array([read_probability(t, percent=percent) if t else np.nan for t in self.texts])
 
     def apply(self, network: Network, name: str) -> Network:
-        values = self.values()
+        values = self.values
         given = ~np.isnan(values)
         cells = Cells(self.cells.rows[given], self.cells.states[given])
         pasted = set_cells(network, name, cells, values[given])

@@ -11,13 +11,13 @@ from bneditor.ui.session import Session
 from bneditor.ui.table.commands import cell_commands, state_commands, view_commands
 from bneditor.ui.table.grid.widget import TableGrid
 from bneditor.ui.table.header_actions import HeaderActions
+from bneditor.ui.table.keyboard import Typing
 from bneditor.ui.table.large_window import LargeWindow
 from bneditor.ui.table.menus import command_menu
 from bneditor.ui.table.open_table import OpenTable
 from bneditor.ui.table.rules.kinds import KindChooser
 from bneditor.ui.table.rules.panel import RulePanel
 from bneditor.ui.table.toolbar import Toolbar
-from bneditor.ui.table.typing import Typing
 from bneditor.ui.theme import theme
 from bneditor.ui.widgets import column, label, paragraph
 

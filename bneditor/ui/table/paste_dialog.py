@@ -36,7 +36,8 @@ class PasteDialog(QDialog):
         self.layouts.setEnabled(len(found) > 1)
         self.units.addItems([unit.capitalize() for unit in Unit])
         self.message = plain_label(wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox()
+        buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
         self._paste = styled(
             buttons.addButton("Paste", QDialogButtonBox.ButtonRole.AcceptRole), "primary"
         )
@@ -80,6 +81,7 @@ class PasteDialog(QDialog):
         except Error as problem:
             node, text, look = self._sheet.node, str(problem), "error"
         self.grid.show_sheet(replace(self._sheet, node=node, only={}))
+        self.grid.view.go_to(int(reading.cells.rows[0]), int(reading.cells.states[0]))
         styled(self.message, look if text else "").setText(
             text or f"This pastes {reading.summary}."
         )
