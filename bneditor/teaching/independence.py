@@ -17,6 +17,7 @@ from bneditor.model.graph import reach
 from bneditor.model.network import Network
 
 MAX_TRAILS = 20
+_SEARCH_BUDGET = 2_000_000
 
 _Visit = tuple[str, bool]
 """A node, and whether it was entered from a parent."""
@@ -84,7 +85,10 @@ def trails(
     given: Iterable[str] | None = None,
     limit: int = MAX_TRAILS,
 ) -> list[Trail]:
-    """The `limit` shortest trails, the open ones first. If any is open, one of these is."""
+    """The `limit` shortest trails, the open ones first. If any is open, one of these is.
+
+    Nodes that lie far apart in a network of hundreds or more may get fewer.
+    """
     import networkx as nx  # It is slow to import, and the window opens without it.
 
     situation = _Situation(network, given, first, second)
@@ -93,7 +97,10 @@ def trails(
     graph.add_edges_from((parent, name) for name in network for parent in situation.parents(name))
     if not nx.has_path(graph, first, second):
         return []
-    paths = list(islice(nx.shortest_simple_paths(graph, first, second), limit))
+    # Each further path costs a search of the graph for each step of the last.
+    steps = nx.shortest_path_length(graph, first, second) * graph.number_of_edges()
+    count = min(limit, max(int(_SEARCH_BUDGET // steps), 1))
+    paths = list(islice(nx.shortest_simple_paths(graph, first, second), count))
     found = [situation.trail(path) for path in paths]
     if not any(trail.open for trail in found) and (
         path := situation.shortest_open_path(first, second)

@@ -10,6 +10,8 @@ from bneditor.teaching.independence import MAX_TRAILS, Trail, influenced_by, mar
 from bneditor.ui.canvas.model import Emphasis
 
 MAX_LINES = 2_000
+_FULLY_SEARCHED_NODES = 100
+_MAX_STEPS = 30
 
 
 class Line(NamedTuple):
@@ -45,8 +47,8 @@ def separation(network: Network, names: Sequence[str]) -> Lesson:
         verdict = f"{first} and {second} are d-separated: every path is blocked."
     else:
         verdict = f"{first} and {second} are d-separated: no path joins them."
-    if len(found) == MAX_TRAILS:
-        verdict += f" These are {MAX_TRAILS} short paths; there may be more."
+    if len(found) == MAX_TRAILS or (found and len(network) > _FULLY_SEARCHED_NODES):
+        verdict += " There may be more paths than these."
     lines = [_trail_line(network, trail) for trail in found]
     return Lesson(verdict, lines, _along(network, names, found))
 
@@ -103,7 +105,11 @@ def _trail_line(network: Network, trail: Trail) -> Line:
         f"{'✓' if each.open else '✕'} {each.name}: {each.kind}, {each.reason}"
         for each in trail.connections
     ]
-    text = "\n".join([f"{'Open' if trail.open else 'Blocked'}: {trail}", *steps])
+    way = str(trail)
+    if len(steps) > _MAX_STEPS:
+        way = f"a path of {len(trail.forward):,} arcs"
+        steps = [step for step in steps if step.startswith("✕")][:_MAX_STEPS]
+    text = "\n".join([f"{'Open' if trail.open else 'Blocked'}: {way}", *steps])
     ends = trail.names[0], trail.names[-1]
     return Line(text, "success" if trail.open else "error", _along(network, ends, [trail]))
 
