@@ -32,6 +32,8 @@ _IN_TEACHING_ORDER = (
     Example("mastitis", "Mastitis detection", "Sensors that can mislead"),
     Example("three-doors", "The three doors", "Why it pays to change your mind"),
     Example("naive-bayes", "Naive Bayes", "A spam filter that adds up clues"),
+    Example("copier", "Copier", "Troubleshooting: what to try next, at what cost"),
+    Example("retrieval", "Retrieval by example", "Stored items, ranked by a query's features"),
 )
 
 
