@@ -116,11 +116,13 @@ def run(name, network, clicks):
 
 
 def disagreement(ours, theirs):
-    return max(
+    differences = [
         np.abs(np.subtract(list(own.values()), other)).max()
         for own, other in zip(ours["posteriors"], theirs["posteriors"], strict=True)
-        if other is not None
-    )
+        # One peer gives an observed node a uniform posterior.
+        if max(own.values()) < 1
+    ]
+    return max(differences, default=0)
 
 
 def compare(title, network, peers):

@@ -71,11 +71,7 @@ class BayesianCpp:
     def answer(self, evidence):
         variables, states = self.variables, self.states
         self.engine.set_evidence({variables[n]: states[n][state] for n, state in evidence.items()})
-        # It gives an observed node no true posterior, so it is spared reading those.
-        return [
-            None if name in evidence else self.engine.marginal([variable]).probabilities()
-            for name, variable in variables.items()
-        ]
+        return [self.engine.marginal([each]).probabilities() for each in variables.values()]
 
 
 def rows_of(node):

@@ -58,7 +58,7 @@ class Engine:
     def _adopt(self, network: Network) -> None:
         self.factors = Factors.of(network)
         self.network = network
-        self._layout = _layout_of(network, network)
+        self._layout = _layout_of(network, network.index)
         self._tree: Tree | None = None
         self._tree_do: Mapping[int, int] = {}
         self._refused: tuple[object, ...] = ()
@@ -90,12 +90,13 @@ class Engine:
         """The posteriors of all nodes, or of `targets`, and P(evidence)."""
         job = job or _UNWATCHED
         observations, states, withheld, complete = self._understand(evidence, do)
-        wanted = None if targets is None else places_of(self.network, targets)
-        layout = self._layout
-        if wanted is not None:
-            layout = _layout_of(self.network, [self.factors.names[place] for place in wanted])
-        tree = self._whole_tree(states, wanted is None, job)
+        layout, tree = self._layout, self._tree
+        if targets is not None:
+            layout = self._layout_for(targets)
+        if tree is None or self._tree_do != states:
+            tree = self._whole_tree(states, targets is None, job)
         if tree is None:
+            layout = _layout_of(self.network, layout)
             question = Question(self.factors, observations, states, self.memory_limit, job)
             places = places_of(self.network, layout)
             log_evidence, found, cells = posteriors_by_parts(question, places)
@@ -106,13 +107,11 @@ class Engine:
                 job.report("Propagating", 0, tree.cells)
             log_evidence, posteriors = tree.propagate(observations, job)
             values = posteriors.tolist()
-            if wanted is not None:
-                layout = {name: self._layout[name] for name in layout}
         if log_evidence == -math.inf:
             question = Question(self.factors, observations, states, self.memory_limit, job)
             raise self._clash(evidence, question, tree)
         if not observations:
-            log_evidence = 0.0
+            log_evidence = 0.0  # Free of rounding.
         return Beliefs(layout, values, log_evidence if complete else None, withheld)
 
     def joint(
@@ -200,6 +199,10 @@ class Engine:
                 raise withheld_error(name, withheld[name])
         return Question(self.factors, observations, states, self.memory_limit, job or _UNWATCHED)
 
+    def _layout_for(self, targets: Iterable[str]) -> Layout:
+        names = self.factors.names
+        return {names[p]: self._layout[names[p]] for p in places_of(self.network, targets)}
+
     def _planned(self, job: Job) -> Plan:
         if self._plan is None:
             self._plan = plan(self.compile(job))
@@ -207,8 +210,6 @@ class Engine:
 
     def _whole_tree(self, do: Mapping[int, int], all_wanted: bool, job: Job) -> Tree | None:
         """None where parts serve better, or the whole doesn't fit."""
-        if self._tree is not None and self._tree_do == do:
-            return self._tree
         if self._refused == (self.memory_limit, do):
             return None
         # A few targets are answered from parts, until those have cost as much as the whole would.
@@ -243,8 +244,7 @@ def _layout_of(network: Network, names: Iterable[str]) -> Layout:
     index, nodes = network.index, network.nodes
     layout, start = {}, 0
     for name in names:
-        if name not in layout:
-            states = nodes[index[name]].definition.family[-1].states
-            layout[name] = states, start
-            start += len(states)
+        states = nodes[index[name]].definition.family[-1].states
+        layout[name] = states, start
+        start += len(states)
     return layout

@@ -1,10 +1,11 @@
 """The state of propagation through a tree, in one arithmetic: plain numbers or logs."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from bneditor.inference.jit import Records
+from bneditor.inference.jit import Indices, Ints, Records
 from bneditor.inference.propagation import LIKELIHOOD, NO_FINDING
 from bneditor.model.changes import Floats
 
@@ -14,17 +15,43 @@ Observations = Mapping[int, int | tuple[float, ...]]
 _UNKNOWN = -3
 
 
+class Shape(NamedTuple):
+    """What a built tree is like in either arithmetic."""
+
+    downward: Ints
+    indices: Indices
+    maximised_phase: int
+    probes: int
+    probe_rows: int
+    rows: int
+
+
 class Messages:
     def __init__(
-        self, stations: Records, weights: Floats, logs: bool, probes: int, states: int, rows: int
+        self,
+        stations: Records,
+        weights: Floats,
+        logs: bool,
+        shape: Shape,
     ) -> None:
-        self.stations, self.weights, self.logs = stations, weights, logs
-        self.messages = np.zeros((3, rows))
-        self.findings = np.empty((2, probes), np.int64)
+        self.stations, self.weights = stations, weights
+        self.findings = np.empty((2, shape.probes), np.int64)
         self.findings.fill(NO_FINDING)
         self.observed = self.findings[0]
-        self.probes = np.empty((2, states))
+        self.probes = np.empty((2, shape.probe_rows))
         self.posteriors = self.probes[1]
+        self.arguments = (
+            stations,
+            shape.downward,
+            weights,
+            shape.indices,
+            np.zeros((3, shape.rows)),
+            self.findings,
+            self.probes,
+            logs,
+            shape.maximised_phase,
+        )
+        """The first ones of the kernels that propagate."""
         self.given: dict[int, tuple[float, ...]] = {}
 
     def observe(self, observations: Observations) -> None:

@@ -77,6 +77,15 @@ def _accumulate(
 
 
 @subkernel
+def _sum(products: Floats) -> float:
+    """For a run of cells in one row. A running total is quicker in a register than in memory."""
+    total = 0.0
+    for cell in range(len(products)):
+        total += products[cell]
+    return total
+
+
+@subkernel
 def _scale(message: Floats, logs: bool) -> float:
     """Bring the largest entry to 1. Returns the log of what it was."""
     peak = zero = -math.inf if logs else 0.0
@@ -172,7 +181,11 @@ def _collect(
             fetch(products, weights[own["weights_at"] + first :])
             if add_findings(stations, index, first, products, indices, up, chunk[CHUNK:], logs):
                 return UNDERFLOW
-            _accumulate(message, indices[own["rows_at"] + first :], products, logs, maximise)
+            rows = indices[own["rows_at"] + first :]
+            if rows[0] == rows[len(products) - 1] and not logs and not maximise:
+                message[rows[0]] += _sum(products)
+            else:
+                _accumulate(message, rows, products, logs, maximise)
         own["log_peak"] = _scale(message, logs)
         log_scale += own["log_peak"]
     own["informed"], own["log_scale"] = informed, log_scale

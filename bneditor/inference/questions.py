@@ -25,8 +25,8 @@ def observations_of(network: Network, evidence: Evidence) -> dict[int, int | tup
             raise UnknownNode(name)
         place = index[name]
         variable = nodes[place].definition.family[-1]
-        if isinstance(given, str):
-            observations[place] = variable.index(given)
+        if isinstance(given, str) and given in variable.states:
+            observations[place] = variable.states.index(given)
         elif isinstance(finding := checked_finding(variable, given), tuple):
             observations[place] = finding
         else:

@@ -12,9 +12,9 @@ from bneditor.inference.building import build
 from bneditor.inference.case_propagation import States, propagate_cases
 from bneditor.inference.compilation import Compilation
 from bneditor.inference.factors import Factors
-from bneditor.inference.jit import Indices, Ints, Records, copy_records
+from bneditor.inference.jit import Ints, copy_records
 from bneditor.inference.memory import allowance, too_large
-from bneditor.inference.messages import Messages, Observations
+from bneditor.inference.messages import Messages, Observations, Shape
 from bneditor.inference.planning import (
     BYTES_PER_INDEX,
     BYTES_PER_LIVE_ROW,
@@ -90,20 +90,21 @@ class Tree:
         status, cells, indices, rows = build(*given, _NO_WEIGHTS, _NO_INDICES, *rest)
         total = float(numbers[states])
         self._log_total = total if logs else math.log(total) if total > 0 else -math.inf
-        weights = _NO_WEIGHTS
+        weights, links = _NO_WEIGHTS, _NO_INDICES
         if status == FINISHED and self._log_total > -math.inf:
-            weights, self._indices = np.empty(cells), np.empty(indices, np.uint32)
-            status, cells, indices, rows = build(*given, weights, self._indices, *rest)
+            weights, links = np.empty(cells), np.empty(indices, np.uint32)
+            status, cells, indices, rows = build(*given, weights, links, *rest)
         if status == OVER_LIMIT:
             raise too_large(self._compilation, plan.dense_bytes, self._allowed)
         if status != FINISHED:
             job.check()
             return False
-        self.cells, self._sizes = cells, (root, states, rows)
+        self.cells = cells
+        self._shape = Shape(plan.downward, links, self._maximised_phase, root, states, rows)
         self._room_for_both = (
             2 * (cells * BYTES_PER_WEIGHT + rows * BYTES_PER_LIVE_ROW) + indices * BYTES_PER_INDEX
         ) <= self._allowed
-        state = Messages(stations, weights[:cells], logs, *self._sizes)
+        state = Messages(stations, weights[:cells], logs, self._shape)
         self._plain, self._in_logs = (None, state) if logs else (state, None)
         return True
 
@@ -120,7 +121,7 @@ class Tree:
         distributed = self._plan.downward if distribute else _NO_STATIONS
         while True:
             state.observe(observations)
-            status, log_weight = propagate(*self._arguments(state), distributed, job.signals)
+            status, log_weight = propagate(*state.arguments, distributed, job.signals)
             if status == FINISHED:
                 return log_weight + self._log_total, state.posteriors
             job.check()
@@ -144,7 +145,7 @@ class Tree:
         distributed = self._plan.downward if counts is not None else self._leading_to(probes)
         results = CaseResults(
             np.empty(len(cases)),
-            np.zeros(0 if counts is None else self._sizes[1]),
+            np.zeros(0 if counts is None else self._shape.probe_rows),
             np.full((len(cases), len(places)), np.nan),
             np.empty((len(cases), 0), np.int16) if seed is None else cases.copy(),
         )
@@ -159,7 +160,7 @@ class Tree:
                 batch = slice(done, min(batch.stop, done + _CASES_IN_LOGS))
             state.observe({})
             status, finished = propagate_cases(
-                *self._arguments(state),
+                *state.arguments,
                 *(distributed, signals, cases[batch], results.log_weights[batch]),
                 *(counts[batch], results.totals, places, results.posteriors[batch]),
                 *(results.completed[batch], chance.getrandbits(32)),
@@ -174,7 +175,7 @@ class Tree:
         state, unknown = self._logs(), np.empty((1, 0), np.int16)
         best = np.empty((1, len(state.observed)), np.int16)
         propagate_cases(
-            *self._arguments(state),
+            *state.arguments,
             *(_NO_STATIONS, Job().signals, unknown, np.empty(1), _NO_WEIGHTS, _NO_WEIGHTS),
             *(_NO_STATIONS, np.empty((1, 0)), best, 0),
         )
@@ -185,21 +186,6 @@ class Tree:
         above = reach(probes, lambda station: [parents[station]] if parents[station] >= 0 else [])
         return downward[np.isin(downward, list(above))]
 
-    def _arguments(
-        self, state: Messages
-    ) -> tuple[Records, Ints, Floats, Indices, Floats, Ints, Floats, bool, int]:
-        return (
-            state.stations,
-            self._plan.downward,
-            state.weights,
-            self._indices,
-            state.messages,
-            state.findings,
-            state.probes,
-            state.logs,
-            self._maximised_phase,
-        )
-
     def _logs(self) -> Messages:
         if self._in_logs is None:
             assert self._plain is not None
@@ -208,7 +194,7 @@ class Tree:
             if not self._room_for_both:
                 self._plain = None
             weights = np.log(weights, out=None if self._room_for_both else weights)
-            self._in_logs = Messages(stations, weights, True, *self._sizes)
+            self._in_logs = Messages(stations, weights, True, self._shape)
         return self._in_logs
 
 
