@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from bneditor.editing.tables.cells import Cells, Indices
+from bneditor.editing.tables.draft import Cells, Indices
 from bneditor.editing.tables.headers import TOTALS, Layout
 from bneditor.editing.tables.labels import Labels
 from bneditor.editing.tables.numbers import read_number

@@ -4,42 +4,26 @@ Under a rule, a row that is edited overrides the rule until it is reset.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bneditor.errors import ModelError, TooLarge
+from bneditor.editing.tables.draft import Cells as Cells
+from bneditor.editing.tables.draft import Draft, require_rows
+from bneditor.errors import ModelError
 from bneditor.model.changes import Floats
-from bneditor.model.definition import Definition
-from bneditor.model.edits import parent_axis, update_nodes
+from bneditor.model.edits import parent_axis
 from bneditor.model.generators.deterministic import Deterministic
-from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.rows import Origin, Rows, row_health
-
-Indices = NDArray[np.intp]
+from bneditor.model.rows import Origin
 
 MIN_CONFIDENCE, MAX_CONFIDENCE = 0.01, 1e12
 
 
-class Cells(NamedTuple):
-    """Pairs of a row and a state. Rows are numbered with the last parent changing fastest."""
-
-    rows: Indices
-    states: Indices
-
-    @classmethod
-    def block(cls, rows: ArrayLike, states: ArrayLike) -> "Cells":
-        across, down = np.meshgrid(np.asarray(states, np.intp), np.asarray(rows, np.intp))
-        return cls(down.ravel(), across.ravel())
-
-
 def cells_of(node: Node, given: Mapping[str, str] | None = None, state: str | None = None) -> Cells:
     """The cells in the rows where the parents are as `given`: all, or those of one state."""
-    _require_rows(node)
+    require_rows(node)
     *parents, count = node.definition.shape
     index: list[int | slice] = [slice(None)] * len(parents)
     for parent, parent_state in (given or {}).items():
@@ -64,7 +48,7 @@ def set_row(
 
 def set_cells(network: Network, name: str, cells: Cells, values: ArrayLike) -> Network:
     """Where that leaves one free cell in a row, as with two states, it gets the rest."""
-    draft = _Draft(network, name, cells)
+    draft = Draft(network, name, cells)
     given = draft.values.copy()
     given[draft.places, cells.states] = values
     free = ~draft.chosen & ~draft.locks
@@ -78,7 +62,7 @@ def set_cells(network: Network, name: str, cells: Cells, values: ArrayLike) -> N
 
 def complement(network: Network, name: str, cells: Cells) -> Network:
     """The cells share equally what the others in their row leave."""
-    draft = _Draft(network, name, cells)
+    draft = Draft(network, name, cells)
     chosen = draft.unlocked()
     rest = _rest(draft.values, chosen)
     if not (rest >= 0)[chosen.any(axis=1)].all():
@@ -89,7 +73,7 @@ def complement(network: Network, name: str, cells: Cells) -> Network:
 
 def normalise(network: Network, name: str, cells: Cells | None = None) -> Network:
     """Scale the rows that hold the cells, or all rows, to add up to 1. A gap counts as 0."""
-    draft = _Draft(network, name, cells_of(network[name]) if cells is None else cells)
+    draft = Draft(network, name, cells_of(network[name]) if cells is None else cells)
     if (draft.values < 0).any():
         raise ModelError("A row with a negative number can't be normalised. Correct it first.")
     free = ~draft.locks & ~(np.abs(draft.values.sum(axis=1, keepdims=True) - 1) < 1e-12)
@@ -105,7 +89,7 @@ def normalise(network: Network, name: str, cells: Cells | None = None) -> Networ
 
 def clear_cells(network: Network, name: str, cells: Cells) -> Network:
     """Leave the cells empty. A row that is cleared whole is reset."""
-    draft = _Draft(network, name, cells)
+    draft = Draft(network, name, cells)
     chosen = draft.unlocked()
     draft.write(chosen, np.nan)
     draft.reset(chosen.all(axis=1))
@@ -114,7 +98,7 @@ def clear_cells(network: Network, name: str, cells: Cells) -> Network:
 
 def reset_rows(network: Network, name: str, cells: Cells | None = None) -> Network:
     """Hand rows back to the rule or, without one, mark them as not yet filled in."""
-    draft = _Draft(network, name, cells_of(network[name]) if cells is None else cells)
+    draft = Draft(network, name, cells_of(network[name]) if cells is None else cells)
     unlocked = ~draft.locks.any(axis=1)
     if not unlocked.any():
         raise ModelError("A row with a locked cell can't be reset. Unlock it first.")
@@ -123,7 +107,7 @@ def reset_rows(network: Network, name: str, cells: Cells | None = None) -> Netwo
 
 
 def lock_cells(network: Network, name: str, cells: Cells, locked: bool = True) -> Network:
-    draft = _Draft(network, name, cells)
+    draft = Draft(network, name, cells)
     draft.locks[draft.chosen] = locked
     if locked and draft.definition.generator is not None:
         draft.origins[draft.origins == Origin.GENERATED] = Origin.TYPED
@@ -138,7 +122,7 @@ def set_confidence(
         raise ModelError(
             f"Confidence is a number of cases, from {MIN_CONFIDENCE:g} to {MAX_CONFIDENCE:,.0f}."
         )
-    draft = _Draft(network, name, cells_of(network[name]) if cells is None else cells)
+    draft = Draft(network, name, cells_of(network[name]) if cells is None else cells)
     draft.confidence[:] = np.nan if cases is None else cases
     return draft.finished()
 
@@ -148,88 +132,3 @@ def _rest(values: Floats, left_out: NDArray[np.bool_]) -> Floats:
     rest = 1 - np.where(left_out, 0, values).sum(axis=1, keepdims=True)
     tidy = np.round(np.maximum(rest, -1), 12) + 0.0
     return np.asarray(np.where(np.abs(tidy - rest) < 5e-16, tidy, rest))
-
-
-def _require_rows(node: Node) -> None:
-    if not table_fits(node.definition.shape):
-        raise TooLarge(
-            f"The table of “{node.name}” is too large to hold, so its rows can't be overridden.",
-            nodes=(node.name,),
-        )
-
-
-class _Draft:
-    """A copy to work on, of just the rows that hold some cells."""
-
-    def __init__(self, network: Network, name: str, cells: Cells) -> None:
-        _require_rows(network[name])
-        self._network, self._name = network, name
-        self.definition = network[name].definition
-        whole, count = self.definition.rows, self.definition.shape[-1]
-        self._rows, self.places = np.unique(cells.rows, return_inverse=True)
-        self.values: Floats = whole.values.reshape(-1, count)[self._rows]
-        self.origins = whole.origins.reshape(-1)[self._rows]
-        self.confidence = whole.filled(whole.confidence).reshape(-1)[self._rows]
-        self._rewritten = np.zeros(len(self._rows), bool)
-        self.chosen = np.zeros(self.values.shape, bool)
-        self.chosen[self.places, cells.states] = True
-        self.locks = np.zeros_like(self.chosen)
-        if whole.locks is not None:
-            self.locks = whole.locks.reshape(-1, count)[self._rows]
-        self._before = Rows(self.values.copy(), self.origins.copy(), self.locks.copy())
-
-    def unlocked(self) -> NDArray[np.bool_]:
-        unlocked = self.chosen & ~self.locks
-        if self.chosen.any() and not unlocked.any():
-            raise ModelError("A locked cell can't be changed. Unlock it first.")
-        return unlocked
-
-    def write(self, where: NDArray[np.bool_], values: ArrayLike) -> None:
-        self.values = np.where(where, values, self.values)
-        self.origins[where.any(axis=1)] = Origin.TYPED
-        self._rewritten |= where.any(axis=1)
-
-    def reset(self, rows: NDArray[np.bool_] | np.bool_) -> None:
-        self.values[rows] = 1 / self.values.shape[1]
-        self.origins[rows] = Origin.GENERATED if self.definition.generator else Origin.UNTOUCHED
-        self.confidence[rows] = np.nan
-        self._rewritten |= rows
-
-    def finished(self) -> Network:
-        family, generator = self.definition.family, self.definition.generator
-        if isinstance(generator, Deterministic):
-            generator = self._with_certain_rows(generator)
-        drafted = Rows(self.values, self.origins, self.locks)
-        if drafted == self._before and generator == self.definition.generator:
-            return self._network
-        whole = self.definition.rows
-        locks = whole.locks
-        if locks is not None or drafted.locks is not None:
-            locks = self._into(
-                np.zeros(whole.values.shape, bool) if locks is None else locks, self.locks
-            )
-        rows = Rows(
-            self._into(whole.values, self.values), self._into(whole.origins, self.origins), locks
-        )
-        if generator is None or not (self.origins == Origin.GENERATED).any():
-            definition = Definition(family, rows, generator)
-            # Handing these on spares a pass over a million cells at every keystroke.
-            health = self._into(np.asarray(self.definition.health), row_health(self.values))
-            vars(definition).update(rows=rows, health=health)
-        else:
-            definition = Definition.overriding(family, generator, rows)
-        return update_nodes(self._network, [self._name], definition=definition)
-
-    def _into(self, whole: NDArray[Any], part: NDArray[Any]) -> NDArray[Any]:
-        copy = whole.copy()
-        copy.reshape(-1, *part.shape[1:])[self._rows] = part
-        return copy
-
-    def _with_certain_rows(self, rule: Deterministic) -> Deterministic:
-        """A row that is certain of one state changes the rule, and is no exception to it."""
-        certain = (self.values.max(axis=1) == 1) & ((self.values != 0).sum(axis=1) == 1)
-        certain &= ~self.locks.any(axis=1)
-        outcomes = np.array(rule.outcomes)
-        outcomes[self._rows[certain]] = self.values[certain].argmax(axis=1)
-        self.origins[certain] = Origin.GENERATED
-        return replace(rule, outcomes=tuple(outcomes.tolist()))

@@ -7,6 +7,7 @@ import numpy as np
 
 from bneditor.editing.tables.numbers import exact_text
 from bneditor.editing.tables.sheet import Block, Sheet
+from bneditor.formats.spreadsheets import inert
 from bneditor.model.network import Network
 
 
@@ -27,18 +28,12 @@ def copied_text(sheet: Sheet, block: Block, *, headers: bool, decimal_mark: str 
     ]
     if headers:
         for axis, parent in reversed(list(enumerate(sheet.parents))):
-            labels = [_inert(state) for state in parent.states]
+            labels = [inert(state) for state in parent.states]
             for line, row in zip(lines, grid, strict=True):
                 row.insert(0, labels[sheet.parent_state(axis, line)])
         names = (*sheet.node.parents, *sheet.node.states[states.start : states.stop])
-        grid.insert(0, [_inert(name) for name in names])
+        grid.insert(0, [inert(name) for name in names])
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     writer.writerows(zip(*grid, strict=True) if sheet.transposed else grid)
     return text.getvalue()
-
-
-def _inert(label: str) -> str:
-    """On one line, and marked as text if a spreadsheet might take it for a formula."""
-    label = " ".join(label.split())
-    return f"'{label}" if label.lstrip('"').startswith(tuple("=+-@")) else label

@@ -65,7 +65,7 @@ def _by_headers(
     """If a parent has the node's own states, the headers may fit both ways. Then sums decide."""
     family = [Labels(network[name]) for name in (*sheet.node.parents, sheet.node.name)]
     grids = {"Matched by headers": grid, "Matched by headers, transposed": transpose(grid)}
-    layouts = {title: found for title in grids if (found := find_layout(grids[title], family))}
+    layouts = {title: each for title in grids if (each := find_layout(grids[title], family))}
     found, problems = [], []
     for title, layout in layouts.items():
         if layout.evidence == max(each.evidence for each in layouts.values()):

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bneditor.editing.tables.cells import Cells, Indices
+from bneditor.editing.tables.draft import Cells, Indices
 from bneditor.model.changes import Floats
 from bneditor.model.node import Node
 from bneditor.model.variable import Variable
@@ -80,14 +80,9 @@ class Sheet:
     def parent_state(self, axis: int, line: int) -> int:
         return self.shown[axis][line // self.runs[axis] % len(self.shown[axis])]
 
-    def parent_states(self, line: int) -> list[str]:
-        return [
-            parent.states[self.parent_state(axis, line)] for axis, parent in enumerate(self.parents)
-        ]
-
     def condition(self, line: int) -> str:
-        pairs = zip(self.parents, self.parent_states(line), strict=True)
-        return ", ".join(f"{parent.name} = {state}" for parent, state in pairs)
+        states = (self.parent_state(axis, line) for axis in range(len(self.parents)))
+        return self.node.definition.condition(states)
 
     def row(self, line: int) -> int:
         return int(self.rows(line)) if self.filtered else line

@@ -16,8 +16,9 @@ Value = TypeVar("Value")
 
 def common(values: Iterable[Value]) -> Value | None:
     """The one value that they all have, or None."""
-    distinct = set(values)
-    return distinct.pop() if len(distinct) == 1 else None
+    others = iter(values)
+    first = next(others, None)
+    return first if all(value == first for value in others) else None
 
 
 class LineField(QLineEdit):
