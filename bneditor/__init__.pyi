@@ -82,6 +82,12 @@ from .learning.parameters.fitting import fit as fit
 from .learning.predicting import predict as predict
 from .learning.predicting import predict_file as predict_file
 from .learning.sampling import sample as sample
+from .learning.structure.learning import accept_proposal as accept_proposal
+from .learning.structure.learning import learn_structure as learn_structure
+from .learning.structure.learning import propose_arcs as propose_arcs
+from .learning.structure.learning import weigh_arcs as weigh_arcs
+from .learning.validation.describing import describe_validation as describe_validation
+from .learning.validation.validating import cross_validate as cross_validate
 from .model.edits import add_arc as add_arc
 from .model.edits import add_node as add_node
 from .model.edits import rename_node as rename_node
