@@ -1,6 +1,6 @@
 """What an analysis lays over the picture of a network. Tones are fields of `Colours`."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 
 
@@ -34,3 +34,6 @@ class Overlay:
     """By parent and child. An arc that the network lacks is drawn too, if it has both nodes."""
     hangs_on_findings: bool = True
     """It holds only under the findings and interventions that it was worked out for."""
+
+    def arcs_within(self, names: Container[str]) -> dict[tuple[str, str], ArcMark]:
+        return {arc: mark for arc, mark in self.arcs.items() if arc[0] in names and arc[1] in names}

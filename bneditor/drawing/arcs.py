@@ -24,10 +24,14 @@ class ArcState(Enum):
     CUT = "An intervention cuts it."
 
 
-def arc_state(network: Network, child: Node, axis: int) -> ArcState:
+def arc_state(network: Network, parent: str, child: Node) -> ArcState:
+    """An arc that is only proposed is plain."""
+    if parent not in child.parents:
+        return ArcState.PLAIN
     if child.name in network.interventions:
         return ArcState.CUT
-    return ArcState.IDLE if axis in child.definition.idle_parents else ArcState.PLAIN
+    idle = child.parents.index(parent) in child.definition.idle_parents
+    return ArcState.IDLE if idle else ArcState.PLAIN
 
 
 def edge_point(box: Box, towards: Point) -> Point:

@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterator
 from enum import IntEnum
 
+from bneditor.analysis.overlay import NodeMark
 from bneditor.drawing import cards
 from bneditor.drawing.card_table import table_shapes
 from bneditor.drawing.cards import BADGE, HEADER, PADDING, PIE, ROW, TEXT_SIZE, TITLE_SIZE
 from bneditor.drawing.colours import Colours
 from bneditor.drawing.marks import Mark, role_mark, status_marks
+from bneditor.drawing.overlaying import shapes_on_bars
 from bneditor.drawing.readings import Reading
 from bneditor.drawing.shapes import Box, Ellipse, Path, Rectangle, Shape, Text, mix
 from bneditor.drawing.text import elide, text_width, wrap
@@ -26,7 +28,11 @@ class Detail(IntEnum):
 
 
 def card_shapes(
-    node: Node, reading: Reading, colours: Colours, detail: Detail = Detail.FULL
+    node: Node,
+    reading: Reading,
+    colours: Colours,
+    detail: Detail = Detail.FULL,
+    mark: NodeMark | None = None,
 ) -> list[Shape]:
     box = Box(0, 0, *cards.card_size(node))
     width, height = cards.face_size(node)
@@ -43,7 +49,7 @@ def card_shapes(
         if node.shows_table:
             shapes += table_shapes(node, width, box.height, colours)
     if node.display is not Display.NAME:
-        shapes += _Beliefs(node, reading, colours).shapes(detail)
+        shapes += _Beliefs(node, reading, colours).shapes(detail, mark)
         if detail is Detail.FULL and (summary := reading.summary):
             at, opacity = (width / 2, height - ROW / 2 - 5), STALE_OPACITY if reading.stale else 1
             shapes.append(Text(summary, at, colours.muted, TEXT_SIZE, False, "middle", opacity))
@@ -116,9 +122,11 @@ class _Beliefs:
         known = reading.probabilities
         self.shares = [sum(known[s] for s in states) for states in self.rows] if known else []
 
-    def shapes(self, detail: Detail) -> list[Shape]:
+    def shapes(self, detail: Detail, mark: NodeMark | None) -> list[Shape]:
         pie = self.node.display is Display.PIE
         shapes = list(self._pie() if pie else self._bars())
+        if mark is not None:
+            shapes += shapes_on_bars(self.node, self.reading, mark, self.colours)
         if detail is Detail.FULL:
             shapes += self._labels(indent=15 if pie else 5)
             if self.reading.errors is not None and not pie:

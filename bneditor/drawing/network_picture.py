@@ -1,22 +1,27 @@
 """A whole network as a picture, as the canvas shows it."""
 
+from bneditor.analysis.overlay import ArcMark, NodeMark, Overlay
 from bneditor.drawing.annotations import annotation_shapes
-from bneditor.drawing.arcs import arc_shapes, arc_state
+from bneditor.drawing.arcs import arc_state
 from bneditor.drawing.board import Board
 from bneditor.drawing.card_shapes import card_shapes
 from bneditor.drawing.cards import card_box
 from bneditor.drawing.colours import LIGHT, Colours
 from bneditor.drawing.layout import with_positions
+from bneditor.drawing.overlaying import marked_arc_shapes, shapes_round_card
 from bneditor.drawing.readings import Reading
 from bneditor.drawing.routing import route
-from bneditor.drawing.shapes import Group, Picture, Shape
+from bneditor.drawing.shapes import Box, Group, Picture, Shape, Text
 from bneditor.inference.beliefs import Beliefs
 from bneditor.model.annotations import AnnotationKind
 from bneditor.model.network import Network
 
 
 def network_picture(
-    network: Network, beliefs: Beliefs | None = None, colours: Colours = LIGHT
+    network: Network,
+    beliefs: Beliefs | None = None,
+    colours: Colours = LIGHT,
+    overlay: Overlay | None = None,
 ) -> Picture:
     """Without `beliefs` the bars are empty. The findings that the network holds are marked."""
     network = with_positions(network)
@@ -25,11 +30,22 @@ def network_picture(
         Group(tuple(annotation_shapes(annotation, colours)), annotation.position)
         for annotation in sorted(network.annotations, key=lambda a: a.kind is AnnotationKind.NOTE)
     ]
-    for node in network.nodes:
-        for axis, parent in enumerate(node.parents):
-            way = route(board, network[parent].id, node.id)
-            shapes += arc_shapes(way, arc_state(network, node, axis), colours)
+    marks = (overlay := overlay or Overlay("")).arcs_within(network)
+    for parent, child in dict.fromkeys([*network.arcs(), *marks]):
+        way = route(board, network[parent].id, network[child].id)
+        state, mark = (
+            arc_state(network, parent, network[child]),
+            marks.get((parent, child), ArcMark()),
+        )
+        shapes += marked_arc_shapes(way, state, mark, colours)
     for node in network.nodes:
         box, reading = board.boxes[node.id], Reading.of(network, node, beliefs)
-        shapes.append(Group(tuple(card_shapes(node, reading, colours)), (box.x, box.y)))
+        marked = overlay.nodes.get(node.name, NodeMark())
+        shapes.append(
+            Group(tuple(card_shapes(node, reading, colours, mark=marked)), (box.x, box.y))
+        )
+        shapes += shapes_round_card(box, marked, colours)
+    if overlay.legend:
+        whole = Box.union(shape.box for shape in shapes)
+        shapes.append(Text(overlay.legend, (whole.x, whole.bottom + 24), colours.muted))
     return Picture.around(shapes, colours.canvas, network.name)

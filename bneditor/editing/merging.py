@@ -1,7 +1,7 @@
 """Merging nodes into one, whose states are their combinations. The joint distribution is kept."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import compress, product
@@ -9,6 +9,8 @@ from itertools import compress, product
 import numpy as np
 
 from bneditor.editing.families import family_of, require_family_fits, sound_rows, spread, with_rows
+from bneditor.editing.problems import quoted_list
+from bneditor.editing.weights import Notify, tell
 from bneditor.errors import ModelError, TooLarge
 from bneditor.job import Job
 from bneditor.model.changes import Family
@@ -26,11 +28,21 @@ JOINER = " & "
 
 
 def merge_nodes(
-    network: Network, names: Iterable[str], new_name: str | None = None, job: Job | None = None
+    network: Network,
+    names: Iterable[str],
+    new_name: str | None = None,
+    job: Job | None = None,
+    notify: Notify | None = None,
 ) -> Network:
-    """The new node has all their parents and children, and their findings as one."""
+    """The new node has all their parents and children, and their findings as one.
+
+    A scenario that intervenes on only some of them can't be kept, and `notify` is told so.
+    """
     members = {name: network[name] for name in names}
     _require_mergeable(network, list(members))
+    if _forces_some(network.entered, members):
+        forced = next(name for name in members if name in network.interventions)
+        raise ModelError(f"Retract the intervention on “{forced}” first: it can't be kept.")
     others = set(network).difference(members)
     if new_name in others:
         raise ModelError(f"There is already a node named “{new_name}”.")
@@ -45,11 +57,26 @@ def merge_nodes(
         elif node.name not in members:
             is_child = not members.keys().isdisjoint(node.parents)
             nodes.append(_under(node, parts, merged) if is_child else node)
+    lost = [each.name for each in network.scenarios if _forces_some(each, members)]
+    if lost:
+        tell(
+            notify,
+            "A merged node can't be set in part, so these scenarios were removed: "
+            f"{quoted_list(lost)}.",
+        )
     return replace(
         network.entering(_known_as_one(network.entered, parts, merged)),
         nodes=tuple(nodes),
-        scenarios=tuple(_known_as_one(each, parts, merged) for each in network.scenarios),
+        scenarios=tuple(
+            _known_as_one(each, parts, merged)
+            for each in network.scenarios
+            if each.name not in lost
+        ),
     )
+
+
+def _forces_some(scenario: Scenario, names: Collection[str]) -> bool:
+    return 0 < sum(name in scenario.interventions for name in names) < len(names)
 
 
 def _require_mergeable(network: Network, names: list[str]) -> None:
@@ -135,12 +162,7 @@ def _under(child: Node, parts: Family, merged: Variable) -> Node:
 
 def _known_as_one(old: Scenario, parts: Family, merged: Variable) -> Scenario:
     edited = old.without([part.name for part in parts])
-    forced = [part.name for part in parts if part.name in old.interventions]
-    if forced and len(forced) < len(parts):
-        where = f" in the scenario “{old.name}”" if old.name else ""
-        raise ModelError(
-            f"Retract the intervention on “{forced[0]}”{where} first: it can't be kept."
-        )
+    forced = parts[0].name in old.interventions
     known = old.interventions if forced else old.findings
     if not any(part.name in known for part in parts):
         return edited

@@ -19,6 +19,14 @@ Notify = Callable[[str], object]
 """Takes a sentence for the user."""
 
 
+def tell(notify: Notify | None, notice: str) -> None:
+    """With nobody to tell, Python warns."""
+    if notify is None:
+        warnings.warn(notice, stacklevel=4)
+    else:
+        notify(notice)
+
+
 class Weigher:
     def __init__(self, network: Network, job: Job | None) -> None:
         self._network = network
@@ -46,14 +54,11 @@ class Weigher:
         return self._known.get(names)
 
     def report(self, notify: Notify | None) -> None:
-        """Say which tables had to do without weights. With nobody to tell, Python warns."""
+        """Say which tables had to do without weights."""
         if not self._failures:
             return
         notice = (
             f"The rows of {quoted_list(list(self._failures))} were averaged evenly, since their "
             f"probabilities couldn't be computed. {next(iter(self._failures.values()))}"
         )
-        if notify is None:
-            warnings.warn(notice, stacklevel=3)
-        else:
-            notify(notice)
+        tell(notify, notice)

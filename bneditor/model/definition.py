@@ -1,6 +1,7 @@
 """What says how a node depends on its parents: a table, or a generator with overridden rows."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
@@ -109,6 +110,11 @@ class Definition:
         return tuple(
             axis for axis in range(values.ndim - 1) if (values == values.take([0], axis)).all()
         )
+
+    def condition(self, row: Iterable[int]) -> str:
+        """Such as "Rain = yes, Wind = no", from an index for each parent."""
+        pairs = zip(self.family[:-1], row, strict=True)
+        return ", ".join(f"{parent.name} = {parent.states[state]}" for parent, state in pairs)
 
     def after(self, change: Change) -> "Definition":
         """Follow a change of the family. A generator that can't leaves its table behind."""

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bneditor.errors import ModelError
+from bneditor.model.findings import describe_finding
 from bneditor.model.network import Network
 from bneditor.model.scenarios import Scenario
 
@@ -14,6 +15,13 @@ def scenario_named(network: Network, name: str) -> Scenario:
     known = ", ".join(f"“{scenario.name}”" for scenario in network.scenarios[:12])
     others = f"There are {known}." if known else "The network has none."
     raise ModelError(f"There is no scenario named “{name}”. {others}")
+
+
+def describe_scenario(network: Network, scenario: Scenario) -> str:
+    """Such as "Cough = yes, do(Smoking = no)". Empty if it enters nothing."""
+    words = [describe_finding(network[n].variable, each) for n, each in scenario.findings.items()]
+    words += [f"do({name} = {state})" for name, state in scenario.interventions.items()]
+    return ", ".join(words)
 
 
 def save_scenario(network: Network, name: str) -> Network:

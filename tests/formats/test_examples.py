@@ -63,7 +63,7 @@ def test_lung_cancer(evidence, do, expected):
 
 
 def test_merging_the_diseases_leaves_no_loop():
-    network = bneditor.merge_nodes(bneditor.example("lung-cancer"), [*B, *L], "Both")
+    network = bneditor.merge_nodes(bneditor.example("lung-cancer"), [*B, *L], "Both", notify=print)
     assert len(list(network.arcs())) == len(network) - 1
     assert bneditor.Engine(network).query()["Both"]["yes & yes"] == pytest.approx(0.0152)
 

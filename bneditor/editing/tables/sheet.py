@@ -67,6 +67,17 @@ class Sheet:
         return self.node.definition.rows.origins.reshape(-1)
 
     @cached_property
+    def confidence(self) -> Floats:
+        """NaN where a row has none, as in `seen`."""
+        rows = self.node.definition.rows
+        return rows.filled(rows.confidence).reshape(-1)
+
+    @cached_property
+    def seen(self) -> Floats:
+        rows = self.node.definition.rows
+        return rows.filled(rows.seen).reshape(-1)
+
+    @cached_property
     def locks(self) -> NDArray[np.bool_] | None:
         locks = self.node.definition.rows.locks
         return None if locks is None else locks.reshape(-1, self.state_count)

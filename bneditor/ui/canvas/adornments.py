@@ -1,20 +1,13 @@
-"""What the canvas draws on top of a picture of the network: rings, grips, handles and captions."""
+"""What the canvas draws on top of a picture of the network: grips, handles and captions."""
 
-from bneditor.drawing.cards import RADIUS
-from bneditor.drawing.shapes import Box, Ellipse, Path, Rectangle, Shape, Text
-from bneditor.drawing.text import elide
+from bneditor.drawing.overlaying import pill
+from bneditor.drawing.shapes import Box, Ellipse, Path, Rectangle, Shape
 from bneditor.model.node import Point
 from bneditor.ui.theme import theme
 
 HANDLE_RADIUS = 6.0
 HANDLE_DISTANCE = 11.0
 """From the card's edge, in pixels on the screen."""
-
-
-def ring(box: Box, colour: str, weight: float = 1.0, radius: float = RADIUS) -> Rectangle:
-    return Rectangle(
-        box.grown(3.5 * weight), radius + 3.5 * weight, stroke=colour, stroke_width=2 * weight
-    )
 
 
 def grips(box: Box) -> list[Point]:
@@ -56,9 +49,4 @@ def handle_shapes(at: Point, zoom: float, hot: bool) -> list[Shape]:
 
 def caption(text: str, at: Point, colour: str, scale: float = 1.0) -> list[Shape]:
     """A pill of text, centred on `at`."""
-    size = round(11 * scale)
-    label = Text(
-        elide(text, 44 * size, size, True), at, theme().colours.surface, size, True, "middle"
-    )
-    x, y, width, height = label.box.grown(3 * scale)
-    return [Rectangle(Box(x - size / 2, y, width + size, height), size, fill=colour), label]
+    return pill(text, at, colour, theme().colours.surface, scale)

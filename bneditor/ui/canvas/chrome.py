@@ -35,6 +35,8 @@ class Chrome(QObject):
         self.hint.setAlignment(_Align.AlignCenter)
         self.banner, self._banner_text = QFrame(), plain_label()
         self.banner.setLayout(row(self._banner_text, margin=6))
+        # A long text is cut off rather than widen the canvas.
+        self._banner_text.setMinimumWidth(1)
         for passive in (self.hint, self.banner):
             passive.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._percent = QToolButton()
@@ -51,6 +53,9 @@ class Chrome(QObject):
         view.moved.connect(self._follow_zoom)
         view.model.rearranged.connect(self._follow_network)
         view.model.beliefs_changed.connect(self._follow_beliefs)
+        for signal in (view.model.marked, view.model.rearranged):
+            signal.connect(self._follow_legend)
+        self._legend = ""
         self._follow_network()
         self._follow_beliefs()
 
@@ -77,6 +82,12 @@ class Chrome(QObject):
         self.hint.setVisible(not network and not network.annotations)
 
     @Slot()
+    def _follow_legend(self) -> None:
+        if self._legend != self._view.model.overlaid.legend:
+            self._legend = self._view.model.overlaid.legend
+            self._follow_beliefs()
+
+    @Slot()
     def _follow_beliefs(self) -> None:
         live, text = self._view.model.session.live, ""
         failure, beliefs = live.answer.failure, live.answer.beliefs
@@ -87,5 +98,6 @@ class Chrome(QObject):
             text = f"≈ Approximate beliefs, from {beliefs.samples:,} samples"
             if beliefs.unreliable:
                 text += ". Too few of them count: don't rely on these."
+        text = text or self._legend
         self._banner_text.setText(text)
         styled(self.banner, "hint" if failure is None else "alert").setVisible(bool(text))

@@ -69,7 +69,7 @@ def tooltip_for(view: CanvasView, hit: Hit) -> str:
         return "Drag to another node for an arc, or to a free place for a new child."
     if hit.arc is not None:
         parent, child = map(model.node, hit.arc)
-        look = arc_state(network, child, child.parents.index(parent.name))
+        look = arc_state(network, parent.name, child)
         return f"{parent.label} → {child.label}\n{look.value}".strip()
     if hit.annotation is not None:
         return network.annotations[hit.annotation].text[:600]

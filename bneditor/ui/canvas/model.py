@@ -11,6 +11,7 @@ from bneditor.drawing.readings import Reading
 from bneditor.drawing.shapes import Box
 from bneditor.model.annotations import AnnotationKind
 from bneditor.model.node import Node
+from bneditor.ui.canvas.overlaid import Overlaid
 from bneditor.ui.session import Session
 
 DIM_AFTER_MS = 150
@@ -31,7 +32,7 @@ class CanvasModel(QObject):
     rearranged = Signal()
     """Nodes, notes or frames have changed."""
     marked = Signal()
-    """The selection, the emphasis or the findings have changed."""
+    """The selection, the emphasis, the overlay or the findings have changed."""
     beliefs_changed = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
@@ -44,12 +45,14 @@ class CanvasModel(QObject):
         """Like `nodes` and `arc`, what is selected. These are indexes."""
         self.arc: Arc | None = None
         self.emphasis: Emphasis | None = None
+        self.overlaid = Overlaid(None, session.network)
         self._dimmed = False
         self._patience = QTimer(self, singleShot=True, interval=DIM_AFTER_MS)
         self._patience.timeout.connect(self._dim)
         session.opened.connect(self._start_afresh)
         session.changed.connect(self._follow_network)
         session.selection_changed.connect(self._follow_selection)
+        session.overlays.changed.connect(self._follow_overlay)
         session.live.changed.connect(self._follow_beliefs)
 
     def node(self, node_id: int) -> Node:
@@ -112,7 +115,15 @@ class CanvasModel(QObject):
             self.annotations = frozenset()
         if self.arc is not None and self.arc not in self.plan.arcs:
             self.arc = None
+        self.overlaid = Overlaid(self.session.overlays.shown, self.plan.network)
         (self.rearranged if rearranged else self.marked).emit()
+
+    @Slot()
+    def _follow_overlay(self) -> None:
+        # After an edit, the network's own signal is still to come, and brings the overlay too.
+        if self.plan.network.has_tables_of(self.session.network):
+            self.overlaid = Overlaid(self.session.overlays.shown, self.plan.network)
+            self.marked.emit()
 
     @Slot()
     def _follow_selection(self) -> None:

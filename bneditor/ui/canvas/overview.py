@@ -6,6 +6,7 @@ from functools import cached_property
 from PySide6.QtCore import QLineF, QObject, QRectF, Signal, Slot
 from PySide6.QtGui import QPainter
 
+from bneditor.drawing.overlaying import arc_weight
 from bneditor.drawing.shapes import mix
 from bneditor.ui.canvas.model import CanvasModel
 from bneditor.ui.painting import brush, pen
@@ -32,6 +33,11 @@ class Overview(QObject):
             if arc in lit:
                 painter.setPen(pen(getattr(colours, lit[arc]), 0))
                 painter.drawLine(line)
+        for (tone, width), lines in self._marked_lines.items():
+            marker = pen(getattr(colours, tone or "arc"), width)
+            marker.setCosmetic(True)
+            painter.setPen(marker)
+            painter.drawLines(lines)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for colour, rectangles in self._by_colour.items():
             painter.setPen(
@@ -55,6 +61,16 @@ class Overview(QObject):
         return [QLineF(*segment) for segment in self._model.plan.segments.tolist()]
 
     @cached_property
+    def _marked_lines(self) -> dict[tuple[str, int], list[QLineF]]:
+        """By tone, and width in pixels."""
+        boxes, grouped = self._model.plan.board.boxes, defaultdict(list)
+        for (tail, head), mark in self._model.overlaid.arcs.items():
+            width = round(arc_weight(mark) / 2)
+            if width or mark.tone:
+                grouped[mark.tone, width].append(QLineF(*boxes[tail].centre, *boxes[head].centre))
+        return grouped
+
+    @cached_property
     def _rectangles(self) -> dict[int, QRectF]:
         return {key: QRectF(*box) for key, box in self._model.plan.board.boxes.items()}
 
@@ -64,6 +80,8 @@ class Overview(QObject):
         special = {node.id: node.colour for node in network.nodes if node.colour}
         special |= {network[name].id: colours.finding for name in network.findings}
         special |= {network[name].id: colours.success for name in network.interventions}
+        marks = model.overlaid.nodes.items()
+        special |= {key: getattr(colours, mark.tone) for key, mark in marks if mark.tone}
         if model.emphasis:
             special = {key: getattr(colours, t or "arc") for key, t in model.emphasis.nodes.items()}
         special |= dict.fromkeys(model.nodes, colours.accent)
@@ -81,4 +99,5 @@ class Overview(QObject):
     @Slot()
     def _forget_colours(self) -> None:
         vars(self).pop("_by_colour", None)
+        vars(self).pop("_marked_lines", None)
         self.changed.emit()

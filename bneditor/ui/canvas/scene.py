@@ -11,14 +11,16 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Slot
 from PySide6.QtWidgets import QGraphicsScene
 
+from bneditor.analysis.overlay import ArcMark, NodeMark
 from bneditor.drawing.annotations import annotation_shapes
-from bneditor.drawing.arcs import Route, arc_shapes, arc_state, distance_to, straight_route
+from bneditor.drawing.arcs import Route, arc_state, distance_to, straight_route
 from bneditor.drawing.card_shapes import Detail, card_shapes
+from bneditor.drawing.overlaying import marked_arc_shapes, ring, shapes_round_card
 from bneditor.drawing.plan import Arc
 from bneditor.drawing.shapes import Box, Shape
 from bneditor.model.annotations import AnnotationKind
 from bneditor.model.node import Point
-from bneditor.ui.canvas.adornments import caption, grip_shapes, ring
+from bneditor.ui.canvas.adornments import grip_shapes
 from bneditor.ui.canvas.items import Figure
 from bneditor.ui.canvas.model import CanvasModel
 from bneditor.ui.theme import theme
@@ -33,6 +35,7 @@ _WEIGHTS = {Detail.FULL: 1.0, Detail.BARS: 1.45, Detail.NAME: 2.3, None: 8.0}
 _MANY_ARCS = 100
 """With more, arcs are hairlines: less of a tangle, and several times faster to paint."""
 _HAIRLINE = 0.0
+_UNMARKED, _PLAIN = NodeMark(), ArcMark()
 _SECONDS_A_FRAME = 0.01
 """Spent on routes, and on what has come into sight. The rest waits for the next frame."""
 
@@ -114,6 +117,7 @@ class CanvasScene(QGraphicsScene):
         plan, cards, arcs = self.model.plan, set(), set()
         if self.detail is not None:
             cards, arcs = plan.board.overlapping(self._area), set(plan.arcs_near(self._area))
+            arcs.update(self.model.overlaid.arcs_near(plan, self._area))
             if self._lifted:
                 source = self._area.moved(-self._offset[0], -self._offset[1])
                 cards |= plan.board.overlapping(source).intersection(self._lifted)
@@ -149,7 +153,9 @@ class CanvasScene(QGraphicsScene):
         assert detail is not None
         node, box, emphasis = model.node(key), self._box(key), model.emphasis
         tone = emphasis.nodes.get(key) if emphasis else ""
-        words = emphasis.captions.get(key) if emphasis else None
+        mark = model.overlaid.nodes.get(key, _UNMARKED)
+        if emphasis is not None:
+            mark = replace(mark, tone=tone or "", caption=emphasis.captions.get(key, ""))
         reading, selected, lifted = model.reading(node), key in model.nodes, key in self._lifted
         # The id comes first, which spares comparing the tables of two nodes.
         subject = (
@@ -159,7 +165,7 @@ class CanvasScene(QGraphicsScene):
             colours.dark,
             selected,
             tone,
-            words,
+            mark,
             box,
             lifted,
             node,
@@ -167,14 +173,12 @@ class CanvasScene(QGraphicsScene):
         if subject == figure.subject:
             return
         figure.subject, outline = subject, Box(0, 0, box.width, box.height)
-        shapes, weight = card_shapes(node, reading, colours, detail), _WEIGHTS[detail]
-        colour = getattr(colours, tone) if tone else colours.accent
-        if tone or selected:
-            shapes.append(ring(outline, colour, weight))
-        if words:
-            # At the foot, where it hides no arrow head.
-            shapes += caption(words, (box.width / 2, box.height + 4 * weight), colour, weight)
-        figure.show(shapes, outline.grown(80 if words else 12))
+        shapes, weight = card_shapes(node, reading, colours, detail, mark), _WEIGHTS[detail]
+        if selected and not tone:
+            shapes.append(ring(outline, colours.accent, weight))
+            mark = replace(mark, tone="accent") if mark.tone else mark
+        shapes += shapes_round_card(outline, mark, colours, weight)
+        figure.show(shapes, outline.grown(80 if mark.caption else 12))
         figure.root.setPos(box.x, box.y)
         figure.root.setZValue(_CARDS + key + _LIFTED * lifted)
         figure.root.setOpacity(_FADED if tone is None and not selected else 1)
@@ -182,24 +186,28 @@ class CanvasScene(QGraphicsScene):
     def _show_arc(self, arc: Arc, figure: Figure) -> None:
         model, colours, (tail, head) = self.model, theme().colours, arc
         child, emphasis = model.node(head), model.emphasis
-        state = arc_state(model.plan.network, child, child.parents.index(model.node(tail).name))
+        state = arc_state(model.plan.network, model.node(tail).name, child)
+        mark = model.overlaid.arcs.get(arc, _PLAIN)
         tone, weight, faded = "", _WEIGHTS[self.detail], False
         if emphasis is not None:
             tone = emphasis.arcs.get(arc, "")
             faded = not tone and bool(emphasis.arcs or not {*arc} <= emphasis.nodes.keys())
         if tone or arc == model.arc:
-            tone, weight = tone or "accent", weight * 1.8
+            tone, weight = tone or "accent", weight * (1.8 if mark.strength is None else 1)
         elif not emphasis and len(model.nodes) == 1 and not model.nodes.isdisjoint(arc):
             tone = "accent"
         thin = weight == _WEIGHTS[self.detail] and len(model.plan.arcs) > _MANY_ARCS
+        thin &= mark is _PLAIN
         carried = tail in self._lifted and head in self._lifted
         figure.root.setPos(*(self._offset if carried else (0, 0)))
         route = self._route(arc, stretched=not carried and self._is_dragged(arc))
-        if (subject := (route, state, tone, weight, thin, faded, colours.dark)) != figure.subject:
+        if (
+            subject := (route, state, mark, tone, weight, thin, faded, colours.dark)
+        ) != figure.subject:
             figure.subject = subject
-            line, arrow = arc_shapes(route, state, colours, tone and getattr(colours, tone), weight)
-            figure.show([replace(line, stroke_width=_HAIRLINE) if thin else line, arrow])
-            figure.root.setZValue(_LIT_ARCS if tone else _ARCS)
+            line, *arrow = marked_arc_shapes(route, state, mark, colours, tone, weight)
+            figure.show([replace(line, stroke_width=_HAIRLINE) if thin else line, *arrow])
+            figure.root.setZValue(_LIT_ARCS if tone or mark.tone else _ARCS)
             figure.root.setOpacity(_FADED if faded else 1)
 
     def _route(self, arc: Arc, stretched: bool) -> Route:

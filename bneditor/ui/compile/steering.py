@@ -59,7 +59,10 @@ class Steering(QObject):
 
     def merge(self, names: Sequence[str]) -> None:
         self._session.edit_in_background(
-            "Merge nodes", lambda network, job: merge_nodes(network, names, job=job)
+            "Merge nodes",
+            lambda network, job: merge_nodes(
+                network, names, job=job, notify=self._session.noticed.emit
+            ),
         )
 
     @Slot(int, QPoint)

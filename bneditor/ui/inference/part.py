@@ -8,10 +8,13 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from bneditor.model.observing import retract
 from bneditor.ui.analyses.catalogue import ANALYSES
 from bneditor.ui.analyses.place import AnalysisPlace
+from bneditor.ui.analyses.reporting import report_command
+from bneditor.ui.analyses.scenarios import CompareScenarios
 from bneditor.ui.commands import Command
 from bneditor.ui.compile.thumbnails import StageThumbnails
 from bneditor.ui.inference.findings import Findings
 from bneditor.ui.inference.memory import MemoryDialog, memory_limit
+from bneditor.ui.inference.scenario_list import ScenarioList
 from bneditor.ui.inference.trouble import Trouble
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import column
@@ -31,10 +34,12 @@ class InferencePart(QScrollArea):
         self.trouble = Trouble(session, self._adjust_memory)
         self.findings = Findings(session, self._retract_all)
         self.analyses = AnalysisPlace(session, ANALYSES)
+        self.scenarios = ScenarioList(session, partial(self.analyses.open, CompareScenarios))
         self.thumbnails = StageThumbnails(session)
         sections = column(
             self.trouble,
             self.findings,
+            self.scenarios,
             self.analyses,
             self.thumbnails,
             margin=8,
@@ -50,6 +55,7 @@ class InferencePart(QScrollArea):
         self.setMinimumWidth(230)
         session.live.set_memory_limit(memory_limit())
         self.analyses.wanted.connect(self.wanted)
+        self.scenarios.wanted.connect(self.wanted)
         self.analyses.turned.connect(self._make_room)
 
     def commands(self) -> list[Command]:
@@ -64,7 +70,9 @@ class InferencePart(QScrollArea):
                 lambda: bool(session.network.findings or session.network.interventions),
                 on_toolbar=True,
             ),
+            *self.scenarios.commands(),
             *self.analyses.commands(),
+            report_command(self, session),
             command("Memory limit…", self._adjust_memory, icon="ph.cpu", group="engine"),
         ]
 

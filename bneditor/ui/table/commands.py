@@ -20,7 +20,9 @@ def _maker(table: OpenTable, scope: QWidget, menu: str, group: str) -> Callable[
     return partial(Command, menu, group=group, enabled=lambda: table.sheet is not None, scope=scope)
 
 
-def cell_commands(table: OpenTable, view: CellView) -> list[Command]:
+def cell_commands(
+    table: OpenTable, view: CellView, set_confidence: Callable[[], None]
+) -> list[Command]:
     cells, clipboard = CellActions(table, view), Clipboard(table, view)
     edit = _maker(table, view, "Edit", "clipboard")
     exchange, fill, rows = (
@@ -47,6 +49,7 @@ def cell_commands(table: OpenTable, view: CellView) -> list[Command]:
         fill("Normalise rows", cells.normalise_rows, ("Ctrl+R",)),
         fill("Normalise table", cells.normalise_table, (), "ph.scales"),
         rows("Lock cells", cells.toggle_lock, ("Ctrl+L",), checked=cells.is_locked),
+        rows("Set confidence of rows", set_confidence, ("Ctrl+E",), "ph.users-three"),
         rows("Reset rows", cells.reset_rows, (), "ph.arrow-counter-clockwise"),
         rows("Reset table", cells.reset_table),
     ]
@@ -86,6 +89,7 @@ def view_commands(table: OpenTable, view: CellView, headers: HeaderActions) -> l
         option("Show percentages", "percent", "ph.percent"),
         option("Transpose", "transposed", "ph.arrows-left-right"),
         option("Shade by value", "shaded", "ph.chart-bar-horizontal"),
+        option("Always show confidence", "confidence", ""),
         rows(
             "Filter rows…",
             headers.show_filter_menu,

@@ -9,6 +9,7 @@ from bneditor.model.limits import table_fits
 from bneditor.ui.commands import Command
 from bneditor.ui.session import Session
 from bneditor.ui.table.commands import cell_commands, state_commands, view_commands
+from bneditor.ui.table.confidence import ConfidenceTyping
 from bneditor.ui.table.grid.widget import TableGrid
 from bneditor.ui.table.header_actions import HeaderActions
 from bneditor.ui.table.keyboard import Typing
@@ -30,9 +31,10 @@ class TablePart(QWidget):
         self.rules = RulePanel(self.table)
         self.typing = Typing(self.table, self.grid)
         self.headers = HeaderActions(self.table, self.grid)
+        self.confidence = ConfidenceTyping(self.table, self.grid)
         self._chooser = KindChooser(self.table)
         self._shows_rule = True
-        self._cell_commands = cell_commands(self.table, self.grid.view)
+        self._cell_commands = cell_commands(self.table, self.grid.view, self.confidence.start)
         self._state_commands = state_commands(self.table, self.grid.view, self.headers)
         self._commands = self.typing.commands = [
             *self._cell_commands,
@@ -138,6 +140,7 @@ class TablePart(QWidget):
         self.toolbar.setVisible(node is not None)
         self.rules.setVisible(self._has_rule() and (self._shows_rule or sheet is None))
         self.grid.view.shaded = self.table.options["shaded"]
+        self.grid.always_shows_cases = self.table.options["confidence"]
         self.grid.show_sheet(sheet)
         self._pages.setCurrentWidget(self.message if sheet is None else self.grid)
         self.toolbar.refresh()

@@ -15,6 +15,7 @@ _BUTTONS = (
     "Show the rule",
     "Add state",
     "Normalise table",
+    "Set confidence of rows",
     "Show percentages",
     "Transpose",
     "Open table in a large window",

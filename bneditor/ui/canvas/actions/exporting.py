@@ -61,4 +61,5 @@ class Exporting(Actions):
         network = replace(self.model.plan.network, source=Source())
         beliefs = None if live.stale else live.answer.beliefs
         remark = " Its bars are empty, since the beliefs were not ready." if live.stale else ""
-        return lambda: network_picture(network, beliefs, colours), remark
+        overlay = self.session.overlays.shown
+        return lambda: network_picture(network, beliefs, colours, overlay), remark

@@ -109,5 +109,6 @@ class Restructuring(Actions):
     def _merge(self) -> None:
         names = self.names
         self.session.edit_in_background(
-            "Merge nodes", lambda net, job: merge_nodes(net, names, job=job)
+            "Merge nodes",
+            lambda net, job: merge_nodes(net, names, job=job, notify=self.noticed.emit),
         )

@@ -6,11 +6,12 @@ from PySide6.QtCore import Qt
 
 from bneditor.drawing.arcs import ArcState, arc_shapes, straight_route
 from bneditor.drawing.cards import RADIUS, USUAL_SIZE, snapped
+from bneditor.drawing.overlaying import ring
 from bneditor.drawing.shapes import Box, Rectangle, Shape, Text
 from bneditor.model.edits import add_arc
 from bneditor.model.graph import cycle_closed_by
 from bneditor.ui.canvas.actions.building import Building
-from bneditor.ui.canvas.adornments import caption, ring
+from bneditor.ui.canvas.adornments import caption
 from bneditor.ui.canvas.gestures.gesture import Gesture, Touch
 from bneditor.ui.theme import theme
 

@@ -1,14 +1,16 @@
-"""The headers that run beside the table's rows: the parents' states, and the sums."""
+"""The headers that run beside the table's rows: the parents' states, sums and confidence."""
 
+import math
 from collections.abc import Iterator
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
+from bneditor.analysis.results import number
 from bneditor.editing.tables.numbers import short_text
 from bneditor.editing.tables.sheet import Sheet
-from bneditor.model.rows import Health, Origin, row_health
+from bneditor.model.rows import FEW_CASES, Health, Origin, row_health
 from bneditor.ui.table.grid.cells import CellView
 from bneditor.ui.table.grid.strip import Strip, Tile
 
@@ -93,6 +95,13 @@ class SumStrip(_LineStrip):
             tone = "muted"
             if sheet.node.definition.generator is not None and origin != Origin.GENERATED:
                 tone, tip = "accent", f"{tip} {_OVERRIDE}"
+            if (seen := sheet.seen[sheet.row(line)]) < FEW_CASES:
+                sign, tone = "ph.warning", "warning"
+                tip += (
+                    f" Little data: the cases for it came to {seen:.3g}."
+                    if seen
+                    else " No data had this row."
+                )
             if health != Health.SOUND:
                 tone = "warning" if health == Health.ROUNDED else "error"
                 sign = "ph.info" if health == Health.ROUNDED else "ph.warning-circle-fill"
@@ -107,5 +116,31 @@ class SumStrip(_LineStrip):
                 tone,
                 "error_soft" if tone == "error" else "window",
                 sign,
+                alignment=Qt.AlignmentFlag.AlignRight,
+            )
+
+
+class CasesStrip(_LineStrip):
+    """How many cases' worth each row is. After a click or a drag, the rows' number can be typed."""
+
+    typing_wanted = Signal()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.typing_wanted.emit()
+
+    def tiles_of(self, sheet: Sheet) -> Iterator[Tile]:
+        header, visible = self.sections(across=sheet.transposed)
+        for line, cases in zip(
+            visible, sheet.confidence[sheet.rows(visible)].tolist(), strict=True
+        ):
+            exact, lines = math.isnan(cases), range(line, line + 1)
+            tip = "The row counts as exact." if exact else f"The row is worth {cases:g} cases."
+            yield Tile(
+                self.box(header, lines),
+                "–" if exact else number(cases),
+                f"{tip} Click to type its confidence.",
+                lines,
+                "muted" if exact else "text",
+                "surface",
                 alignment=Qt.AlignmentFlag.AlignRight,
             )

@@ -117,16 +117,12 @@ class ParentStrip(_NameStrip):
         self.menu_wanted.emit(tile.covers.start, self.mapToGlobal(tile.rect.bottomLeft()))
 
 
-class SumTitle(Strip):
+class StripTitle(Strip):
+    def __init__(self, view: CellView, parent: QWidget, title: str, tip: str) -> None:
+        super().__init__(view, parent)
+        self._title, self._tip = title, tip
+
     def tiles_of(self, sheet: Sheet) -> Iterator[Tile]:
         side = Qt.AlignmentFlag.AlignLeft if sheet.transposed else Qt.AlignmentFlag.AlignRight
-        tip = "Each row's sum, and where its numbers came from"
-        yield Tile(
-            self.rect(),
-            "Sum" if self.width() > SIGN_WIDTH else "",
-            tip,
-            range(1),
-            "muted",
-            "window",
-            alignment=side,
-        )
+        title = self._title if self.width() > SIGN_WIDTH else ""
+        yield Tile(self.rect(), title, self._tip, range(1), "muted", "window", alignment=side)

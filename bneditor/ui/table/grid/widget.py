@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QScrollBar, QWidget
 
 from bneditor.editing.tables.sheet import Sheet
 from bneditor.ui.table.grid.cells import CellView
-from bneditor.ui.table.grid.line_strips import SIGN_WIDTH, ConditionStrip, SumStrip
+from bneditor.ui.table.grid.line_strips import SIGN_WIDTH, CasesStrip, ConditionStrip, SumStrip
 from bneditor.ui.table.grid.model import same_layout
-from bneditor.ui.table.grid.name_strips import ParentStrip, StateStrip, SumTitle
+from bneditor.ui.table.grid.name_strips import ParentStrip, StateStrip, StripTitle
 
 _FONT_SCALE = 0.92
 _PADDING = 14
@@ -28,7 +28,15 @@ class TableGrid(QWidget):
         self.parents = ParentStrip(self.view, self.conditions, self)
         self.states = StateStrip(self.view, self)
         self.sums = SumStrip(self.view, self)
-        self._sum_title = SumTitle(self.view, self)
+        self.cases = CasesStrip(self.view, self)
+        self.always_shows_cases = False
+        """Otherwise they are shown where a row has a confidence."""
+        self._sum_title = StripTitle(
+            self.view, self, "Sum", "Each row's sum, and where its numbers came from"
+        )
+        self._cases_title = StripTitle(
+            self.view, self, "Cases", "Confidence: how many cases' worth each row is"
+        )
         self._across = self._mirror(self.view.horizontalScrollBar())
         self._down = self._mirror(self.view.verticalScrollBar())
         for widget in (self, *self.findChildren(QWidget)):
@@ -43,8 +51,15 @@ class TableGrid(QWidget):
         before, (line, state) = self.sheet, self.view.current
         self.view.sheet_model.show(sheet)
         if sheet is not None:
+            with_cases = (
+                self.always_shows_cases or sheet.node.definition.rows.confidence is not None
+            )
+            had_cases = self.cases.isVisibleTo(self)
+            self.cases.setVisible(with_cases)
+            self._cases_title.setVisible(with_cases)
             if (
                 before is None
+                or with_cases != had_cases
                 or not same_layout(sheet, before)
                 or _headers(sheet) != _headers(before)
             ):
@@ -79,11 +94,18 @@ class TableGrid(QWidget):
     def _arrange(self, sheet: Sheet) -> None:
         row, bar = self.fontMetrics().height() + 6, self._down.sizeHint().width()
         narrowest, room = self._width_of(["0.0000"]) - 4, self.width() - bar
-        model = self.view.sheet_model
+        model, cases = self.view.sheet_model, QSize(0, 0)
+        if self.cases.isVisibleTo(self):
+            cases = QSize(0, row) if sheet.transposed else QSize(narrowest, 0)
+        room -= cases.width()
         if sheet.transposed:
             wanted = self._width_of(sheet.parents[-1].states if sheet.parents else [])
-            left = min(self._width_of([*sheet.node.parents, *sheet.node.states, "Sum"]), room // 3)
-            levels = _shared([row] * len(sheet.parents), self.height() - 2 * row - bar)
+            left = min(
+                self._width_of([*sheet.node.parents, *sheet.node.states, "Cases"]), room // 3
+            )
+            levels = _shared(
+                [row] * len(sheet.parents), self.height() - 2 * row - bar - cases.height()
+            )
             top, right, bottom = sum(levels), 0, row
         else:
             wanted, right = self._width_of(sheet.node.states), narrowest + 8
@@ -103,29 +125,35 @@ class TableGrid(QWidget):
         column = min(fitting, max(wanted, narrowest + 24)) if fitting >= narrowest else None
         column = column or max(narrowest, min(wanted, room // 3))
         full = QSize(column * model.columnCount(), row * model.rowCount())
-        height = self.height() - top - bottom - (bar if full.width() > room else 0)
+        height = self.height() - top - bottom - cases.height() - (bar if full.width() > room else 0)
         cells = QRect(left, top, min(full.width(), room), min(full.height(), height))
         self.view.horizontalHeader().setDefaultSectionSize(column)
         self.view.verticalHeader().setDefaultSectionSize(row)
         self.view.setGeometry(cells)
         self.view.updateGeometries()
-        self._place_strips(cells, QSize(right, bottom), transposed=sheet.transposed)
-        end = cells.adjusted(0, 0, right, bottom)
+        self._place_strips(cells, QSize(right, bottom), cases, transposed=sheet.transposed)
+        end = cells.adjusted(0, 0, right + cases.width(), bottom + cases.height())
         self._place_bar(self._down, QRect(end.right() + 1, top, bar, cells.height()))
         self._place_bar(self._across, QRect(left, end.bottom() + 1, cells.width(), bar))
 
-    def _place_strips(self, cells: QRect, sums: QSize, *, transposed: bool) -> None:
+    def _place_strips(self, cells: QRect, sums: QSize, cases: QSize, *, transposed: bool) -> None:
         above = QRect(cells.left(), 0, cells.width(), cells.top())
         beside = QRect(0, cells.top(), cells.left(), cells.height())
         self.parents.setGeometry(0, 0, cells.left(), cells.top())
         self.conditions.setGeometry(above if transposed else beside)
         self.states.setGeometry(beside if transposed else above)
-        if transposed:
-            self.sums.setGeometry(cells.left(), cells.bottom() + 1, cells.width(), sums.height())
-            self._sum_title.setGeometry(0, cells.bottom() + 1, cells.left(), sums.height())
-        else:
-            self.sums.setGeometry(cells.right() + 1, cells.top(), sums.width(), cells.height())
-            self._sum_title.setGeometry(cells.right() + 1, 0, sums.width(), cells.top())
+        at = cells.bottom() + 1 if transposed else cells.right() + 1
+        for strip, title, size in (
+            (self.sums, self._sum_title, sums),
+            (self.cases, self._cases_title, cases),
+        ):
+            if transposed:
+                strip.setGeometry(cells.left(), at, cells.width(), size.height())
+                title.setGeometry(0, at, cells.left(), size.height())
+            else:
+                strip.setGeometry(at, cells.top(), size.width(), cells.height())
+                title.setGeometry(at, 0, size.width(), cells.top())
+            at += size.height() if transposed else size.width()
 
     def _place_bar(self, bar: QScrollBar, rect: QRect) -> None:
         across = bar.orientation() == Qt.Orientation.Horizontal

@@ -1,0 +1,1 @@
+"""How sure the beliefs are, given how many cases' worth the rows are."""

@@ -1,0 +1,42 @@
+"""A row that is worth n cases is uncertain: it has the Dirichlet distribution n × its numbers."""
+
+import math
+from collections.abc import Container, Iterable
+
+import numpy as np
+
+from bneditor.errors import ModelError
+from bneditor.model.changes import Floats
+from bneditor.model.graph import reach
+from bneditor.model.network import Network
+
+
+def worth_of_rows(
+    network: Network, do: Container[str], otherwise: float | None
+) -> dict[str, Floats]:
+    """For each node with an uncertain row, every row's worth in cases. NaN means exact.
+
+    `otherwise` stands in where a row has no confidence. It leaves alone the rules that are
+    compiled in pieces, since those have no rows to vary.
+    """
+    if otherwise is not None and not 0 < otherwise < math.inf:
+        raise ModelError("A row must be worth more than 0 cases.")
+    worth = {}
+    for node in network.nodes:
+        definition = node.definition
+        if node.name in do or definition.pieces is not None:
+            continue
+        rows = definition.rows
+        if rows.confidence is not None or otherwise is not None:
+            given = rows.filled(rows.confidence)
+            cases = np.where(given > 0, given, otherwise or np.nan)
+            cases[np.count_nonzero(rows.values, axis=-1) < 2] = np.nan
+            if not np.isnan(cases).all():
+                worth[node.name] = cases.reshape(-1)
+    return worth
+
+
+def bearing_on(network: Network, names: Iterable[str]) -> Network:
+    """These nodes and their ancestors. No other table has a say in their beliefs."""
+    kept = reach(names, lambda name: network[name].parents)
+    return Network(tuple(node for node in network.nodes if node.name in kept))

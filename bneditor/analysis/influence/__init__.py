@@ -1,0 +1,1 @@
+"""How strong each arc is."""

@@ -1,0 +1,112 @@
+"""Three measures of how much a parent matters to its child."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal
+
+import numpy as np
+
+from bneditor.analysis.workbench import Workbench
+from bneditor.errors import ModelError, TooLarge
+from bneditor.job import Job
+from bneditor.model.changes import Floats
+from bneditor.model.findings import Evidence
+from bneditor.model.limits import table_fits
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+
+Measure = Literal["average", "largest"]
+Strengths = dict[tuple[str, str], float]
+"""By parent and child, the strongest first."""
+
+MOST_COMPARISONS = 10**10
+
+
+def arc_strengths(
+    network: Network, measure: Measure = "average", job: Job | None = None
+) -> Strengths:
+    """How much probability shifts between two rows that differ only in the parent's state.
+
+    That is their total variation distance, from 0 to 1: its average over all such pairs of rows,
+    or the largest. An arc into a table with an error, or one too large to hold, is left out.
+    """
+    if measure not in ("average", "largest"):
+        raise ModelError(f"The measure is “average” or “largest”, not “{measure}”.")
+    job, strengths = job or Job(), {}
+    for done, node in enumerate(network.nodes):
+        job.report("Comparing rows", done, len(network))
+        if node.parents and table_fits(node.definition.shape) and not node.definition.has_errors:
+            table = node.table / node.table.sum(axis=-1, keepdims=True)
+            for axis, parent in enumerate(node.parents):
+                rows = np.moveaxis(table, axis, 0).reshape(table.shape[axis], -1, table.shape[-1])
+                shift = _average_shift(rows) if measure == "average" else _largest_shift(rows, job)
+                strengths[parent, node.name] = min(shift, 1.0)
+    return _strongest_first(strengths)
+
+
+def arc_information(
+    model: Network | Workbench,
+    evidence: Evidence | None = None,
+    do: Mapping[str, str | float] | None = None,
+    job: Job | None = None,
+) -> Strengths:
+    """The mutual information between the two ends of each arc, given the findings, in bits."""
+    from bneditor.inference.case_engine import CaseEngine  # It loads numba.
+
+    bench, job, evidence = Workbench.of(model), job or Job(), evidence or {}
+    network = bench.network
+    cases = CaseEngine(network, do, bench.memory_limit) if do else bench.case_engine(network)
+    log_evidence, families = cases.families(evidence, job)
+    if log_evidence == -np.inf:
+        bench.engine.query(evidence, do, job=job)  # It raises, and names the findings that clash.
+    joints: dict[tuple[str, str], Floats] = {}
+    for node, family in zip(network.nodes, families, strict=False):
+        if node.definition.pieces is None:
+            joints.update(_pairs(node, family))
+        else:
+            for arc in ((parent, node.name) for parent in node.parents):
+                joints[arc] = bench.engine.joint(arc, evidence, do, job)
+    return _strongest_first(dict(zip(joints, _bits(list(joints.values())), strict=True)))
+
+
+def _average_shift(rows: Floats) -> float:
+    """In sorted order, each number is the larger of a known count of pairs: none is visited."""
+    count, contexts, _ = rows.shape
+    if count < 2:
+        return 0.0
+    gaps = np.diff(np.sort(rows, axis=0), axis=0).sum(axis=(1, 2))
+    below = np.arange(1, count)
+    return float(gaps @ (below * (count - below)) / (count * (count - 1) * contexts))
+
+
+def _largest_shift(rows: Floats, job: Job) -> float:
+    if len(rows) * rows.size > MOST_COMPARISONS:
+        raise TooLarge("A table has too many pairs of rows to search. Use the average instead.")
+    largest = 0.0
+    for state in range(1, len(rows)):
+        job.check()
+        largest = max(largest, float(abs(rows[:state] - rows[state]).sum(axis=-1).max()) / 2)
+    return largest
+
+
+def _pairs(node: Node, family: Floats) -> Iterator[tuple[tuple[str, str], Floats]]:
+    axes = range(family.ndim - 1)
+    for axis, parent in enumerate(node.parents):
+        yield (parent, node.name), family.sum(axis=tuple(other for other in axes if other != axis))
+
+
+def _bits(joints: list[Floats]) -> list[float]:
+    """All at once, since the tables are many and small."""
+    if not joints:
+        return []
+    both = np.concatenate(joints, axis=None)
+    rows = np.concatenate([j.sum(axis=1).repeat(j.shape[1]) for j in joints])
+    columns = np.concatenate([j.sum(axis=0, keepdims=True).repeat(len(j), 0) for j in joints], None)
+    possible, terms = both > 0, np.zeros_like(both)
+    both, rows, columns = both[possible], rows[possible], columns[possible]
+    terms[possible] = both * (np.log2(both / rows) - np.log2(columns))
+    bits = np.add.reduceat(terms, np.cumsum([0, *(j.size for j in joints[:-1])]))
+    return [each if each > 1e-13 else 0.0 for each in bits.tolist()]
+
+
+def _strongest_first(strengths: Strengths) -> Strengths:
+    return dict(sorted(strengths.items(), key=lambda arc: -arc[1]))

@@ -1,0 +1,1 @@
+"""Beliefs under several scenarios, side by side."""

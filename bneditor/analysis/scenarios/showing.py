@@ -1,0 +1,143 @@
+"""A comparison of scenarios as tables, sentences and marks on the canvas."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from bneditor.analysis.overlay import NodeMark, Overlay
+from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, percent, points
+from bneditor.analysis.scenarios.comparing import ScenarioComparison, compare_scenarios
+from bneditor.analysis.workbench import Workbench
+from bneditor.errors import ImpossibleEvidence
+from bneditor.job import Job
+from bneditor.model.node import Node
+from bneditor.model.numbers import percent_texts
+from bneditor.model.scenarios import Scenario
+
+MOST_STACKED = 8
+"""Stacked bars take a chart for each node."""
+NOTICEABLE = 0.0005
+"""A smaller difference gets no caption on the canvas."""
+_ROUNDING = 1e-12
+
+
+def scenarios_result(
+    bench: Workbench,
+    job: Job,
+    scenarios: Sequence[Scenario],
+    targets: Sequence[str] | None = None,
+    stacked: bool = False,
+    baseline: Scenario | None = None,
+) -> Result:
+    """With a `baseline`, the canvas shows how the beliefs now differ from that scenario's."""
+    network = bench.network
+    comparison = compare_scenarios(bench, scenarios, targets, job)
+    nodes = [network[name] for name in comparison.nodes]
+    # Where the selection chose the nodes, a click on a row must leave it alone.
+    clickable = targets is None
+    if stacked:
+        tables = [_stacked(comparison, node, clickable) for node in nodes[:MOST_STACKED]]
+    else:
+        tables = [_grouped(comparison, nodes, clickable)]
+    words = [_headline(comparison, nodes)]
+    words += [f"“{name}” is left out. {why}" for name, why in comparison.impossible.items()]
+    if stacked and len(nodes) > MOST_STACKED:
+        words.append(f"These are the first {MOST_STACKED} of {len(nodes):,} nodes.")
+    if comparison.beliefs and len(nodes) < len(network if targets is None else set(targets)):
+        words.append("Nodes whose beliefs an error withholds are left out.")
+    overlay = None if baseline is None else _differences(bench, job, baseline)
+    return Result("Scenarios", " ".join(words), tables, overlay)
+
+
+def _headline(comparison: ScenarioComparison, nodes: Sequence[Node]) -> str:
+    if len(comparison.beliefs) < 2 or not nodes:
+        return "There is nothing to compare."
+    spreads = np.ptp(comparison.table(nodes[0].name), axis=0).round(12)
+    if spreads.max() < _ROUNDING:
+        return "Apart from any nodes that they set, these scenarios give the same beliefs."
+    state = nodes[0].states[int(spreads.argmax())]
+    beliefs = {name: each[nodes[0].name][state] for name, each in comparison.beliefs.items()}
+    return f"{nodes[0].label} = {state} differs most: {_range_text(beliefs)}."
+
+
+def _range_text(beliefs: dict[str, float]) -> str:
+    low, high = min(beliefs, key=beliefs.__getitem__), max(beliefs, key=beliefs.__getitem__)
+    if beliefs[high] - beliefs[low] < _ROUNDING:
+        return f"{percent(beliefs[low])} in every scenario"
+    return f"from {percent(beliefs[low])} in “{low}” to {percent(beliefs[high])} in “{high}”"
+
+
+def _grouped(comparison: ScenarioComparison, nodes: Sequence[Node], clickable: bool) -> Table:
+    names = list(comparison.beliefs)
+
+    def rows(node: Node) -> Iterator[Row]:
+        for state, beliefs in zip(node.states, comparison.table(node.name).T.tolist(), strict=True):
+            label = f"{node.label} = {state}"
+            yield Row(
+                (node.name, state, *beliefs),
+                label,
+                " · ".join(map(percent, beliefs)) if len(beliefs) <= 2 else _span_text(beliefs),
+                [Bar(belief, series=series) for series, belief in enumerate(beliefs)],
+                f"{label}: {_listing(names, list(map(percent, beliefs)))}.",
+                (node.name,) * clickable,
+            )
+
+    columns = [Column("Node"), Column("State"), *(Column(name, Unit.PERCENT) for name in names)]
+    every = [row for node in nodes for row in rows(node)]
+    return Table("Beliefs", columns, every, names, grouped=True, span=(0, 1))
+
+
+def _span_text(beliefs: Sequence[float]) -> str:
+    return " to ".join(dict.fromkeys(map(percent, (min(beliefs), max(beliefs)))))
+
+
+def _listing(names: Sequence[str], figures: Sequence[str]) -> str:
+    return "; ".join(f"{figure} in “{name}”" for name, figure in zip(names, figures, strict=True))
+
+
+def _stacked(comparison: ScenarioComparison, node: Node, clickable: bool) -> Table:
+    rows = []
+    for name, beliefs in zip(comparison.beliefs, comparison.table(node.name).tolist(), strict=True):
+        ends, texts = list(accumulate(beliefs, initial=0.0)), percent_texts(beliefs)
+        best = int(np.argmax(beliefs))
+        quoted = 0 if len(beliefs) == 2 else best
+        rows.append(
+            Row(
+                (name, *beliefs),
+                name,
+                f"{node.states[quoted]} {texts[quoted]}",
+                [Bar(ends[state + 1], ends[state], state) for state in range(len(beliefs))],
+                f"In “{name}”, {node.label} is most likely {node.states[best]}, at {texts[best]}.",
+                (node.name,) * clickable,
+            )
+        )
+    columns = [Column("Scenario"), *(Column(state, Unit.PERCENT) for state in node.states)]
+    return Table(node.label, columns, rows, node.states, span=(0, 1))
+
+
+def _differences(bench: Workbench, job: Job, baseline: Scenario) -> Overlay | None:
+    network = bench.network
+    try:
+        then = bench.engine.query(baseline.findings, baseline.interventions, job=job)
+        now = bench.engine.query(network.findings, network.interventions, job=job)
+    except ImpossibleEvidence:
+        return None
+    marks = {
+        name: _mark(node, then.vector(name), now.vector(name))
+        for name, node in network.items()
+        if name not in then.withheld and name not in now.withheld
+    }
+    if baseline.says_the_same_as(network.entered):
+        return Overlay(f"This is “{baseline.name}”. Enter another scenario to see the differences.")
+    return Overlay(f"Against “{baseline.name}”: green is gained, red is lost.", marks)
+
+
+def _mark(node: Node, then: Sequence[float], now: Sequence[float]) -> NodeMark:
+    """The caption names the state that has moved most."""
+    moves = np.subtract(now, then)
+    state = int(abs(moves).round(12).argmax())
+    if abs(moves[state]) < NOTICEABLE:
+        return NodeMark()
+    caption = f"{node.states[state]} {points(float(moves[state]))}"
+    return NodeMark(caption=caption, baseline=tuple(then))

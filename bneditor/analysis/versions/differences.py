@@ -1,0 +1,216 @@
+"""Lists what was changed between two versions of a model, and which beliefs that moved."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from bneditor.analysis.versions.matching import renamed_nodes, renamed_states
+from bneditor.analysis.versions.tables import compare_tables
+from bneditor.analysis.workbench import Workbench
+from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
+from bneditor.job import Job
+from bneditor.model.edits import rename_node
+from bneditor.model.findings import Evidence
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.state_edits import rename_state
+from bneditor.teaching.wording import counted, listed
+
+LEAST_MOVE = 1e-9
+"""A belief that moves less is taken to differ by rounding alone."""
+
+_DETAILS = {
+    "title": "title",
+    "note": "note",
+    "role": "role",
+    "observing_cost": "cost of observing",
+    "repair_cost": "cost of repair",
+    "faults": "fault states",
+}
+_LOOKS = ("position", "colour", "display", "shows_table")
+
+
+class Kind(StrEnum):
+    NODE_ADDED = "node added"
+    NODE_REMOVED = "node removed"
+    RENAMED = "renamed"
+    STATES = "states"
+    ARC_ADDED = "arc added"
+    ARC_REMOVED = "arc removed"
+    ARC_REVERSED = "arc reversed"
+    NUMBERS = "numbers"
+    DETAILS = "details"
+    LAYOUT = "layout"
+
+
+@dataclass(frozen=True)
+class Difference:
+    kind: Kind
+    sentence: str
+    nodes: tuple[str, ...] = ()
+    """By their new names. For an arc, the parent and then the child."""
+    cell: tuple[int, ...] | None = None
+    """Of the numbers, the one that changed most, in the new table."""
+
+
+@dataclass(frozen=True)
+class MovedBelief:
+    node: str
+    state: str
+    old: float
+    new: float
+
+
+@dataclass(frozen=True)
+class VersionComparison:
+    differences: tuple[Difference, ...]
+    moved: tuple[MovedBelief, ...]
+    """Of the states that both versions have, the largest move first."""
+    caveat: str = ""
+    """Why some or all beliefs couldn't be compared."""
+
+
+def compare_versions(
+    old: Network,
+    new: Network | Workbench,
+    evidence: Evidence | None = None,
+    do: Mapping[str, str | float] | None = None,
+    job: Job | None = None,
+) -> VersionComparison:
+    """Nodes, states and rows are matched by name, in any order. Evidence uses the new names."""
+    bench, job = Workbench.of(new), job or Job()
+    new = bench.network
+    old, found = _under_new_names(old, new)
+    found += _structure(old, new)
+    for done, node in enumerate(new.nodes):
+        job.report("Comparing tables", done, len(new))
+        if node.name in old:
+            found += _within(old[node.name], node)
+    found += _the_rest(old, new)
+    found.sort(key=lambda each: list(Kind).index(each.kind))
+    if len(old) == len(new) and all(
+        name in old and old[name].definition == node.definition for name, node in new.items()
+    ):
+        return VersionComparison(tuple(found), ())
+    return VersionComparison(tuple(found), *_moved(old, bench, evidence, do, job))
+
+
+def _under_new_names(old: Network, new: Network) -> tuple[Network, list[Difference]]:
+    found = []
+    for was, now in list(renamed_nodes(old, new)):
+        old = rename_node(old, was, now)
+        found.append(Difference(Kind.RENAMED, f"“{was}” is now named “{now}”.", (now,)))
+    for name in [name for name in new if name in old]:
+        for was, now in renamed_states(old[name], new[name]):
+            old = rename_state(old, name, was, now)
+            sentence = f"The state “{was}” of “{name}” is now named “{now}”."
+            found.append(Difference(Kind.RENAMED, sentence, (name,)))
+    return old, found
+
+
+def _structure(old: Network, new: Network) -> Iterator[Difference]:
+    for name in (name for name in new if name not in old):
+        yield Difference(Kind.NODE_ADDED, f"“{name}” was added.", (name,))
+    for name in (name for name in old if name not in new):
+        yield Difference(Kind.NODE_REMOVED, f"“{name}” was removed.", (name,))
+    before, after = set(old.arcs()), set(new.arcs())
+    gained, lost = after - before, before - after
+    for arc in (arc for arc in new.arcs() if arc in gained):
+        if arc[::-1] in lost:
+            yield Difference(Kind.ARC_REVERSED, f"The arc now runs {' → '.join(arc)}.", arc)
+        else:
+            yield Difference(Kind.ARC_ADDED, f"The arc {' → '.join(arc)} was added.", arc)
+    for arc in (arc for arc in old.arcs() if arc in lost and arc[::-1] not in gained):
+        yield Difference(Kind.ARC_REMOVED, f"The arc {' → '.join(arc)} was removed.", arc)
+
+
+def _within(old: Node, new: Node) -> Iterator[Difference]:
+    name = new.name
+    if old.variable != new.variable:
+        yield Difference(Kind.STATES, f"“{name}” {_states_text(old, new)}.", (name,))
+    changed = [
+        word for field, word in _DETAILS.items() if getattr(old, field) != getattr(new, field)
+    ]
+    if old.definition != new.definition:
+        tables = compare_tables(old, new)
+        changed += tables.details
+        if tables.sentence:
+            yield Difference(Kind.NUMBERS, tables.sentence, (name,), tables.cell)
+    if changed:
+        yield Difference(Kind.DETAILS, f"The {listed(changed)} of “{name}” changed.", (name,))
+
+
+def _states_text(old: Node, new: Node) -> str:
+    gained = [f"“{state}”" for state in new.states if state not in old.states]
+    lost = [f"“{state}”" for state in old.states if state not in new.states]
+    words = [
+        f"{verb} {listed(each)}" for verb, each in (("gained", gained), ("lost", lost)) if each
+    ]
+    if not words and old.states != new.states:
+        return "has its states in another order"
+    return ", and ".join(words) or "has other bounds to its intervals"
+
+
+def _the_rest(old: Network, new: Network) -> Iterator[Difference]:
+    for field in ("name", "note", "expectations"):
+        if getattr(old, field) != getattr(new, field):
+            yield Difference(Kind.DETAILS, f"The network's {field} changed.")
+    before, after = ({each.name: each for each in version.scenarios} for version in (old, new))
+    for name in before | after:
+        if before.get(name) != after.get(name):
+            verb = "removed" if name not in after else "changed" if name in before else "added"
+            yield Difference(Kind.DETAILS, f"The scenario “{name}” was {verb}.")
+    restyled = sum(name in old and _looks_differ(old[name], node) for name, node in new.items())
+    if restyled:
+        yield Difference(Kind.LAYOUT, f"The place or look of {counted(restyled, 'card')} changed.")
+    if old.annotations != new.annotations:
+        yield Difference(Kind.LAYOUT, "The notes or frames on the canvas changed.")
+
+
+def _looks_differ(old: Node, new: Node) -> bool:
+    """A card that had no place has not moved."""
+    looks = _LOOKS[old.position is None or new.position is None :]
+    return any(getattr(old, field) != getattr(new, field) for field in looks)
+
+
+def _moved(
+    old: Network,
+    bench: Workbench,
+    evidence: Evidence | None,
+    do: Mapping[str, str | float] | None,
+    job: Job,
+) -> tuple[tuple[MovedBelief, ...], str]:
+    version = "new"
+    try:
+        now = bench.engine.query(evidence, do, job=job)
+        version = "old"
+        then = Workbench(old, bench.memory_limit).engine.query(
+            _fitted(evidence, old, bench.network), do, job=job
+        )
+    except (ImpossibleEvidence, ModelError, TooLarge) as error:
+        return (), f"The beliefs weren't compared. In the {version} version: {error}"
+    shared = [name for name in now if name in then]
+    sound = [name for name in shared if name not in now.withheld and name not in then.withheld]
+    moved = []
+    for name in sound:
+        before = then[name]
+        moved += [
+            MovedBelief(name, state, before[state], belief)
+            for state, belief in now[name].items()
+            if state in before and abs(belief - before[state]) >= LEAST_MOVE
+        ]
+    moved.sort(key=lambda each: -round(abs(each.new - each.old), 12))
+    caveat = "Beliefs that an error withholds weren't compared." * (len(sound) < len(shared))
+    return tuple(moved), caveat
+
+
+def _fitted(evidence: Evidence | None, old: Network, new: Network) -> Evidence:
+    """Likelihoods go by position, so they are put in the old version's order of states."""
+    fitted = dict(evidence or {})
+    for name, finding in fitted.items():
+        if np.ndim(finding) and old[name].states != new[name].states:
+            places = [new[name].variable.index(state) for state in old[name].states]
+            fitted[name] = np.take(finding, places).tolist()
+    return fitted

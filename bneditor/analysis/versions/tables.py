@@ -1,0 +1,93 @@
+"""Compares two versions of a node's table, row for row by the names of the states."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bneditor.editing.families import spread
+from bneditor.editing.tables.numbers import short_text
+from bneditor.model.changes import Family
+from bneditor.model.limits import table_fits
+from bneditor.model.node import Node
+from bneditor.model.rows import Rows
+from bneditor.model.variable import Variable
+from bneditor.teaching.wording import counted
+
+_ROUNDING = 1e-12
+
+
+class TableDifference(NamedTuple):
+    details: list[str]
+    """What changed besides the numbers."""
+    sentence: str = ""
+    """Empty if the numbers are the same."""
+    cell: tuple[int, ...] | None = None
+
+
+def compare_tables(old: Node, new: Node) -> TableDifference:
+    """A parent that only one version has is taken to have no effect in the other."""
+    details = ["rule"] * (old.definition.generator != new.definition.generator)
+    family = _common_family(old, new)
+    if family is None:
+        same = not details and old.definition.stored == new.definition.stored
+        sentence = f"The tables of “{new.name}” are too large or unlike to compare by rows."
+        return TableDifference(details, "" if same else sentence)
+    before, after = _over(old, family), _over(new, family)
+    for field in ("confidence", "locks"):
+        if not _same(getattr(before, field), getattr(after, field)):
+            details.append(field)
+    with np.errstate(invalid="ignore"):
+        gaps = np.nan_to_num(abs(after.values - before.values), nan=np.inf)
+    gaps[(after.values == before.values) | (np.isnan(after.values) & np.isnan(before.values))] = 0
+    changed = (gaps > _ROUNDING).any(axis=-1)
+    if not changed.any():
+        return TableDifference(details)
+    worst = np.unravel_index(np.minimum(gaps, 1e9).round(12).argmax(), gaps.shape)
+    states = {axis.name: axis.states[index] for axis, index in zip(family, worst, strict=True)}
+    given = ", ".join(f"{axis.name} = {states[axis.name]}" for axis in family[:-1])
+    was, now = _texts(float(before.values[worst]), float(after.values[worst]))
+    sentence = (
+        f"In “{new.name}”, {np.count_nonzero(changed):,} of {counted(changed.size, 'row')} "
+        f"changed. Most of all, P({states[new.name]}{' | ' * bool(given)}{given}) went from "
+        f"{was} to {now}."
+    )
+    cell = tuple(axis.index(states[axis.name]) for axis in new.definition.family)
+    return TableDifference(details, sentence, cell)
+
+
+def _common_family(old: Node, new: Node) -> Family | None:
+    """The parents of both, then the node, each with the states that both versions have."""
+    before, after = ({axis.name: axis for axis in n.definition.family} for n in (old, new))
+    axes = []
+    for name in dict.fromkeys((*new.parents, *old.parents, new.name)):
+        known = [version[name].states for version in (after, before) if name in version]
+        others = set(known[-1])
+        if not (states := tuple(state for state in known[0] if state in others)):
+            return None
+        axes.append(Variable(name, states))
+    shapes = [len(axis.states) for axis in axes], old.definition.shape, new.definition.shape
+    looped = new.name in (*new.parents, *old.parents)
+    return tuple(axes) if all(map(table_fits, shapes)) and not looped else None
+
+
+def _over(node: Node, family: Family) -> Rows:
+    common = {axis.name: axis.states for axis in family}
+    places = [list(map(axis.index, common[axis.name])) for axis in node.definition.family]
+
+    def kept(array: NDArray[Any]) -> NDArray[Any]:
+        return array[np.ix_(*places[: array.ndim])]
+
+    return spread(node.definition.rows.rearranged(kept), node.parents, family[:-1])
+
+
+def _same(ours: NDArray[Any] | None, theirs: NDArray[Any] | None) -> bool:
+    if ours is None or theirs is None:
+        return ours is theirs
+    return np.array_equal(ours, theirs, equal_nan=True)
+
+
+def _texts(was: float, now: float) -> tuple[str, str]:
+    """With all their digits, if the short forms would look alike."""
+    texts = short_text(was) or "nothing", short_text(now) or "nothing"
+    return texts if texts[0] != texts[1] else (repr(was), repr(now))

@@ -1,0 +1,1 @@
+"""A model written up for people who do not have the editor."""

@@ -1,0 +1,143 @@
+"""What a report says, in blocks that a page break had better not split."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bneditor.analysis.scenarios.comparing import compare_scenarios
+from bneditor.analysis.workbench import Workbench
+from bneditor.drawing.network_picture import network_picture
+from bneditor.drawing.report.markup import cell, figure, heading, paragraph, table
+from bneditor.drawing.report.nodes import node_entry
+from bneditor.drawing.shapes import Picture
+from bneditor.editing.checker import check
+from bneditor.editing.expectations import describe_expectation
+from bneditor.editing.problems import Severity
+from bneditor.editing.verdicts import judge_expectations
+from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
+from bneditor.inference.beliefs import Beliefs
+from bneditor.job import Job
+from bneditor.model.network import Network
+from bneditor.model.numbers import percent_texts
+from bneditor.model.scenario_edits import describe_scenario
+from bneditor.teaching.wording import counted
+
+MOST_NODES = 20_000
+MOST_PROBLEMS = 200
+MOST_COMPARED = 30
+"""Nodes, in the table of scenarios."""
+SCENARIOS_ACROSS = 6
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    opening: str
+    picture: Picture
+    sections: dict[str, list[str]]
+    """Blocks of HTML, by title. The first of each has the heading."""
+
+
+def report_of(model: Network | Workbench, title: str = "", job: Job | None = None) -> Report:
+    """The beliefs are those under the findings and interventions that the network holds."""
+    bench, job = Workbench.of(model), job or Job()
+    network = bench.network
+    if len(network) > MOST_NODES:
+        raise TooLarge(f"A report can't list more than {MOST_NODES:,} nodes.")
+    title = title or network.name or "Bayesian network"
+    prior, now, remark = _beliefs(bench, job)
+    columns = {"Prior": prior, "Given the findings": None if now is prior else now}
+    beliefs = {words: each for words, each in columns.items() if each is not None}
+    entries = []
+    for done, node in enumerate(network.nodes):
+        job.report("Writing the report", done, len(network))
+        entries.append(node_entry(network, node, beliefs))
+    bodies = {
+        "Checks": [_problems(network, prior, job)],
+        "Expectations": list(_expectations(network, job)),
+        "Scenarios": list(_scenarios(bench, job)),
+        "Nodes": entries,
+    }
+    sections = {
+        name: [heading(2, name, name.lower()) + blocks[0], *blocks[1:]]
+        for name, blocks in bodies.items()
+        if blocks
+    }
+    job.report("Drawing the network")
+    arcs = sum(len(node.parents) for node in network.nodes)
+    size = f"{counted(len(network), 'node')} and {counted(arcs, 'arc')}. {remark}"
+    opening = heading(1, title, "top") + paragraph(network.note) + paragraph(size, "muted")
+    return Report(title, opening, network_picture(network, now), sections)
+
+
+def _beliefs(bench: Workbench, job: Job) -> tuple[Beliefs | None, Beliefs | None, str]:
+    network, prior = bench.network, None
+    entered = describe_scenario(network, network.entered)
+    try:
+        prior = bench.engine.query(job=job)
+        if not entered:
+            return prior, prior, "The beliefs are exact, with no findings entered."
+        now = bench.engine.query(network.findings, network.interventions, job=job)
+    except (ImpossibleEvidence, ModelError, TooLarge) as error:
+        return prior, None, f"The picture shows no beliefs. {error}"
+    return prior, now, f"The beliefs are exact, given {entered}."
+
+
+def _problems(network: Network, prior: Beliefs | None, job: Job) -> str:
+    problems = check(network, prior, job)
+    if not problems:
+        return paragraph("The checker found nothing.", "success")
+    errors = sum(each.severity == Severity.ERROR for each in problems)
+    notes = len(problems) - errors
+    counts = f"The checker found {counted(errors, 'error')} and {counted(notes, 'note')}."
+    if len(problems) > MOST_PROBLEMS:
+        counts += f" These are the first {MOST_PROBLEMS}."
+    rows = (
+        (
+            cell(each.severity.capitalize(), "error" * (each.severity == Severity.ERROR)),
+            cell(each.message),
+        )
+        for each in problems[:MOST_PROBLEMS]
+    )
+    return paragraph(counts) + table(("Kind", "Problem"), rows)
+
+
+def _expectations(network: Network, job: Job) -> Iterator[str]:
+    rows = [
+        (
+            cell("Met", "success") if holds else cell("Not met", "error"),
+            cell(describe_expectation(expectation, network)),
+            cell(detail),
+        )
+        for expectation, holds, detail in judge_expectations(network, job)
+    ]
+    if rows:
+        yield table(("Verdict", "Expectation", "The model"), rows)
+
+
+def _scenarios(bench: Workbench, job: Job) -> Iterator[str]:
+    network = bench.network
+    if not network.scenarios:
+        return
+    described = ((each.name, describe_scenario(network, each)) for each in network.scenarios)
+    yield table(
+        ("Scenario", "Entered"), ((cell(n), cell(text or "Nothing")) for n, text in described)
+    )
+    try:
+        comparison = compare_scenarios(bench, job=job)
+    except (ModelError, TooLarge) as error:
+        yield paragraph(f"They weren't compared. {error}", "error")
+        return
+    for name, why in comparison.impossible.items():
+        yield paragraph(f"“{name}” has no beliefs. {why}", "error")
+    if len(comparison.nodes) > MOST_COMPARED:
+        yield paragraph(f"These are the {MOST_COMPARED} nodes that differ most.", "muted")
+    names = list(comparison.beliefs)
+    for first in range(0, len(names), SCENARIOS_ACROSS):
+        across = names[first : first + SCENARIOS_ACROSS]
+        rows: list[tuple[str, ...]] = []
+        for node in (network[name] for name in comparison.nodes[:MOST_COMPARED]):
+            shares = [comparison.beliefs[name].vector(node.name) for name in across]
+            labels = [cell(node.label), *[cell("")] * (len(node.states) - 1)]
+            figures = [map(figure, percent_texts(each), each) for each in shares]
+            rows += zip(labels, map(cell, node.states), *figures, strict=True)
+        yield table(("Node", "State", *across), rows)

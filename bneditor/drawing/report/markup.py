@@ -1,0 +1,61 @@
+"""The little HTML that a report needs. Qt lays out the same markup for a PDF."""
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+
+from bneditor.drawing.colours import LIGHT
+from bneditor.drawing.shapes import mix
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
+
+STYLE = f"""
+h1 {{ font-size: 26px; margin: 0 0 6px 0; }}
+h2 {{ font-size: 19px; margin: 26px 0 8px 0; }}
+h3 {{ font-size: 15px; margin: 20px 0 2px 0; }}
+p {{ margin: 4px 0; }}
+table {{ border-collapse: collapse; margin: 8px 0 2px 0; }}
+th, td {{ border: 1px solid {LIGHT.border}; padding: 2px 7px; }}
+th {{ background-color: {LIGHT.track}; font-weight: 600; }}
+a {{ color: {LIGHT.accent}; text-decoration: none; }}
+.muted {{ color: {LIGHT.muted}; }}
+.error {{ color: {LIGHT.error}; }}
+.success {{ color: {LIGHT.success}; }}
+"""
+
+
+def escaped(text: str) -> str:
+    return html.escape(_UNPRINTABLE.sub("\ufffd", text)).replace("\n", "<br>")
+
+
+def heading(level: int, text: str, anchor: str) -> str:
+    return f'<h{level} id="{anchor}">{escaped(text)}</h{level}>'
+
+
+def paragraph(text: str, look: str = "") -> str:
+    return f"<p{_class(look)}>{escaped(text)}</p>" if text else ""
+
+
+def link(text: str, anchor: str) -> str:
+    return f'<a href="#{anchor}">{escaped(text)}</a>'
+
+
+def cell(text: str, look: str = "") -> str:
+    return f"<td{_class(look)}>{escaped(text)}</td>"
+
+
+def figure(text: str, share: float = 0.0) -> str:
+    """A cell for a number, shaded by its `share` of 1."""
+    shade = f' bgcolor="{mix(LIGHT.surface, LIGHT.bar, 0.8 * share)}"' if 0.01 < share <= 1 else ""
+    return f'<td align="right"{shade}>{escaped(text)}</td>'
+
+
+def table(titles: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+    """`rows` hold cells."""
+    head = "".join(f'<th align="left">{escaped(title)}</th>' for title in titles)
+    body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in rows)
+    return f"<table><thead><tr>{head}</tr></thead>\n{body}</table>"
+
+
+def _class(look: str) -> str:
+    return f' class="{look}"' if look else ""

@@ -1,0 +1,112 @@
+"""A node's entry in a report: what it is, its beliefs, and its table or a summary of that."""
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import product
+
+import numpy as np
+
+from bneditor.analysis.results import number
+from bneditor.drawing.report.markup import cell, figure, heading, link, paragraph, table
+from bneditor.editing.tables.numbers import short_text
+from bneditor.inference.beliefs import Beliefs
+from bneditor.model.generators import Formula
+from bneditor.model.limits import table_fits
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.numbers import percent_texts
+from bneditor.model.rows import Origin
+from bneditor.teaching.wording import counted, listed
+
+MOST_ROWS, MOST_COLUMNS = 36, 12
+"""A larger table is summarised. Parents count as columns."""
+MOST_STATES = 100
+MOST_LINKS = 40
+
+
+def node_anchor(network: Network, name: str) -> str:
+    return f"node-{network.index[name] + 1}"
+
+
+def node_entry(network: Network, node: Node, beliefs: Mapping[str, Beliefs]) -> str:
+    """`beliefs` are by the titles of their columns."""
+    *parents, states = node.definition.shape
+    whole = math.prod(parents) <= MOST_ROWS and len(parents) + states <= MOST_COLUMNS
+    title = node.name if node.label == node.name else f"{node.label} ({node.name})"
+    parts = [
+        heading(3, title, node_anchor(network, node.name)),
+        paragraph(node.note),
+        _relatives(network, node),
+        paragraph(" ".join(_facts(node)), "muted"),
+        _states(node, beliefs, summarising=not whole),
+        _table(node) if whole else paragraph(_summary(node), "muted"),
+    ]
+    return "\n".join(part for part in parts if part)
+
+
+def _relatives(network: Network, node: Node) -> str:
+    lists = []
+    for title, names in (("Parents", node.parents), ("Children", network.children[node.name])):
+        links = [link(network[n].label, node_anchor(network, n)) for n in names[:MOST_LINKS]]
+        links += [f"and {len(names) - MOST_LINKS:,} more"] * (len(names) > MOST_LINKS)
+        lists += [f"{title}: {', '.join(links)}."] * bool(links)
+    return f'<p class="muted">{" ".join(lists)}</p>' if lists else ""
+
+
+def _facts(node: Node) -> Iterator[str]:
+    rule, stored = node.definition.generator, node.definition.stored
+    if node.role:
+        yield f"Role: {node.role}."
+    if bounds := node.variable.bounds:
+        yield f"Numeric, from {bounds[0]:g} to {bounds[-1]:g}."
+    for title, cost in (("observing", node.observing_cost), ("repair", node.repair_cost)):
+        if cost is not None:
+            yield f"Cost of {title}: {cost:g}."
+    if node.faults:
+        yield f"At fault when {listed(node.faults)}."
+    if rule is not None:
+        yield f"Formula: {rule.text}" if isinstance(rule, Formula) else f"Rule: {rule.kind}."
+        if stored is not None and (kept := np.count_nonzero(stored.origins != Origin.GENERATED)):
+            yield f"Overridden in {counted(int(kept), 'row')}."
+    if stored is not None and stored.sparse.any():
+        yield f"Learning had little or no data for {counted(int(stored.sparse.sum()), 'row')}."
+
+
+def _states(node: Node, beliefs: Mapping[str, Beliefs], summarising: bool) -> str:
+    columns = {"State": [cell(state) for state in node.states]}
+    for title, each in beliefs.items():
+        if node.name not in each.withheld:
+            shares = each.vector(node.name)
+            columns[title] = list(map(figure, percent_texts(shares), shares))
+    if summarising and table_fits(node.definition.shape):
+        rows = node.table.reshape(-1, len(node.states))
+        ends = {"Lowest in the table": np.fmin.reduce(rows), "Highest": np.fmax.reduce(rows)}
+        for title, values in ({"Table": rows[0]} if len(rows) == 1 else ends).items():
+            columns[title] = [figure(short_text(value)) for value in values.tolist()]
+    listing = table(list(columns), list(zip(*columns.values(), strict=True))[:MOST_STATES])
+    more = len(node.states) - MOST_STATES
+    return listing + paragraph(f"And {counted(more, 'more state')}." * (more > 0), "muted")
+
+
+def _summary(node: Node) -> str:
+    rows = math.prod(node.definition.shape[:-1])
+    if rows == 1:
+        return ""
+    return (
+        f"Its table has {counted(rows, 'row')} of {len(node.states):,} states: too large to list."
+    )
+
+
+def _table(node: Node) -> str:
+    rows, parents = node.definition.rows, node.definition.family[:-1]
+    values = rows.values.reshape(-1, len(node.states)).tolist()
+    lines = [
+        [*map(cell, given), *(figure(short_text(value), value) for value in row)]
+        for given, row in zip(product(*(each.states for each in parents)), values, strict=True)
+    ]
+    titles = [*node.parents, *(f"P({state})" for state in node.states)]
+    if rows.confidence is not None:
+        titles.append("Cases' worth")
+        for line, cases in zip(lines, rows.confidence.ravel().tolist(), strict=True):
+            line.append(figure("" if math.isnan(cases) else number(cases)))
+    return table(titles, lines)

@@ -1,0 +1,47 @@
+"""A report as one HTML file, which holds no script and fetches nothing."""
+
+from bneditor.analysis.workbench import Workbench
+from bneditor.drawing.colours import LIGHT
+from bneditor.drawing.report.contents import Report, report_of
+from bneditor.drawing.report.markup import STYLE, escaped, link
+from bneditor.drawing.svg import to_svg
+from bneditor.drawing.text import FONT_FAMILIES
+from bneditor.job import Job
+from bneditor.model.network import Network
+
+_WIDTH = 960
+_SCREEN_STYLE = f"""
+body {{ font: 14px/1.45 {", ".join(f"'{name}'" for name in FONT_FAMILIES)}, sans-serif;
+  color: {LIGHT.text}; background: {LIGHT.surface}; max-width: {_WIDTH}px; margin: 32px auto;
+  padding: 0 16px; overflow-wrap: break-word; font-variant-numeric: tabular-nums; }}
+nav a {{ margin-right: 16px; }}
+h2 {{ border-bottom: 1px solid {LIGHT.border}; }}
+section {{ overflow-x: auto; break-inside: avoid; }}
+figure {{ margin: 12px 0; overflow: auto; background: {LIGHT.canvas}; border-radius: 8px; }}
+svg {{ display: block; margin: auto; max-width: 100%; height: auto; }}
+#actual:checked ~ figure {{ max-height: 85vh; }}
+#actual:checked ~ figure svg {{ max-width: none; }}
+@media print {{ nav, input, label {{ display: none; }} }}
+"""
+
+
+def report_html(model: Network | Workbench, title: str = "", job: Job | None = None) -> str:
+    """The picture, the checker's list, expectations, scenarios, and the nodes with their tables."""
+    return to_html(report_of(model, title, job))
+
+
+def to_html(report: Report) -> str:
+    zoom = '<input type="checkbox" id="actual"> <label for="actual">Actual size</label>'
+    lines = [
+        '<!DOCTYPE html>\n<html lang="en-GB">\n<head>\n<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>{escaped(' '.join(report.title.split()))}</title>",
+        f"<style>{STYLE}{_SCREEN_STYLE}</style>\n</head>\n<body>",
+        report.opening,
+        f"<nav><p>{''.join(link(name, name.lower()) for name in report.sections)}</p></nav>",
+        zoom * (report.picture.box.width > _WIDTH),
+        f"<figure>{to_svg(report.picture)}</figure>",
+        *(f"<section>{block}</section>" for blocks in report.sections.values() for block in blocks),
+        "</body>\n</html>\n",
+    ]
+    return "\n".join(lines)

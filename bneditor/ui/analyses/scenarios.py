@@ -1,0 +1,64 @@
+"""Scenarios side by side, and as differences on the canvas."""
+
+from functools import partial
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from bneditor.analysis.scenarios.comparing import on_offer
+from bneditor.analysis.scenarios.showing import scenarios_result
+from bneditor.ui.analyses.options import Option
+from bneditor.ui.analyses.page import Ask, Question
+from bneditor.ui.plain_text import plain_menu_text
+from bneditor.ui.session import Session
+from bneditor.ui.widgets import row
+
+
+class CompareScenarios(Question):
+    title = "Compare scenarios"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._left_out: set[str] = set()
+        self.which, self.menu = QPushButton(), QMenu(self)
+        self.which.setToolTip("The scenarios to compare")
+        self.which.setMenu(self.menu)
+        self.menu.aboutToShow.connect(self._list)
+        self.nodes = Option("Nodes", {"All nodes": False, "Selected": True}, self.follow)
+        self.bars = Option("Bars", {"Grouped": False, "Stacked": True}, self.follow)
+        self.baseline = Option("Differences on the canvas", {}, self.follow)
+        self.controls.addLayout(row(self.which, self.nodes, self.bars, spacing=4))
+        self.controls.addWidget(self.baseline)
+
+    def ask(self) -> Ask | str:
+        network = self.session.network
+        offered = on_offer(network)
+        chosen = [each for each in offered if each.name not in self._left_out]
+        self.which.setText(f"{len(chosen)} of {len(offered)}")
+        baselines = {f"Canvas: against {each.name}": place for place, each in enumerate(offered)}
+        self.baseline.offer({"Canvas: no differences": None, **baselines})
+        if len(offered) < 2:
+            return "Enter some findings, and save them as a scenario. Then enter others."
+        if len(chosen) < 2:
+            return "Tick at least two scenarios."
+        targets = (
+            [node.name for node in self.session.selected] if self.nodes.currentData() else None
+        )
+        if targets == []:
+            return "Select the nodes to compare."
+        place = self.baseline.currentData()
+        baseline = None if place is None else offered[place]
+        return Ask(scenarios_result, chosen, targets, self.bars.currentData(), baseline)
+
+    @Slot()
+    def _list(self) -> None:
+        self.menu.clear()
+        for scenario in on_offer(self.session.network):
+            action = self.menu.addAction(plain_menu_text(scenario.name))
+            action.setCheckable(True)
+            action.setChecked(scenario.name not in self._left_out)
+            action.triggered.connect(partial(self._toggle, scenario.name))
+
+    def _toggle(self, name: str, _ticked: bool = False) -> None:
+        self._left_out ^= {name}
+        self.follow()
