@@ -24,7 +24,12 @@ COMMANDS = {
     "intervals": "give credible intervals for a belief, and the rows most worth refining",
     "diff": "compare two versions of a network",
     "report": "write a report, as HTML or PDF",
+    "validate": "cross-validate the prediction of one column from the others",
     "convert": "save a network in another format",
+    "learn": "learn a network, or its tables, from a table of cases",
+    "predict": "score a table of cases",
+    "complete": "fill the gaps in a table of cases",
+    "sample": "draw cases from a network",
 }
 
 FAILED, INTERRUPTED = 1, 130

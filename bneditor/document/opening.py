@@ -41,4 +41,4 @@ def open_document(path: Path, job: Job) -> Document:
 
 
 def is_example(path: Path) -> bool:
-    return any(example.path.resolve() == path.resolve() for example in examples())
+    return path.resolve().parent == examples()[0].path.resolve().parent

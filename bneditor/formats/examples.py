@@ -18,6 +18,12 @@ class Example(NamedTuple):
     def path(self) -> Path:
         return Path(str(files("bneditor.resources") / "examples" / f"{self.name}.bif"))
 
+    @property
+    def cases(self) -> Path | None:
+        """The table of cases that goes with it, if one does."""
+        table = self.path.with_suffix(".csv")
+        return table if table.exists() else None
+
 
 _IN_TEACHING_ORDER = (
     Example("pregnancy", "Pregnancy and heat", "Two nodes: reasoning from a sign to its cause"),
@@ -32,6 +38,7 @@ _IN_TEACHING_ORDER = (
     Example("mastitis", "Mastitis detection", "Sensors that can mislead"),
     Example("three-doors", "The three doors", "Why it pays to change your mind"),
     Example("naive-bayes", "Naive Bayes", "A spam filter that adds up clues"),
+    Example("tastes", "Viewers' tastes", "A hidden class, learned from ratings"),
     Example("copier", "Copier", "Troubleshooting: what to try next, at what cost"),
     Example("retrieval", "Retrieval by example", "Stored items, ranked by a query's features"),
 )

@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bneditor.errors import FileError, ModelError
+from bneditor.errors import ModelError
 from bneditor.formats.cases.reading import CaseSource, read_cases, stream_cases
 from bneditor.formats.cases.table import MISSING, Cases, Column
-from bneditor.formats.cases.writing import number_column, write_stream
+from bneditor.formats.cases.writing import number_column, require_other_file, write_stream
 from bneditor.job import Job
 from bneditor.learning.cases.choices import Choices
 from bneditor.learning.cases.matching import nodes_of
@@ -63,31 +62,34 @@ def predict(
 
 def predict_file(
     network: Network,
-    source: str | PathLike[str],
+    source: CaseSource,
     destination: str | PathLike[str],
     targets: Sequence[str] | str,
     job: Job | None = None,
-    *,
-    reading: dict[str, Any] | None = None,
     **choices: Any,
 ) -> Scored:
-    """Copy a file of any length, adding columns for the targets. `reading` is for `read_cases`."""
+    """Save the cases with columns added for the targets. A file of any length is streamed.
+
+    `source` may also be what `stream_cases` returns.
+    """
     job = job or Job()
-    if Path(destination).exists() and Path(source).exists() and Path(destination).samefile(source):
-        raise FileError("The scores would replace the cases. Give their file another name.")
+    if isinstance(source, str | PathLike):
+        require_other_file(source, destination)
+        source = stream_cases(source, job=job)
+    tables = source if isinstance(source, Iterator) else [read_cases(source)]
     targets = [targets] if isinstance(targets, str) else list(dict.fromkeys(targets))
     scorer, rows = _Scorer(network, targets, Choices(**choices)), 0
     notices: dict[str, None] = {}
 
     def parts() -> Iterator[Cases]:
         nonlocal rows
-        for part in stream_cases(source, job=job, **(reading or {})):
+        for part in tables:
             predictions = scorer.score(part, job)
             rows += len(part)
             notices.update(dict.fromkeys(predictions[0].notices))
             added = [column for each in predictions for column in each.columns()]
             named = [replace(column, name=unused_name(column.name, part)) for column in added]
-            yield Cases((*part.columns, *named))
+            yield Cases((*part.columns, *named), part.counts)
 
     write_stream(parts(), destination)
     return Scored(rows, tuple(notices))

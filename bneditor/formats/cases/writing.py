@@ -47,6 +47,11 @@ def write_stream(parts: Iterable[Cases], path: str | PathLike[str]) -> None:
     write_atomically(path, _pieces(parts, separator))
 
 
+def require_other_file(source: str | PathLike[str], destination: str | PathLike[str]) -> None:
+    if Path(destination).exists() and Path(source).exists() and Path(destination).samefile(source):
+        raise FileError("The result would replace the cases that it comes from. Give another name.")
+
+
 def number_column(name: str, numbers: Floats) -> Column:
     """Each number as the shortest text that reads back the same. NaN is missing."""
     distinct, codes = np.unique(numbers, return_inverse=True)

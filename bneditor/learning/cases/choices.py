@@ -1,7 +1,7 @@
 """What the user says about a table, where the guesses won't do."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 MISSING_MARKS = ("?", "*", "N/A", "#N/A", "NaN", "NULL")
 DOUBTFUL_MARKS = ("NA", "-", "–", ".")
@@ -13,7 +13,7 @@ class Choices:
     """Columns go by their names in the table."""
 
     missing: Sequence[str] = MISSING_MARKS
-    """What stands for a gap, besides an empty cell, in any letter case. A node's state never does."""
+    """What means a gap, as an empty cell does, in any letter case. A node's state never does."""
     decimal: str | None = None
     """The decimal mark, for numbers that don't show it."""
     counts: str | None = None
@@ -33,16 +33,16 @@ class Choices:
             given = getattr(self, name)
             object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
 
-    def about(self, column: str) -> "Choices":
-        """Only what bears on the values of one column."""
-        return Choices(
-            self.missing,
-            self.decimal,
-            column if self.counts == column else None,
-            leave_out=[column] * (column in self.leave_out),
-            keep=[column] * (column in self.keep),
-            cut={column: self.cut[column]} if column in self.cut else {},
-            states={column: self.states[column]} if column in self.states else {},
+    def among(self, columns: Collection[str]) -> "Choices":
+        """Without what is said of other columns."""
+        return replace(
+            self,
+            counts=self.counts if self.counts in columns else None,
+            nodes={name: self.nodes[name] for name in columns if name in self.nodes},
+            leave_out=[name for name in columns if name in self.leave_out],
+            keep=[name for name in columns if name in self.keep],
+            cut={name: self.cut[name] for name in columns if name in self.cut},
+            states={name: self.states[name] for name in columns if name in self.states},
         )
 
     def columns_named(self) -> list[str]:

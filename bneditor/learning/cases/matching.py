@@ -30,16 +30,20 @@ class Matching:
     questions: tuple[Question, ...]
 
     @cached_property
-    def unknown(self) -> FileError | None:
-        """About the first value that has no meaning, if there is one."""
-        found = [
+    def first_unknown(self) -> tuple[int, int] | None:
+        """The row and the column of the first value that has no meaning."""
+        found = (
             (int(meaning.unknown_rows[0]), place)
             for place, meaning in enumerate(self.meanings)
             if len(meaning.unknown_rows)
-        ]
-        if not found:
+        )
+        return min(found, default=None)
+
+    @cached_property
+    def unknown(self) -> FileError | None:
+        if self.first_unknown is None:
             return None
-        row, place = min(found)
+        row, place = self.first_unknown
         others = sum(len(meaning.unknown_rows) for meaning in self.meanings) - 1
         more = f" {others:,} more {'cell is' if others == 1 else 'cells are'} unknown."
         cause = self.meanings[place].complaint(row) + (more if others else "")
@@ -59,10 +63,8 @@ class Matching:
             (*self.table.notices, *notices),
         )
 
-    def findings(self, row: int) -> dict[str, str]:
-        """One row's states, by the names of their variables."""
-        coded = [meaning.coded for meaning in self.meanings if meaning.variable is not None]
-        return Cases(tuple(coded)).row(row)
+    def survey(self, place: int) -> Survey:
+        return Survey(self.table.columns[place], self.questions[place][0])
 
 
 def match(
@@ -83,7 +85,7 @@ def match(
     for place, column in enumerate(table.columns):
         job.report("Matching the columns", place, len(table.columns))
         name = nodes.get(column.name) or unused_name(column.name, network)
-        question = choices.about(column.name), network[name].variable if name in network else name
+        question = choices.among([column.name]), network[name].variable if name in network else name
         if earlier is not None and earlier.table is table and earlier.questions[place] == question:
             meanings.append(earlier.meanings[place])
         else:
@@ -93,7 +95,7 @@ def match(
 
 
 def nodes_of(table: Cases, network: Network, choices: Choices) -> dict[str, str]:
-    """Each column's node: as chosen, else by its very name, else by the one name or title like it."""
+    """Each column's node: as chosen, else by its name, else by the one name or title like it."""
     unused = {*choices.leave_out, choices.counts}
     nodes = {column: node for column, node in choices.nodes.items() if column not in unused}
     taken = set(nodes.values())

@@ -1,7 +1,7 @@
 """What one column means."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 from functools import cached_property
 
 import numpy as np
@@ -22,10 +22,10 @@ Lookup = NDArray[np.int16]
 
 
 class Use(Enum):
-    STATES = auto()
-    INTERVALS = auto()
-    COUNTS = auto()
-    LEFT_OUT = auto()
+    STATES = "states"
+    INTERVALS = "intervals"
+    COUNTS = "counts"
+    LEFT_OUT = "left out"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +55,22 @@ class Meaning:
         if self.lookup is None or UNKNOWN not in self.lookup:
             return np.empty(0, np.intp)
         return np.flatnonzero(recoded(self.column.codes, self.lookup) == UNKNOWN)
+
+    @property
+    def summary(self) -> str:
+        if self.variable is None:
+            return self.use.value
+        count = len(self.variable.states)
+        return f"{count:,} {self.use.value.removesuffix('s' * (count == 1))}"
+
+    def state_at(self, row: int) -> int | None:
+        """As in `lookup`. None for a sound count, and in a column that is left out."""
+        if self.counts is not None:
+            return None if self.counts[row] >= 0 else UNKNOWN
+        if self.lookup is None:
+            return None
+        code = self.column.codes[row]
+        return MISSING if code == MISSING else int(self.lookup[code])
 
     def complaint(self, row: int) -> str:
         """Why the row's value is unknown."""

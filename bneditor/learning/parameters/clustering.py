@@ -15,6 +15,7 @@ from bneditor.learning.parameters.fitting import Watcher, fit
 from bneditor.model.edits import add_node, update_nodes
 from bneditor.model.network import Network
 from bneditor.model.node import Role
+from bneditor.model.numbers import percent_texts
 from bneditor.model.state_edits import rename_state, reorder_states
 from bneditor.model.variable import unused_name
 
@@ -30,6 +31,13 @@ class Clustering:
     scores: Mapping[int, float]
     """The BIC of each size that was tried. Higher is better."""
     notices: tuple[str, ...]
+
+    @property
+    def summary(self) -> str:
+        shares = percent_texts(self.network[self.name].table.tolist())
+        if len(shares) == 1:
+            return "One class holds all the cases."
+        return f"{len(shares)} classes, with {', '.join(shares)} of the cases."
 
 
 def cluster(

@@ -49,6 +49,12 @@ class Fit:
     converged: bool
     notices: tuple[str, ...]
 
+    @property
+    def summary(self) -> str:
+        count = len(self.log_likelihoods)
+        how = f"EM took {count:,} iteration{'s' * (count > 1)}" if self.used_em else "Counted"
+        return f"{how}. The log-likelihood is {self.log_likelihoods[-1]:,.4f}."
+
 
 def fit(
     network: Network,
@@ -179,5 +185,5 @@ def _best_climb(
 def _sparse_rows(counts: dict[str, int]) -> list[str]:
     names, total = [name for name in counts if counts[name]], sum(counts.values())
     rows = "1 row has" if total == 1 else f"{total:,} rows have"
-    notice = f"{rows} fewer than {FEW_CASES:g} cases, in {listed(names)}. One with none is kept."
-    return [notice] if total else []
+    notice = f"{rows} fewer than {FEW_CASES:g} cases, in {listed(names)}."
+    return [f"{notice} Any with none stay as they were."] if total else []

@@ -39,17 +39,17 @@ def choose_file_to_open(parent: QWidget, folder: Path, chosen: Callable[[Path], 
     patterns = " ".join(f"*{ending}" for ending in [*endings, ".gz"])
     dialog = QFileDialog(parent, "Open", str(folder), f"Networks ({patterns});;All files (*)")
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    _open(dialog, chosen)
+    show_file_dialog(dialog, chosen)
 
 
 def choose_file_to_save(parent: QWidget, suggested: Path, chosen: Callable[[Path], object]) -> None:
     dialog = QFileDialog(parent, "Save as", str(suggested), "BIF networks (*.bif *.bif.gz)")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix("bif")
-    _open(dialog, chosen)
+    show_file_dialog(dialog, chosen)
 
 
-def _open(dialog: QFileDialog, chosen: Callable[[Path], object]) -> None:
+def show_file_dialog(dialog: QFileDialog, chosen: Callable[[Path], object]) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
     dialog.open()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSize, Qt, QUrl, Slot
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from bneditor.document.document import Document
 from bneditor.ui.commands import Command
+from bneditor.ui.data.files import is_table
 from bneditor.ui.faults import faults, log_path
 from bneditor.ui.session import Session
 from bneditor.ui.settings import settings
@@ -54,7 +56,7 @@ class MainWindow(QMainWindow):
         self.centre = Centre(self.start, self.parts.tabs())
         self.notices = Notices(self.centre)
         self.saving = Saving(self, session, self.notices)
-        self.opening = Opening(session, self.saving, self.notices)
+        self.opening = Opening(session, self.saving, self.notices, self.parts.data.open)
         self.autosave = Autosave(session, self.opening, self.notices)
         self.status = StatusBar(session)
         self.setCentralWidget(self.centre)
@@ -122,8 +124,11 @@ class MainWindow(QMainWindow):
         # Were a move accepted, the file manager would delete the file.
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        for place, path in enumerate(_files_in(event.mimeData())):
-            (open_window() if place else self).opening.open(path)
+        files = _files_in(event.mimeData())
+        # This window takes a network and a table. Any more get windows of their own.
+        for kind in (filterfalse(is_table, files), filter(is_table, files)):
+            for place, path in enumerate(kind):
+                (open_window() if place else self).opening.open(path)
 
     def _restore_size(self) -> None:
         geometry = settings().value("geometry")
@@ -167,6 +172,8 @@ class MainWindow(QMainWindow):
         self.start.new_wanted.connect(self.opening.new)
         self.start.open_wanted.connect(self.choose_file)
         self.start.file_chosen.connect(self.opening.open)
+        parts.data.wanted.connect(partial(self.centre.show_page, parts.data))
+        parts.data.data.canvas_wanted.connect(self._show_canvas)
         parts.compile.wanted.connect(self._show_compile)
         parts.inference.thumbnails.chosen.connect(self._show_compile)
         parts.inference.thumbnails.chosen.connect(parts.compile.show_stage)

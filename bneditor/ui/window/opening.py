@@ -8,6 +8,7 @@ from bneditor.document.document import Document, Stamp, stamp_of
 from bneditor.document.opening import is_example, open_document
 from bneditor.errors import Cancelled, Error
 from bneditor.job import Job
+from bneditor.ui.data.files import is_table
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import Choice
 from bneditor.ui.window.notices import Notices
@@ -16,7 +17,14 @@ from bneditor.ui.window.saving import Saving
 
 
 class Opening:
-    def __init__(self, session: Session, saving: Saving, notices: Notices) -> None:
+    def __init__(
+        self,
+        session: Session,
+        saving: Saving,
+        notices: Notices,
+        open_cases: Callable[[Path], object],
+    ) -> None:
+        self._open_cases = open_cases
         self._session = session
         self._saving = saving
         self._notices = notices
@@ -26,7 +34,11 @@ class Opening:
         self._saving.before_leaving(partial(self.replace, Document()))
 
     def open(self, path: Path) -> None:
-        self.read(partial(open_document, path), self._opened, partial(self._failed, path))
+        """A table of cases goes to the Data tab, and leaves the document as it is."""
+        if is_table(path):
+            self._open_cases(path)
+        else:
+            self.read(partial(open_document, path), self._opened, partial(self._failed, path))
 
     def read(
         self,

@@ -7,6 +7,7 @@ from bneditor.ui.canvas.part import CanvasPart
 from bneditor.ui.checker.part import CheckerPart
 from bneditor.ui.commands import Command
 from bneditor.ui.compile.part import CompilePart
+from bneditor.ui.data.part import DataPart
 from bneditor.ui.inference.part import InferencePart
 from bneditor.ui.properties.part import PropertiesPart
 from bneditor.ui.session import Session
@@ -19,6 +20,7 @@ class Parts:
     def __init__(self, session: Session) -> None:
         self.canvas = CanvasPart(session)
         self.compile = CompilePart(session)
+        self.data = DataPart(session)
         self.palette = NodePalette(session)
         self.nodes = NodeList(session)
         self.properties = PropertiesPart(session)
@@ -27,7 +29,7 @@ class Parts:
         self.inference = InferencePart(session)
 
     def tabs(self) -> dict[str, QWidget]:
-        return {"Network": self.canvas, "Compile": self.compile}
+        return {"Network": self.canvas, "Compile": self.compile, "Data": self.data}
 
     def panels(self) -> list[Panel]:
         return [
@@ -40,5 +42,5 @@ class Parts:
         ]
 
     def commands(self) -> list[Command]:
-        parts = (self.canvas, self.table, self.inference, self.checker, self.compile)
+        parts = (self.canvas, self.table, self.inference, self.checker, self.compile, self.data)
         return [command for part in parts for command in part.commands()]

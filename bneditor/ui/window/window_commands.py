@@ -25,6 +25,7 @@ def opening_commands(window: MainWindow) -> list[Command]:
         file("New", opening.new, (Key.New,), "ph.file-plus", on_toolbar=True),
         file("New window", window.open_another, ("Ctrl+Shift+N",), "ph.app-window"),
         file("Open…", window.choose_file, (Key.Open,), "ph.folder-open", on_toolbar=True),
+        file("Open cases…", window.parts.data.choose, ("Ctrl+Shift+O",), "ph.table"),
         *(
             Command("File/Examples", each.title, partial(opening.open, each.path), group="open")
             for each in examples()

@@ -1,0 +1,97 @@
+"""The options that say how a table of cases is read, and what its columns mean."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from bneditor.errors import FileError
+from bneditor.learning.cases.choices import MISSING_MARKS
+
+
+def add_case_arguments(parser: argparse.ArgumentParser, *, new_nodes: bool) -> None:
+    group = parser.add_argument_group("reading the cases (what isn't given is found from the file)")
+    group.add_argument("--sheet", help="of a workbook; by default the largest")
+    group.add_argument(
+        "--separator", metavar="CHARACTER", type=lambda text: text.replace(r"\t", "\t")
+    )
+    group.add_argument("--encoding", metavar="NAME", help="such as cp1252")
+    group.add_argument("--header", action=argparse.BooleanOptionalAction, help="the first row")
+    group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
+    group = parser.add_argument_group("meaning (each option may be repeated)")
+    options = [
+        ("--missing", "TEXT", str, f"a mark for a gap, besides {' '.join(MISSING_MARKS)}"),
+        ("--leave-out", "COLUMN", str, "a column not to use"),
+        ("--node", "COLUMN=NODE", _pair, "the node that a column belongs to"),
+        ("--state", "COLUMN:VALUE=STATE", _correction, "the state that a value means"),
+    ]
+    if new_nodes:
+        group.add_argument("--counts", metavar="COLUMN", help="how many cases each row stands for")
+        options += [
+            ("--keep", "COLUMN", str, "take its values as states, whatever they look like"),
+            ("--cut", "COLUMN=1.5,4", _thresholds, "cut a numeric column at these thresholds"),
+        ]
+    for flag, shape, kind, meaning in options:
+        group.add_argument(
+            flag, metavar=shape, type=kind, help=meaning, action="append", default=[]
+        )
+
+
+def reading_of(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {key: getattr(arguments, key) for key in ("sheet", "separator", "encoding", "header")}
+
+
+def choices_of(arguments: argparse.Namespace) -> dict[str, Any]:
+    states: dict[str, dict[str, str]] = {}
+    for column, value, state in arguments.state:
+        states.setdefault(column, {})[value] = state
+    return {
+        "missing": (*MISSING_MARKS, *arguments.missing),
+        "decimal": arguments.decimal,
+        "leave_out": arguments.leave_out,
+        "nodes": dict(arguments.node),
+        "states": states,
+        "counts": getattr(arguments, "counts", None),
+        "keep": getattr(arguments, "keep", ()),
+        "cut": dict(getattr(arguments, "cut", ())),
+    }
+
+
+@contextmanager
+def naming(path: str) -> Iterator[None]:
+    """An error that gives a line says of which file."""
+    try:
+        yield
+    except FileError as error:
+        if error.line is None:
+            raise
+        raise FileError(f"{path}: {error}") from None
+
+
+def not_negative(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"“{text}” is not a whole number, 0 or more")
+    return int(text)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    left, sign, right = text.rpartition("=")
+    if not sign:
+        raise argparse.ArgumentTypeError(f"“{text}” needs an =")
+    return left, right
+
+
+def _correction(text: str) -> tuple[str, str, str]:
+    place, state = _pair(text)
+    column, sign, value = place.partition(":")
+    if not sign:
+        raise argparse.ArgumentTypeError(f"“{text}” needs a : after the column's name")
+    return column, value, state
+
+
+def _thresholds(text: str) -> tuple[str, list[float]]:
+    column, numbers = _pair(text)
+    try:
+        return column, [float(number) for number in numbers.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"“{numbers}” is not a list such as 1.5,4") from None

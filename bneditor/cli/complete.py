@@ -1,0 +1,40 @@
+"""bneditor complete FILE CASES OUT.csv"""
+
+import argparse
+
+from bneditor.cli.case_options import (
+    add_case_arguments,
+    choices_of,
+    naming,
+    not_negative,
+    reading_of,
+)
+from bneditor.cli.opening import open_network
+from bneditor.cli.printing import complain
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a network")
+    parser.add_argument("cases", metavar="CASES", help="a CSV or TSV file, or a workbook")
+    parser.add_argument("completed", metavar="OUT.csv", help="the cases, with their gaps filled")
+    parser.add_argument("--best", action="store_true", help="the most probable values, not a draw")
+    parser.add_argument("--seed", metavar="S", type=not_negative, default=0)
+    add_case_arguments(parser, new_nodes=False)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from bneditor.formats.cases.reading import read_cases
+    from bneditor.formats.cases.writing import require_other_file, write_cases
+    from bneditor.learning.completing import complete_cases
+
+    network = open_network(arguments.file)
+    require_other_file(arguments.cases, arguments.completed)
+    with naming(arguments.cases):
+        table = read_cases(arguments.cases, **reading_of(arguments))
+        completed = complete_cases(
+            network, table, arguments.best, arguments.seed, **choices_of(arguments)
+        )
+    write_cases(completed, arguments.completed)
+    for notice in completed.notices:
+        complain(notice)
+    return 0

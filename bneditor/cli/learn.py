@@ -1,0 +1,105 @@
+"""bneditor learn CASES OUT [--network FILE]"""
+
+import argparse
+from dataclasses import replace
+
+from bneditor.cli.case_options import (
+    add_case_arguments,
+    choices_of,
+    naming,
+    not_negative,
+    reading_of,
+)
+from bneditor.cli.opening import open_network
+from bneditor.cli.printing import complain
+from bneditor.formats.files import save
+from bneditor.job import Job
+from bneditor.model.network import Network
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("cases", metavar="CASES", help="a CSV or TSV file, or a workbook")
+    parser.add_argument("target", metavar="OUT", help="the learned network")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--network", metavar="FILE", help="keep its arcs, and learn its tables")
+    source.add_argument(
+        "--clusters",
+        metavar="N",
+        nargs="?",
+        const=0,
+        type=not_negative,
+        help="learn a hidden class over all columns; without N, of the size that scores best",
+    )
+    parser.add_argument("--prior", metavar="N", type=float, help="added to every count (1)")
+    parser.add_argument("--seed", metavar="S", type=not_negative, default=0)
+    group = parser.add_argument_group("with --network")
+    group.add_argument(
+        "--update",
+        metavar="N",
+        type=float,
+        help="update the tables; a row without a confidence of its own counts as N cases",
+    )
+    group.add_argument("--lock", metavar="NAME", action="append", default=[], help="keep a table")
+    group.add_argument(
+        "--restarts", metavar="N", type=not_negative, help="how many starts EM makes"
+    )
+    group.add_argument("--max-iterations", metavar="N", type=not_negative, default=100)
+    add_case_arguments(parser, new_nodes=True)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if not arguments.network and (arguments.lock or arguments.update is not None):
+        raise argparse.ArgumentError(None, "--lock and --update need --network")
+    with naming(arguments.cases):
+        network = _fitted(arguments) if arguments.network else _from_nothing(arguments)
+    for notice in save(network, arguments.target):
+        complain(notice)
+    return 0
+
+
+def _fitted(arguments: argparse.Namespace) -> Network:
+    from bneditor.formats.cases.reading import read_cases
+    from bneditor.learning.cases.choices import Choices
+    from bneditor.learning.cases.preparing import columns_without_nodes, match_nodes
+    from bneditor.learning.parameters.fitting import fit
+
+    network = open_network(arguments.network)
+    table = read_cases(arguments.cases, **reading_of(arguments))
+    matching = match_nodes(network, table, Job(), Choices(**choices_of(arguments)))
+    result = fit(
+        network,
+        matching.cases,
+        arguments.prior,
+        arguments.seed,
+        arguments.max_iterations,
+        arguments.restarts,
+        update=arguments.update is not None,
+        confidence=arguments.update or 0,
+        locked=arguments.lock,
+    )
+    for notice in (*columns_without_nodes(matching), *result.notices):
+        complain(notice)
+    print(result.summary)
+    return result.network
+
+
+def _from_nothing(arguments: argparse.Namespace) -> Network:
+    from bneditor.formats.cases.reading import read_cases
+    from bneditor.learning.cases.preparing import prepare_cases
+    from bneditor.learning.parameters.clustering import cluster
+    from bneditor.learning.structure.learning import learn_structure
+
+    table = read_cases(arguments.cases, **reading_of(arguments))
+    cases = prepare_cases(table, **choices_of(arguments))
+    for notice in cases.notices:
+        complain(notice)
+    cases = replace(cases, notices=())
+    if arguments.clusters is not None:
+        found = cluster(
+            cases, arguments.clusters or None, prior=arguments.prior, seed=arguments.seed
+        )
+        print(found.summary)
+        return found.network
+    network = learn_structure(cases, seed=arguments.seed, prior=arguments.prior)
+    print(f"Learned {len(network):,} nodes and {len(list(network.arcs())):,} arcs.")
+    return network

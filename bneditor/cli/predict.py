@@ -1,0 +1,36 @@
+"""bneditor predict FILE CASES OUT.csv --target NAME"""
+
+import argparse
+
+from bneditor.cli.case_options import add_case_arguments, choices_of, naming, reading_of
+from bneditor.cli.opening import open_network
+from bneditor.cli.printing import complain
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a network")
+    parser.add_argument("cases", metavar="CASES", help="a CSV or TSV file, or a workbook")
+    parser.add_argument("scored", metavar="OUT.csv", help="the cases, with columns added")
+    parser.add_argument(
+        "--target", metavar="NAME", action="append", required=True, help="may be repeated"
+    )
+    add_case_arguments(parser, new_nodes=False)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from bneditor.formats.cases.reading import stream_cases
+    from bneditor.formats.cases.writing import require_other_file
+    from bneditor.learning.predicting import predict_file
+
+    network = open_network(arguments.file)
+    if network.findings or network.interventions:
+        complain("The file holds findings. They aren't used: each case has its own.")
+    require_other_file(arguments.cases, arguments.scored)
+    cases = stream_cases(arguments.cases, **reading_of(arguments))
+    with naming(arguments.cases):
+        scored = predict_file(
+            network, cases, arguments.scored, arguments.target, **choices_of(arguments)
+        )
+    for notice in scored.notices:
+        complain(notice)
+    return 0

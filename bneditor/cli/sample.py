@@ -1,0 +1,29 @@
+"""bneditor sample FILE OUT.csv --rows N"""
+
+import argparse
+
+from bneditor.cli.asking import open_with_evidence
+from bneditor.cli.case_options import not_negative
+from bneditor.cli.evidence import add_evidence_arguments
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a network")
+    parser.add_argument("target", metavar="OUT.csv", help="or .tsv")
+    parser.add_argument("--rows", metavar="N", type=not_negative, required=True)
+    parser.add_argument("--seed", metavar="S", type=not_negative, default=0)
+    parser.add_argument(
+        "--gaps", metavar="SHARE", type=float, default=0.0, help="of cells to leave empty, as 0.2"
+    )
+    add_evidence_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from bneditor.formats.cases.writing import write_cases
+    from bneditor.learning.sampling import sample
+
+    network = open_with_evidence(arguments)
+    evidence, do = network.findings, network.interventions
+    cases = sample(network, arguments.rows, arguments.seed, evidence, do, arguments.gaps)
+    write_cases(cases, arguments.target)
+    return 0

@@ -1,0 +1,1 @@
+"""The Data tab: a table of cases, and the steps that learn from it."""

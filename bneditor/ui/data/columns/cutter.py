@@ -1,0 +1,70 @@
+"""Cuts a numeric column into intervals: by a rule, by typing, or on its histogram."""
+
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import Signal, Slot
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from bneditor.editing.tables.intervals import bounds_text, read_bounds
+from bneditor.errors import ModelError
+from bneditor.learning.cases.cutting import DEFAULT_INTERVALS, Spread
+from bneditor.model.variable import Variable
+from bneditor.ui.data.columns.histogram import Histogram
+from bneditor.ui.data.fields import form, whole_number
+from bneditor.ui.style import styled
+from bneditor.ui.widgets import button, column, paragraph, row
+
+_MOST_INTERVALS = 100
+_MOST_LISTED = 12
+
+
+class Cutter(QWidget):
+    cut = Signal(object)
+    """Thresholds, or a number of intervals with equal counts."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.spread = Spread(np.empty(0), np.empty(0))
+        self.histogram = Histogram()
+        self.intervals = whole_number("Intervals", 2, _MOST_INTERVALS, DEFAULT_INTERVALS)
+        self.thresholds = QLineEdit(placeholderText="Such as 3.5  5  10")
+        self.thresholds.setAccessibleName("Thresholds")
+        self.thresholds.setToolTip("A value on a threshold belongs to the interval above it.")
+        self._counts = paragraph("", "muted")
+        counts = button("Equal counts", lambda: self.cut.emit(self.intervals.value()))
+        widths = button("Equal widths", self._cut_evenly)
+        fields = form(
+            ("Thresholds", self.thresholds), ("Or cut into", row(self.intervals, counts, widths))
+        )
+        self.setLayout(column(self.histogram, fields, self._counts))
+        self.histogram.cut.connect(self.cut)
+        self.thresholds.editingFinished.connect(self._cut_as_typed)
+
+    def show_cut(self, spread: Spread, variable: Variable) -> None:
+        self.spread, bounds = spread, variable.bounds or ()
+        self.histogram.show_cut(spread, bounds[1:-1])
+        styled(self.thresholds, "").setText(bounds_text(bounds[1:-1]))
+        ends = np.searchsorted(spread.numbers, bounds[: _MOST_LISTED + 1]).tolist()
+        parts = [
+            f"{state}: {spread.rows[low:high].sum():,.0f}"
+            for state, (low, high) in zip(variable.states, pairwise(ends), strict=False)
+        ]
+        text = "  ·  ".join(part.replace(" ", "\u00a0") for part in parts)
+        styled(self._counts, "muted").setText(text + " …" * (len(bounds) > len(ends)))
+
+    def _cut_evenly(self) -> None:
+        self.cut.emit(self.spread.equal_widths(self.intervals.value()))
+
+    @Slot()
+    def _cut_as_typed(self) -> None:
+        if not self.thresholds.isModified():
+            return
+        try:
+            thresholds = read_bounds(self.thresholds.text())
+        except ModelError as error:
+            styled(self.thresholds, "error")
+            styled(self._counts, "error").setText(str(error))
+        else:
+            self.thresholds.setModified(False)
+            self.cut.emit(tuple(sorted(set(thresholds))))

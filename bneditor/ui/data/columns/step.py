@@ -1,0 +1,169 @@
+"""Shows what a column is taken to mean, and lets the user correct it."""
+
+import math
+from collections.abc import Sequence
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QFrame, QWidget
+
+from bneditor.drawing.layout import with_all_placed
+from bneditor.editing.tables.intervals import set_intervals
+from bneditor.learning.cases.cutting import DEFAULT_INTERVALS
+from bneditor.learning.cases.meaning import Meaning, Survey, Use
+from bneditor.learning.cases.preparing import add_columns
+from bneditor.model.node import Node
+from bneditor.model.variable import unused_name
+from bneditor.ui.data.columns.cutter import Cutter
+from bneditor.ui.data.columns.values import ValueTable
+from bneditor.ui.data.fields import Options, form
+from bneditor.ui.data.open_cases import OpenCases
+from bneditor.ui.session import Session
+from bneditor.ui.style import styled
+from bneditor.ui.widgets import STRETCH, button, column, icon_button, paragraph, row
+
+_USES = {
+    "States": Use.STATES,
+    "Numbers, cut into intervals": Use.INTERVALS,
+    "How many cases each row is": Use.COUNTS,
+    "Left out": Use.LEFT_OUT,
+}
+_MOST_NOTES = 30
+
+
+class ColumnsStep(QWidget):
+    def __init__(self, session: Session, data: OpenCases) -> None:
+        super().__init__()
+        self._session, self._data = session, data
+        self._shown: Meaning | None = None
+        self.column, self.use, self.node = Options("Column"), Options("Use", _USES), Options("Node")
+        self.cutter, self.values = Cutter(), ValueTable()
+        self.problem, self.notes = paragraph(), paragraph("", "muted")
+        self._find = button("Show", self._show_unknown)
+        self._alert = styled(QFrame(), "alert")
+        self._alert.setLayout(row(self.problem, self._find, margin=8))
+        self._make = button("", self._make_nodes, "primary")
+        back = icon_button("ph.caret-left", "Previous column", lambda: self._step(-1))
+        on = icon_button("ph.caret-right", "Next column", lambda: self._step(1))
+        self._form = form(
+            ("Column", row(self.column, back, on, spacing=2)),
+            ("Holds", self.use),
+            ("Node", self.node),
+        )
+        parts = (self._form, self.cutter, self.values, row(self._make, STRETCH), self.notes)
+        self.setLayout(column(self._alert, *parts, STRETCH, margin=12, spacing=8))
+        self.column.activated.connect(lambda place: data.cell_wanted.emit(place, -1))
+        self.use.activated.connect(self._set_use)
+        self.node.activated.connect(self._set_node)
+        self.cutter.cut.connect(self._cut)
+        self.values.corrected.connect(self._correct)
+        data.cell_wanted.connect(self._choose)
+        data.changed.connect(self._refresh)
+
+    @property
+    def _node(self) -> Node | None:
+        variable = self._shown.variable if self._shown else None
+        return self._session.network.get(variable.name) if variable else None
+
+    @Slot(int, int)
+    def _choose(self, place: int, _: int) -> None:
+        self.column.setCurrentIndex(place)
+        self._refresh()
+
+    def _step(self, by: int) -> None:
+        self._data.cell_wanted.emit((self.column.currentIndex() + by) % self.column.count(), -1)
+
+    def _show_unknown(self) -> None:
+        if self._data.matching is not None and (cell := self._data.matching.first_unknown):
+            self._data.cell_wanted.emit(cell[1], cell[0])
+
+    @Slot()
+    def _refresh(self) -> None:
+        data, network = self._data, self._session.network
+        self._make.setEnabled(data.cases is not None)
+        if data.table is None or (data.settling and data.matching is not None):
+            return
+        self.column.offer({name: name for name in data.table.names})
+        self.problem.setText(data.problem)
+        self._alert.setVisible(bool(data.problem) and not data.settling)
+        self._find.setVisible(data.matching is not None)
+        meanings = data.matching.meanings if data.matching else ()
+        new = sum(
+            each.variable is not None and each.variable.name not in network for each in meanings
+        )
+        self._make.setText(f"Make {new:,} nodes from the columns" if new > 1 else "Make 1 node")
+        self._make.setVisible(new > 0)
+        notes = [*data.table.notices, *(note for each in meanings for note in each.notices)]
+        self.notes.setText("\n".join(notes[:_MOST_NOTES] + ["…"] * (len(notes) > _MOST_NOTES)))
+        self._show(meanings[self.column.currentIndex()] if meanings else None)
+
+    def _show(self, meaning: Meaning | None) -> None:
+        changed, self._shown = meaning is not self._shown, meaning
+        variable, node = meaning.variable if meaning else None, self._node
+        self.use.choose(meaning.use if meaning else None)
+        self.node.offer({"A new node": None, **{name: name for name in self._session.network}})
+        self.node.choose(node.name if node else None)
+        self._form.setRowVisible(self.node, variable is not None and bool(self._session.network))
+        self.cutter.setVisible(meaning is not None and meaning.use is Use.INTERVALS)
+        if meaning is None or variable is None:
+            self.values.hide()
+        elif changed:
+            survey = self._survey()
+            self.values.show_values(meaning, survey, is_new=node is None)
+            if meaning.use is Use.INTERVALS:
+                self.cutter.show_cut(survey.spread, variable)
+
+    def _survey(self) -> Survey:
+        assert self._data.matching is not None
+        return self._data.matching.survey(self.column.currentIndex())
+
+    @Slot()
+    def _set_use(self) -> None:
+        name, use, node = self.column.value, self.use.value, self._node
+        assert self._data.table is not None
+        others = self._data.choices.among([n for n in self._data.table.names if n != name])
+        choices = self._data.choices
+        self._data.choose(
+            counts=name if use is Use.COUNTS else others.counts,
+            leave_out=[*others.leave_out, *[name] * (use is Use.LEFT_OUT)],
+            keep=[*others.keep, *[name] * (use is Use.STATES)],
+            cut={**others.cut, name: choices.cut.get(name, DEFAULT_INTERVALS)}
+            if use is Use.INTERVALS
+            else others.cut,
+        )
+        if node is not None and use is Use.INTERVALS and node.variable.bounds is None:
+            self._cut(len(node.states))
+        elif node is not None and use is Use.STATES and node.variable.bounds is not None:
+            self._session.noticed.emit(f"“{node.name}” is numeric, so its column holds numbers.")
+
+    @Slot()
+    def _set_node(self) -> None:
+        name = self.column.value
+        node = self.node.value or unused_name(name, self._session.network)
+        others = {other: its for other, its in self._data.choices.nodes.items() if its != node}
+        self._data.choose(nodes={**others, name: node})
+
+    @Slot(object)
+    def _cut(self, cut: Sequence[float] | int) -> None:
+        """A node keeps its own thresholds, so that its file scores new cases in the same way."""
+        node = self._node
+        if node is None:
+            self._data.choose(cut={**self._data.choices.cut, self.column.value: cut})
+            return
+        inner = self._survey().spread.equal_counts(cut) if isinstance(cut, int) else cut
+        low, *_, high = node.variable.bounds or (-math.inf, math.inf)
+        bounds = (low, *(each for each in inner if low < each < high), high)
+        self._session.edit(
+            f"Cut {node.name}", lambda network: set_intervals(network, node.name, bounds)
+        )
+
+    @Slot(str, object)
+    def _correct(self, text: str, state: str | None) -> None:
+        states, name = self._data.choices.states, self.column.value
+        self._data.choose(states={**states, name: {**states.get(name, {}), text: state}})
+
+    def _make_nodes(self) -> None:
+        cases = self._data.cases
+        self._session.edit_in_background(
+            "Make nodes from columns",
+            lambda network, _: with_all_placed(add_columns(network, cases)),
+        )

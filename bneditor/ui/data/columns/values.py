@@ -1,0 +1,88 @@
+"""A column's values, each with the state that it is taken for, which the user can change."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QMenu, QTableWidget, QTableWidgetItem
+
+from bneditor.formats.cases.table import MISSING
+from bneditor.learning.cases.meaning import UNKNOWN, Meaning, Survey, Use
+from bneditor.ui.plain_text import plain_menu_text, plain_tooltip
+from bneditor.ui.theme import theme
+
+MOST_SHOWN = 200
+_NO_STATE = {MISSING: "missing", UNKNOWN: "unknown: choose"}
+
+
+class ValueTable(QTableWidget):
+    corrected = Signal(str, object)
+    """A value, and the state that it means, or None for a gap."""
+
+    def __init__(self) -> None:
+        super().__init__(0, 3)
+        self._texts: list[str] = []
+        self._states: tuple[str, ...] = ()
+        self._may_add = False
+        self.setAccessibleName("Values and their states")
+        self.setHorizontalHeaderLabels(["Value", "Rows", "Means"])
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.cellClicked.connect(self._offer)
+        self.cellActivated.connect(self._offer)
+
+    def show_values(self, meaning: Meaning, survey: Survey, is_new: bool) -> None:
+        """Unknown values come first. Of a numeric column, only those that need a word."""
+        variable, lookup = meaning.variable, meaning.lookup
+        assert variable is not None and lookup is not None
+        shown = np.arange(len(lookup))
+        if meaning.use is Use.INTERVALS:
+            shown = np.flatnonzero((lookup < 0) | np.isnan(survey.numbers))
+        order = np.where(lookup[shown] == MISSING, len(variable.states), lookup[shown])
+        shown = shown[np.lexsort((-survey.tally[shown], order))][:MOST_SHOWN]
+        self._texts = meaning.column.texts.take(shown).to_pylist()
+        self._states, self._may_add = variable.states, is_new and meaning.use is Use.STATES
+        self.setRowCount(len(shown))
+        for at, (text, place) in enumerate(zip(self._texts, shown.tolist(), strict=True)):
+            state = int(lookup[place])
+            means = _NO_STATE.get(state) or variable.states[state]
+            for side, words in enumerate((text, f"{survey.tally[place]:,}", f"{means}  ▾")):
+                self.setItem(at, side, _item(words, state))
+        line = self.verticalHeader().defaultSectionSize()
+        self.setFixedHeight(line * min(len(shown), 8) + self.horizontalHeader().height() + 4)
+        self.setVisible(len(shown) > 0)
+
+    def _offer(self, at: int) -> None:
+        if self.findChild(QMenu):
+            return
+        text, menu = self._texts[at], QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        correct = partial(self.corrected.emit, text)
+        for state in self._states[:MOST_SHOWN]:
+            menu.addAction(plain_menu_text(state), partial(correct, state))
+        menu.addSeparator()
+        if self._may_add and text not in self._states:
+            menu.addAction("A state of its own", partial(correct, text))
+        menu.addAction("Missing", partial(correct, None))
+        cell = self.visualRect(self.model().index(at, 2))
+        menu.popup(self.viewport().mapToGlobal(cell.bottomLeft()))
+
+
+def _item(text: str, state: int) -> QTableWidgetItem:
+    item, colours = QTableWidgetItem(text), theme().colours
+    item.setToolTip(plain_tooltip(text))
+    if state < 0:
+        item.setForeground(QColor(colours.error if state == UNKNOWN else colours.muted))
+    return item

@@ -1,0 +1,56 @@
+"""A list of the network's tables, in which a tick locks one against learning."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, Slot
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from bneditor.editing.tables.cells import cells_of, lock_cells
+from bneditor.learning.parameters.estimating import is_locked
+from bneditor.ui.plain_text import plain_tooltip
+from bneditor.ui.session import Session
+
+Check = Qt.CheckState
+
+
+class LockList(QListWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._listed: list[tuple[str, bool, bool]] = []
+        self.setAccessibleName("Locked tables")
+        self.setFixedHeight(4 * (self.fontMetrics().height() + 8))
+        self.setUniformItemSizes(True)
+        self.itemChanged.connect(self._lock)
+        session.changed.connect(self._list)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._list()
+
+    @Slot()
+    def _list(self) -> None:
+        if not self.isVisible():
+            return
+        nodes = self._session.network.nodes
+        listed = [(n.name, is_locked(n), n.definition.generator is not None) for n in nodes]
+        with QSignalBlocker(self):
+            if [each[::2] for each in listed] != [each[::2] for each in self._listed]:
+                self.clear()
+                for name, _, ruled in listed:
+                    item = QListWidgetItem(f"{name} (follows a rule)" if ruled else name, self)
+                    item.setToolTip(plain_tooltip(item.text()))
+                    if ruled:
+                        item.setFlags(Qt.ItemFlag.NoItemFlags)
+            for place, (_, locked, ruled) in enumerate(listed):
+                self.item(place).setCheckState(
+                    Check.Checked if locked or ruled else Check.Unchecked
+                )
+        self._listed = listed
+
+    @Slot(QListWidgetItem)
+    def _lock(self, item: QListWidgetItem) -> None:
+        name, locked = self._listed[self.row(item)][0], item.checkState() == Check.Checked
+        self._session.edit(
+            f"Lock the table of {name}" if locked else f"Unlock the table of {name}",
+            lambda network: lock_cells(network, name, cells_of(network[name]), locked),
+        )

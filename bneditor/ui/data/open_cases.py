@@ -1,0 +1,164 @@
+"""The table that is open in the Data tab, with the user's choices, matched to the network."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal, Slot
+
+from bneditor.document.opening import is_example
+from bneditor.errors import Error, FileError
+from bneditor.job import Job
+from bneditor.learning.cases.choices import Choices
+from bneditor.model.network import Network
+from bneditor.ui.data.work import Work
+from bneditor.ui.session import Session
+from bneditor.ui.window.recent import last_folder
+
+if TYPE_CHECKING:
+    from bneditor.formats.cases.table import Cases
+    from bneditor.learning.cases.matching import Matching
+
+
+class OpenCases(QObject):
+    changed = Signal()
+    replaced = Signal()
+    """Another table, or none, took the place of the last. It comes just before `changed`."""
+    canvas_wanted = Signal()
+    cell_wanted = Signal(int, int)
+    """Show a column, and unless it is -1 a row."""
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session, self._network = session, session.network
+        self.reader = Work(session)
+        self.title = ""
+        self.path: Path | None = None
+        self.reading: dict[str, Any] = {}
+        """The options for `read_cases`."""
+        self.sheets: list[str] = []
+        self.table: Cases | None = None
+        """As it was read."""
+        self.choices = Choices()
+        self.matching: Matching | None = None
+        """The latest, which is out of date while `settling`."""
+        self.settling = False
+        self._failure = ""
+        session.opened.connect(self._forget_nodes)
+        session.changed.connect(self._follow_network)
+
+    @property
+    def cases(self) -> Cases | None:
+        """In the states of their variables. None while there is a `problem`."""
+        return None if self.problem or self.matching is None else self.matching.cases
+
+    @property
+    def problem(self) -> str:
+        if self.table is None:
+            return "Open a table of cases first."
+        if self.settling:
+            return "The columns are being matched."
+        if self.matching is not None and (unknown := self.matching.unknown):
+            return f"Row {unknown.line:,}: {unknown.cause}"
+        return self._failure
+
+    @property
+    def folder(self) -> Path:
+        """Where to look for, or save, other cases."""
+        return last_folder() if self.path is None or is_example(self.path) else self.path.parent
+
+    def open(self, path: Path, **reading: Any) -> None:
+        """The present table stays until the next has been read."""
+
+        def read(job: Job) -> tuple[Cases, list[str]]:
+            # Imported here, so that the window neither starts with Arrow nor waits for it.
+            from bneditor.formats.cases.reading import read_cases
+            from bneditor.formats.cases.workbooks import sheet_names
+
+            try:
+                return read_cases(path, job=job, **reading), sheet_names(path)
+            except FileError as error:
+                if isinstance(error.__cause__, OSError):
+                    raise  # It names the file already.
+                raise FileError(f"“{path.name}” can't be opened: {error}") from None
+
+        def done(result: tuple[Cases, list[str]]) -> None:
+            self.path, self.reading, self.sheets = path, reading, result[1]
+            self._take(result[0], path.name)
+
+        self.reader.start(read, done)
+
+    def show(self, table: Cases | None, title: str = "") -> None:
+        """Cases that come from no file, or with None, none."""
+        self.path, self.reading, self.sheets = None, {}, []
+        self._take(table, title)
+
+    def choose(self, **changes: Any) -> None:
+        """Change fields of `choices`."""
+        self.choices = replace(self.choices, **changes)
+        self._match()
+
+    def _take(self, table: Cases | None, title: str) -> None:
+        # The next batch of the same study needs the same corrections. Another study doesn't.
+        before = () if self.table is None else self.table.names
+        shared = [name for name in before if table is not None and name in table]
+        self.choices = self.choices.among(shared) if shared else Choices()
+        self.table, self.title, self.matching, self._failure = table, title, None, ""
+        self.replaced.emit()
+        self._match()
+
+    def _match(self) -> None:
+        table, network, choices, earlier = self.table, self._network, self.choices, self.matching
+
+        def work(job: Job) -> Matching:
+            from bneditor.learning.cases.matching import match
+
+            assert table is not None
+            matching = match(table, network, choices, job, earlier=earlier)
+            if matching.unknown is None:
+                matching.cases  # noqa: B018 (worked out here, off the main thread)
+            return matching
+
+        self.settling = table is not None
+        if self.settling:
+            self._session.background.submit(self, work, self._matched, self._failed)
+        else:
+            self._session.background.drop(self)
+        self.changed.emit()
+
+    def _matched(self, matching: Matching) -> None:
+        self.matching, self.settling, self._failure = matching, False, ""
+        self.changed.emit()
+
+    def _failed(self, error: Error) -> None:
+        self.matching, self.settling, self._failure = None, False, str(error)
+        self.changed.emit()
+
+    @Slot()
+    def _forget_nodes(self) -> None:
+        self.choices = replace(self.choices, nodes={})
+        self._network = self._session.network
+        if self.table is not None:
+            self._match()
+
+    @Slot()
+    def _follow_network(self) -> None:
+        before, self._network = self._network, self._session.network
+        if self.table is not None and _named(before) != _named(self._network):
+            self.choose(nodes={**self.choices.nodes, **self._renamed(before)})
+
+    def _renamed(self, before: Network) -> dict[str, str]:
+        """A column stays with its node when that gets another name."""
+        nodes = {}
+        for meaning in self.matching.meanings if self.matching else ():
+            old = before.get(meaning.variable.name) if meaning.variable else None
+            new = self._network.by_id.get(old.id) if old else None
+            if old and new and new.name != old.name and new.states == old.states:
+                nodes[meaning.column.name] = new.name
+        return nodes
+
+
+def _named(network: Network) -> list[object]:
+    return [(node.variable, node.title) for node in network.nodes]

@@ -1,0 +1,178 @@
+"""The table as it was read, with what each column and cell is taken to mean."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal, Slot
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QTableView, QWidget
+
+from bneditor.formats.cases.table import MISSING, Cases
+from bneditor.learning.cases.entering import enter_case
+from bneditor.learning.cases.meaning import UNKNOWN, Meaning, Use
+from bneditor.model.node import Role as NodeRole
+from bneditor.ui.data.fields import Options
+from bneditor.ui.data.open_cases import OpenCases
+from bneditor.ui.plain_table import Index, Role
+from bneditor.ui.plain_text import plain_tooltip
+from bneditor.ui.session import Session
+from bneditor.ui.theme import theme
+from bneditor.ui.widgets import STRETCH, column, label, row
+
+_ROOT = QModelIndex()
+_LONGEST_CELL = 300
+_NARROWEST, _WIDEST = 84, 170
+
+
+class Preview(QWidget):
+    column_chosen = Signal()
+
+    def __init__(self, session: Session, data: OpenCases) -> None:
+        super().__init__()
+        self._session, self._data = session, data
+        view = self.view = QTableView()
+        self._model = _Model(session, data, view)
+        view.setModel(self._model)
+        view.setAccessibleName("Cases")
+        view.setWordWrap(False)
+        view.setTabKeyNavigation(False)
+        view.setCornerButtonEnabled(False)
+        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        header = view.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        for each in (header, view.verticalHeader()):
+            each.setHighlightSections(False)
+            each.setResizeContentsPrecision(20)
+        self.withheld = Options("The node that a row leaves unobserved")
+        self.withheld.setMinimumContentsLength(14)
+        self._footer = QWidget()
+        hint = label("Click a row to enter it as findings, except", "muted")
+        self._footer.setLayout(row(hint, self.withheld, STRETCH))
+        self.setLayout(column(view, self._footer))
+        header.sectionClicked.connect(self._choose_column)
+        view.clicked.connect(self._enter_current)
+        view.activated.connect(self._enter_current)
+        view.verticalHeader().sectionClicked.connect(self._enter_current)
+        self.withheld.activated.connect(self._enter_current)
+        data.replaced.connect(self._show_table)
+        data.changed.connect(self._show_matching)
+        data.cell_wanted.connect(self._scroll_to)
+        self._show_table()
+
+    @Slot()
+    def _show_table(self) -> None:
+        self._model.reset()
+        metrics, table = self.fontMetrics(), self._model.table
+        for place, each in enumerate(table.columns):
+            texts = [f"→ {each.name}", *(text[:40] for text in each.texts[:8].to_pylist())]
+            width = max(map(metrics.horizontalAdvance, texts)) + 18
+            self.view.setColumnWidth(place, min(max(width, _NARROWEST), _WIDEST))
+
+    @Slot()
+    def _show_matching(self) -> None:
+        matching, network = self._data.matching, self._session.network
+        variables = [each.variable for each in matching.meanings] if matching else []
+        names = [each.name for each in variables if each and each.name in network]
+        self.withheld.offer({"any hypothesis": None, **{name: name for name in names}})
+        self._footer.setVisible(bool(names))
+        self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, max(len(variables) - 1, 0))
+        self.view.viewport().update()
+
+    @Slot(int)
+    def _choose_column(self, place: int) -> None:
+        self._data.cell_wanted.emit(place, -1)
+        self.column_chosen.emit()
+
+    @Slot(int, int)
+    def _scroll_to(self, place: int, at: int) -> None:
+        index = self._model.index(at if at >= 0 else max(self.view.rowAt(0), 0), place)
+        if at >= 0:
+            self.view.setCurrentIndex(index)
+        self.view.scrollTo(index)
+
+    @Slot()
+    def _enter_current(self) -> None:
+        matching, at = self._data.matching, self.view.currentIndex().row()
+        if matching is None or self._data.settling or self._footer.isHidden() or at < 0:
+            return
+        nodes = self._session.network.nodes
+        hypotheses = [node.name for node in nodes if node.role is NodeRole.HYPOTHESIS]
+        withheld = [self.withheld.value] if self.withheld.value else hypotheses
+        self._session.edit(
+            "Enter a case", lambda network: enter_case(network, matching, at, withheld), self
+        )
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, session: Session, data: OpenCases, view: QTableView) -> None:
+        super().__init__()
+        self._view = view
+        self._session, self._data, self.table = session, data, Cases(())
+
+    def reset(self) -> None:
+        self.beginResetModel()
+        self.table = Cases(()) if self._data.table is None else self._data.table
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.table)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.table.columns)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in _CELL_ROLES:
+            return None
+        cells, meaning = self.table.columns[index.column()], self._meaning(index.column())
+        state, colours = meaning.state_at(index.row()) if meaning else None, theme().colours
+        if role == Role.BackgroundRole:
+            shade = {UNKNOWN: colours.error_soft, MISSING: colours.track}.get(state or 0)
+            return QColor(shade) if shade else None
+        if role == Role.ForegroundRole:
+            unused = state == MISSING or (meaning is not None and meaning.use is Use.LEFT_OUT)
+            return QColor(colours.muted) if unused else None
+        text = cells.text(index.row())[:_LONGEST_CELL]
+        if role == Role.DisplayRole:
+            return f"{text} ?" if state == UNKNOWN else text
+        if meaning is not None and state == UNKNOWN:
+            return plain_tooltip(meaning.complaint(index.row()))
+        if meaning is None or meaning.variable is None or state is None:
+            return plain_tooltip(text)
+        said = "missing" if state == MISSING else meaning.variable.states[state]
+        return plain_tooltip(f"{meaning.variable.name}: {said}")
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            shown = role == Role.DisplayRole and section < len(self.table)
+            return str(self.table.line(section)) if shown else None
+        if section >= len(self.table.columns):
+            return None
+        meaning = self._meaning(section)
+        lines = self.table.columns[section].name, self._summary(meaning) if meaning else ""
+        if role == Role.ForegroundRole and meaning is not None and len(meaning.unknown_rows):
+            return QColor(theme().colours.error)
+        if role == Role.ToolTipRole:
+            return plain_tooltip("\n".join(lines))
+        if role != Role.DisplayRole:
+            return None
+        # The header would elide both lines as one.
+        metrics, room = self._view.fontMetrics(), self._view.columnWidth(section) - 14
+        return "\n".join(metrics.elidedText(x, Qt.TextElideMode.ElideRight, room) for x in lines)
+
+    def _meaning(self, place: int) -> Meaning | None:
+        matching = self._data.matching
+        return matching.meanings[place] if matching and matching.table is self.table else None
+
+    def _summary(self, meaning: Meaning) -> str:
+        if len(meaning.unknown_rows):
+            return f"{len(meaning.unknown_rows):,} unknown"
+        if meaning.variable is not None and meaning.variable.name in self._session.network:
+            return f"→ {meaning.variable.name}"
+        return meaning.summary
+
+
+_CELL_ROLES = {Role.DisplayRole, Role.ToolTipRole, Role.BackgroundRole, Role.ForegroundRole}

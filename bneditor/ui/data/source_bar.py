@@ -1,0 +1,105 @@
+"""Names the open table, and sets how it is read and what counts as missing."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+
+from bneditor.ui.data.fields import Options
+from bneditor.ui.data.open_cases import OpenCases
+from bneditor.ui.widgets import button, column, icon_button, label, paragraph, row
+
+_FOUND = {"Automatic": None}
+_OPTIONS: dict[str, tuple[str, dict[str, object]]] = {
+    "header": ("First row", {"Headings": True, "A case": False}),
+    "separator": (
+        "Separator",
+        {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "Colon": ":", "Space": " "},
+    ),
+    "encoding": (
+        "Encoding",
+        {
+            "UTF-8": "utf-8",
+            "UTF-16": "utf-16",
+            "Western": "cp1252",
+            "Western (Mac)": "mac_roman",
+            "Central European": "cp1250",
+            "Cyrillic": "cp1251",
+            "Greek": "cp1253",
+            "Turkish": "cp1254",
+            "Japanese": "cp932",
+            "Chinese, simplified": "gb18030",
+            "Chinese, traditional": "big5",
+            "Korean": "cp949",
+        },
+    ),
+    "sheet": ("Sheet", {}),
+}
+
+
+class SourceBar(QWidget):
+    def __init__(self, data: OpenCases, choose: Callable[[], object]) -> None:
+        super().__init__()
+        self._data = data
+        self._title, self._size = paragraph("", "heading"), label("", "muted")
+        self.missing = QLineEdit(placeholderText="Only empty cells")
+        self.missing.setAccessibleName("Marks for a missing value")
+        self.missing.setToolTip("Besides empty cells. Separate the marks with commas.")
+        self.missing.editingFinished.connect(self._set_missing)
+        self.decimal = Options("Decimal mark", {**_FOUND, "Point": ".", "Comma": ","})
+        self.decimal.activated.connect(lambda: data.choose(decimal=self.decimal.value))
+        self.options = {
+            key: Options(title, {**_FOUND, **values}) for key, (title, values) in _OPTIONS.items()
+        }
+        self._labels = {key: label(title, "muted") for key, (title, _) in _OPTIONS.items()}
+        self._more = self._reading_options()
+        toggle = button("Reading options", lambda: self._more.setVisible(self._more.isHidden()))
+        toggle.setCheckable(True)
+        opener = icon_button("ph.folder-open", "Open other cases", choose)
+        closer = icon_button("ph.x", "Close the table", lambda: data.show(None))
+        top = row(self._title, self._size, opener, closer)
+        self.setLayout(column(top, row(label("Missing"), self.missing, toggle), self._more))
+        data.replaced.connect(self._show)
+        self._show()
+
+    def _reading_options(self) -> QWidget:
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(2)
+        grid.addWidget(label("Decimal mark", "muted"), 0, 0)
+        grid.addWidget(self.decimal, 1, 0)
+        for place, (key, options) in enumerate(self.options.items(), 1):
+            grid.addWidget(self._labels[key], 0, place)
+            grid.addWidget(options, 1, place)
+            options.activated.connect(self._read_again)
+        more = QWidget()
+        more.setLayout(grid)
+        more.hide()
+        return more
+
+    @Slot()
+    def _show(self) -> None:
+        data = self._data
+        if data.table is None:
+            return
+        self._title.setText(data.title)
+        self._size.setText(f"{len(data.table):,} rows × {len(data.table.columns):,} columns")
+        self.missing.setText(", ".join(data.choices.missing))
+        self.decimal.choose(data.choices.decimal)
+        self.options["sheet"].offer({**_FOUND, **{name: name for name in data.sheets}})
+        apt = ("header", "sheet") if data.sheets else ("header", "separator", "encoding")
+        for key, options in self.options.items():
+            options.choose(data.reading.get(key))
+            for widget in (options, self._labels[key]):
+                widget.setVisible(data.path is not None and key in apt)
+
+    @Slot()
+    def _set_missing(self) -> None:
+        marks = tuple(filter(None, map(str.strip, self.missing.text().split(","))))
+        if marks != self._data.choices.missing:
+            self._data.choose(missing=marks)
+
+    @Slot()
+    def _read_again(self) -> None:
+        if self._data.path is not None:
+            self._data.open(self._data.path, **{k: each.value for k, each in self.options.items()})

@@ -1,0 +1,163 @@
+"""The step that learns the network's tables. Nothing changes until the result is accepted."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QWidget
+
+from bneditor.formats.cases.table import Cases
+from bneditor.learning.parameters.estimating import DEFAULT_CONFIDENCE, DEFAULT_PRIOR
+from bneditor.learning.parameters.fitting import Fit, fit
+from bneditor.model.network import Network
+from bneditor.model.rows import Origin
+from bneditor.ui.data.curves import Curves
+from bneditor.ui.data.fields import MAX_SEED, Options, form, number, whole_number
+from bneditor.ui.data.locks import LockList
+from bneditor.ui.data.open_cases import OpenCases
+from bneditor.ui.data.work import Work
+from bneditor.ui.plain_table import PlainTable, Table
+from bneditor.ui.session import Session
+from bneditor.ui.widgets import STRETCH, button, column, label, paragraph, row
+
+_MOST_CASES = 1e9
+
+
+class TablesStep(QWidget):
+    def __init__(self, session: Session, data: OpenCases) -> None:
+        super().__init__()
+        self._session, self._data = session, data
+        self._asked: tuple[Network, Cases] | None = None
+        self._climbs: list[tuple[int, float]] = []
+        self.result: Fit | None = None
+        self._build_options()
+        self._learn = button("Learn the tables", self._start, "primary")
+        self._accept = button("Accept", self._apply, "primary")
+        self._discard = button("Discard", self._forget)
+        self.work, self.curves = Work(session), Curves("Log-likelihood by iteration")
+        self._hint, self.summary = paragraph("", "muted"), paragraph()
+        self.changes = PlainTable("Changes to the tables")
+        self.changes.setMinimumHeight(150)
+        buttons = row(self._learn, self._accept, self._discard, STRETCH)
+        parts = (self._hint, self.work, self.curves, self.summary, self.changes)
+        self.setLayout(column(self._options, buttons, *parts, STRETCH, margin=12, spacing=8))
+        for signal in (session.changed, data.changed, self.work.busy_changed):
+            signal.connect(self._refresh)
+        self.work.ticked.connect(self._draw_climbs)
+        self._refresh()
+
+    def _build_options(self) -> None:
+        self.mode = Options("Present numbers", {"Replace them": False, "Update them": True})
+        self.mode.setToolTip("Updating weighs each row by its confidence, as so many cases.")
+        self.prior = number("Prior count", 0, _MOST_CASES, DEFAULT_PRIOR)
+        self.prior.setToolTip("Added to every cell. With 0, an unseen state becomes impossible.")
+        self.confidence = number("Confidence", 0.01, _MOST_CASES, DEFAULT_CONFIDENCE)
+        self.confidence.setSuffix(" cases")
+        self.confidence.setToolTip("What a row is worth, unless it has a confidence of its own.")
+        self.locks = LockList(self._session)
+        self.starts = whole_number("Starts", 0, 1000, 0)
+        self.starts.setSpecialValueText("Automatic")
+        self.iterations = whole_number("Most iterations", 1, 100_000, 100)
+        self.seed = whole_number("Seed", 0, MAX_SEED, 0)
+        self._form = form(
+            ("Present numbers", self.mode),
+            ("Prior count", self.prior),
+            ("Confidence", self.confidence),
+            ("Locked tables", self.locks),
+        )
+        em = form(
+            ("Starts", self.starts), ("Most iterations", self.iterations), ("Seed", self.seed)
+        )
+        title = label("Where values are missing or nodes hidden, EM is used", "muted")
+        self._options = QWidget()
+        self._options.setLayout(column(self._form, title, em, spacing=8))
+        self.mode.currentIndexChanged.connect(self._refresh)
+
+    def _start(self) -> None:
+        network, cases, update = self._session.network, self._data.cases, self.mode.value
+        assert cases is not None
+        self._forget()
+        self._asked, climbs = (network, cases), self._climbs
+        learn = partial(
+            fit,
+            network,
+            replace(cases, notices=()),
+            None if update else self.prior.value(),
+            self.seed.value(),
+            self.iterations.value(),
+            self.starts.value() or None,
+            update=update,
+            confidence=self.confidence.value(),
+            watch=lambda start, height: climbs.append((start, height)),
+        )
+        self.work.start(lambda job: learn(job=job), self._show_result)
+
+    def _show_result(self, result: Fit) -> None:
+        self.result = result
+        self.summary.setText("\n".join([result.summary, *result.notices]))
+        self.changes.fill(_changes(self._session.network, result))
+        self._draw_climbs()
+        self._refresh()
+        self._accept.setFocus()
+
+    def _apply(self) -> None:
+        assert self.result is not None
+        learned = [self.result.network[name] for name in self.result.learned]
+        self._forget()
+        self._session.edit(
+            "Learn the tables",
+            lambda network: network.replacing(
+                replace(network[node.name], definition=node.definition) for node in learned
+            ),
+        )
+        self.work.tell("The tables are learned. Undo takes them back.", "success")
+
+    def _forget(self) -> None:
+        self._asked, self.result, self._climbs = None, None, []
+        self.work.cancel()
+        self.work.tell("")
+        self._draw_climbs()
+        self._refresh()
+
+    @Slot()
+    def _draw_climbs(self) -> None:
+        curves: dict[int, dict[int, float]] = defaultdict(dict)
+        for start, height in self._climbs[:]:
+            curves[start][len(curves[start]) + 1] = height
+        self.curves.show_curves(list(curves.values()))
+
+    @Slot()
+    def _refresh(self) -> None:
+        network, cases = self._session.network, self._data.cases
+        if self._asked and not (network.has_tables_of(self._asked[0]) and cases is self._asked[1]):
+            under_way = self.work.busy or self.result is not None
+            self._forget()
+            if under_way:
+                self.work.tell("The network or the cases changed. Learn again.", "warning")
+        hint = self._data.problem
+        if cases is not None and not any(name in network for name in cases.names):
+            hint = "No column has a node yet. Make nodes under Columns, or learn the structure."
+        self._hint.setText(hint)
+        self._hint.setVisible(bool(hint))
+        self._form.setRowVisible(self.prior, not self.mode.value)
+        self._form.setRowVisible(self.confidence, self.mode.value)
+        self._learn.setEnabled(not hint and not self.work.busy)
+        self._options.setEnabled(not self.work.busy)
+        for widget in (self._options, self._learn):
+            widget.setVisible(self.result is None)
+        for widget in (self._accept, self._discard, self.summary, self.changes):
+            widget.setVisible(self.result is not None)
+
+
+def _changes(before: Network, result: Fit) -> Table:
+    """The tables that moved most come first."""
+    found = []
+    for name in result.learned:
+        old, new = before[name].definition.rows, result.network[name].definition.rows
+        moved = float(np.abs(np.nan_to_num(new.values - old.values, nan=1)).max())
+        text = "new" if (old.origins == Origin.UNTOUCHED).all() and moved else f"{moved:.3f}"
+        found.append((moved, (name, text, f"{new.sparse.sum():,} of {new.sparse.size:,}")))
+    rows = [cells for _, cells in sorted(found, key=lambda each: -each[0])]
+    return Table(("Table", "Largest change", "Rows short of data"), rows)
