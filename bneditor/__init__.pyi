@@ -88,6 +88,9 @@ from .learning.structure.learning import propose_arcs as propose_arcs
 from .learning.structure.learning import weigh_arcs as weigh_arcs
 from .learning.validation.describing import describe_validation as describe_validation
 from .learning.validation.validating import cross_validate as cross_validate
+from .model.decision_edits import add_decision as add_decision
+from .model.decision_edits import add_utility as add_utility
+from .model.decision_edits import set_kind as set_kind
 from .model.edits import add_arc as add_arc
 from .model.edits import add_node as add_node
 from .model.edits import rename_node as rename_node
@@ -112,6 +115,7 @@ from .model.state_edits import remove_state as remove_state
 from .model.state_edits import rename_state as rename_state
 from .model.state_edits import reorder_states as reorder_states
 from .model.state_edits import set_states as set_states
+from .model.variable import Kind as Kind
 from .teaching.costs import arc_savings as arc_savings
 from .teaching.costs import order_costs as order_costs
 from .teaching.factorisation import factorise as factorise

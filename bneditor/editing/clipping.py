@@ -17,7 +17,6 @@ from bneditor.model.edits import drop_nodes
 from bneditor.model.limits import MAX_NODES
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.rows import Rows
 from bneditor.model.variable import Variable, unused_name
 
 _STAND_IN = "bneditor: a parent that was not copied"
@@ -78,7 +77,7 @@ def paste(network: Network, clipping: Network) -> Pasted:
 
 
 def _stand_in(node: Node) -> Node:
-    definition = Definition((node.variable,), Rows.untouched((len(node.states),)))
+    definition = Definition.blank((node.variable,))
     return Node(node.id, definition, note=_STAND_IN, position=node.position)
 
 

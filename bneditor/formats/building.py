@@ -1,6 +1,6 @@
 """Making a `Network` of what a reader found."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from bneditor.formats import records
 from bneditor.formats.draft import Draft, NodeDraft
 from bneditor.formats.properties import VERSION, Properties
 from bneditor.formats.restoring import Restorer
+from bneditor.formats.utilities import restore_utilities
 from bneditor.model.changes import Family
 from bneditor.model.definition import Definition
 from bneditor.model.findings import Finding, checked_finding
@@ -19,7 +20,7 @@ from bneditor.model.network import Network, Source
 from bneditor.model.node import Node
 from bneditor.model.rows import Rows
 from bneditor.model.scenarios import Scenario
-from bneditor.model.variable import Variable, made_unique
+from bneditor.model.variable import Kind, Variable, made_unique
 
 UNNAMED = "unknown"
 """What BIF calls a network that has no name."""
@@ -32,6 +33,7 @@ _NO_PROPERTIES = Properties(())
 def build(draft: Draft, format_name: str) -> Network:
     own = Restorer(Properties(draft.properties), "the network", draft.notices)
     foreign = not is_ours(own.properties)
+    restore_utilities(draft, own)
     builder = _NodeBuilder(draft, foreign)
     network = Network(
         builder.nodes(),
@@ -41,7 +43,7 @@ def build(draft: Draft, format_name: str) -> Network:
         annotations=tuple(own.each("annotation", records.annotation_from)),
     )
     findings = builder.observed | dict(own.data("findings", records.findings_from) or {})
-    forced = own.data("interventions", records.findings_from) or {}
+    forced: Mapping[str, Finding] = own.data("interventions", records.findings_from) or {}
     interventions = {name: state for name, state in forced.items() if isinstance(state, str)}
     entered = Scenario("", frozendict(findings), frozendict(interventions))
     scenarios = own.each("scenario", records.scenario_from)
@@ -95,13 +97,18 @@ class _NodeBuilder:
             definition = self._definition(node, family, own)
             details = self._details(node, family[-1], found, own) if node.properties else {}
             details.setdefault("table_properties", node.table_properties)
+            details.setdefault("weight", node.weight)
             if node in duplicates:
                 details["duplicate_names"] = details.get("duplicate_names", ()) + duplicates[node]
             nodes.append(Node(len(nodes), definition, **details))
         return tuple(nodes)
 
     def _definition(self, node: NodeDraft, family: Family, own: Restorer | None) -> Definition:
-        generator = own.generator(family) if own else None
+        kind = family[-1].kind
+        if kind == Kind.DECISION:
+            self._draft.reserve(node)
+            return Definition.blank(family)
+        generator = own.generator(family) if own and kind == Kind.CHANCE else None
         values = node.values
         if values is None:
             if generator and (implied := Definition(family, None, generator)).pieces is not None:
@@ -151,7 +158,9 @@ def _variables(
     for node, own, (name, states), unique in zip(
         drafts, restorers, real, unique_names, strict=True
     ):
-        variable = Variable(unique, made_unique(states))
+        kind = (own and own.kind()) or node.kind
+        states = node.states if kind == Kind.UTILITY else states
+        variable = Variable(unique, made_unique(states), None, kind)
         variables[node] = own.with_bounds(variable) if own else variable
         if unique != name or variable.states != states:
             duplicates[node] = _changed((name, *states), (unique, *variable.states))

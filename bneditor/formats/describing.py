@@ -15,6 +15,7 @@ from bneditor.model.definition import Definition
 from bneditor.model.network import Network
 from bneditor.model.node import Display, Node
 from bneditor.model.rows import Origin
+from bneditor.model.variable import Kind
 
 
 def network_properties(network: Network, named: bool) -> Iterator[str]:
@@ -36,6 +37,8 @@ def node_properties(node: Node, identifier: str, states: Sequence[str]) -> Itera
         yield position_property(node.position)
     yield from _texts(
         name="" if identifier == node.name else node.name,
+        kind=node.kind if node.kind == Kind.DECISION else "",
+        weight="" if node.weight == 1 else records.number_text(node.weight),
         title=node.title,
         note=node.note,
         colour=node.colour,

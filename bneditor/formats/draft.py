@@ -10,6 +10,7 @@ from bneditor.formats.limits import MAX_FILE_CELLS
 from bneditor.formats.properties import PREFIX
 from bneditor.model.changes import Floats
 from bneditor.model.limits import MAX_NODES, MAX_STATES, require_table_fits
+from bneditor.model.variable import UTILITY_STATES, Kind
 
 _RULE = f"{PREFIX}generator"
 
@@ -27,6 +28,8 @@ class NodeDraft:
     table_properties: tuple[str, ...] = ()
     shape: tuple[int, ...] = ()
     """Empty until room is reserved for its table."""
+    kind: Kind = Kind.CHANCE
+    weight: float = 1.0
 
 
 class Draft:
@@ -48,7 +51,16 @@ class Draft:
         line_start = self.text.rfind("\n", 0, at) + 1
         return FileError(cause, self.text.count("\n", 0, at) + 1, at - line_start + 1)
 
-    def declare(self, name: str, states: tuple[str, ...], properties: list[str], at: int) -> None:
+    def declare(
+        self,
+        name: str,
+        states: tuple[str, ...],
+        properties: list[str],
+        at: int,
+        kind: Kind = Kind.CHANCE,
+    ) -> None:
+        if kind == Kind.UTILITY:
+            states = UTILITY_STATES
         if not name:
             raise self.error("This variable has no name.", at)
         if not states or "" in states:
@@ -57,7 +69,7 @@ class Draft:
             raise self.error(f"“{name}” has more than {MAX_STATES:,} states, the limit.", at)
         if len(self.nodes) == MAX_NODES:
             raise self.error(f"The file has more than {MAX_NODES:,} nodes, the limit.", at)
-        node = NodeDraft(name, states, properties, at)
+        node = NodeDraft(name, states, properties, at, kind=kind)
         self.nodes.append(node)
         if self.named.setdefault(name, node) is not node:
             self._namesakes.setdefault(name, deque()).append(node)
@@ -76,6 +88,9 @@ class Draft:
                 self.notices.append(f"The file gives “{name}” two tables. The later one is used.")
         if len(set(parents)) < len(parents):
             raise self.error(f"The table of “{name}” lists the same parent twice.", at)
+        for parent in found:
+            if parent.kind == Kind.UTILITY:
+                raise self.error(f"The utility “{parent.name}” can't be a parent of “{name}”.", at)
         node.parents, node.at = found, at
         return node
 

@@ -56,6 +56,12 @@ def number_text(number: float | None) -> str:
     return "" if number is None else repr(float(number)).removesuffix(".0")
 
 
+def finite_from(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError("a finite number expected")
+    return number
+
+
 def amount_from(text: str) -> float:
     if not 0 <= (amount := float(text)) < math.inf:
         raise ValueError("a finite number, 0 or more, expected")

@@ -13,7 +13,7 @@ from bneditor.model.changes import Family, Floats
 from bneditor.model.definition import Definition, Generator
 from bneditor.model.node import Display, Role
 from bneditor.model.rows import Origin, Rows
-from bneditor.model.variable import Variable
+from bneditor.model.variable import Kind, Variable
 
 GENERATOR_TOLERANCE = 1e-9
 
@@ -28,6 +28,7 @@ _DETAILS: dict[str, Callable[[str], Any]] = {
     "shows_table": {"yes": True}.__getitem__,
     "observing_cost": records.amount_from,
     "repair_cost": records.amount_from,
+    "weight": records.finite_from,
 }
 
 
@@ -56,6 +57,9 @@ class Restorer:
             return tuple(checked(texts.get(state) or state, str) for state in states)
 
         return self.text("name", str) or name, self.data("states", real_states) or states
+
+    def kind(self) -> Kind | None:
+        return self.text("kind", {"decision": Kind.DECISION}.__getitem__)
 
     def with_bounds(self, variable: Variable) -> Variable:
         def bounded(data: object) -> Variable:

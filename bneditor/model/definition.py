@@ -13,6 +13,7 @@ from bneditor.model.changes import Change, Family, Floats, family_after
 from bneditor.model.limits import require_table_fits
 from bneditor.model.reshaping import rows_after
 from bneditor.model.rows import Health, Origin, Rows, row_health
+from bneditor.model.variable import Kind
 
 
 class Piece(NamedTuple):
@@ -63,6 +64,22 @@ class Definition:
     """None where the generator writes every row. Otherwise it writes those marked GENERATED."""
     generator: Generator | None = None
 
+    @classmethod
+    def blank(cls, family: Family) -> "Definition":
+        """Nothing is filled in. A decision has nothing to fill in: its table is never read."""
+        shape = tuple(len(variable.states) for variable in family)
+        require_table_fits(family[-1].name, shape)
+        match family[-1].kind:
+            case Kind.DECISION:
+                return cls(family, Rows.of(np.full(shape, 1 / shape[-1])))
+            case Kind.UTILITY:
+                return cls(family, Rows.of(np.zeros(shape), Origin.UNTOUCHED))
+        return cls(family, Rows.untouched(shape))
+
+    @property
+    def kind(self) -> Kind:
+        return self.family[-1].kind
+
     @property
     def shape(self) -> tuple[int, ...]:
         return tuple(len(variable.states) for variable in self.family)
@@ -91,7 +108,13 @@ class Definition:
     @cached_property
     def health(self) -> NDArray[np.uint8]:
         """A `Health` for each row."""
-        return row_health(self.rows.values)
+        return self.health_of(self.rows.values)
+
+    def health_of(self, values: Floats) -> NDArray[np.uint8]:
+        """Of some rows, were they in this table."""
+        if self.kind == Kind.UTILITY:
+            return np.asarray(~np.isfinite(values[..., 0]) * Health.MISSING, np.uint8)
+        return row_health(values)
 
     @cached_property
     def has_errors(self) -> bool:
@@ -104,6 +127,8 @@ class Definition:
     @cached_property
     def idle_parents(self) -> tuple[int, ...]:
         """The axes of the parents whose state makes no difference."""
+        if self.kind == Kind.DECISION:
+            return ()
         if self.generator is not None and self.pieces is not None:
             return self.generator.idle_parents(self.family)
         values = self.rows.values
@@ -119,6 +144,8 @@ class Definition:
     def after(self, change: Change) -> "Definition":
         """Follow a change of the family. A generator that can't leaves its table behind."""
         family = family_after(self.family, change)
+        if self.kind == Kind.DECISION:
+            return Definition.blank(family)
         generator = self.generator.follow(self.family, change) if self.generator else None
         if generator is not None and self.stored is None:
             followed = Definition(family, None, generator)
@@ -127,6 +154,9 @@ class Definition:
             return followed
         require_table_fits(family[-1].name, [len(variable.states) for variable in family])
         rows = rows_after(self.rows, change)
+        if self.kind == Kind.UTILITY:
+            unfilled = (rows.origins == Origin.UNTOUCHED)[..., None]
+            rows = replace(rows, values=np.where(unfilled, 0.0, rows.values))
         if generator is None:
             return Definition(family, rows)
         origins = np.where(rows.origins == Origin.UNTOUCHED, Origin.GENERATED, rows.origins)

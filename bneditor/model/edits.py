@@ -27,7 +27,7 @@ from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.observing import forget
 from bneditor.model.rows import Rows
-from bneditor.model.variable import Variable
+from bneditor.model.variable import Kind, Variable
 
 DEFAULT_STATES = ("yes", "no")
 
@@ -43,6 +43,7 @@ def add_node(
     table: ArrayLike | Generator | None = None,
     *,
     bounds: Iterable[float] | None = None,
+    kind: Kind = Kind.CHANCE,
     **details: Any,
 ) -> Network:
     """Add a node. Without a table its rows are uniform, and marked as not yet filled in.
@@ -52,8 +53,9 @@ def add_node(
     _require_free(network, name)
     if len(network) >= MAX_NODES:
         raise TooLarge(f"A network can't have more than {MAX_NODES:,} nodes.")
-    variable = Variable(name, tuple(states), None if bounds is None else tuple(map(float, bounds)))
-    family = (*(network[parent].variable for parent in parents), variable)
+    edges = None if bounds is None else tuple(map(float, bounds))
+    variable = Variable(name, tuple(states), edges, Kind(kind))
+    family = (*(_as_parent(network, parent) for parent in parents), variable)
     if len({member.name for member in family}) < len(family):
         raise ModelError(f"“{name}” is given the same parent twice.")
     return network.adding(Node(network.next_id, _defined(family, table), **details))
@@ -87,6 +89,18 @@ def change_variable(
     weights: RowWeights = frozendict(),
 ) -> Network:
     """Give a node another name, states or bounds. All that speaks of it follows."""
+    variable = replace(variable, kind=network[name].kind)
+    return replace_variable(network, name, variable, sources, weights)
+
+
+def replace_variable(
+    network: Network,
+    name: str,
+    variable: Variable,
+    sources: Sources,
+    weights: RowWeights = frozendict(),
+) -> Network:
+    """As `change_variable`, but its kind changes too."""
     old = network[name].variable
     nodes = list(network.nodes)
     for affected in {name, *network.children[name]}:
@@ -110,7 +124,7 @@ def add_arc(network: Network, parent: str, child: str) -> Network:
         raise ModelError(f"There is already an arc from “{parent}” to “{child}”.")
     if path := cycle_closed_by(network, parent, child):
         raise ModelError(f"That arc would close a cycle: {' → '.join([*path, child])}.")
-    return network.replacing([_changed(network[child], ParentAdded(network[parent].variable))])
+    return network.replacing([_changed(network[child], ParentAdded(_as_parent(network, parent)))])
 
 
 def drop_arc(network: Network, parent: str, child: str, weights: Floats | None = None) -> Network:
@@ -156,6 +170,14 @@ def _changed(node: Node, change: Change) -> Node:
     return replace(node, definition=definition, faults=faults)
 
 
+def _as_parent(network: Network, name: str) -> Variable:
+    if network[name].kind == Kind.UTILITY:
+        raise ModelError(
+            f"No arc can leave a utility, such as “{name}”. Utilities add up as they are."
+        )
+    return network[name].variable
+
+
 def _require_free(network: Network, name: str) -> None:
     if name in network:
         raise ModelError(f"There is already a node named “{name}”.")
@@ -163,19 +185,25 @@ def _require_free(network: Network, name: str) -> None:
 
 def _defined(family: tuple[Variable, ...], table: ArrayLike | Generator | None) -> Definition:
     name, shape = family[-1].name, tuple(len(member.states) for member in family)
+    kind = family[-1].kind
+    if table is None:
+        return Definition.blank(family)
+    if kind == Kind.DECISION:
+        raise ModelError(f"“{name}” is a decision. Its table is the policy, which solving finds.")
     if isinstance(table, Generator):
+        family[-1].require_states()
         # The round trip checks that the parameters fit this family.
         definition = Definition(family, None, table.from_data(table.to_data(), family))
         if definition.pieces is None:
             require_table_fits(name, shape)
         return definition
     require_table_fits(name, shape)
-    if table is None:
-        return Definition(family, Rows.untouched(shape))
     try:
         values = np.array(table, np.float64, order="C")
     except (TypeError, ValueError):
         raise ModelError(f"The table of “{name}” must be numbers, in rows of one length.") from None
+    if kind == Kind.UTILITY and values.shape in (shape[:-1], (np.prod(shape),)):
+        values = values.reshape(shape)
     if values.shape not in (shape, (np.prod(shape[:-1]), shape[-1])):
         raise ModelError(f"The table of “{name}” needs the shape {shape}, not {values.shape}.")
     return Definition(family, Rows.of(values.reshape(shape)))

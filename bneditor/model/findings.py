@@ -8,7 +8,7 @@ from frozendict import frozendict
 
 from bneditor.errors import ModelError
 from bneditor.model.changes import Sources, same_states
-from bneditor.model.variable import Variable
+from bneditor.model.variable import Kind, Variable
 
 Finding = str | float | tuple[float, ...]
 """A state, a numeric variable's value, or a likelihood for each state (0 rules it out)."""
@@ -19,6 +19,7 @@ Evidence = Mapping[str, str | float | Sequence[float]]
 
 def checked_finding(variable: Variable, given: object) -> Finding:
     """`given` as a finding. Raises `ModelError` unless it fits the variable."""
+    variable.require_states()
     if isinstance(given, str):
         variable.index(given)
         return given
@@ -40,6 +41,8 @@ def checked_finding(variable: Variable, given: object) -> Finding:
         )
     if not all(0 <= weight < math.inf for weight in weights):
         raise ModelError(f"The likelihoods of “{variable.name}” must be finite and not negative.")
+    if variable.kind == Kind.DECISION and not set(weights) <= {0, 1}:
+        raise ModelError(f"“{variable.name}” is a decision: choose an option, or rule some out.")
     return weights
 
 

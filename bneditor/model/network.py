@@ -12,6 +12,7 @@ from bneditor.model.expectations import Expectation
 from bneditor.model.findings import Finding
 from bneditor.model.node import Node
 from bneditor.model.scenarios import Scenario
+from bneditor.model.variable import Kind
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,22 @@ class Network(Mapping[str, Node]):
             children[parent].append(child)
         return children
 
+    @cached_property
+    def decisions(self) -> tuple[str, ...]:
+        return self._of_kind(Kind.DECISION)
+
+    @cached_property
+    def utilities(self) -> tuple[str, ...]:
+        return self._of_kind(Kind.UTILITY)
+
+    @property
+    def is_diagram(self) -> bool:
+        """Whether it is an influence diagram, and not of chance nodes alone."""
+        return bool(self.decisions or self.utilities)
+
+    def _of_kind(self, kind: Kind) -> tuple[str, ...]:
+        return tuple([node.name for node in self.nodes if node.definition.family[-1].kind is kind])
+
     @property
     def entered(self) -> Scenario:
         """The findings and interventions, as a scenario without a name."""
@@ -85,6 +102,7 @@ class Network(Mapping[str, Node]):
             and all(
                 ours.definition is theirs.definition
                 and ours.duplicate_names == theirs.duplicate_names
+                and ours.weight == theirs.weight
                 for ours, theirs in zip(self.nodes, other.nodes, strict=True)
             )
         )

@@ -7,7 +7,7 @@ from enum import StrEnum
 from bneditor.errors import ModelError
 from bneditor.model.changes import Floats
 from bneditor.model.definition import Definition
-from bneditor.model.variable import Variable
+from bneditor.model.variable import Kind, Variable
 
 Point = tuple[float, float]
 
@@ -48,11 +48,15 @@ class Node:
     repair_cost: float | None = None
     faults: tuple[str, ...] = ()
     """The states in which it is at fault."""
+    weight: float = 1.0
+    """What a utility is multiplied by in the total."""
 
     def __post_init__(self) -> None:
         for cost in (self.observing_cost, self.repair_cost):
             if cost is not None and not 0 <= cost < math.inf:
                 raise ModelError(f"A cost of “{self.name}” must be a number, 0 or more.")
+        if not math.isfinite(self.weight):
+            raise ModelError(f"The weight of “{self.name}” must be a finite number.")
         if self.faults != ():
             given = [self.faults] if isinstance(self.faults, str) else self.faults
             object.__setattr__(self, "faults", tuple(sorted(set(given), key=self.variable.index)))
@@ -64,6 +68,10 @@ class Node:
     @property
     def name(self) -> str:
         return self.definition.family[-1].name
+
+    @property
+    def kind(self) -> Kind:
+        return self.definition.family[-1].kind
 
     @property
     def label(self) -> str:

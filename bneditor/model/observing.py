@@ -26,6 +26,7 @@ def rule_out(network: Network, name: str, state: str) -> Network:
 
 
 def intervene(network: Network, name: str, state: str) -> Network:
+    network[name].variable.require_states()
     network[name].variable.index(state)
     interventions = network.interventions.set(name, state)
     return replace(retract(network, [name]), interventions=interventions)

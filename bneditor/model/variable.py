@@ -4,10 +4,22 @@ import math
 from bisect import bisect_right
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from itertools import count, pairwise
 
 from bneditor.errors import ModelError, TooLarge
 from bneditor.model.limits import MAX_STATES
+
+UTILITY_STATES = ("utility",)
+"""A utility has no states to be in. This heads the one column of its table."""
+
+
+class Kind(StrEnum):
+    CHANCE = "chance"
+    DECISION = "decision"
+    """Its states are its options, and its parents are what is known when it is made."""
+    UTILITY = "utility"
+    """Its table holds what each combination of its parents' states is worth."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,10 +28,13 @@ class Variable:
     states: tuple[str, ...]
     bounds: tuple[float, ...] | None = None
     """Numeric variables only: state i is the interval from bounds[i] up to bounds[i + 1]."""
+    kind: Kind = Kind.CHANCE
 
     def __post_init__(self) -> None:
         if not self.name:
             raise ModelError("A node needs a name.")
+        if self.kind == Kind.UTILITY and (self.states != UTILITY_STATES or self.bounds):
+            raise ModelError(f"“{self.name}” is a utility, and has no states.")
         if not self.states:
             raise ModelError(f"“{self.name}” needs at least one state.")
         if len(self.states) > MAX_STATES:
@@ -34,6 +49,10 @@ class Variable:
             and all(low < high for low, high in pairwise(self.bounds))
         ):
             raise ModelError(f"“{self.name}” needs {len(self.states) + 1} bounds, in rising order.")
+
+    def require_states(self) -> None:
+        if self.kind == Kind.UTILITY:
+            raise ModelError(f"“{self.name}” is a utility: it has no states and no probabilities.")
 
     def index(self, state: str) -> int:
         if state not in self.states:

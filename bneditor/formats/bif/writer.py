@@ -9,15 +9,18 @@ import numpy as np
 import orjson
 
 from bneditor.errors import FileError
+from bneditor.formats import utilities
 from bneditor.formats.bif.identifiers import network_identifier, node_identifiers, state_identifiers
 from bneditor.formats.building import UNNAMED
 from bneditor.formats.describing import network_properties, node_properties
 from bneditor.formats.format import Written
 from bneditor.formats.limits import MAX_FILE_CELLS
+from bneditor.formats.properties import data_property
 from bneditor.model.changes import Floats
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.variable import Kind
 
 MAX_GENERATED_CELLS = 2**20
 """A larger table that a rule writes alone is left to the rule."""
@@ -39,10 +42,12 @@ def write(network: Network) -> Written:
     }
     identifier = network_identifier(network.name) if network.name else UNNAMED
     named = identifier == network.name != UNNAMED or not network.name
-    parts = [f"network {identifier} {{\n", *_lines(network_properties(network, named)), "}\n"]
-    for node in network.nodes:
+    parts = [f"network {identifier} {{\n", *_lines(network_properties(network, named))]
+    parts += [*_lines(_utilities(network, spellings)), "}\n"]
+    variables = [node for node in network.nodes if node.kind != Kind.UTILITY]
+    for node in variables:
         parts += _variable(node, spellings[node.name])
-    for node in network.nodes:
+    for node in variables:
         parts += _probability(node, [spellings[each.name] for each in node.definition.family])
     return Written("".join(parts), tuple(_notices(network)))
 
@@ -78,6 +83,15 @@ def _notices(network: Network) -> Iterator[str]:
 
 def _lines(properties: Iterable[str]) -> Iterator[str]:
     return (f"  property {text};\n" for text in properties)
+
+
+def _utilities(network: Network, spellings: dict[str, _Spelling]) -> Iterator[str]:
+    for name in network.utilities:
+        node = network[name]
+        family = [spellings[member.name].name for member in node.definition.family]
+        properties = list(node_properties(node, family[-1], node.states))
+        data = utilities.utility_data(node, network.index[name], family, properties)
+        yield from data_property(utilities.KEY, data)
 
 
 def _variable(node: Node, spelling: _Spelling) -> Iterator[str]:

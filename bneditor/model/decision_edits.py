@@ -1,0 +1,62 @@
+"""Edits that make decisions and utilities."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from bneditor.errors import ModelError
+from bneditor.model.changes import same_states
+from bneditor.model.definition import Definition
+from bneditor.model.edits import DEFAULT_STATES, add_node, replace_variable
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.observing import forget
+from bneditor.model.variable import UTILITY_STATES, Kind, Variable
+
+
+def add_decision(
+    network: Network,
+    name: str,
+    options: Iterable[str] = DEFAULT_STATES,
+    sees: Iterable[str] = (),
+    **details: Any,
+) -> Network:
+    """`sees` are its parents: what becomes known before it is made."""
+    return add_node(network, name, options, sees, kind=Kind.DECISION, **details)
+
+
+def add_utility(
+    network: Network,
+    name: str,
+    parents: Iterable[str] = (),
+    values: ArrayLike | None = None,
+    weight: float = 1.0,
+    **details: Any,
+) -> Network:
+    """`values` has a number for each combination of the parents' states, the last fastest."""
+    details |= {"kind": Kind.UTILITY, "weight": weight}
+    return add_node(network, name, UTILITY_STATES, parents, values, **details)
+
+
+def set_kind(network: Network, name: str, kind: Kind | str) -> Network:
+    """The node keeps its arcs, and starts with a blank table."""
+    old, kind = network[name], Kind(kind)
+    if kind == old.kind:
+        return network
+    if Kind.UTILITY not in (kind, old.kind):
+        variable = replace(old.variable, kind=kind)
+        network = replace_variable(network, name, variable, same_states(len(old.states)))
+    elif children := network.children[name]:
+        raise ModelError(f"No arc can leave a utility: remove the one to “{children[0]}” first.")
+    else:
+        variable = Variable(name, UTILITY_STATES if kind == Kind.UTILITY else DEFAULT_STATES)
+    family = (*old.definition.family[:-1], replace(variable, kind=kind))
+    return forget(network, [name]).replacing([_as(old, Definition.blank(family))])
+
+
+def _as(node: Node, definition: Definition) -> Node:
+    """Without what only made sense for its old kind."""
+    unset: dict[str, Any] = dict.fromkeys(("role", "observing_cost", "repair_cost"))
+    return replace(node, definition=definition, faults=(), weight=1.0, **unset)

@@ -1,0 +1,70 @@
+"""The rule for work that is defined only for a plain network, of chance nodes alone.
+
+Beliefs are defined for every model. Work on the tables of probabilities themselves is not.
+It either calls `require_plain`, or starts from `once_decided`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from bneditor.errors import ModelError
+from bneditor.model.definition import Definition
+from bneditor.model.findings import Evidence, checked_finding, likelihoods
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.rows import Rows
+from bneditor.model.variable import Kind
+
+
+def require_plain(network: Network, doing: str) -> None:
+    """`doing` starts the sentence, as in "Learning arcs"."""
+    if network.is_diagram:
+        node = network[(network.decisions + network.utilities)[0]]
+        raise ModelError(
+            f"{doing} needs a network of chance nodes alone, and “{node.name}” is a {node.kind}."
+        )
+
+
+def open_options(
+    network: Network, evidence: Evidence, do: Mapping[str, str | float]
+) -> dict[str, list[int]]:
+    """For each decision, the options that are left. One that is left with one is fixed."""
+    options = {}
+    for name in network.decisions:
+        variable, given = network[name].variable, do.get(name, evidence.get(name))
+        if given is None:
+            options[name] = list(range(len(variable.states)))
+            continue
+        weights = likelihoods(variable, checked_finding(variable, given))
+        options[name] = [option for option, weight in enumerate(weights) if weight]
+        if not options[name]:
+            raise ModelError(f"Every option of “{name}” is ruled out.")
+    return options
+
+
+def once_decided(
+    network: Network, evidence: Evidence, do: Mapping[str, str | float], doing: str
+) -> Network:
+    """The plain network that is left when every decision is fixed, without the utilities."""
+    if not network.is_diagram:
+        return network
+    options = open_options(network, evidence, do)
+    if undecided := [name for name in options if len(options[name]) > 1]:
+        raise ModelError(
+            f"{doing} makes no sense while a decision is open. "
+            f"Choose an option of “{undecided[0]}” first."
+        )
+    nodes = (
+        _certain(node, options[node.name][0]) if node.name in options else node
+        for node in network.nodes
+        if node.kind != Kind.UTILITY
+    )
+    return replace(network, nodes=tuple(nodes))
+
+
+def _certain(decision: Node, option: int) -> Node:
+    variable = replace(decision.variable, kind=Kind.CHANCE)
+    table = np.eye(1, len(variable.states), option)[0]
+    return replace(decision, definition=Definition((variable,), Rows.of(table)))
