@@ -1,10 +1,8 @@
-"""How kernels are compiled, and the array types that they take.
+"""How kernels are compiled, and the array types that they take."""
 
-numba's cache watches only the file of the kernel itself. After changing something that kernels
-in other files use, delete `__pycache__` here.
-"""
-
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -21,9 +19,15 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
+# numba's cache watches only a kernel's own file, yet kernels take in code from these too.
+_SHARED = {"arithmetic", "jit", "planning", "propagation"}
+_SHARED_FILES = sorted(path for path in Path(__file__).parent.glob("*.py") if path.stem in _SHARED)
+_STAMP = zlib.crc32(b"".join(path.read_bytes() for path in _SHARED_FILES))
+
 
 def kernel(function: Function) -> Function:
     """A compiled function for Python to call."""
+    function.__qualname__ += f"_{_STAMP:08x}"  # The cache's files are named after it.
     return cast(Function, njit(cache=True, **_OPTIONS)(function))
 
 

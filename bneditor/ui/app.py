@@ -1,6 +1,7 @@
 """Where the window starts."""
 
 import sys
+import threading
 from pathlib import Path
 
 from bneditor.ui.system_needs import obstacle
@@ -20,4 +21,11 @@ def run(path: Path | None = None) -> int:
     if path is not None:
         window.opening.open(path)
     window.autosave.offer_recovery()
+    threading.Thread(target=_warm_up, name="warming", daemon=True).start()
     return application.exec()
+
+
+def _warm_up() -> None:
+    from bneditor.inference.warming import compile_kernels
+
+    compile_kernels()

@@ -1,0 +1,56 @@
+"""Compiles the engine's kernels on the very first run, in child processes, side by side.
+
+Any kernel also compiles when it is first called. This is only quicker, and leaves the window's
+process free of the work and of its garbage.
+"""
+
+import multiprocessing
+from pathlib import Path
+from typing import Any, cast
+
+from numba import types
+from numba.core.compiler_lock import global_compiler_lock
+from numba.np.numpy_support import from_dtype
+
+from bneditor.inference import building, planning, propagation
+from bneditor.inference.engine import Engine
+from bneditor.model.edits import add_node
+from bneditor.model.network import Network
+
+_STATIONS = types.Array(from_dtype(planning.STATION), 1, "C", aligned=False)
+_INTS, _FLOATS, _INDICES = types.int64[::1], types.float64[::1], types.uint32[::1]
+
+
+def compile_kernels() -> None:
+    """Returns at once if they are cached. Until then, other threads that need one wait."""
+    with global_compiler_lock:
+        if all(map(_is_cached, (building.build, propagation.propagate))):
+            return
+        spawning = multiprocessing.get_context("spawn")
+        shares = _compile_planning, _compile_building, _compile_propagation
+        children = [spawning.Process(target=share, daemon=True) for share in shares]
+        for child in children:
+            child.start()
+        for child in children:
+            child.join()
+
+
+def _is_cached(kernel: Any) -> bool:
+    return any(Path(kernel.stats.cache_path).glob(f"*.{kernel.py_func.__qualname__}-*.nbi"))
+
+
+def _compile_planning() -> None:
+    planning.plan(Engine(add_node(Network(), "A")).compile())
+
+
+def _compile_building() -> None:
+    tables = (_FLOATS, _INDICES, _FLOATS, _INDICES)
+    signature = (_STATIONS, *[_INTS] * 7, *tables, types.boolean, types.float64, _INTS)
+    cast(Any, building.build).compile(signature)
+
+
+def _compile_propagation() -> None:
+    state = (types.float64[:, ::1], types.int64[:, ::1], types.float64[:, ::1])
+    tree = (_STATIONS, _INTS, _FLOATS, _INDICES)
+    signature = (*tree, *state, types.boolean, types.int64, _INTS, _INTS)
+    cast(Any, propagation.propagate).compile(signature)

@@ -1,0 +1,20 @@
+import os
+import subprocess
+import sys
+
+SCRIPT = """
+import bneditor
+from bneditor.inference import building, elimination, planning, propagation, warming
+
+warming.compile_kernels()
+print(bneditor.Engine(bneditor.example("asia")).query({"asia": "yes"})["tub"]["yes"])
+kernels = building.build, elimination._eliminate, planning._plan, propagation.propagate
+print(sum(len(kernel.stats.cache_misses) for kernel in kernels))
+"""
+
+
+def test_the_children_compile_the_very_kernels_that_a_query_needs(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    output = subprocess.check_output([sys.executable, "-c", SCRIPT], env=environment, text=True)
+    belief, compiled_here = output.split()
+    assert (round(float(belief), 9), compiled_here) == (0.05, "0")
