@@ -115,7 +115,9 @@ class _Pages:
     def _paint(self, text: QTextDocument, top: float, height: float) -> None:
         self._painter.save()
         self._painter.translate(_MARGIN, _MARGIN + self._used - top)
-        text.drawContents(self._painter, QRectF(-1, top, self._room.width() + _MARGIN, height))
+        # A table of long names may be wider than the page, and is then narrowed.
+        self._painter.scale(min(self._room.width() / text.size().width(), 1), 1)
+        text.drawContents(self._painter, QRectF(-1, top, text.size().width() + 2, height + 1))
         self._painter.restore()
         self._used += height + _GAP
 

@@ -79,7 +79,7 @@ def _intervals(node: Node, intervals: Mapping[str, Interval], first: str, level:
         Row(
             (state, each.belief, each.low, each.high),
             state,
-            f"{percent(each.belief)}  ≈ {percent(each.low)} to {percent(each.high)}",
+            f"{percent(each.belief)} (about {percent(each.low)} to {percent(each.high)})",
             [Bar(each.belief, interval=(each.low, each.high))],
             _sentence(f"{node.label} = {state}", each, level),
             (node.name,),

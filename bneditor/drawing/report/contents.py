@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bneditor.analysis.scenarios.comparing import compare_scenarios
 from bneditor.analysis.workbench import Workbench
 from bneditor.drawing.network_picture import network_picture
-from bneditor.drawing.report.markup import cell, figure, heading, paragraph, table
+from bneditor.drawing.report.markup import belief_cells, cell, heading, paragraph, table
 from bneditor.drawing.report.nodes import node_entry
 from bneditor.drawing.shapes import Picture
 from bneditor.editing.checker import check
@@ -17,7 +17,6 @@ from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
 from bneditor.inference.beliefs import Beliefs
 from bneditor.job import Job
 from bneditor.model.network import Network
-from bneditor.model.numbers import percent_texts
 from bneditor.model.scenario_edits import describe_scenario
 from bneditor.teaching.wording import counted
 
@@ -45,7 +44,7 @@ def report_of(model: Network | Workbench, title: str = "", job: Job | None = Non
         raise TooLarge(f"A report can't list more than {MOST_NODES:,} nodes.")
     title = title or network.name or "Bayesian network"
     prior, now, remark = _beliefs(bench, job)
-    columns = {"Prior": prior, "Given the findings": None if now is prior else now}
+    columns = {"Prior belief": prior, "Given the findings": None if now is prior else now}
     beliefs = {words: each for words, each in columns.items() if each is not None}
     entries = []
     for done, node in enumerate(network.nodes):
@@ -138,6 +137,6 @@ def _scenarios(bench: Workbench, job: Job) -> Iterator[str]:
         for node in (network[name] for name in comparison.nodes[:MOST_COMPARED]):
             shares = [comparison.beliefs[name].vector(node.name) for name in across]
             labels = [cell(node.label), *[cell("")] * (len(node.states) - 1)]
-            figures = [map(figure, percent_texts(each), each) for each in shares]
+            figures = map(belief_cells, shares)
             rows += zip(labels, map(cell, node.states), *figures, strict=True)
-        yield table(("Node", "State", *across), rows)
+        yield table(("Node", "State", *across), rows, first_figure=2)

@@ -1,11 +1,13 @@
 """The little HTML that a report needs. Qt lays out the same markup for a PDF."""
 
 import html
+import math
 import re
 from collections.abc import Iterable, Sequence
 
 from bneditor.drawing.colours import LIGHT
 from bneditor.drawing.shapes import mix
+from bneditor.model.numbers import percent_texts
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 
@@ -50,9 +52,23 @@ def figure(text: str, share: float = 0.0) -> str:
     return f'<td align="right"{shade}>{escaped(text)}</td>'
 
 
-def table(titles: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
-    """`rows` hold cells."""
-    head = "".join(f'<th align="left">{escaped(title)}</th>' for title in titles)
+def belief_cells(beliefs: Sequence[float]) -> list[str]:
+    return list(map(figure, percent_texts(beliefs), beliefs))
+
+
+def title_cell(text: str, columns: int = 1, side: str = "left") -> str:
+    span = f' colspan="{columns}"' if columns > 1 else ""
+    return f'<th align="{side}"{span}>{escaped(text)}</th>'
+
+
+def table(
+    titles: Sequence[str], rows: Iterable[Iterable[str]], first_figure: float = math.inf
+) -> str:
+    """`rows` hold cells. The columns from `first_figure` on hold numbers."""
+    head = "".join(
+        title_cell(title, side="left" if place < first_figure else "right")
+        for place, title in enumerate(titles)
+    )
     body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in rows)
     return f"<table><thead><tr>{head}</tr></thead>\n{body}</table>"
 

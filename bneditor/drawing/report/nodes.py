@@ -7,14 +7,22 @@ from itertools import product
 import numpy as np
 
 from bneditor.analysis.results import number
-from bneditor.drawing.report.markup import cell, figure, heading, link, paragraph, table
+from bneditor.drawing.report.markup import (
+    belief_cells,
+    cell,
+    figure,
+    heading,
+    link,
+    paragraph,
+    table,
+    title_cell,
+)
 from bneditor.editing.tables.numbers import short_text
 from bneditor.inference.beliefs import Beliefs
 from bneditor.model.generators import Formula
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.numbers import percent_texts
 from bneditor.model.rows import Origin
 from bneditor.teaching.wording import counted, listed
 
@@ -29,17 +37,21 @@ def node_anchor(network: Network, name: str) -> str:
 
 
 def node_entry(network: Network, node: Node, beliefs: Mapping[str, Beliefs]) -> str:
-    """`beliefs` are by the titles of their columns."""
+    """`beliefs` are by the titles of their rows or columns."""
     *parents, states = node.definition.shape
     whole = math.prod(parents) <= MOST_ROWS and len(parents) + states <= MOST_COLUMNS
     title = node.name if node.label == node.name else f"{node.label} ({node.name})"
+    known = {
+        words: belief_cells(each.vector(node.name))
+        for words, each in beliefs.items()
+        if node.name not in each.withheld
+    }
     parts = [
         heading(3, title, node_anchor(network, node.name)),
         paragraph(node.note),
         _relatives(network, node),
         paragraph(" ".join(_facts(node)), "muted"),
-        _states(node, beliefs, summarising=not whole),
-        _table(node) if whole else paragraph(_summary(node), "muted"),
+        _table(node, known) if whole else _summary(node, known),
     ]
     return "\n".join(part for part in parts if part)
 
@@ -72,41 +84,35 @@ def _facts(node: Node) -> Iterator[str]:
         yield f"Learning had little or no data for {counted(int(stored.sparse.sum()), 'row')}."
 
 
-def _states(node: Node, beliefs: Mapping[str, Beliefs], summarising: bool) -> str:
-    columns = {"State": [cell(state) for state in node.states]}
-    for title, each in beliefs.items():
-        if node.name not in each.withheld:
-            shares = each.vector(node.name)
-            columns[title] = list(map(figure, percent_texts(shares), shares))
-    if summarising and table_fits(node.definition.shape):
-        rows = node.table.reshape(-1, len(node.states))
-        ends = {"Lowest in the table": np.fmin.reduce(rows), "Highest": np.fmax.reduce(rows)}
-        for title, values in ({"Table": rows[0]} if len(rows) == 1 else ends).items():
-            columns[title] = [figure(short_text(value)) for value in values.tolist()]
-    listing = table(list(columns), list(zip(*columns.values(), strict=True))[:MOST_STATES])
-    more = len(node.states) - MOST_STATES
-    return listing + paragraph(f"And {counted(more, 'more state')}." * (more > 0), "muted")
-
-
-def _summary(node: Node) -> str:
-    rows = math.prod(node.definition.shape[:-1])
-    if rows == 1:
-        return ""
-    return (
-        f"Its table has {counted(rows, 'row')} of {len(node.states):,} states: too large to list."
-    )
-
-
-def _table(node: Node) -> str:
+def _table(node: Node, beliefs: Mapping[str, list[str]]) -> str:
+    """The beliefs go at its foot."""
     rows, parents = node.definition.rows, node.definition.family[:-1]
     values = rows.values.reshape(-1, len(node.states)).tolist()
     lines = [
-        [*map(cell, given), *(figure(short_text(value), value) for value in row)]
+        [*map(cell, given or ["Table"]), *(figure(short_text(value), value) for value in row)]
         for given, row in zip(product(*(each.states for each in parents)), values, strict=True)
     ]
-    titles = [*node.parents, *(f"P({state})" for state in node.states)]
+    titles = [*(node.parents or [""]), *node.states]
     if rows.confidence is not None:
         titles.append("Cases' worth")
         for line, cases in zip(lines, rows.confidence.ravel().tolist(), strict=True):
             line.append(figure("" if math.isnan(cases) else number(cases)))
-    return table(titles, lines)
+    lines += [[title_cell(words, len(parents)), *cells] for words, cells in beliefs.items()]
+    return table(titles, lines, first_figure=max(len(parents), 1))
+
+
+def _summary(node: Node, beliefs: Mapping[str, list[str]]) -> str:
+    """A line for each state."""
+    columns = {"State": [cell(state) for state in node.states], **beliefs}
+    count, more = math.prod(node.definition.shape[:-1]), len(node.states) - MOST_STATES
+    if table_fits(node.definition.shape):
+        rows = node.table.reshape(count, -1)
+        ends = {"Lowest in the table": np.fmin.reduce(rows), "Highest": np.fmax.reduce(rows)}
+        for title, values in ({"Table": rows[0]} if count == 1 else ends).items():
+            columns[title] = [figure(short_text(value)) for value in values.tolist()]
+    lines = list(zip(*columns.values(), strict=True))[:MOST_STATES]
+    remarks = [f"And {counted(more, 'more state')}."] * (more > 0)
+    if count > 1:
+        size = f"{counted(count, 'row')} of {counted(len(node.states), 'state')}"
+        remarks.append(f"Its table has {size}: too large to list.")
+    return table(list(columns), lines, first_figure=1) + paragraph(" ".join(remarks), "muted")

@@ -18,9 +18,9 @@ nav a {{ margin-right: 16px; }}
 h2 {{ border-bottom: 1px solid {LIGHT.border}; }}
 section {{ overflow-x: auto; break-inside: avoid; }}
 figure {{ margin: 12px 0; overflow: auto; background: {LIGHT.canvas}; border-radius: 8px; }}
-svg {{ display: block; margin: auto; max-width: 100%; height: auto; }}
+svg {{ display: block; margin: auto; max-width: 100%; max-height: 800px; height: auto; }}
 #actual:checked ~ figure {{ max-height: 85vh; }}
-#actual:checked ~ figure svg {{ max-width: none; }}
+#actual:checked ~ figure svg {{ max-width: none; max-height: none; }}
 @media print {{ nav, input, label {{ display: none; }} }}
 """
 

@@ -38,8 +38,9 @@ class InferencePart(QScrollArea):
         self.thumbnails = StageThumbnails(session)
         sections = column(
             self.trouble,
-            self.findings,
+            # Above the findings, whose number would move the next scenario from under the pointer.
             self.scenarios,
+            self.findings,
             self.analyses,
             self.thumbnails,
             margin=8,

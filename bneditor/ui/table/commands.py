@@ -89,7 +89,6 @@ def view_commands(table: OpenTable, view: CellView, headers: HeaderActions) -> l
         option("Show percentages", "percent", "ph.percent"),
         option("Transpose", "transposed", "ph.arrows-left-right"),
         option("Shade by value", "shaded", "ph.chart-bar-horizontal"),
-        option("Always show confidence", "confidence", ""),
         rows(
             "Filter rows…",
             headers.show_filter_menu,

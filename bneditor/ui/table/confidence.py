@@ -35,8 +35,7 @@ class ConfidenceTyping(QObject):
     def start(self) -> None:
         """For all the rows that are selected."""
         grid = self._grid
-        if not grid.cases.isVisibleTo(grid):
-            self._table.toggle("confidence")
+        grid.show_cases()
         sheet, line = self._table.sheet, grid.view.current[0]
         tiles = grid.cases.tiles()
         if sheet is None or not tiles:

@@ -13,7 +13,7 @@ from bneditor.ui.settings import settings
 
 # A rule's table of more cells than this is worked out off the main thread.
 _QUICK_CELLS = 2**18
-_DEFAULTS = {"transposed": False, "percent": False, "shaded": True, "confidence": False}
+_DEFAULTS = {"transposed": False, "percent": False, "shaded": True}
 
 
 class OpenTable(QObject):

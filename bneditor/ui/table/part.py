@@ -140,7 +140,6 @@ class TablePart(QWidget):
         self.toolbar.setVisible(node is not None)
         self.rules.setVisible(self._has_rule() and (self._shows_rule or sheet is None))
         self.grid.view.shaded = self.table.options["shaded"]
-        self.grid.always_shows_cases = self.table.options["confidence"]
         self.grid.show_sheet(sheet)
         self._pages.setCurrentWidget(self.message if sheet is None else self.grid)
         self.toolbar.refresh()

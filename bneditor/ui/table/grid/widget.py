@@ -29,8 +29,6 @@ class TableGrid(QWidget):
         self.states = StateStrip(self.view, self)
         self.sums = SumStrip(self.view, self)
         self.cases = CasesStrip(self.view, self)
-        self.always_shows_cases = False
-        """Otherwise they are shown where a row has a confidence."""
         self._sum_title = StripTitle(
             self.view, self, "Sum", "Each row's sum, and where its numbers came from"
         )
@@ -51,10 +49,9 @@ class TableGrid(QWidget):
         before, (line, state) = self.sheet, self.view.current
         self.view.sheet_model.show(sheet)
         if sheet is not None:
-            with_cases = (
-                self.always_shows_cases or sheet.node.definition.rows.confidence is not None
-            )
             had_cases = self.cases.isVisibleTo(self)
+            kept = had_cases and before is not None and before.node.id == sheet.node.id
+            with_cases = kept or sheet.node.definition.rows.confidence is not None
             self.cases.setVisible(with_cases)
             self._cases_title.setVisible(with_cases)
             if (
@@ -70,6 +67,13 @@ class TableGrid(QWidget):
                 self.view.go_to(min(line, sheet.line_count - 1), min(state, sheet.state_count - 1))
         self.view.viewport().update()
         self.update()
+
+    def show_cases(self) -> None:
+        """Even though no row has a confidence, until another node is opened."""
+        self.cases.show()
+        self._cases_title.show()
+        if self.sheet is not None:
+            self._arrange(self.sheet)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(140, 60)
