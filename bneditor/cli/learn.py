@@ -11,7 +11,8 @@ from bneditor.cli.case_options import (
     reading_of,
 )
 from bneditor.cli.opening import open_network
-from bneditor.cli.printing import complain
+from bneditor.cli.printing import complain, say_columns
+from bneditor.cli.structure_options import add_structure_arguments, structure_options
 from bneditor.formats.files import save
 from bneditor.job import Job
 from bneditor.model.network import Network
@@ -19,7 +20,7 @@ from bneditor.model.network import Network
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("cases", metavar="CASES", help="a CSV or TSV file, or a workbook")
-    parser.add_argument("target", metavar="OUT", help="the learned network")
+    parser.add_argument("out", metavar="OUT", help="the learned network")
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--network", metavar="FILE", help="keep its arcs, and learn its tables")
     source.add_argument(
@@ -44,15 +45,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--restarts", metavar="N", type=not_negative, help="how many starts EM makes"
     )
     group.add_argument("--max-iterations", metavar="N", type=not_negative, default=100)
+    add_structure_arguments(parser)
+    parser.add_argument("--target", metavar="NAME", help="the class, for --method naive and tan")
+    parser.add_argument(
+        "--resamples",
+        metavar="N",
+        type=not_negative,
+        help="list the learned arcs, with their strengths over N resamples",
+    )
     add_case_arguments(parser, new_nodes=True)
 
 
 def run(arguments: argparse.Namespace) -> int:
     if not arguments.network and (arguments.lock or arguments.update is not None):
         raise argparse.ArgumentError(None, "--lock and --update need --network")
+    about_arcs = structure_options(arguments) or arguments.resamples is not None
+    if about_arcs and (arguments.network or arguments.clusters is not None):
+        raise argparse.ArgumentError(None, "no arcs are learned with --network or --clusters")
     with naming(arguments.cases):
         network = _fitted(arguments) if arguments.network else _from_nothing(arguments)
-    for notice in save(network, arguments.target):
+    for notice in save(network, arguments.out):
         complain(notice)
     return 0
 
@@ -87,7 +99,7 @@ def _from_nothing(arguments: argparse.Namespace) -> Network:
     from bneditor.formats.cases.reading import read_cases
     from bneditor.learning.cases.preparing import prepare_cases
     from bneditor.learning.parameters.clustering import cluster
-    from bneditor.learning.structure.learning import learn_structure
+    from bneditor.learning.structure.learning import accept_proposal, propose_arcs, weigh_arcs
 
     table = read_cases(arguments.cases, **reading_of(arguments))
     cases = prepare_cases(table, **choices_of(arguments))
@@ -100,6 +112,13 @@ def _from_nothing(arguments: argparse.Namespace) -> Network:
         )
         print(found.summary)
         return found.network
-    network = learn_structure(cases, seed=arguments.seed, prior=arguments.prior)
-    print(f"Learned {len(network):,} nodes and {len(list(network.arcs())):,} arcs.")
+    proposal = propose_arcs(cases, arguments.seed, **structure_options(arguments))
+    network = accept_proposal(proposal, prior=arguments.prior)
+    for warning in proposal.warnings:
+        complain(warning)
+    print(f"Learned {len(network):,} nodes and {proposal.summary()}")
+    if arguments.resamples is not None:
+        weighed = weigh_arcs(proposal, arguments.resamples) if arguments.resamples else proposal
+        (table,) = weighed.result().tables
+        say_columns([[each.title for each in table.columns], *map(table.texts, table.rows)], "  ")
     return network

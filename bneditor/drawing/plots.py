@@ -43,7 +43,8 @@ def _axes(plot: Plot, frame: Box, colours: Colours) -> Iterator[Shape]:
 
 def _curves(plot: Plot, frame: Box, colours: Colours) -> Iterator[Shape]:
     for place, curve in enumerate(plot.curves):
-        colour, y = colours.series[place], frame.bottom + (3 + place) * _LINE
+        colour = colours.series[place] if place else colours.accent
+        y = frame.bottom + (3 + place) * _LINE
         points = tuple(_at(frame, *point) for point in zip(curve.xs, curve.ys, strict=True))
         for line in (points, ((frame.x, y), (frame.x + 22, y))):
             yield Path(line, stroke=colour, stroke_width=2, dashed=place > 0)

@@ -13,16 +13,17 @@ from bneditor.learning.parameters.fitting import fit
 from bneditor.learning.structure.coded import Coded
 from bneditor.learning.structure.counting import Flags
 from bneditor.learning.structure.options import StructureOptions
+from bneditor.learning.structure.patterns import Pattern
 from bneditor.learning.structure.pc import pc_stable
 from bneditor.learning.structure.rules import Rules
 from bneditor.learning.structure.scores import families_of, scorer_for
 from bneditor.learning.structure.search import search_graph
 from bneditor.learning.structure.tan import tree_augmented
 
-FEWEST_ROUNDS, MOST_ROUNDS = 4, 10
+FEWEST_ROUNDS, MOST_ROUNDS = 4, 8
 """Of structural EM."""
-REFILLS = 3
-FRESH = 0
+REFILLS = 2
+"""In a round. Each brings the tables nearer to those that the new arcs call for."""
 FILLED_ROWS, MOST_COPIES = 10_000, 10
 """A short table is filled in several times over, which averages out the luck of the draws."""
 FILLING_MEMORY = 256 << 20
@@ -35,19 +36,23 @@ _TOO_DENSE = (
 
 class Learned(NamedTuple):
     graph: Flags
+    decided: Flags
     notices: tuple[str, ...] = ()
 
 
 def learn_graph(
     coded: Coded, rules: Rules, options: StructureOptions, chance: np.random.Generator, job: Job
 ) -> Learned:
-    if options.method == "naive":
-        return Learned(rules.required)
     if options.method == "pc":
-        return Learned(pc_stable(coded.tally(), rules, options.significance, job))
-    if coded.has_gaps:
-        return _structural_em(coded, rules, options, chance, job)
-    return Learned(_best_graph(coded, rules, rules.required, options, chance, job))
+        return Learned(*pc_stable(coded.tally(), rules, options.significance, job))
+    notices: list[str] = []
+    if options.method == "naive":
+        graph = rules.required
+    elif coded.has_gaps:
+        graph = _structural_em(coded, rules, options, chance, notices, job)
+    else:
+        graph = _best_graph(coded, rules, rules.required, options, chance, job)
+    return Learned(graph, Pattern.of(graph, rules.allowed).decided(), tuple(notices))
 
 
 def graph_score(coded: Coded, graph: Flags, options: StructureOptions) -> float:
@@ -71,16 +76,22 @@ def _best_graph(
 
 
 def _structural_em(
-    coded: Coded, rules: Rules, options: StructureOptions, chance: np.random.Generator, job: Job
-) -> Learned:
+    coded: Coded,
+    rules: Rules,
+    options: StructureOptions,
+    chance: np.random.Generator,
+    notices: list[str],
+    job: Job,
+) -> Flags:
     """By turns, fill the gaps with draws from the network so far, and learn from the result."""
     copies = int(np.clip(FILLED_ROWS // len(coded.weights), 1, MOST_COPIES))
     gapped = Coded(coded.variables, np.tile(coded.codes, copies), np.tile(coded.weights, copies))
     gapped = replace(gapped, weights=gapped.weights / copies)
     filled, graph = _filled_by_frequencies(gapped, chance), rules.required
-    quick, notices = replace(options, effort="quick"), []
+    quick = replace(options, effort="quick")
     for turn in range(1, MOST_ROUNDS + 1):
-        before, graph = graph, _best_graph(filled, rules, rules.required if FRESH else graph, quick, chance, job)
+        # From scratch, since the filling already favours the last round's arcs.
+        before, graph = graph, _best_graph(filled, rules, rules.required, quick, chance, job)
         try:
             for _ in range(REFILLS):
                 filled = _refilled(gapped, filled, graph, chance, job)
@@ -89,7 +100,7 @@ def _structural_em(
             break
         if turn >= FEWEST_ROUNDS and (graph | graph.T == before | before.T).all():
             break
-    return Learned(_best_graph(filled, rules, graph, options, chance, job), tuple(notices))
+    return _best_graph(filled, rules, graph, options, chance, job)
 
 
 def _filled_by_frequencies(gapped: Coded, chance: np.random.Generator) -> Coded:

@@ -13,13 +13,11 @@ from bneditor.learning.cases.preparing import add_columns, prepare_cases
 from bneditor.learning.parameters.fitting import fit
 from bneditor.learning.side_by_side import side_by_side
 from bneditor.learning.structure.coded import Coded
-from bneditor.learning.structure.counting import Flags
 from bneditor.learning.structure.existing import with_arcs, within_network
 from bneditor.learning.structure.graphs import graph_score, learn_graph
 from bneditor.learning.structure.options import MAX_RESAMPLES, Arc, StructureOptions, require_seed
-from bneditor.learning.structure.patterns import Pattern
 from bneditor.learning.structure.proposal import Proposal, ProposedArc
-from bneditor.learning.structure.rules import Rules, rules_for
+from bneditor.learning.structure.rules import rules_for
 from bneditor.model.network import Network, Source
 
 
@@ -55,8 +53,7 @@ def propose_arcs(
     chosen = within_network(chosen, network or Network(), prepared.names)
     coded = Coded.of(prepared)
     rules, names = rules_for(coded.variables, chosen), coded.names
-    graph, notices = learn_graph(coded, rules, chosen, np.random.default_rng(seed), job)
-    decided = _decided(graph, rules)
+    graph, decided, notices = learn_graph(coded, rules, chosen, np.random.default_rng(seed), job)
     arcs = tuple(
         ProposedArc(
             names[parent],
@@ -67,7 +64,7 @@ def propose_arcs(
         for parent, child in np.argwhere(graph.T)
     )
     score = None if coded.has_gaps else graph_score(coded, graph, chosen)
-    return Proposal(arcs, prepared, chosen, seed, score, notices=(*prepared.notices, *notices))
+    return Proposal(arcs, prepared, chosen, seed, score, warnings=notices)
 
 
 def weigh_arcs(proposal: Proposal, resamples: int = 100, *, job: Job | None = None) -> Proposal:
@@ -81,8 +78,8 @@ def weigh_arcs(proposal: Proposal, resamples: int = 100, *, job: Job | None = No
 
     def votes(number: int, job: Job) -> Any:
         chance = np.random.default_rng([proposal.seed, number + 1])
-        graph = learn_graph(coded.resampled(chance), rules, options, chance, job).graph
-        decided, linked = _decided(graph, rules), (graph | graph.T)[children, parents]
+        graph, decided, _ = learn_graph(coded.resampled(chance), rules, options, chance, job)
+        linked = (graph | graph.T)[children, parents]
         return linked, (1.0 * linked + decided[children, parents] - decided[parents, children]) / 2
 
     stage = "Weighing the arcs on resamples"
@@ -112,10 +109,3 @@ def accept_proposal(
     rewired = with_arcs(add_columns(network or Network(), cases), cases.names, taken)
     others = [name for name in rewired if name not in cases]
     return fit(rewired, cases, prior, proposal.seed, locked=others, job=job).network
-
-
-def _decided(graph: Flags, rules: Rules) -> Flags:
-    decided = np.zeros_like(graph)
-    for child, parents in enumerate(Pattern.of(graph, rules.allowed).parents):
-        decided[child, list(parents)] = True
-    return decided

@@ -71,6 +71,12 @@ class Pattern:
             or any(self.parents[other] & self.loose[parent] - beside[child] for other in between)
         )
 
+    def decided(self) -> Flags:
+        decided = np.zeros((len(self.parents),) * 2, bool)
+        for child, parents in enumerate(self.parents):
+            decided[child, list(parents)] = True
+        return decided
+
     def graph(self) -> Flags:
         """A direction for every link, with no cycle and, if that can be done, no new collider."""
         graph = np.zeros((len(self.parents),) * 2, bool)

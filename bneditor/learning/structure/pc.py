@@ -132,8 +132,8 @@ def _subsets(ranked: list[int], without: int, size: int) -> Iterator[tuple[int, 
     return combinations(sorted(others), size)
 
 
-def pc_stable(tally: Tally, rules: Rules, significance: float, job: Job) -> Flags:
-    """Each test uses the cases that have all its columns."""
+def pc_stable(tally: Tally, rules: Rules, significance: float, job: Job) -> tuple[Flags, Flags]:
+    """A graph, and its decided arcs. Each test uses the cases that have all its columns."""
     tester = _Tester(tally, rules, significance, job)
     largest = tester.thin()
     pattern = Pattern(tester.links)
@@ -148,7 +148,8 @@ def pc_stable(tally: Tally, rules: Rules, significance: float, job: Job) -> Flag
             pattern.direct(first, middle)
             pattern.direct(second, middle)
     pattern.propagate()
-    return _within_limits(pattern.graph(), tester.closeness, tally.sizes, rules)
+    graph = _within_limits(pattern.graph(), tester.closeness, tally.sizes, rules)
+    return graph, graph & pattern.decided()
 
 
 def _within_limits(graph: Flags, closeness: Floats, sizes: Ints, rules: Rules) -> Flags:

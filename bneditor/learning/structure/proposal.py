@@ -36,7 +36,11 @@ class Proposal:
     score: float | None = None
     """BIC or BDeu, as the options say; higher is better. None where the cases have gaps."""
     resamples: int = 0
-    notices: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return *self.cases.notices, *self.warnings
 
     def summary(self) -> str:
         undecided = sum(not arc.decided for arc in self.arcs)

@@ -24,6 +24,30 @@ class Verdict:
     def __str__(self) -> str:
         return f" {'→' if self.directed else '—'} ".join(self.ends)
 
+    @property
+    def figure(self) -> str:
+        if self.proposed is None:
+            return "old"
+        return "" if self.proposed.strength is None else f"{self.proposed.strength:.0%}"
+
+    @property
+    def sentence(self) -> str:
+        arc = self.proposed
+        if arc is None:
+            return "The network has this arc, but learning didn't choose it. Tick it to keep it."
+        if arc.required:
+            return f"{arc} was required."
+        said = []
+        if arc.strength is not None:
+            said.append(f"{arc.strength:.0%} of resamples have this link.")
+        if not arc.decided:
+            said.append(f"The cases can't tell its direction. It goes {' → '.join(self.ends)}.")
+        elif arc.agreement is None:
+            said.append(f"The cases and your rules favour {arc}.")
+        else:
+            said.append(f"{arc.agreement:.0%} of those favour {arc}.")
+        return " ".join(said)
+
 
 @dataclass(frozen=True)
 class Review:

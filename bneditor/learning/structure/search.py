@@ -13,11 +13,12 @@ from bneditor.learning.structure.scores import FAMILY, Scorer, families_of, scor
 
 CANDIDATES = 8
 """How many of each node's most promising further parents join the search in a round."""
-FEWEST_NODES = 32
-"""Smaller networks get as many kicks as one of this size, which costs next to nothing."""
+SMALL = 32
+"""Below this many nodes, kicks are so cheap that a network gets more, the smaller it is."""
 
 
 class Effort(NamedTuple):
+    starts: int
     kicks: float
     """In a round, for each node."""
     patience: int
@@ -27,17 +28,27 @@ class Effort(NamedTuple):
 
 
 _EFFORTS = {
-    "quick": Effort(0, 1, 1e-4),
-    "normal": Effort(0.75, 1, 1e-4),
-    "thorough": Effort(4, 3, 0),
+    "quick": Effort(1, 0, 1, 1e-4),
+    "normal": Effort(1, 0.75, 1, 1e-4),
+    "thorough": Effort(3, 2, 2, 0),
 }
 
 
 def search_graph(
     scorer: Scorer, rules: Rules, start: Flags, effort: str, chance: np.random.Generator, job: Job
 ) -> Flags:
-    nodes, (kicks, patience, least_gain) = len(start), _EFFORTS[effort]
-    search = _search_from(scorer, rules, start, chance)
+    """The first climb is from `start`, and any others from the required arcs alone."""
+    found = []
+    for number in range(_EFFORTS[effort].starts):
+        search = _search_from(scorer, rules, rules.required if number else start, chance)
+        found.append((_climb(scorer, search, _EFFORTS[effort], chance, job), _graph_of(search)))
+    return max(found, key=lambda each: each[0])[1]
+
+
+def _climb(
+    scorer: Scorer, search: Search, effort: Effort, chance: np.random.Generator, job: Job
+) -> float:
+    nodes, (_, kicks, patience, least_gain) = len(search.order), effort
     kept = search._replace(
         order=search.order.copy(), ranks=search.ranks.copy(), families=np.zeros(nodes, FAMILY)
     )
@@ -45,7 +56,7 @@ def search_graph(
     while idle < patience:
         _widen(scorer, search, job)
         # The first round has only marginal evidence for its candidates, so isn't worth kicks.
-        turns = 0 if best == -math.inf else int(kicks * max(nodes, FEWEST_NODES))
+        turns = 0 if best == -math.inf else int(kicks * max(nodes, SMALL**2 / nodes))
         kicked = chance.permutation(max(turns, nodes))[:turns] % nodes
         job.report("Searching for better arcs")
         explore(scorer, search, kept, kicked, int(chance.integers(2**31)), job.signals)
@@ -53,7 +64,7 @@ def search_graph(
         total = search.families["score"].sum()
         idle = 0 if total > best + search.tolerance - least_gain * total else idle + 1
         best = total
-    return _graph_of(search)
+    return best
 
 
 def _search_from(scorer: Scorer, rules: Rules, graph: Flags, chance: np.random.Generator) -> Search:

@@ -93,7 +93,7 @@ def cross_validate(
         *side_by_side(test, folds, cells, "Testing the folds", job), strict=True
     )
     model, baseline = _performance(tested, ours), _performance(tested, theirs)
-    notices = []
+    notices = [*whole.cases.notices]
     for name, parts in (("The network", ours), ("Naive Bayes", theirs)):
         if impossible := model.weights[np.isnan(np.concatenate(parts)[:, 0])].sum():
             notices.append(f"{name} found {impossible:,.0f} cases impossible, and gave even odds.")

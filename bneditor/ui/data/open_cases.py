@@ -29,6 +29,9 @@ class OpenCases(QObject):
     canvas_wanted = Signal()
     cell_wanted = Signal(int, int)
     """Show a column, and unless it is -1 a row."""
+    proposed = Signal(object, object, int)
+    """Arcs to review: the proposal, the network to show it on, and how often to resample."""
+    structure_changed = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -45,6 +48,8 @@ class OpenCases(QObject):
         self.matching: Matching | None = None
         """The latest, which is out of date while `settling`."""
         self.settling = False
+        self.structure: dict[str, Any] = {}
+        """The options for learning arcs, which validation follows too."""
         self._failure = ""
         session.opened.connect(self._forget_nodes)
         session.changed.connect(self._follow_network)
@@ -99,6 +104,11 @@ class OpenCases(QObject):
         """Change fields of `choices`."""
         self.choices = replace(self.choices, **changes)
         self._match()
+
+    def set_structure(self, options: dict[str, Any]) -> None:
+        if options != self.structure:
+            self.structure = options
+            self.structure_changed.emit()
 
     def _take(self, table: Cases | None, title: str) -> None:
         # The next batch of the same study needs the same corrections. Another study doesn't.

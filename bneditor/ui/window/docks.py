@@ -116,6 +116,16 @@ class Docks:
             dock.hide()
 
 
+def passing_dock(window: QMainWindow, title: str, widget: QWidget) -> QDockWidget:
+    """For a task that takes the place of the panels while it lasts. It is hidden until then."""
+    dock = _dock(Panel(title, widget, RIGHT, 0, 0), window)
+    dock.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
+    dock.toggleViewAction().setVisible(False)
+    window.addDockWidget(RIGHT, dock)
+    dock.hide()
+    return dock
+
+
 def _first_control(area: QWidget) -> QWidget | None:
     for widget in (area, *area.findChildren(QWidget)):
         takes_tab = widget.focusPolicy() & Qt.FocusPolicy.TabFocus

@@ -22,7 +22,7 @@ from bneditor.ui.window.autosave import Autosave
 from bneditor.ui.window.centre import Centre
 from bneditor.ui.window.command_palette import CommandPalette
 from bneditor.ui.window.dialogs import choose_file_to_open
-from bneditor.ui.window.docks import Docks
+from bneditor.ui.window.docks import Docks, passing_dock
 from bneditor.ui.window.menus import Menus
 from bneditor.ui.window.notices import Notices
 from bneditor.ui.window.opening import Opening
@@ -65,6 +65,7 @@ class MainWindow(QMainWindow):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._restore_size()
         self.docks = Docks(self, self.parts.panels())
+        self.review = passing_dock(self, "Proposed arcs", self.parts.review)
         self.menus = self._build_menus()
         self.toolbar = Toolbar(self.menus, self.centre.tabs, self.open_palette)
         self.addToolBar(self.toolbar)
@@ -174,6 +175,8 @@ class MainWindow(QMainWindow):
         self.start.file_chosen.connect(self.opening.open)
         parts.data.wanted.connect(partial(self.centre.show_page, parts.data))
         parts.data.data.canvas_wanted.connect(self._show_canvas)
+        parts.data.data.proposed.connect(parts.review.begin)
+        parts.review.turned.connect(self._follow_review)
         parts.compile.wanted.connect(self._show_compile)
         parts.inference.thumbnails.chosen.connect(self._show_compile)
         parts.inference.thumbnails.chosen.connect(parts.compile.show_stage)
@@ -194,10 +197,20 @@ class MainWindow(QMainWindow):
     @Slot()
     def _follow_page(self) -> None:
         on_canvas = self.centre.currentWidget() is self.parts.canvas
-        self.docks.keep_only(None if on_canvas else ["Inference"] if self.centre.editing else [])
+        reviewing = on_canvas and self.parts.review.proposal is not None
+        kept = ["Inference"] if self.centre.editing and not reviewing else []
+        self.review.setVisible(reviewing)
+        self.docks.keep_only(None if on_canvas and not reviewing else kept)
         self.toolbar.setVisible(self.centre.editing)
         self.notices.arrange()
         self._refresh()
+
+    @Slot()
+    def _follow_review(self) -> None:
+        if self.parts.review.proposal is not None:
+            self._show_canvas()
+            self.parts.canvas.view.fit()
+        self._follow_page()
 
     @Slot()
     def _show_canvas(self) -> None:

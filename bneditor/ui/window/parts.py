@@ -10,6 +10,7 @@ from bneditor.ui.compile.part import CompilePart
 from bneditor.ui.data.part import DataPart
 from bneditor.ui.inference.part import InferencePart
 from bneditor.ui.properties.part import PropertiesPart
+from bneditor.ui.review.part import ReviewPart
 from bneditor.ui.session import Session
 from bneditor.ui.table.part import TablePart
 from bneditor.ui.window.docks import BOTTOM, LEFT, RIGHT, Panel
@@ -21,6 +22,7 @@ class Parts:
         self.canvas = CanvasPart(session)
         self.compile = CompilePart(session)
         self.data = DataPart(session)
+        self.review = ReviewPart(session)
         self.palette = NodePalette(session)
         self.nodes = NodeList(session)
         self.properties = PropertiesPart(session)

@@ -1,0 +1,88 @@
+"""The step that cross-validates. A result goes as soon as what it was about changes."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QWidget
+
+from bneditor.learning.parameters.estimating import DEFAULT_PRIOR
+from bneditor.learning.validation.validating import MAX_FOLDS, cross_validate
+from bneditor.model.network import Network
+from bneditor.ui.data.fields import MAX_SEED, Options, form, number, whole_number
+from bneditor.ui.data.open_cases import OpenCases
+from bneditor.ui.data.validation.view import ValidationView
+from bneditor.ui.data.work import Work
+from bneditor.ui.session import Session
+from bneditor.ui.widgets import STRETCH, button, column, label, paragraph, row
+
+_ARCS = {"Learn them in each fold, as under Structure": True, "Keep the network's": False}
+
+
+class ValidateStep(QWidget):
+    def __init__(self, session: Session, data: OpenCases) -> None:
+        super().__init__()
+        self._session, self._data = session, data
+        self._asked: tuple[Network, object] | None = None
+        self.target, self.arcs = Options("Predict"), Options("Arcs", _ARCS)
+        self.folds = whole_number("Folds", 2, MAX_FOLDS, 10)
+        self.prior = number("Prior count", 0, 1000, DEFAULT_PRIOR)
+        self.seed = whole_number("Seed", 0, MAX_SEED, 0)
+        self.seed.setMinimumWidth(60)
+        self.validate = button("Validate", self._start, "primary")
+        self.work, self._hint = Work(session), paragraph("", "muted")
+        self.view = ValidationView(session)
+        first = row(self.target, self.validate)
+        first.setStretchFactor(self.target, 1)
+        numbers = row(self.folds, label("Prior"), self.prior, label("Seed"), self.seed)
+        options = form(("Predict", first), ("Arcs", self.arcs), ("Folds", numbers))
+        parts = (options, self._hint, self.work, self.view)
+        self.setLayout(column(*parts, STRETCH, margin=12, spacing=8))
+        for signal in (
+            *(box.currentIndexChanged for box in (self.target, self.arcs)),
+            *(box.valueChanged for box in (self.folds, self.prior, self.seed)),
+            *(session.changed, data.changed, data.structure_changed, self.work.busy_changed),
+        ):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _question(self) -> tuple[object, ...]:
+        data, boxes = self._data, (self.folds, self.prior, self.seed)
+        structure = data.structure if self.arcs.value else None
+        return data.table, data.choices, structure, self.target.value, [b.value() for b in boxes]
+
+    def _start(self) -> None:
+        data, network = self._data, self._session.network
+        assert data.table is not None
+        self.view.show_validation(None)
+        self._asked = network, self._question()
+        validate = partial(
+            cross_validate,
+            replace(data.table, notices=()),
+            self.target.value,
+            network,
+            folds=self.folds.value(),
+            seed=self.seed.value(),
+            learn_arcs=self.arcs.value,
+            prior=self.prior.value(),
+            choices=data.choices,
+            **(data.structure if self.arcs.value else {}),
+        )
+        self.work.start(lambda job: validate(job=job), self.view.show_validation)
+
+    @Slot()
+    def _refresh(self) -> None:
+        network, cases, hint = self._session.network, self._data.cases, self._data.problem
+        if cases is not None:
+            self.target.offer({name: name for name in cases.names})
+            if not self.arcs.value and self.target.value not in network:
+                hint = "The network has no node for that column, so its arcs must be learned."
+        asked = self._asked
+        if asked and not (network.has_tables_of(asked[0]) and self._question() == asked[1]):
+            self._asked = None
+            self.work.cancel()
+            self.work.tell("The network, the cases or the options changed. Validate again.")
+            self.view.show_validation(None)
+        self._hint.setText(hint)
+        self._hint.setVisible(bool(hint))
+        self.validate.setEnabled(not hint and not self.work.busy)

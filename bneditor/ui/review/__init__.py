@@ -1,0 +1,1 @@
+"""The panel in which proposed arcs are reviewed, beside the canvas."""
