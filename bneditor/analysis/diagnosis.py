@@ -1,5 +1,6 @@
 """The differential diagnosis, and the best test to make next."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -22,6 +23,7 @@ Goal = Literal["all", "leaders", "leader"] | tuple[str, str]
 
 HEALTHY = frozenset({"no", "false", "absent", "none", "normal", "ok", "healthy", "negative"})
 """Among several hypothesis nodes, states with these names aren't ranked unless marked as faults."""
+_ALMOST_CERTAIN = math.nextafter(1, 0)
 
 
 class Hypothesis(NamedTuple):
@@ -53,9 +55,10 @@ class Diagnosis:
             sentence += "No test that is left would tell more."
         beliefs = [Column("Node"), Column("State"), Column("Belief", Unit.PERCENT)]
         worth = [*map(Column, ("Test", "Information (bits)", "Cost", "Bits per cost"))]
+        title = "Tests (summed over the hypotheses)" if several and self.goal == "all" else "Tests"
         tables = [
             Table("Hypotheses", beliefs, ranked, span=(0, 1)),
-            Table("Tests", worth, tests, ready=True),
+            Table(title, worth, tests, ready=True),
         ]
         return Result("Diagnosis", sentence, tables)
 
@@ -148,6 +151,8 @@ def _ranked(nodes: Sequence[Node], beliefs: Floats) -> list[Hypothesis]:
         unhealthy = [state for state in node.states if state.casefold() not in HEALTHY]
         listed = node.faults or (len(nodes) > 1 and unhealthy) or node.states
         own = [Hypothesis(node.name, state, next(values)) for state in node.states]
+        if sum(each.belief > 0 for each in own) > 1:
+            own = [each._replace(belief=min(each.belief, _ALMOST_CERTAIN)) for each in own]
         ranked += [each for each in own if each.state in listed]
     return sorted(ranked, key=lambda each: -each.belief)
 

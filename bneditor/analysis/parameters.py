@@ -29,7 +29,7 @@ Places = NDArray[np.intp]
 MOST_EXPANDED = 100_000
 """A noisy-MAX table with more cells than this is left out."""
 NEGLIGIBLE = 1e-22
-"""Zeros are raised to this share of P(findings), which shows their slopes and changes no digit."""
+"""Zeros rise to this share of what matters, which shows their slopes and changes no digit."""
 _SMALLEST = 1e-300
 
 
@@ -129,17 +129,26 @@ def parameter_sensitivity(
     own = [name for name in situation.part if name in network and name not in situation.do]
     left_out = [name for name in own if _is_too_large(network[name])]
     nodes = [network[name] for name in own if name not in left_out]
-    floor = _floor(situation) if certainties else 0.0
+    names = [node.name for node in nodes]
+    exact, floor = _floor(situation, target, index, nodes) if certainties else (None, 0.0)
     part = situation.part.replacing(_written_out(node, floor) for node in nodes)
     chosen = np.arange(len(variable.states)) == index
-    names = [node.name for node in nodes]
     belief, sides = _families(situation, part, target, chosen, names)
     rows = _FlatRows([part[name].table for name in names])
     inside, outside = map(rows.slopes, sides)
-    values = np.where(rows.values > 2 * floor, rows.values, 0.0) if floor else rows.values
+    values = np.where(rows.values > 2 * floor, rows.values, 0.0)
     return ParameterSensitivity(
-        *(network, target, variable.states[index], belief if belief > 1e6 * floor else 0.0),
-        *(names, left_out, rows.table_starts, values, rows.free, inside, inside + outside),
+        network=network,
+        target=target,
+        state=variable.states[index],
+        belief=belief if exact is None else exact,
+        names=names,
+        left_out=left_out,
+        starts=rows.table_starts,
+        values=values,
+        known=rows.free,
+        numerator_slopes=inside,
+        denominator_slopes=inside + outside,
     )
 
 
@@ -176,7 +185,8 @@ def _families(
     situation: Situation, part: Network, target: str, chosen: NDArray[np.bool_], names: list[str]
 ) -> tuple[float, list[Floats]]:
     """The belief, and P(family, side | findings) for the chosen state and for the others."""
-    engine, logs, sides = situation.bench.case_engine(part), [], []
+    engine, logs = situation.bench.case_engine(part), []
+    sides: list[Floats] = []
     found = {name: part[name].states[state] for name, state in situation.observed.items()}
     for side in (chosen, ~chosen):
         situation.job.report("Propagating", len(sides), 2)
@@ -186,7 +196,7 @@ def _families(
         sides.append(np.concatenate([np.empty(0), *tables], axis=None))
     if max(logs) == -math.inf:
         raise situation.clash()
-    shares = np.exp(logs - np.logaddexp(*logs)).tolist()
+    shares = np.exp(np.array(logs) - np.logaddexp.reduce(logs)).tolist()
     return shares[0], [side * share for side, share in zip(sides, shares, strict=True)]
 
 
@@ -195,11 +205,17 @@ def _is_too_large(node: Node) -> bool:
     return definition.pieces is not None and math.prod(definition.shape) > MOST_EXPANDED
 
 
-def _floor(situation: Situation) -> float:
-    floor = NEGLIGIBLE * math.exp(situation.beliefs([])[0])
+def _floor(
+    situation: Situation, target: str, index: int, nodes: Sequence[Node]
+) -> tuple[float, float]:
+    """The belief with the zeros in place, and a number that is negligible beside all others."""
+    log_weight, beliefs = situation.beliefs([target])
+    sides = np.array([beliefs[index], np.delete(beliefs, index).sum()])
+    least_entry = min(node.table[node.table > 0].min() for node in nodes) if nodes else 1
+    floor = NEGLIGIBLE * min(math.exp(log_weight) * sides[sides > 0].min(), least_entry)
     if floor < _SMALLEST:
-        raise ModelError("The findings are too improbable to weigh the entries of 0 and 1.")
-    return floor
+        raise ModelError("The probabilities are too small to weigh the entries of 0 and 1.")
+    return float(beliefs[index]), float(floor)
 
 
 def _written_out(node: Node, floor: float) -> Node:

@@ -89,8 +89,16 @@ class Reasons:
             *(Column(each, Unit.PERCENT) for each in ("Without it", "By itself")),
             *map(Column, ("Weight (bits)", "Paths")),
         ]
+        reach = abs(self.contributions[0].change) or 1
         tables = [
-            Table("What each finding adds to the rest", columns, moves, baseline=0, ready=True)
+            Table(
+                "What each finding adds to the rest",
+                columns,
+                moves,
+                span=(-reach, reach),
+                baseline=0,
+                ready=True,
+            )
         ]
         if len(moves) > 1:
             worst = sorted(self.contributions, key=lambda each: -each.conflict)

@@ -18,6 +18,8 @@ class Unit(Enum):
 
     PLAIN = auto()
     PERCENT = auto()
+    FINE_PERCENT = auto()
+    """For beliefs whose small moves matter."""
     POINTS = auto()
     """A difference between probabilities, with its sign."""
 
@@ -89,13 +91,23 @@ class Result:
 def value_text(value: Value, unit: Unit = Unit.PLAIN) -> str:
     if value is None or isinstance(value, str):
         return value or ""
-    if unit is Unit.PERCENT:
-        return percent(value)
-    return points(value) if unit is Unit.POINTS else number(value)
+    writers = {Unit.PERCENT: percent, Unit.FINE_PERCENT: fine_percent, Unit.POINTS: points}
+    return writers.get(unit, number)(value)
 
 
 def percent(probability: float) -> str:
     return percent_texts([probability, 1 - probability])[0]
+
+
+def fine(share: float, whole: float = 1) -> str:
+    """With three digits of its distance from nothing or from the whole, whichever is nearer."""
+    if share < 0.9:
+        return f"{whole * share:.3g}"
+    return f"{whole - float(f'{whole * (1 - share):.3g}'):.14g}"
+
+
+def fine_percent(probability: float) -> str:
+    return f"{fine(probability, 100)}%"
 
 
 def points(difference: float) -> str:

@@ -3,7 +3,17 @@
 import math
 
 from bneditor.analysis.parameters import ParameterSensitivity, SensitivityFunction
-from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, percent, points
+from bneditor.analysis.results import (
+    Bar,
+    Column,
+    Result,
+    Row,
+    Table,
+    Unit,
+    fine,
+    fine_percent,
+    points,
+)
 from bneditor.analysis.situation import state_label
 from bneditor.analysis.tuning import DEFAULT_SPREAD, Adjustment, Swing, adjustments, tornado
 from bneditor.model.network import Network
@@ -24,7 +34,7 @@ def tornado_result(
     rows = [_swing_row(network, swing) for swing in tornado(sensitivity, spread)]
     columns = [
         *map(Column, ("Entry", "Value", "Lowered to", "Raised to")),
-        *(Column(title, Unit.PERCENT) for title in ("Belief if lowered", "Belief if raised")),
+        *(Column(title, Unit.FINE_PERCENT) for title in ("Belief if lowered", "Belief if raised")),
         Column("Derivative"),
     ]
     legend = ("Entry lowered", "Entry raised")
@@ -33,16 +43,18 @@ def tornado_result(
     if wanted is not None:
         changes = [_change_row(network, each, wanted) for each in adjustments(sensitivity, wanted)]
         columns = [*map(Column, ("Entry", "Value", "New value", "Change in log odds"))]
-        title = f"Changes that reach {percent(wanted)}"
+        title = f"Changes that reach {fine_percent(wanted)}"
         tables.insert(0, Table(title, columns, changes, span=(0, 1), ready=True))
-        verdict = f"No change of a single entry takes it to {percent(wanted)}."
+        verdict = f"No change of a single entry takes it to {fine_percent(wanted)}."
         if changes:
-            verdict = f"The smallest change that gives {percent(wanted)} is to {changes[0].label}."
+            verdict = (
+                f"The smallest change that gives {fine_percent(wanted)} is to {changes[0].label}."
+            )
         elif math.isclose(wanted, belief):
             verdict = "That is the wanted belief."
     if sensitivity.left_out:
         verdict += f" Too large to include: {listed(sensitivity.left_out)}."
-    return Result(TITLE, f"{subject} is at {percent(belief)}. {verdict}", tables)
+    return Result(TITLE, f"{subject} is at {fine_percent(belief)}. {verdict}", tables)
 
 
 def entry_label(network: Network, function: SensitivityFunction) -> str:
@@ -50,11 +62,6 @@ def entry_label(network: Network, function: SensitivityFunction) -> str:
     members = zip(network[function.node].definition.family, function.cell, strict=True)
     *given, own = (state_label(network[each.name], each.states[state]) for each, state in members)
     return f"P({own} | {', '.join(given)})" if given else f"P({own})"
-
-
-def _entry_text(value: float) -> str:
-    """With three digits of its distance from 0 or 1, whichever is nearer."""
-    return f"{value:.3g}" if value < 0.9 else f"{1 - float(f'{1 - value:.3g}'):.15g}"
 
 
 def _swing_row(network: Network, swing: Swing) -> Row:
@@ -65,8 +72,8 @@ def _swing_row(network: Network, swing: Swing) -> Row:
         label,
         points(abs(at_high - at_low)).removeprefix("+"),
         [Bar(at_low, function.belief), Bar(at_high, function.belief, 1)],
-        f"{label} is {_entry_text(function.value)}. As it goes from {_entry_text(low)} to "
-        f"{_entry_text(high)}, the belief goes from {percent(at_low)} to {percent(at_high)}.",
+        f"{label} is {fine(function.value)}. As it goes from {fine(low)} to "
+        f"{fine(high)}, the belief goes from {fine_percent(at_low)} to {fine_percent(at_high)}.",
         (function.node,),
         function.cell,
     )
@@ -74,14 +81,14 @@ def _swing_row(network: Network, swing: Swing) -> Row:
 
 def _change_row(network: Network, change: Adjustment, wanted: float) -> Row:
     function, label = change.function, entry_label(network, change.function)
-    old, new = _entry_text(function.value), _entry_text(change.value)
+    old, new = fine(function.value), fine(change.value)
     generated = network[function.node].definition.rows.origins[function.cell[:-1]]
     return Row(
         (label, function.value, change.value, change.distance),
         label,
         f"{old} → {new}",
         [Bar(change.value, function.value, 2)],
-        f"Changing {label} from {old} to {new} gives {percent(wanted)}."
+        f"Changing {label} from {old} to {new} gives {fine_percent(wanted)}."
         + " That overrides the table's rule in this row." * bool(generated == Origin.GENERATED),
         (function.node,),
         function.cell,

@@ -137,7 +137,8 @@ def troubleshoot(
     def order_for(weights: Floats) -> Order:
         return best_order(weights / weights.sum(), checks, repairs)
 
-    order, inquiries = order_for(chances), []
+    order = order_for(chances)
+    inquiries: list[Inquiry] = []
     for name, (start, stop) in zip(askable, pairwise(situation.starts(askable)), strict=True):
         situation.job.report("Weighing what to find out", len(inquiries), len(askable))
         joint, cost = outcomes[:, start:stop].T * chances, costs[name] or 0.0

@@ -72,10 +72,11 @@ def tornado(
         ends = values + np.outer([-spread, spread], np.minimum(values, 1 - values))
     beliefs = beliefs_after(ends - values, sensitivity.belief, *_slopes(sensitivity, places))
     widths = np.abs(beliefs[1] - beliefs[0])
+    noise = NOISE * (sensitivity.belief or 1)
     return [
         Swing(sensitivity.function_at(places[n]), *ends[:, n].tolist(), *beliefs[:, n].tolist())
         for n in np.argsort(-widths, kind="stable")[:most].tolist()
-        if widths[n] > NOISE * min(sensitivity.belief, 1 - sensitivity.belief)
+        if widths[n] > noise
     ]
 
 

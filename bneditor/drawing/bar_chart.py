@@ -1,5 +1,6 @@
 """The chart of an analysis: for each row a line of text, and under it the bars."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -62,7 +63,7 @@ def result_picture(result: Result, colours: Colours = LIGHT, width: float = 640)
 
 def _span(rows: Sequence[Row], baseline: float | None) -> tuple[float, float]:
     ends = [end for row in rows for b in row.bars for end in (b.start, b.end, *(b.interval or ()))]
-    ends += [] if baseline is None else [baseline]
+    ends = [end for end in (*ends, baseline) if end is not None and math.isfinite(end)]
     low, high = min(ends, default=0), max(ends, default=0)
     return low, high if high > low else low + 1
 

@@ -56,7 +56,7 @@ class NodeChooser(QComboBox):
         if self._nodes is self._session.network.nodes:
             return
         self._nodes = self._session.network.nodes
-        listed = {node.id: _caption(node) for node in self._nodes}
+        listed = {node.id: node_caption(node) for node in self._nodes}
         if listed != self._listed:
             self._listed, kept = listed, self.currentData()
             with QSignalBlocker(self):
@@ -74,5 +74,5 @@ class NodeChooser(QComboBox):
             self.chosen.emit()
 
 
-def _caption(node: Node) -> str:
+def node_caption(node: Node) -> str:
     return node.name if node.label == node.name else f"{node.label} ({node.name})"

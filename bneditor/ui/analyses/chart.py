@@ -67,6 +67,10 @@ class Chart(QWidget):
         if event.key() in _STEPS and self.rows:
             place = 0 if self._marked is None else self._marked + _STEPS[event.key()]
             self.picked.emit(min(max(place, 0), len(self.rows) - 1))
+            # A cell that opens takes the focus, which only a click or Enter means to give away.
+            self.setFocus()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._marked is not None:
+            self.picked.emit(self._marked)
         else:
             super().keyPressEvent(event)
 

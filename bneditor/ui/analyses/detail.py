@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QMenu, QPushButton, QSizePolicy
 
 from bneditor.ui.plain_text import plain_menu_text, plain_tooltip
@@ -11,7 +12,7 @@ from bneditor.ui.widgets import Choice, button, clear, column, paragraph
 
 MOST_BUTTONS = 6
 """More offers go in a menu."""
-_BUTTON_PADDING = 34
+_MARGIN, _SPACING, _PADDING = 7, 4, 26
 
 
 class Detail(QFrame):
@@ -19,37 +20,48 @@ class Detail(QFrame):
         super().__init__()
         styled(self, "card")
         self.sentence = paragraph()
-        self._buttons = QGridLayout()
-        self._buttons.setSpacing(4)
-        self.setLayout(column(self.sentence, self._buttons, margin=7))
+        self._titles: dict[QPushButton, str] = {}
+        self._grid = QGridLayout()
+        self._grid.setSpacing(_SPACING)
+        self.setLayout(column(self.sentence, self._grid, margin=_MARGIN))
 
     def tell(self, sentence: str, offers: Sequence[Choice]) -> None:
-        had_focus = self.isAncestorOf(self.window().focusWidget() or self.window())
+        had_focus = self.window().focusWidget() in self._titles
         self.sentence.setText(sentence)
-        clear(self._buttons)
-        made = [self._menu(offers)] if len(offers) > MOST_BUTTONS else [*map(_button, offers)]
-        widest = max((each.sizeHint().width() + 4 for each in made), default=1)
-        room = (self.parentWidget() or self).width() - 16
-        across = max(room // widest, min(2, len(made) // 2), 1)
-        for place, each in enumerate(made):
-            fitting = room // min(across, len(made)) - _BUTTON_PADDING + 8
-            each.setText(
-                self.fontMetrics().elidedText(each.text(), Qt.TextElideMode.ElideMiddle, fitting)
-            )
-            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            self._buttons.addWidget(each, *divmod(place, across))
+        clear(self._grid)
+        made = [_menu(offers)] if len(offers) > MOST_BUTTONS else [*map(_button, offers)]
+        self._titles = {each: each.text() for each in made}
+        self._arrange()
         self.setVisible(bool(sentence or offers))
         if made and had_focus:
             made[0].show()
             made[0].setFocus()
 
-    def _menu(self, offers: Sequence[Choice]) -> QPushButton:
-        opener = QPushButton("Choose")
-        menu = QMenu(opener)
-        for title, run in offers:
-            menu.addAction(plain_menu_text(title), run)
-        opener.setMenu(menu)
-        return opener
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._arrange()
+
+    def _arrange(self) -> None:
+        """As many to a line as fit. Four or more go at least in pairs, cut short if need be."""
+        metrics, room = self.fontMetrics(), self.width() - 2 * _MARGIN
+        widest = max(map(metrics.horizontalAdvance, self._titles.values()), default=0)
+        count = len(self._titles)
+        across = min(max(room // (widest + _PADDING + _SPACING), 2 if count > 3 else 1), count)
+        for place, (each, title) in enumerate(self._titles.items()):
+            fitting = room // across - _PADDING
+            each.setText(metrics.elidedText(title, Qt.TextElideMode.ElideMiddle, fitting))
+            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            self._grid.removeWidget(each)
+            self._grid.addWidget(each, *divmod(place, across))
+
+
+def _menu(offers: Sequence[Choice]) -> QPushButton:
+    opener = QPushButton(f"Choose one of {len(offers):,}")
+    menu = QMenu(opener)
+    for title, run in offers:
+        menu.addAction(plain_menu_text(title), run)
+    opener.setMenu(menu)
+    return opener
 
 
 def _button(offer: Choice) -> QPushButton:

@@ -20,6 +20,7 @@ from bneditor.errors import ModelError
 from bneditor.model.edits import update_nodes
 from bneditor.model.network import Network
 from bneditor.model.node import Node, Role
+from bneditor.ui.node_chooser import node_caption
 from bneditor.ui.plain_table import Index
 from bneditor.ui.plain_text import plain_menu_text
 from bneditor.ui.session import Session
@@ -55,6 +56,9 @@ class MarkingDialog(QDialog):
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.horizontalHeader().setSectionResizeMode(NODE, QHeaderView.ResizeMode.Interactive)
+        self.table.setColumnWidth(NODE, 220)
+        self.table.setWordWrap(False)
         self.table.clicked.connect(self._offer)
         self.table.activated.connect(self._offer)
         search = SearchField("Find a node", self.table)
@@ -160,7 +164,8 @@ def _texts(node: Node) -> tuple[str, ...]:
     observing, repair = (
         "" if cost is None else exact_text(cost) for cost in (node.observing_cost, node.repair_cost)
     )
-    return node.label, (node.role or "").capitalize(), observing, ", ".join(node.faults), repair
+    role = (node.role or "").capitalize()
+    return node_caption(node), role, observing, ", ".join(node.faults), repair
 
 
 def _read_cost(text: str) -> float | None:

@@ -82,6 +82,7 @@ class Question(Analysis):
         for widget in (self.again, self.progress):
             self.contents.addWidget(widget)
         self.contents.addWidget(self.view, 1)
+        self.contents.addStretch()
         self._say("")
 
     @abstractmethod

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGraphicsOpacityEffect, QScrollArea, QWidget
+from PySide6.QtWidgets import QGraphicsOpacityEffect, QScrollArea, QSizePolicy, QWidget
 
 from bneditor.analysis.results import Result, Row
 from bneditor.ui.analyses.detail import Detail
@@ -41,7 +41,9 @@ class ResultView(QWidget):
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._area.setMinimumHeight(120)
-        tools = column(self.export, self.as_figures, STRETCH, spacing=0)
+        # Or the panel would grow to show every row, and scroll as a whole.
+        self._area.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        tools = column(row(self.as_figures, self.export, spacing=0), STRETCH, spacing=0)
         layout = column(row(self.sentence, tools), self._area, self.detail)
         layout.setStretchFactor(self._area, 1)
         self.setLayout(layout)

@@ -47,12 +47,16 @@ class Section(QWidget):
         self.table, self._few, self._as_figures = table, few, as_figures
         charted = table.charted and not as_figures
         self.heading.setText(table.title)
-        self.more.setText("Fewer" if self._unfolded else f"More of {len(table.rows):,}")
-        self.more.setVisible(charted and len(table.rows) > few)
+        count = len(table.rows)
+        more = f"Show all {count}" if count <= MOST_ROWS else f"Show {MOST_ROWS} of {count:,}"
+        self.more.setText("Show fewer" if self._unfolded else more)
+        # One row takes no more room than a button that shows it.
+        folds = count > few + 1
+        self.more.setVisible(charted and folds)
         self.chart.setVisible(charted)
         self.figures.setVisible(not charted)
         if charted:
-            self.chart.show_table(table, MOST_ROWS if self._unfolded else few)
+            self.chart.show_table(table, few if folds and not self._unfolded else MOST_ROWS)
             return
         titles = [each.title for each in table.columns]
         self.figures.fill(plain_table.Table(titles, _Texts(table)))

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Signal, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from bneditor.model.node import Role
+from bneditor.model.node import Node, Role
 from bneditor.ui.analyses.page import Ask, Question
 from bneditor.ui.node_chooser import NodeChooser
 from bneditor.ui.session import Session
@@ -58,8 +58,19 @@ class TargetChooser(QWidget):
         with QSignalBlocker(self.states):
             self.states.clear()
             self.states.addItems(variable.states if variable else ())
+            if variable and kept not in variable.states:
+                kept = self._of_interest(self._session.network[variable.name])
             self.states.setCurrentText(kept)
         self.changed.emit()
+
+    def _of_interest(self, node: Node) -> str:
+        """Of its faults, or else of three states or more, the likeliest. Otherwise the first."""
+        states = node.faults or (node.states if len(node.states) > 2 else node.states[:1])
+        beliefs = self._session.live.answer.beliefs
+        if beliefs is None or node.name not in beliefs or node.name in beliefs.withheld:
+            return states[0]
+        belief = beliefs[node.name]
+        return max(states, key=lambda state: belief.get(state, 0))
 
 
 class AboutTarget(Question):
