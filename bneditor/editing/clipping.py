@@ -11,9 +11,9 @@ from typing import NamedTuple
 from bneditor.errors import TooLarge
 from bneditor.formats.files import dumps, loads
 from bneditor.model.annotations import Annotation
-from bneditor.model.changes import VariableChanged, same_states
+from bneditor.model.changes import same_states
 from bneditor.model.definition import Definition
-from bneditor.model.edits import drop_nodes
+from bneditor.model.edits import drop_nodes, with_variable
 from bneditor.model.limits import MAX_NODES
 from bneditor.model.network import Network
 from bneditor.model.node import Node
@@ -36,7 +36,8 @@ def clip(
     """Some nodes as a network of their own, without findings."""
     copied = {network[name].name for name in names}
     nodes = [node for node in network.nodes if node.name in copied]
-    outside = dict.fromkeys(p for node in nodes for p in node.parents if p not in copied)
+    members = (member.node_name for node in nodes for member in node.definitions[-1].family)
+    outside = dict.fromkeys(name for name in members if name not in copied)
     stand_ins = [_stand_in(network[name]) for name in outside]
     return Network((*stand_ins, *nodes), annotations=tuple(annotations))
 
@@ -82,11 +83,11 @@ def _stand_in(node: Node) -> Node:
 
 
 def _copy(node: Node, new_id: int, renamed: dict[str, Variable]) -> Node:
-    definition = node.definition
-    for axis, member in enumerate(node.definition.family):
-        if member.name in renamed:
-            change = VariableChanged(axis, renamed[member.name], same_states(len(member.states)))
-            definition = definition.after(change)
+    definitions = node.definitions
+    for name in {member.node_name for member in definitions[-1].family} & renamed.keys():
+        variable, sources = renamed[name], same_states(len(renamed[name].states))
+        definitions = tuple(with_variable(each, name, variable, sources) for each in definitions)
+    definition, *later = definitions
     # The card shows the title, so that takes the name's number too.
     title = node.title and node.title + definition.family[-1].name.removeprefix(node.name)
-    return replace(node, id=new_id, definition=definition, title=title)
+    return replace(node, id=new_id, definition=definition, later=tuple(later), title=title)

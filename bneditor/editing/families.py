@@ -16,6 +16,13 @@ from bneditor.model.node import Node
 from bneditor.model.rows import Rows
 
 
+def require_no_time(network: Network, names: Iterable[str], doing: str) -> None:
+    """Bayes' rule can rework only tables that are the same at every step."""
+    timed = {name for arc in network.temporal_arcs for name in arc[:2]}
+    for name in timed.intersection(names):
+        raise ModelError(f"{doing} can't be done here, as an arc across time touches “{name}”.")
+
+
 def sound_rows(node: Node) -> Rows:
     """The rows as inference takes them: each divided by its sum."""
     if node.definition.has_errors or node.name in node.parents:

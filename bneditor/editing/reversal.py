@@ -4,7 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from bneditor.editing.families import family_of, require_family_fits, sound_rows, spread, with_rows
+from bneditor.editing.families import (
+    family_of,
+    require_family_fits,
+    require_no_time,
+    sound_rows,
+    spread,
+    with_rows,
+)
 from bneditor.errors import ModelError
 from bneditor.job import Job
 from bneditor.model.changes import ParentRemoved
@@ -17,6 +24,7 @@ from bneditor.model.reshaping import rows_after
 def reverse_arc(network: Network, parent: str, child: str, job: Job | None = None) -> Network:
     """Turn an arc round. Each of its two nodes gains the other's parents."""
     parent_axis(network[child], parent)
+    require_no_time(network, [parent, child], "Reversing an arc")
     others = [name for name in network[child].parents if name != parent]
     came_from = reach(others, lambda name: network[name].parents)
     if parent in came_from or child in network[parent].parents:
@@ -37,6 +45,7 @@ def absorb_node(network: Network, name: str, job: Job | None = None) -> Network:
     Its children gain its parents, and arcs between themselves.
     """
     children = set(network.children[network[name].name])
+    require_no_time(network, [name, *children], "Absorbing a node")
     ordered = causal_order(network, with_descendants(network, [name]))
     if not children.issubset(ordered):
         raise ModelError(f"“{name}” lies on or above a cycle. Break that first.")

@@ -16,7 +16,8 @@ from bneditor.model.edits import drop_arc, drop_nodes, parent_axis
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.state_edits import join_states
-from bneditor.model.variable import unused_name
+from bneditor.model.time_edits import drop_temporal_arc
+from bneditor.model.variable import Variable, unused_name
 
 __all__ = [
     "absorb_node",
@@ -35,13 +36,21 @@ def remove_arc(
     keep: str | None = None,
     job: Job | None = None,
     notify: Notify | None = None,
+    lag: int = 0,
 ) -> Network:
-    """Average the child's rows over the parent's states, or take those of the state `keep`."""
-    node = network[child]
+    """Average the child's rows over the parent's states, or take those of the state `keep`.
+
+    With a `lag`, the arc is the one from that many steps earlier.
+    """
+    node, weigher = network[child], Weigher(network, job)
+    if lag:
+        variable = network[parent].variable
+        shares = weigher.states_of(node, parent) if keep is None else _certain(variable, keep)
+        weigher.report(notify)
+        return drop_temporal_arc(network, parent, child, lag, shares)
     axis = parent_axis(node, parent)
     if keep is not None:
         return drop_arc(network, parent, child, _only(node, axis, keep))
-    weigher = Weigher(network, job)
     edited = _without_parents(network, node, {parent}, weigher)
     weigher.report(notify)
     return edited
@@ -56,6 +65,10 @@ def remove_nodes(
     for node in network.nodes:
         if node.name not in gone and not gone.isdisjoint(node.parents):
             network = _without_parents(network, node, gone, weigher)
+    for parent, child, lag in network.temporal_arcs:
+        if parent in gone and child not in gone:
+            shares = weigher.states_of(network[child], parent)
+            network = drop_temporal_arc(network, parent, child, lag, shares)
     weigher.report(notify)
     return drop_nodes(network, gone)
 
@@ -99,14 +112,17 @@ def _without_parents(network: Network, child: Node, gone: set[str], weigher: Wei
 
 
 def _has_effect(child: Node, parent: str) -> bool:
-    return parent_axis(child, parent) not in child.definition.idle_parents
+    return parent_axis(child, parent) not in child.definition.idle_parents or bool(child.later)
 
 
 def _only(child: Node, axis: int, state: str) -> Floats:
     """Weights that pick the rows for one state of a parent."""
     parent, shape = child.definition.family[axis], child.definition.shape[:-1]
-    chosen = np.zeros(len(parent.states))
-    chosen[parent.index(state)] = 1
+    chosen = _certain(parent, state)
     if child.definition.pieces is not None:
         return chosen
     return np.broadcast_to(chosen.reshape(-1, *[1] * (len(shape) - axis - 1)), shape)
+
+
+def _certain(variable: Variable, state: str) -> Floats:
+    return np.eye(1, len(variable.states), variable.index(state))[0]

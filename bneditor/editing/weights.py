@@ -11,6 +11,7 @@ from bneditor.job import Job
 from bneditor.model.changes import Floats
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.unrolling import first_slice
 
 if TYPE_CHECKING:
     from bneditor.inference.engine import Engine
@@ -38,14 +39,22 @@ class Weigher:
     def _engine(self) -> "Engine":
         from bneditor.inference.engine import Engine  # It loads numba, which many edits can spare.
 
-        return Engine(self._network)
+        return Engine(first_slice(self._network))
 
     def rows_of(self, child: Node, parent: str) -> Floats | None:
         """The probability of each row with no findings, or None if that can't be computed.
 
         A rule in pieces takes the parent's own probabilities instead.
         """
-        names = (parent,) if child.definition.pieces is not None else child.parents
+        return self._joint(
+            child, (parent,) if child.definition.pieces is not None else child.parents
+        )
+
+    def states_of(self, child: Node, parent: str) -> Floats | None:
+        """The probabilities of a parent in an earlier slice, as they are at step 0."""
+        return self._joint(child, (parent,))
+
+    def _joint(self, child: Node, names: tuple[str, ...]) -> Floats | None:
         try:
             if names not in self._known:
                 self._known[names] = self._engine.joint(names, job=self._job)

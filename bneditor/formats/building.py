@@ -12,6 +12,7 @@ from bneditor.formats import records
 from bneditor.formats.draft import Draft, NodeDraft
 from bneditor.formats.properties import VERSION, Properties
 from bneditor.formats.restoring import Restorer
+from bneditor.formats.slices import folded
 from bneditor.formats.utilities import restore_utilities
 from bneditor.model.changes import Family
 from bneditor.model.definition import Definition
@@ -20,6 +21,7 @@ from bneditor.model.network import Network, Source
 from bneditor.model.node import Node
 from bneditor.model.rows import Rows
 from bneditor.model.scenarios import Scenario
+from bneditor.model.series import Series
 from bneditor.model.variable import Kind, Variable, made_unique
 
 UNNAMED = "unknown"
@@ -42,10 +44,12 @@ def build(draft: Draft, format_name: str) -> Network:
         expectations=tuple(own.each("expectation", records.expectation_from)),
         annotations=tuple(own.each("annotation", records.annotation_from)),
     )
+    network = folded(network, own, draft.notices)
     findings = builder.observed | dict(own.data("findings", records.findings_from) or {})
     forced: Mapping[str, Finding] = own.data("interventions", records.findings_from) or {}
     interventions = {name: state for name, state in forced.items() if isinstance(state, str)}
-    entered = Scenario("", frozendict(findings), frozendict(interventions))
+    series = own.data("series", records.series_from) or Series()
+    entered = Scenario("", frozendict(findings), frozendict(interventions), series)
     scenarios = own.each("scenario", records.scenario_from)
     names = made_unique([scenario.name.strip() or "Scenario" for scenario in scenarios])
     return replace(
@@ -189,4 +193,10 @@ def _fitting(network: Network, scenario: Scenario, draft: Draft) -> Scenario:
     findings = {
         n: each for n, each in scenario.findings.items() if n not in forced and fits(n, each)
     }
-    return Scenario(scenario.name, frozendict(findings), frozendict(forced))
+    unfit = [
+        name
+        for name, track in scenario.series.tracks.items()
+        if name in forced or not all(fits(name, each) for each in set(track) if each is not None)
+    ]
+    series = scenario.series.without(unfit)
+    return Scenario(scenario.name, frozendict(findings), frozendict(forced), series)

@@ -23,6 +23,7 @@ def network_properties(network: Network, named: bool) -> Iterator[str]:
     yield from text_property("version", str(VERSION))
     yield from _texts(name="" if named else network.name, note=network.note)
     yield from _data(findings=dict(network.findings), interventions=dict(network.interventions))
+    yield from _data(series=records.series_data(network.series))
     for expectation in network.expectations:
         yield from data_property("expectation", records.expectation_data(expectation))
     for scenario in network.scenarios:

@@ -22,6 +22,7 @@ from bneditor.model.findings import Finding
 from bneditor.model.node import Point
 from bneditor.model.rows import Origin
 from bneditor.model.scenarios import Scenario
+from bneditor.model.series import MAX_STEPS, Series, trimmed
 
 UNFIT = (Error, ValueError, TypeError, LookupError, OverflowError, RecursionError)
 
@@ -123,6 +124,7 @@ def scenario_data(scenario: Scenario) -> dict[str, Any]:
         "name": scenario.name,
         "findings": dict(scenario.findings),
         "interventions": dict(scenario.interventions),
+        **({"series": series} if (series := series_data(scenario.series)) else {}),
     }
 
 
@@ -132,7 +134,29 @@ def scenario_from(data: Any) -> Scenario:
         checked(data["name"], str),
         findings_from(data["findings"]),
         frozendict({name: checked(state, str) for name, state in forced.items()}),
+        series_from(data["series"]) if "series" in data else Series(),
     )
+
+
+def series_data(series: Series) -> dict[str, Any]:
+    """Empty if it is as a new network's."""
+    if series == Series():
+        return {}
+    return {"steps": series.steps, "shown": series.shown, "findings": dict(series.tracks)}
+
+
+def series_from(data: Any) -> Series:
+    steps, shown = checked(data["steps"], int), checked(data["shown"], int)
+    tracks = {
+        name: [
+            None if each is None or step == shown else _finding_from(each)
+            for step, each in enumerate(checked(track, list))
+        ]
+        for name, track in checked(data["findings"], dict).items()
+    }
+    if not 0 <= shown < steps <= MAX_STEPS or any(len(each) > steps for each in tracks.values()):
+        raise ValueError("steps within the series expected")
+    return Series(steps, shown, trimmed(tracks))
 
 
 def annotation_data(annotation: Annotation) -> dict[str, Any]:

@@ -85,6 +85,11 @@ class Definition:
         return tuple(len(variable.states) for variable in self.family)
 
     @cached_property
+    def lag(self) -> int:
+        """How far back its parents reach, which is also the first step at which it can hold."""
+        return max(member.lag for member in self.family)
+
+    @cached_property
     def rows(self) -> Rows:
         """The full table. Raises `TooLarge` if a generator's is past the limit."""
         if self.generator is None:
@@ -123,6 +128,10 @@ class Definition:
     @cached_property
     def has_untouched_rows(self) -> bool:
         return self.stored is not None and bool((self.stored.origins == Origin.UNTOUCHED).any())
+
+    @property
+    def is_blank(self) -> bool:
+        return self.stored is not None and bool(self.stored.origins.max() == Origin.UNTOUCHED)
 
     @cached_property
     def idle_parents(self) -> tuple[int, ...]:

@@ -103,13 +103,15 @@ def replace_variable(
     """As `change_variable`, but its kind changes too."""
     old = network[name].variable
     nodes = list(network.nodes)
-    for affected in {name, *network.children[name]}:
+    later_children = [child for parent, child, _ in network.temporal_arcs if parent == name]
+    for affected in {name, *network.children[name], *later_children}:
         node = network[affected]
         for axis, member in enumerate(node.definition.family):
             if member.name == name:
                 change = VariableChanged(axis, variable, sources, weights.get(affected))
                 node = _changed(node, change)
-        nodes[network.index[affected]] = node
+        later = tuple(with_variable(each, name, variable, sources) for each in node.later)
+        nodes[network.index[affected]] = replace(node, later=later)
     return replace(
         network.entering(network.entered.after(old, variable, sources)),
         nodes=tuple(nodes),
@@ -118,19 +120,58 @@ def replace_variable(
     )
 
 
+def with_variable(
+    definition: Definition, name: str, variable: Variable, sources: Sources
+) -> Definition:
+    """With `variable` in place of the node `name`, in whichever slices the family has it."""
+    for axis, member in enumerate(definition.family):
+        if member.node_name == name:
+            change = VariableChanged(axis, variable.lagged(member.lag), sources)
+            definition = definition.after(change)
+    return definition
+
+
 def add_arc(network: Network, parent: str, child: str) -> Network:
     """The child's rows are copied for each state of the parent, so no belief moves."""
     if parent in network[child].parents:
         raise ModelError(f"There is already an arc from “{parent}” to “{child}”.")
     if path := cycle_closed_by(network, parent, child):
         raise ModelError(f"That arc would close a cycle: {' → '.join([*path, child])}.")
-    return network.replacing([_changed(network[child], ParentAdded(_as_parent(network, parent)))])
+    node, change = network[child], ParentAdded(_as_parent(network, parent))
+    later = tuple(each.after(change) for each in node.later)
+    return network.replacing([replace(_changed(node, change), later=later)])
 
 
 def drop_arc(network: Network, parent: str, child: str, weights: Floats | None = None) -> Network:
     """Remove an arc, and average the child's rows by `weights` (one a row) or evenly."""
     node = network[child]
-    return network.replacing([_changed(node, ParentRemoved(parent_axis(node, parent), weights))])
+    axis, shares = parent_axis(node, parent), weights
+    if weights is not None and weights.ndim > 1:
+        shares = np.moveaxis(weights, axis, 0).reshape(weights.shape[axis], -1).sum(axis=1)
+    changed = _changed(node, ParentRemoved(axis, weights))
+    return network.replacing([without_parent(changed, parent, shares)])
+
+
+def without_parent(node: Node, parent: str, shares: Floats | None = None) -> Node:
+    """Take a parent, such as "Rain (t-1)", out of each table that has it.
+
+    Rows are averaged by `shares`, one for each of its states, or evenly. A later table that is left
+    with the parents of the one before it goes, unless that one was never filled in.
+    """
+    kept: list[Definition] = []
+    for definition in node.definitions:
+        names = [member.name for member in definition.family[:-1]]
+        if parent in names:
+            axis, weights = names.index(parent), shares
+            if shares is not None and definition.pieces is None:
+                column = shares.reshape(-1, *[1] * (len(names) - axis - 1))
+                weights = np.broadcast_to(column, definition.shape[:-1])
+            definition = definition.after(ParentRemoved(axis, weights))
+        if not kept or kept[-1].lag < definition.lag:
+            kept.append(definition)
+        elif kept[-1].is_blank:
+            kept[-1] = definition
+    return replace(node, definition=kept[0], later=tuple(kept[1:]))
 
 
 def drop_nodes(network: Network, names: Iterable[str]) -> Network:
@@ -139,9 +180,9 @@ def drop_nodes(network: Network, names: Iterable[str]) -> Network:
     nodes = []
     for node in network.nodes:
         if node.name not in gone:
-            for parent in node.parents:
-                if parent in gone:
-                    node = _changed(node, ParentRemoved(parent_axis(node, parent)))
+            for parent in node.definitions[-1].family[:-1]:
+                if parent.node_name in gone:
+                    node = without_parent(node, parent.name)
             nodes.append(node)
     return replace(forget(network, gone), nodes=tuple(nodes))
 

@@ -12,6 +12,7 @@ from bneditor.model.expectations import Expectation
 from bneditor.model.findings import Finding
 from bneditor.model.node import Node
 from bneditor.model.scenarios import Scenario
+from bneditor.model.series import Series
 from bneditor.model.variable import Kind
 
 
@@ -43,6 +44,8 @@ class Network(Mapping[str, Node]):
     scenarios: tuple[Scenario, ...] = ()
     properties: tuple[str, ...] = ()
     """Other programs' properties, kept to be written back."""
+    series: Series = field(default_factory=Series)
+    """In a dynamic network, `findings` are those at the step on show, and this has the others."""
     source: Source = field(default=Source(), compare=False)
 
     @cached_property
@@ -78,19 +81,34 @@ class Network(Mapping[str, Node]):
         """Whether it is an influence diagram, and not of chance nodes alone."""
         return bool(self.decisions or self.utilities)
 
+    @cached_property
+    def temporal_arcs(self) -> tuple[tuple[str, str, int], ...]:
+        """Those from earlier slices, as (parent, child, lag)."""
+        timed = [node for node in self.nodes if node.later]
+        return tuple([(parent, n.name, lag) for n in timed for parent, lag in n.earlier_parents])
+
+    @property
+    def is_dynamic(self) -> bool:
+        return bool(self.temporal_arcs)
+
     def _of_kind(self, kind: Kind) -> tuple[str, ...]:
         return tuple([node.name for node in self.nodes if node.definition.family[-1].kind is kind])
 
     @property
     def entered(self) -> Scenario:
         """The findings and interventions, as a scenario without a name."""
-        return Scenario("", self.findings, self.interventions)
+        return Scenario("", self.findings, self.interventions, self.series)
 
     def entering(self, scenario: Scenario) -> "Network":
-        return replace(self, findings=scenario.findings, interventions=scenario.interventions)
+        return replace(
+            self,
+            findings=scenario.findings,
+            interventions=scenario.interventions,
+            series=scenario.series,
+        )
 
     def arcs(self) -> Iterator[tuple[str, str]]:
-        """Each arc as (parent, child)."""
+        """Each arc within a slice, as (parent, child)."""
         for node in self.nodes:
             for parent in node.definition.family[:-1]:
                 yield parent.name, node.name
@@ -101,6 +119,7 @@ class Network(Mapping[str, Node]):
             len(self) == len(other)
             and all(
                 ours.definition is theirs.definition
+                and ours.later is theirs.later
                 and ours.duplicate_names == theirs.duplicate_names
                 and ours.weight == theirs.weight
                 for ours, theirs in zip(self.nodes, other.nodes, strict=True)

@@ -50,8 +50,15 @@ class Node:
     """The states in which it is at fault."""
     weight: float = 1.0
     """What a utility is multiplied by in the total."""
+    later: tuple[Definition, ...] = ()
+    """With arcs from earlier slices, `definition` is for step 0, and these take over in turn:
+    one for each lag, with all the parents that reach back no further."""
 
     def __post_init__(self) -> None:
+        if self.later:
+            names = [member.name for member in self.later[-1].family]
+            if twice := [name for name in names if names.count(name) > 1]:
+                raise ModelError(f"“{twice[0]}” would name both a node and an earlier slice.")
         for cost in (self.observing_cost, self.repair_cost):
             if cost is not None and not 0 <= cost < math.inf:
                 raise ModelError(f"A cost of “{self.name}” must be a number, 0 or more.")
@@ -84,6 +91,19 @@ class Node:
     @property
     def parents(self) -> tuple[str, ...]:
         return tuple([parent.name for parent in self.definition.family[:-1]])
+
+    @property
+    def earlier_parents(self) -> tuple[tuple[str, int], ...]:
+        """Those in earlier slices, each with its lag."""
+        family = self.later[-1].family if self.later else ()
+        return tuple([(member.node_name, member.lag) for member in family if member.lag])
+
+    @property
+    def definitions(self) -> tuple[Definition, ...]:
+        return self.definition, *self.later
+
+    def definition_at(self, step: int) -> Definition:
+        return next((each for each in reversed(self.later) if each.lag <= step), self.definition)
 
     @property
     def table(self) -> Floats:

@@ -29,16 +29,20 @@ def intervene(network: Network, name: str, state: str) -> Network:
     network[name].variable.require_states()
     network[name].variable.index(state)
     interventions = network.interventions.set(name, state)
-    return replace(retract(network, [name]), interventions=interventions)
+    return replace(network.entering(network.entered.without([name])), interventions=interventions)
 
 
 def retract(network: Network, names: Iterable[str] | None = None) -> Network:
-    """Take back the findings and interventions on some nodes, or on all."""
+    """Take back the findings and interventions on some nodes, or on all.
+
+    In a dynamic network, some nodes' go only at the step on show. All go at every step.
+    """
     gone = set(network if names is None else [names] if isinstance(names, str) else names)
-    return network.entering(network.entered.without(gone))
+    left = network.entering(network.entered.without(gone))
+    return left if names is None else replace(left, series=network.series)
 
 
 def forget(network: Network, names: Collection[str]) -> Network:
     """Retract some nodes' findings and interventions, in the scenarios too."""
     scenarios = tuple(scenario.without(names) for scenario in network.scenarios)
-    return replace(retract(network, names), scenarios=scenarios)
+    return replace(network.entering(network.entered.without(names)), scenarios=scenarios)

@@ -20,10 +20,19 @@ from bneditor.model.variable import Kind
 
 def require_plain(network: Network, doing: str) -> None:
     """`doing` starts the sentence, as in "Learning arcs"."""
+    require_timeless(network, doing)
     if network.is_diagram:
         node = network[(network.decisions + network.utilities)[0]]
         raise ModelError(
             f"{doing} needs a network of chance nodes alone, and “{node.name}” is a {node.kind}."
+        )
+
+
+def require_timeless(network: Network, doing: str) -> None:
+    if network.is_dynamic:
+        raise ModelError(
+            f"{doing} is about one moment, and this network runs over time. "
+            "Unroll it into a plain network first."
         )
 
 
@@ -48,6 +57,7 @@ def once_decided(
     network: Network, evidence: Evidence, do: Mapping[str, str | float], doing: str
 ) -> Network:
     """The plain network that is left when every decision is fixed, without the utilities."""
+    require_timeless(network, doing)
     if not network.is_diagram:
         return network
     options = open_options(network, evidence, do)

@@ -20,6 +20,12 @@ def scenario_named(network: Network, name: str) -> Scenario:
 def describe_scenario(network: Network, scenario: Scenario) -> str:
     """Such as "Cough = yes, do(Smoking = no)". Empty if it enters nothing."""
     words = [describe_finding(network[n].variable, each) for n, each in scenario.findings.items()]
+    if scenario.series.tracks:
+        tracks = scenario.series.joined(scenario.findings)
+        counts = {name: len(track) - track.count(None) for name, track in tracks.items()}
+        words = [f"{name} at {n:,} step{'s' * (n > 1)}" for name, n in counts.items()]
+    elif scenario.series.shown:
+        words = [f"{word} at step {scenario.series.shown:,}" for word in words]
     words += [f"do({name} = {state})" for name, state in scenario.interventions.items()]
     return ", ".join(words)
 

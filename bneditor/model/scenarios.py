@@ -7,6 +7,7 @@ from frozendict import frozendict
 
 from bneditor.model.changes import Sources
 from bneditor.model.findings import Finding, findings_after
+from bneditor.model.series import Series
 from bneditor.model.variable import Variable
 
 
@@ -17,6 +18,7 @@ class Scenario:
     name: str
     findings: frozendict[str, Finding] = field(default_factory=frozendict)
     interventions: frozendict[str, str] = field(default_factory=frozendict)
+    series: Series = field(default_factory=Series)
 
     def after(self, old: Variable, new: Variable, sources: Sources) -> "Scenario":
         forced = findings_after(self.interventions, old, new, sources)
@@ -24,6 +26,7 @@ class Scenario:
             self.name,
             findings_after(self.findings, old, new, sources),
             frozendict({name: str(state) for name, state in forced.items()}),
+            self.series.after(old, new, sources),
         )
 
     def without(self, names: Container[str]) -> "Scenario":
@@ -32,7 +35,9 @@ class Scenario:
             self.name,
             frozendict({name: findings[name] for name in findings if name not in names}),
             frozendict({name: forced[name] for name in forced if name not in names}),
+            self.series.without(names),
         )
 
     def says_the_same_as(self, other: "Scenario") -> bool:
-        return self.findings == other.findings and self.interventions == other.interventions
+        same = self.series.joined(self.findings) == other.series.joined(other.findings)
+        return same and self.interventions == other.interventions

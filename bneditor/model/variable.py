@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import count, pairwise
 
@@ -29,6 +29,8 @@ class Variable:
     bounds: tuple[float, ...] | None = None
     """Numeric variables only: state i is the interval from bounds[i] up to bounds[i + 1]."""
     kind: Kind = Kind.CHANCE
+    lag: int = 0
+    """How many steps earlier it lies than the node whose parent it is. Its name says so too."""
 
     def __post_init__(self) -> None:
         if not self.name:
@@ -49,6 +51,14 @@ class Variable:
             and all(low < high for low, high in pairwise(self.bounds))
         ):
             raise ModelError(f"“{self.name}” needs {len(self.states) + 1} bounds, in rising order.")
+
+    @property
+    def node_name(self) -> str:
+        return self.name.removesuffix(f" (t-{self.lag})") if self.lag else self.name
+
+    def lagged(self, lag: int) -> "Variable":
+        """A node's variable as it was `lag` steps earlier, such as "Rain (t-1)"."""
+        return replace(self, name=f"{self.name} (t-{lag})", lag=lag) if lag else self
 
     def require_states(self) -> None:
         if self.kind == Kind.UTILITY:

@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 
 from bneditor.errors import FileError
-from bneditor.formats import utilities
+from bneditor.formats import slices, utilities
 from bneditor.formats.bif.identifiers import network_identifier, node_identifiers, state_identifiers
 from bneditor.formats.building import UNNAMED
 from bneditor.formats.describing import network_properties, node_properties
@@ -35,6 +35,7 @@ class _Spelling(NamedTuple):
 
 
 def write(network: Network) -> Written:
+    network, copies = slices.with_copies(network)
     _require_room(network)
     spellings = {
         node.name: _Spelling(identifier, state_identifiers(node.states))
@@ -43,6 +44,7 @@ def write(network: Network) -> Written:
     identifier = network_identifier(network.name) if network.name else UNNAMED
     named = identifier == network.name != UNNAMED or not network.name
     parts = [f"network {identifier} {{\n", *_lines(network_properties(network, named))]
+    parts += _lines(data_property(slices.KEY, copies) if copies else ())
     parts += [*_lines(_utilities(network, spellings)), "}\n"]
     variables = [node for node in network.nodes if node.kind != Kind.UTILITY]
     for node in variables:

@@ -1,0 +1,1 @@
+"""Inference over time: the tree of one slice, swept along the steps."""

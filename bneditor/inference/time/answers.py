@@ -1,0 +1,58 @@
+"""What the engine answers with, over time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bneditor.errors import ModelError, UnknownNode
+from bneditor.inference.beliefs import Beliefs, Layout, withheld_error
+from bneditor.model.changes import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """The beliefs at every step. Past the last finding, both kinds are the prediction."""
+
+    layout: Layout
+    forward: Floats
+    backward: Floats
+    """Like `forward`, a row for each step, with the nodes' probabilities end to end."""
+    log_evidence: float
+    last_finding: int
+    """The last step that has a finding, or -1."""
+    withheld: Mapping[str, str]
+
+    @property
+    def steps(self) -> int:
+        return len(self.forward)
+
+    def filtered(self, name: str) -> Floats:
+        """A row for each step and a column for each state, given the findings up to that step."""
+        return self.forward[:, self._columns(name)]
+
+    def smoothed(self, name: str) -> Floats:
+        """As `filtered`, but given the findings at all steps."""
+        return self.backward[:, self._columns(name)]
+
+    def at(self, step: int) -> Beliefs:
+        """All nodes at one step, given the findings at all steps."""
+        if not 0 <= step < self.steps:
+            raise ModelError(f"The steps run from 0 to {self.steps - 1:,}, not to {step:,}.")
+        return Beliefs(self.layout, self.backward[step].tolist(), self.log_evidence, self.withheld)
+
+    def _columns(self, name: str) -> slice:
+        if name not in self.layout:
+            raise UnknownNode(name)
+        if name in self.withheld:
+            raise withheld_error(name, self.withheld[name])
+        states, start = self.layout[name]
+        return slice(start, start + len(states))
+
+
+class Path(NamedTuple):
+    """The most probable states of all nodes at all steps, and their probability given the findings."""
+
+    states: dict[str, list[str]]
+    probability: float
+    log_probability: float
+    """For long sequences, where `probability` is too small for a float."""

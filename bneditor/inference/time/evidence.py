@@ -1,0 +1,68 @@
+"""Findings over time in the engine's terms, and which of them clash."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from bneditor.errors import ImpossibleEvidence, ModelError
+from bneditor.inference.clashes import minimal_clash
+from bneditor.inference.propagation import LIKELIHOOD, NO_FINDING
+from bneditor.inference.time.trees import Sequences, require_room
+from bneditor.model.findings import Finding, describe_finding, observed_state
+from bneditor.model.network import Network
+from bneditor.model.series import Track
+from bneditor.model.series_edits import checked_steps
+
+_MOST_NAMED = 6
+
+
+def sequence_of(
+    network: Network, tracks: Mapping[str, Track], steps: int, limit: int | None
+) -> Sequences:
+    starts = _starts(network)
+    require_room(checked_steps(steps), 8 * starts[-1], limit)
+    states, likelihoods = np.full((steps, len(network)), NO_FINDING, np.int16), np.empty((0, 0))
+    for name, track in tracks.items():
+        if any(finding is not None for finding in track[steps:]):
+            raise ModelError(f"“{name}” has a finding past the last step, which is {steps - 1:,}.")
+        place, variable, track = network.index[name], network[name].variable, track[:steps]
+        codes: dict[Finding | None, int] = {None: NO_FINDING}
+        for finding in set(track):
+            if finding is not None:
+                state = observed_state(variable, finding)
+                codes[finding] = LIKELIHOOD if state is None else state
+        states[: len(track), place] = [codes[finding] for finding in track]
+        if soft := np.flatnonzero(states[:, place] == LIKELIHOOD).tolist():
+            likelihoods = likelihoods if likelihoods.size else np.ones((steps, starts[-1]))
+            likelihoods[soft, starts[place] : starts[place + 1]] = [track[step] for step in soft]
+    return Sequences(np.arange(steps), states, likelihoods)
+
+
+def clash_in(
+    network: Network, sequence: Sequences, last: int, possible: Callable[[Sequences], bool]
+) -> ImpossibleEvidence:
+    """The findings up to the step `last` are impossible. Those nearest to it are blamed first."""
+    states, starts = sequence.states[: last + 1], _starts(network)
+
+    def allows(cells: list[int]) -> bool:
+        some = np.full_like(states, NO_FINDING)
+        some.ravel()[cells] = states.ravel()[cells]
+        return possible(Sequences(sequence.steps[: last + 1], some, sequence.likelihoods))
+
+    cells = minimal_clash(np.flatnonzero(states != NO_FINDING)[::-1].tolist(), allows)
+    clash = [divmod(cell, len(network)) for cell in sorted(cells)]
+    told = []
+    for step, place in clash[:_MOST_NAMED]:
+        variable, state = network.nodes[place].variable, states[step, place]
+        finding: Finding = variable.states[max(state, 0)]
+        if state == LIKELIHOOD:
+            finding = tuple(sequence.likelihoods[step, starts[place] : starts[place + 1]].tolist())
+        told.append(f"{describe_finding(variable, finding)} at step {step:,}")
+    told += [f"{len(clash) - len(told):,} more"] * (len(clash) > len(told))
+    fault = f"{', '.join(told[:-1])} and {told[-1]} clash" if told[1:] else f"{told[0]} can't occur"
+    names = tuple(dict.fromkeys(network.nodes[place].name for _, place in clash))
+    return ImpossibleEvidence(f"The evidence is impossible: {fault}.", names)
+
+
+def _starts(network: Network) -> list[int]:
+    return [0, *np.cumsum([len(node.states) for node in network.nodes]).tolist()]
