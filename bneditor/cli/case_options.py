@@ -1,7 +1,7 @@
 """The options that say how a table of cases is read, and what its columns mean."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -19,7 +19,7 @@ def add_case_arguments(parser: argparse.ArgumentParser, *, new_nodes: bool) -> N
     group.add_argument("--header", action=argparse.BooleanOptionalAction, help="the first row")
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
     group = parser.add_argument_group("meaning (each option may be repeated)")
-    options = [
+    options: list[tuple[str, str, Callable[[str], object], str]] = [
         ("--missing", "TEXT", str, f"a mark for a gap, besides {' '.join(MISSING_MARKS)}"),
         ("--leave-out", "COLUMN", str, "a column not to use"),
         ("--node", "COLUMN=NODE", _pair, "the node that a column belongs to"),

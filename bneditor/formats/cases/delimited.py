@@ -44,6 +44,8 @@ def delimited_blocks(
         with io.TextIOWrapper(file, encoding) as stream:
             while text := _whole_rows(stream):
                 job.report("Reading the cases", file.tell(), size)
+                if "\0" in text:
+                    raise FileError("The file holds NUL characters: it is damaged, or isn't text.")
                 if dialect is None:
                     text = text.removeprefix("\ufeff")
                     dialect = Dialect(separator) if separator else _dialect_of(text)

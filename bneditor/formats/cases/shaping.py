@@ -58,7 +58,7 @@ class _Shape:
 
     def cases(self, block: Block, line: int, is_last: bool) -> Cases:
         lines = np.arange(line, line + len(block.lengths))
-        filled = np.sum([column.codes != MISSING for column in block.columns], 0, np.int16)
+        filled = np.array([column.codes != MISSING for column in block.columns]).sum(0, np.int16)
         kept = (filled > 0) & (lines >= self._first_line) & ~self._repeats_header(block)
         if is_last:
             self._drop_notes(block, kept, filled, lines)
@@ -89,7 +89,8 @@ class _Shape:
         notes: list[int] = []
         for row in rows[:0:-1][:_MOST_NOTES].tolist():
             alone = filled[row] == 1 and (first.codes == first.codes[row]).sum() == 1
-            if not alone or " " not in first.text(row):
+            text = first.text(row)
+            if not alone or (" " not in text and any(map(str.isalnum, text))) or len(text) < 3:
                 break
             notes.append(row)
         if notes and (not filled[notes[-1] - 1] or block.lengths[notes[-1]] < self._length):

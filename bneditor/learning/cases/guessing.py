@@ -106,5 +106,5 @@ def _merged_numbers(texts: list[str], numbers: list[float]) -> dict[str, str]:
     shortest: dict[float, str] = {}
     ordered = sorted(zip(numbers, texts, strict=True), key=lambda pair: (pair[0], len(pair[1])))
     for number, text in ordered:
-        shortest.setdefault(number, exact_text(number) if "," in text else text)
+        shortest.setdefault(number, exact_text(number) if re.search(r"[,\s'’]", text) else text)
     return {text: shortest[number] for number, text in ordered}

@@ -16,8 +16,9 @@ _SCALE = (
 
 
 def folded(text: str) -> str:
-    """Without regard to letter case, runs of spaces, or how accents are encoded."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    """Without regard to letter case, runs of spaces, a full stop, or how letters are encoded."""
+    words = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return words.removesuffix(".") or words
 
 
 def name_key(name: str) -> str:

@@ -34,7 +34,7 @@ class Counter:
         self._engines: EnginePair | None = None
         if not self._complete.all():
             self._gapped, self._places = distinct_cases(states[:, ~self._complete].T)
-            self._gapped_weights = np.bincount(self._places, weights[~self._complete])
+            self._gapped_weights = np.bincount(self._places, weights[~self._complete]).astype(float)
             self._engines = EnginePair(network)
 
     @property

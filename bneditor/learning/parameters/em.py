@@ -8,7 +8,7 @@ from bneditor.learning.parameters.counting import Counter, Tables
 from bneditor.learning.parameters.estimating import Estimator
 
 TOLERANCE = 1e-6
-"""EM stops when an iteration gains less than this share of the log-likelihood."""
+"""EM stops when an iteration changes the log-likelihood by less than this share of it."""
 
 
 class Climb(NamedTuple):
@@ -34,12 +34,14 @@ def climb(
     log_likelihood, expected = counter.expected(start, job)
     height, curve = height_of(start, log_likelihood), []
     while True:
-        counts, before = expected, height
+        counts, before = expected, (height, log_likelihood)
         tables = {each.node.name: each.table(counts[each.node.name]) for each in estimators}
         log_likelihood, expected = counter.expected(tables, job)
         height = height_of(tables, log_likelihood)
         curve.append(log_likelihood)
         watch(log_likelihood)
-        converged = abs(height - before) <= TOLERANCE * max(abs(log_likelihood), 1e-3)
+        # Near the top the height is flat, while the likelihood may still be moving.
+        change = max(abs(height - before[0]), abs(log_likelihood - before[1]))
+        converged = change <= TOLERANCE * max(abs(log_likelihood), 1e-3)
         if converged or len(curve) >= max_iterations:
             return Climb(counts, tuple(curve), height, converged)

@@ -38,7 +38,7 @@ def is_locked(node: Node) -> bool:
 
 
 def normalised(values: Floats) -> Floats:
-    return values / values.sum(axis=-1, keepdims=True)
+    return np.asarray(values / values.sum(axis=-1, keepdims=True))
 
 
 class Estimator:
@@ -59,14 +59,15 @@ class Estimator:
 
     def table(self, counts: Floats) -> Floats:
         """The mean of each row's posterior. A row without data stays as it was."""
-        totals, fixed = counts + self.prior_counts, 0.0
+        totals = counts + self.prior_counts
         if self._locks is not None:
-            totals, fixed = totals * ~self._locks, self.old * self._locks
+            totals *= ~self._locks
         sums = totals.sum(axis=-1, keepdims=True)
         learns = (counts.sum(axis=-1, keepdims=True) > NO_DATA) & (sums > 0)
         table = totals / np.where(learns, sums, 1)
         if self._locks is not None:
-            table = fixed + table * np.maximum(1 - np.sum(fixed, axis=-1, keepdims=True), 0)
+            fixed = self.old * self._locks
+            table = fixed + table * np.maximum(1 - fixed.sum(axis=-1, keepdims=True), 0)
         return np.where(learns, table, self.old)
 
     def log_prior(self, table: Floats) -> float:

@@ -86,5 +86,5 @@ def _edges(numbers: Floats) -> Floats:
     low, high = numbers[0], numbers[-1]
     if low == high or not (numbers % 1).any():
         width = max(np.ceil((high - low + 1) / _MOST_BARS), 1.0)
-        return low + width * np.arange((high - low) // width + 2)
+        return np.asarray(low + width * np.arange((high - low) // width + 2))
     return np.linspace(low, high, _MOST_BARS + 1)
