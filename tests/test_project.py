@@ -1,11 +1,13 @@
-"""The scripts around the package: run.py and the desktop launcher."""
+"""The scripts around the package: run.py, the desktop launcher and the wheel."""
 
 import configparser
 import os
 import runpy
 import shlex
+import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -32,15 +34,32 @@ def test_run_py_installs_again_only_when_the_project_file_has_changed(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the launcher is for Linux desktops")
 def test_the_launcher_is_installed_and_removed(tmp_path):
-    command = [sys.executable, ROOT / "packaging/linux/install.py"]
+    command = [sys.executable, "-m", "bneditor", "launcher"]
     environment = os.environ | {"XDG_DATA_HOME": str(tmp_path)}
     subprocess.run(command, env=environment, check=True)
     launcher = configparser.ConfigParser(interpolation=None)
     launcher.read(tmp_path / "applications/bneditor.desktop")
     entry = launcher["Desktop Entry"]
-    program, _ = shlex.split(entry["Exec"])
-    assert os.access(program, os.X_OK)
+    *program, _ = shlex.split(entry["Exec"])
+    assert subprocess.check_output([*program, "--version"], cwd=tmp_path).startswith(b"bneditor")
     assert entry["MimeType"].rstrip(";") in (tmp_path / "mime/packages/bneditor.xml").read_text()
     assert (tmp_path / f"icons/hicolor/scalable/apps/{entry['Icon']}.svg").exists()
     subprocess.run([*command, "--remove"], env=environment, check=True)
     assert list(tmp_path.rglob("bneditor.*")) == []
+
+
+def test_the_wheel_holds_every_module_and_resource_and_nothing_else(tmp_path):
+    expected = set()
+    for folder, place in {"bneditor": "bneditor", "resources": "bneditor/resources"}.items():
+        copy = tmp_path / folder
+        shutil.copytree(ROOT / folder, copy, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+        expected |= {f"{place}/{file.relative_to(copy).as_posix()}" for file in copy.rglob("*.*")}
+        (copy / "__pycache__").mkdir()
+        (copy / "__pycache__/left-over.pyc").touch()
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, tmp_path)
+    build = "from setuptools import build_meta; build_meta.build_wheel('dist')"
+    subprocess.run([sys.executable, "-c", build], cwd=tmp_path, check=True)
+    (wheel,) = tmp_path.glob("dist/*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected

@@ -30,6 +30,8 @@ COMMANDS = {
     "predict": "score a table of cases",
     "complete": "fill the gaps in a table of cases",
     "sample": "draw cases from a network",
+    "launcher": "add bneditor to a Linux desktop's menu, and have it open .bif files",
+    "self-test": "try this installation, in the real window",
 }
 
 FAILED, INTERRUPTED = 1, 130
@@ -66,11 +68,11 @@ def _run(words: list[str]) -> int:
     # Only the chosen command is imported, so that none waits for another's libraries.
     if words and words[0] in COMMANDS:
         name = words.pop(0)
-        summary = f"{COMMANDS[name].capitalize()}."
+        summary = f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}."
         parser = argparse.ArgumentParser(prog=f"bneditor {name}", description=summary)
     else:
         name, parser = "window", _main_parser()
-    command = import_module(f"{__name__}.{name}")
+    command = import_module(f"{__name__}.{name.replace('-', '_')}")
     command.add_arguments(parser)
     arguments = parser.parse_args(words)
     try:
@@ -80,10 +82,11 @@ def _run(words: list[str]) -> int:
 
 
 def _main_parser() -> argparse.ArgumentParser:
-    listed = "\n".join(f"  {name:<9}{summary}" for name, summary in COMMANDS.items())
+    width = max(map(len, COMMANDS))
+    listed = "\n".join(f"  {name:<{width}}  {summary}" for name, summary in COMMANDS.items())
     return argparse.ArgumentParser(
         prog="bneditor",
-        usage=f"%(prog)s [FILE]\n       %(prog)s {{{','.join(COMMANDS)}}} FILE ...",
+        usage="%(prog)s [FILE]\n       %(prog)s COMMAND ...",
         description="An editor for Bayesian networks. Without a command, it opens the window.",
         epilog=f"commands:\n{listed}\n\nbneditor COMMAND --help lists a command's options.",
         formatter_class=argparse.RawDescriptionHelpFormatter,

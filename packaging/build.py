@@ -1,0 +1,69 @@
+#!/usr/bin/env python3
+"""Builds the desktop bundle for this system in dist/, runs its self-test, and packs it.
+
+It works in an environment of its own, so that nothing of the tests or the tools gets in.
+"""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tomllib
+import venv
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent
+BUILD, DIST = ROOT / "build", ROOT / "dist"
+ENVIRONMENT = BUILD / "environment"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+PACKED = DIST / f"bneditor-{VERSION}-{platform.system()}-{platform.machine()}".lower()
+
+
+def main():
+    install()
+    run(PYTHON, "-m", "PyInstaller", "-y", "--distpath", DIST, HERE / "bneditor.spec")
+    self_test()
+    print("Built", pack())
+
+
+def install():
+    # setuptools would carry modules that have since been deleted over from build/lib.
+    shutil.rmtree(BUILD / "lib", ignore_errors=True)
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    run(PYTHON, "-m", "pip", "install", "--no-compile", f"{ROOT}[bundle]")
+
+
+def self_test():
+    folder = "bneditor.app/Contents/MacOS" if sys.platform == "darwin" else "bneditor"
+    command = [DIST / folder / "bneditor", "self-test"]
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
+        command = ["xvfb-run", "--auto-servernum", *command]
+    run(*command)
+
+
+def pack():
+    if sys.platform == "linux":
+        return shutil.make_archive(str(PACKED), "gztar", DIST, "bneditor")
+    if sys.platform == "darwin":
+        run("hdiutil", "create", "-ov", "-srcfolder", DIST / "bneditor.app", f"{PACKED}.dmg")
+        return f"{PACKED}.dmg"
+    if not shutil.which("iscc"):
+        return shutil.make_archive(str(PACKED), "zip", DIST, "bneditor")
+    run("iscc", f"/DVersion={VERSION}", f"/O{DIST}", f"/F{PACKED.name}", HERE / "windows.iss")
+    return f"{PACKED}.exe"
+
+
+def run(*command):
+    # Away from the checkout's root, where Python would import the sources and not the wheel.
+    try:
+        subprocess.run(command, cwd=BUILD, check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"The build failed. {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,16 @@
+"""Where the bundle starts."""
+
+import multiprocessing
+import os
+import sys
+
+import platformdirs
+
+from bneditor.cli import main
+
+# Kernels stay out of the bundle, which may be shared, read-only or signed.
+kernels = platformdirs.user_cache_path("bneditor", appauthor=False) / "kernels"
+os.environ.setdefault("NUMBA_CACHE_DIR", str(kernels))
+# A child process starts here too, and never returns from this.
+multiprocessing.freeze_support()
+sys.exit(main())
