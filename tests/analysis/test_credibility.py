@@ -28,6 +28,16 @@ def test_a_posterior_agrees_with_plain_simulation():
     assert (found.uncertain_rows, list(found.nodes)) == (2, ["A"])
 
 
+def test_an_observed_node_of_many_states_agrees_with_plain_simulation():
+    net = bn.add_node(chain(1), "B", "pqr", ["A"], [[0.5, 0.3, 0.2], [0.1, 0.1, 0.8]])
+    random = np.random.default_rng(1)
+    yes, no = (random.dirichlet(10 * row, 200_000)[:, 0] for row in net["B"].table)
+    expected = np.quantile(0.3 * yes / (0.3 * yes + 0.7 * no), [0.25, 0.75])
+    found = bn.credible_intervals(bn.set_confidence(net, "B", 10), {"B": "p"}, level=0.5)
+    interval = found.nodes["A"]["yes"]
+    assert (interval.low, interval.high) == pytest.approx(expected, abs=0.02)
+
+
 def test_exact_rows_and_interventions_leave_no_interval():
     assert bn.credible_intervals(chain(2)).draws == 0
     found = bn.credible_intervals(bn.set_confidence(chain(2), "A", 3), do={"A": "yes"})

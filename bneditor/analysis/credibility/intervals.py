@@ -7,7 +7,7 @@ import numpy as np
 
 from bneditor.analysis.credibility.worth import bearing_on, worth_of_rows
 from bneditor.analysis.workbench import Workbench
-from bneditor.errors import ModelError
+from bneditor.errors import ModelError, TooLarge
 from bneditor.inference.beliefs import withheld_error
 from bneditor.inference.engine import Engine, Interventions
 from bneditor.inference.factors import Factors
@@ -20,7 +20,7 @@ from bneditor.model.findings import Evidence
 from bneditor.model.network import Network
 
 FEWEST_DRAWS, USUAL_DRAWS, MOST_DRAWS = 100, 2_000, 100_000
-_CELLS_IN_ALL_DRAWS = 100_000_000
+_CELLS_IN_ALL_DRAWS = _MOST_KEPT = 100_000_000
 _NUMBERS_AT_A_TIME = 1_000_000
 _LEAST_DRAWN = 1e-30
 """No draw makes a possible state impossible, or the findings might become so."""
@@ -76,6 +76,8 @@ def credible_intervals(
     exact = np.array([belief for name in names for belief in beliefs[name].values()])
     worth, ends = worth_of_rows(engine.network, do, otherwise), np.stack([exact, exact])
     draws = (draws or affordable_draws(engine, job)) if worth and names else 0
+    if draws * len(exact) > _MOST_KEPT:
+        raise TooLarge("That is too many beliefs to keep. Ask for fewer draws, or fewer nodes.")
     if draws:
         drawn = _drawn_beliefs(engine, names, evidence, do, worth, draws, seed, job)
         ends = np.quantile(drawn, [(1 - level) / 2, (1 + level) / 2], axis=0)
@@ -109,10 +111,13 @@ def _drawn_beliefs(
     planned, observations = plan(compilation), observations_of(network, evidence)
     starts = np.cumsum([0, *factors.sizes])
     read = np.concatenate([np.arange(*starts[network.index[name] :][:2]) for name in names])
-    by_place = {network.index[name]: cases for name, cases in worth.items()}
+    counts = {}
+    for name, cases in worth.items():
+        place = network.index[name]
+        counts[place] = _counts(factors.table(place), cases, observations.get(place))
     # The tree's own reports of progress would garble the count of draws.
     beliefs, quiet = np.empty((draws, len(read))), Job()
-    for done, tables in enumerate(_drawn_tables(factors, by_place, draws, seed)):
+    for done, tables in enumerate(_drawn_tables(factors, counts, draws, seed)):
         job.report("Drawing tables", done, draws)
         drawn = replace(factors, tables=tables)
         tree = Tree(compilation, planned, drawn, engine.memory_limit, quiet)
@@ -121,28 +126,33 @@ def _drawn_beliefs(
 
 
 def _drawn_tables(
-    factors: Factors, worth: Mapping[int, Floats], draws: int, seed: int
+    factors: Factors, counts: Mapping[int, Floats], draws: int, seed: int
 ) -> Iterator[Floats]:
     """All tables end to end, with the uncertain rows drawn afresh each time."""
-    cells, counts, lengths = [], [], []
-    for variable, cases in worth.items():
-        rows = factors.table(variable).reshape(len(cases), -1) * np.nan_to_num(cases)[:, None]
-        cells.append(factors.table_starts[variable] + np.flatnonzero(rows))
-        counts.append(rows[rows > 0])
-        lengths.append(np.count_nonzero(rows, axis=1))
-    places, alphas, length = np.concatenate(cells), np.concatenate(counts), np.concatenate(lengths)
-    length = length[length > 0]
-    starts = np.cumsum(length) - length
+    places = np.concatenate([factors.table_starts[v] + np.flatnonzero(counts[v]) for v in counts])
+    alphas = np.concatenate([rows[rows > 0] for rows in counts.values()])
+    lengths = np.concatenate([np.count_nonzero(rows, axis=1) for rows in counts.values()])
+    lengths = lengths[lengths > 0]
+    starts = np.cumsum(lengths) - lengths
     random, tables = np.random.default_rng(seed), factors.tables.copy()
     batch = max(_NUMBERS_AT_A_TIME // len(alphas), 1)
     for first in range(0, draws, batch):
-        shape = min(batch, draws - first), len(alphas)
-        # In logs, since a plain draw from Gamma(0.001) is as a rule too small for a float.
-        logs = np.log(random.standard_gamma(alphas + 1, shape))
-        logs -= random.standard_exponential(shape) / np.maximum(alphas, 1e-300)
-        logs -= np.maximum.reduceat(logs, starts, axis=1).repeat(length, axis=1)
-        numbers = np.exp(np.maximum(logs, np.log(_LEAST_DRAWN)))
-        numbers /= np.add.reduceat(numbers, starts, axis=1).repeat(length, axis=1)
-        for drawn in numbers:
+        # A draw from Gamma(0.001) is often too small for a float, and a whole row may be.
+        numbers = random.standard_gamma(alphas, (min(batch, draws - first), len(alphas))) + 1e-300
+        numbers /= np.add.reduceat(numbers, starts, axis=1).repeat(lengths, axis=1)
+        for drawn in np.maximum(numbers, _LEAST_DRAWN):
             tables[places] = drawn
             yield tables
+
+
+def _counts(table: Floats, cases: Floats, finding: object) -> Floats:
+    """Each row's Dirichlet parameters, or zeros for a row that needn't be drawn."""
+    counts: Floats = table.reshape(len(cases), -1) * np.nan_to_num(cases)[:, None]
+    if isinstance(finding, int):
+        # Only the state that was found counts. Adding up the others leaves its distribution be.
+        found = counts[:, finding].copy()
+        counts[:, finding] = 0
+        others = counts.sum(axis=1)
+        counts[:] = 0
+        counts[:, finding - 1], counts[:, finding] = others, found
+    return counts

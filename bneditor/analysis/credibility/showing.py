@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 
 from bneditor.analysis.credibility.intervals import (
-    USUAL_DRAWS,
     CredibleIntervals,
     Interval,
     affordable_draws,
@@ -19,6 +18,7 @@ from bneditor.model.node import Node
 
 TITLE = "How sure are we?"
 MOST_ROWS = 200
+ENOUGH_DRAWS = 500
 _NONE_UNCERTAIN = (
     "No row that bears on this belief has a confidence, so it counts as exact. Give rows a "
     "number of cases, or say what the rows without one are worth."
@@ -42,7 +42,7 @@ def credibility_result(
     )
     # On a large tree, the part that bears on the target allows many more draws than the whole.
     everywhere = (
-        not bench.engine.factors.unsound and affordable_draws(bench.engine, job) == USUAL_DRAWS
+        not bench.engine.factors.unsound and affordable_draws(bench.engine, job) >= ENOUGH_DRAWS
     )
     found = credible_intervals(
         bench,

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable
 
 import numpy as np
 
+from bneditor.editing.tables.cells import MIN_CONFIDENCE
 from bneditor.errors import ModelError
 from bneditor.model.changes import Floats
 from bneditor.model.graph import reach
@@ -19,8 +20,8 @@ def worth_of_rows(
     `otherwise` stands in where a row has no confidence. It leaves alone the rules that are
     compiled in pieces, since those have no rows to vary.
     """
-    if otherwise is not None and not 0 < otherwise < math.inf:
-        raise ModelError("A row must be worth more than 0 cases.")
+    if otherwise is not None and not MIN_CONFIDENCE <= otherwise < math.inf:
+        raise ModelError(f"A row must be worth at least {MIN_CONFIDENCE:g} cases.")
     worth = {}
     for node in network.nodes:
         definition = node.definition

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bneditor.analysis.overlay import Overlay
+from bneditor.analysis.overlay import ArcMark, Overlay
 from bneditor.drawing.plan import Arc, Plan
 from bneditor.drawing.shapes import Box
 from bneditor.model.network import Network
@@ -14,7 +14,7 @@ class Overlaid:
         self.legend = overlay.legend
         self.nodes = {network[n].id: mark for n, mark in overlay.nodes.items() if n in network}
         known = overlay.arcs_within(network)
-        self.arcs = {
+        self.arcs: dict[Arc, ArcMark] = {
             (network[tail].id, network[head].id): known[tail, head] for tail, head in known
         }
 

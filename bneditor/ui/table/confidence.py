@@ -51,7 +51,8 @@ class ConfidenceTyping(QObject):
         session, latest = self._table.session, self._table.latest(node)
         if latest is None or latest.definition.family != node.definition.family:
             raise ModelError(f"The table changed while “{text}” was being typed.")
-        edited = set_confidence(session.network, latest.name, _read_cases(text), cells)
+        cases = _read_cases(text)
+        edited = self._table.edited(latest, lambda n, name: set_confidence(n, name, cases, cells))
         session.edit("Set confidence", lambda _: edited)
 
     @Slot(QKeyEvent)
