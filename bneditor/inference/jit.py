@@ -1,13 +1,13 @@
 """How kernels are compiled, and the array types that they take."""
 
-import zlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
+
+from bneditor.inference.kernel_cache import cached
 
 Ints = NDArray[np.int64]
 Indices = NDArray[np.uint32]
@@ -19,16 +19,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-# numba's cache watches only a kernel's own file, yet kernels take in code from these too.
-_SHARED = {"arithmetic", "jit", "planning", "propagation"}
-_SHARED_FILES = sorted(path for path in Path(__file__).parent.glob("*.py") if path.stem in _SHARED)
-_STAMP = zlib.crc32(b"".join(path.read_bytes() for path in _SHARED_FILES))
-
 
 def kernel(function: Function) -> Function:
     """A compiled function for Python to call."""
-    function.__qualname__ += f"_{_STAMP:08x}"  # The cache's files are named after it.
-    return cast(Function, njit(cache=True, **_OPTIONS)(function))
+    return cast(Function, cached(njit(**_OPTIONS)(function)))
 
 
 def subkernel(function: Function) -> Function:

@@ -5,7 +5,6 @@ process free of the work and of its garbage.
 """
 
 import multiprocessing
-from pathlib import Path
 from typing import Any, cast
 
 from numba import types
@@ -14,6 +13,7 @@ from numba.np.numpy_support import from_dtype
 
 from bneditor.inference import building, planning, propagation
 from bneditor.inference.engine import Engine
+from bneditor.inference.kernel_cache import awaits_caching
 from bneditor.model.edits import add_node
 from bneditor.model.network import Network
 
@@ -22,9 +22,9 @@ _INTS, _FLOATS, _INDICES = types.int64[::1], types.float64[::1], types.uint32[::
 
 
 def compile_kernels() -> None:
-    """Returns at once if they are cached. Until then, other threads that need one wait."""
+    """Returns at once if they are cached, or can't be. Other threads that need one wait."""
     with global_compiler_lock:
-        if all(map(_is_cached, (building.build, propagation.propagate))):
+        if not any(map(awaits_caching, (building.build, propagation.propagate))):
             return
         spawning = multiprocessing.get_context("spawn")
         shares = _compile_planning, _compile_building, _compile_propagation
@@ -33,10 +33,6 @@ def compile_kernels() -> None:
             child.start()
         for child in children:
             child.join()
-
-
-def _is_cached(kernel: Any) -> bool:
-    return any(Path(kernel.stats.cache_path).glob(f"*.{kernel.py_func.__qualname__}-*.nbi"))
 
 
 def _compile_planning() -> None:

@@ -12,6 +12,9 @@ from PySide6.QtGui import QFontDatabase, QIcon
 import bneditor
 from bneditor.errors import Error
 from bneditor.formats.examples import Example, example, examples
+from bneditor.inference.kernel_cache import awaits_caching
+from bneditor.inference.propagation import propagate
+from bneditor.inference.warming import compile_kernels
 from bneditor.model.observing import set_finding
 from bneditor.ui.faults import faults
 from bneditor.ui.icons import application_icon, icon
@@ -35,6 +38,7 @@ class SelfTest:
     def checks(self) -> dict[str, Callable[[], None]]:
         """In order. Each raises if it fails."""
         return {
+            "compile or load the kernels": self._warm_up,
             "open an example": self._open,
             "infer in the worker": self._infer,
             "draw a finding": self._draw,
@@ -47,9 +51,14 @@ class SelfTest:
     def save_screenshot(self, path: Path) -> None:
         _expect(self._window.grab().save(str(path)), f"“{path}” can't be saved.")
 
+    def _warm_up(self) -> None:
+        self._session.background.submit("warm up", lambda _: compile_kernels(), lambda _: None)
+        self._wait_for_workers()
+        _expect(not awaits_caching(propagate), "The kernels were not compiled and cached.")
+
     def _open(self) -> None:
         self._window.opening.open(Example("asia", "", "").path)
-        self._wait_until(lambda: not self._session.filing.jobs)
+        self._wait_for_workers()
         _expect("lung" in self._session.network, "The example Asia didn't open.")
 
     def _infer(self) -> None:
@@ -85,21 +94,21 @@ class SelfTest:
                 import_module(module.name)
 
     def _expect_lung_cancer(self, right: float) -> None:
-        self._wait_until(lambda: not any(lane.jobs for lane in self._session.lanes))
+        self._wait_for_workers()
         answer = self._session.live.answer
         if answer.beliefs is None:
             raise Error(f"There are no beliefs. {answer.failure}")
         belief = answer.beliefs["lung"]["yes"]
         _expect(abs(belief - right) < 1e-12, f"A belief is {belief}, and should be {right}.")
 
-    def _wait_until(self, condition: Callable[[], bool]) -> None:
+    def _wait_for_workers(self) -> None:
         deadline, loop = monotonic() + PATIENCE_SECONDS, QEventLoop()
         while monotonic() < deadline:
             QTimer.singleShot(50, loop.quit)
             loop.exec()
             if self._faults:
                 raise self._faults[0]
-            if condition():
+            if not any(lane.jobs for lane in self._session.lanes):
                 return
         raise Error(f"No answer came in {PATIENCE_SECONDS} seconds.")
 

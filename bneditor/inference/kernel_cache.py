@@ -1,0 +1,84 @@
+"""Keeps compiled kernels on disk, and never hands back one that is out of date.
+
+numba watches only the file of the kernel itself, although the subkernels and constants of other
+files are compiled into it. So the cache's files are named by a fingerprint of all of these.
+numba chooses the folder: NUMBA_CACHE_DIR, `__pycache__`, or the user's if that is read-only.
+"""
+
+import hashlib
+import inspect
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+_CONSTANTS = (int, float, np.number, np.dtype)
+
+
+def cached(kernel: Any) -> Any:
+    """In place of numba's `cache=True`."""
+    function = kernel.py_func
+    # In a bundle this name is relative, and numba would keep a cache for each working folder.
+    function.__code__ = function.__code__.replace(co_filename=function.__globals__["__file__"])
+    # With no folder to write in, each run compiles afresh.
+    with suppress(RuntimeError):
+        kernel._cache = _Cache(function)
+    return kernel
+
+
+def awaits_caching(kernel: Any) -> bool:
+    """It has a cache, with nothing up to date in it."""
+    return isinstance(kernel._cache, _Cache) and not kernel._cache.index.exists()
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        module = function.__module__.rpartition(".")[2]
+        self._stem = f"{module}.{function.__name__}-{sys.implementation.cache_tag}"
+        self._present = f"{self._stem}-{_fingerprint(sys.modules[function.__module__])}"
+        self._cache_file = IndexDataCacheFile(self.cache_path, self._present, None)
+        self.index = Path(self.cache_path, f"{self._present}.nbi")
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        # A full disk costs the next run some time, and this one nothing.
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+            for file in self.index.parent.glob(f"{self._stem}-*"):
+                if not file.name.startswith(self._present):
+                    file.unlink()
+
+
+def _fingerprint(module: ModuleType) -> str:
+    versions = [(name, sys.modules[name].__version__) for name in ("numba", "llvmlite", "numpy")]
+    digest = hashlib.sha256(repr(versions).encode())
+    digest.update(Path(__file__).with_name("jit.py").read_bytes())
+    for ingredient in _ingredients(module, set()):
+        digest.update(ingredient)
+    return digest.hexdigest()[:16]
+
+
+def _ingredients(module: ModuleType, seen: set[ModuleType]) -> Iterator[bytes]:
+    """Its source and constants, and those of the modules that its compiled functions are from."""
+    seen.add(module)
+    yield Path(inspect.getfile(module)).read_bytes()
+    for name, value in vars(module).items():
+        if isinstance(value, _CONSTANTS):
+            yield f"{name}={value!r}".encode()
+        elif (home := _home(value)) and home not in seen and _shares_package(home, module):
+            yield from _ingredients(home, seen)
+
+
+def _home(value: object) -> ModuleType | None:
+    if isinstance(value, ModuleType):
+        return value
+    return sys.modules[value.__module__] if type(value).__module__.startswith("numba.") else None
+
+
+def _shares_package(one: ModuleType, other: ModuleType) -> bool:
+    return one.__name__.partition(".")[0] == other.__name__.partition(".")[0]

@@ -1,0 +1,53 @@
+"""Each run is a process of its own, on a small package with a kernel in it."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+SOURCES = {
+    "limits": "OFFSET = 100",
+    "inner": "from bneditor.inference.jit import subkernel\n@subkernel\ndef scale(x): return 2 * x",
+    "outer": (
+        "from bneditor.inference.jit import kernel\n"
+        "from toy.inner import scale\n"
+        "from toy.limits import OFFSET\n"
+        "@kernel\n"
+        "def answer(x): return scale(x) + OFFSET"
+    ),
+}
+ASK = "from toy.outer import answer; print(answer(1), len(answer.stats.cache_misses))"
+
+
+@pytest.fixture
+def toy(tmp_path):
+    (tmp_path / "toy").mkdir()
+    for name, source in SOURCES.items():
+        (tmp_path / "toy" / f"{name}.py").write_text(source)
+    return tmp_path / "toy"
+
+
+def run(toy, **more):
+    """The kernel's answer, and whether it was compiled."""
+    environment = os.environ | {"NUMBA_CACHE_DIR": ""} | more
+    output = subprocess.check_output(
+        [sys.executable, "-B", "-c", ASK], cwd=toy.parent, env=environment
+    )
+    return tuple(map(int, output.split()))
+
+
+def test_a_kernel_is_compiled_again_only_when_what_it_draws_on_has_changed(toy):
+    assert [run(toy), run(toy)] == [(102, 1), (102, 0)]
+    (toy / "inner.py").write_text(SOURCES["inner"].replace("2", "3"))
+    assert run(toy) == (103, 1)
+    (toy / "limits.py").write_text("OFFSET = 200")
+    assert run(toy) == (203, 1)
+    assert len(list(toy.rglob("*.nbi"))) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it moves the user's cache as Linux does")
+def test_kernels_run_with_nowhere_to_cache_them(toy):
+    # A file in a folder's place stops even the administrator.
+    (toy / "__pycache__").touch()
+    assert run(toy, XDG_CACHE_HOME=str(toy / "__pycache__")) == (102, 1)
