@@ -1,7 +1,8 @@
 """What the user says about a table, where the guesses won't do."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 MISSING_MARKS = ("?", "*", "N/A", "#N/A", "NaN", "NULL")
 DOUBTFUL_MARKS = ("NA", "-", "–", ".")
@@ -44,6 +45,11 @@ class Choices:
             cut={name: self.cut[name] for name in columns if name in self.cut},
             states={name: self.states[name] for name in columns if name in self.states},
         )
+
+    def as_arguments(self) -> dict[str, Any]:
+        """Those that aren't the defaults, as keyword arguments."""
+        defaults = asdict(Choices())
+        return {key: value for key, value in asdict(self).items() if value != defaults[key]}
 
     def columns_named(self) -> list[str]:
         counts = [] if self.counts is None else [self.counts]

@@ -10,7 +10,7 @@ from bneditor.formats.cases.table import MISSING
 from bneditor.learning.cases.cutting import DEFAULT_INTERVALS, cut_variable
 from bneditor.learning.cases.meaning import Meaning, Survey, Use
 from bneditor.learning.cases.nodes import meaning_for
-from bneditor.learning.cases.spelling import in_natural_order, merged_spellings
+from bneditor.learning.cases.spelling import in_natural_order, likely_slip, merged_spellings
 from bneditor.model.limits import MAX_STATES
 from bneditor.model.variable import Variable
 
@@ -35,6 +35,8 @@ def guess_meaning(survey: Survey, name: str) -> Meaning:
         return _as_states(survey, name)
     rows, values = survey.tally[present & ~survey.doubtful].sum(), present.sum()
     numeric_rows = survey.tally[present & ~np.isnan(survey.numbers)].sum()
+    if 0 < numeric_rows < rows:
+        numeric_rows += survey.tally[present & ~np.isnan(survey.limits[0])].sum()
     if numeric_rows and numeric_rows >= _NUMERIC_SHARE * rows:
         if _numbers_the_rows(survey):
             return _left_out(survey, "looks like an id")
@@ -97,6 +99,9 @@ def _as_states(survey: Survey, name: str) -> Meaning:
     if merged:
         example = f"“{merged[0]}” is “{spelt[merged[0]]}”"
         notices.append(f"In “{column.name}”, spellings are merged: {example}.")
+    rows = np.bincount(lookup[chosen], survey.tally[chosen]).astype(int).tolist()
+    if slip := likely_slip(dict(zip(places, rows, strict=True))):
+        notices.append(f"In “{column.name}”, “{slip[0]}” is a state. Is it a slip for “{slip[1]}”?")
     variable = Variable(name, tuple(places))
     return Meaning(column, Use.STATES, variable, lookup, notices=tuple(notices))
 

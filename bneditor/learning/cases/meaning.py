@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bneditor.formats.cases.table import MISSING, Column, code_type, recoded
 from bneditor.learning.cases.choices import DOUBTFUL_MARKS, Choices
 from bneditor.learning.cases.cutting import Spread
-from bneditor.learning.cases.numbers import numbers_in
+from bneditor.learning.cases.numbers import limits_in, numbers_in
 from bneditor.model.changes import Floats
 from bneditor.model.variable import Variable
 
@@ -81,6 +81,8 @@ class Meaning:
         if variable.bounds is None:
             known = ", ".join(variable.states[:12]) + (", …" if len(variable.states) > 12 else "")
             return f"{start} not a state of “{variable.name}”, which has {known}."
+        if text.startswith(tuple("<>≤≥")):
+            return f"{start} not within one interval."
         low, high = variable.bounds[0], variable.bounds[-1]
         limits = f" from {low:g} to {high:g}" if np.isfinite([low, high]).any() else ""
         return f"{start} not a number{limits}."
@@ -100,6 +102,10 @@ class Survey:
     @cached_property
     def numbers(self) -> Floats:
         return numbers_in(self.column, self.choices.decimal)
+
+    @cached_property
+    def limits(self) -> tuple[Floats, Floats]:
+        return limits_in(self.column, self.choices.decimal)
 
     @cached_property
     def gaps(self) -> NDArray[np.bool_]:

@@ -5,7 +5,7 @@ import numpy as np
 from bneditor.editing.tables.labels import Labels
 from bneditor.formats.cases.table import MISSING
 from bneditor.learning.cases.meaning import UNKNOWN, Lookup, Meaning, Survey, Use
-from bneditor.learning.cases.spelling import name_key, truth_of
+from bneditor.learning.cases.spelling import INITIALS, folded, name_key, truth_of
 from bneditor.model.changes import Floats
 from bneditor.model.definition import Definition
 from bneditor.model.limits import MAX_STATES
@@ -30,6 +30,13 @@ def meaning_for(survey: Survey, variable: Variable, notices: tuple[str, ...] = (
                 lookup == UNKNOWN, _intervals(variable.bounds, survey.numbers), lookup
             )
         _match_loosely(survey, variable, lookup)
+        if variable.bounds is not None and UNKNOWN in lookup:
+            # A laboratory's <3 is as good as a number, unless a threshold lies below 3.
+            lowest, highest = variable.bounds[0], variable.bounds[-1]
+            lows, highs = survey.limits
+            low = _intervals(variable.bounds, np.maximum(lows, lowest))
+            high = _intervals(variable.bounds, np.minimum(highs, highest))
+            lookup = np.where((lookup == UNKNOWN) & (low == high), low, lookup)
         if (doubtful := (lookup == UNKNOWN) & survey.doubtful).any():
             lookup[doubtful] = MISSING
             notices += (f"In “{column.name}”, “{survey.texts(doubtful)[0]}” counts as missing.",)
@@ -54,6 +61,8 @@ def _match_loosely(survey: Survey, variable: Variable, lookup: Lookup) -> None:
         state = labels.state(text)
         if state is None and truth_of(text) is not None and set(truths) == {True, False}:
             state = truths.index(truth_of(text)) if len(truths) == 2 else None
+        if state is None and keys.count(word := INITIALS.get(folded(text), "?")) == 1:
+            state = keys.index(word)
         if state is None and (key := _word_key(text)) and keys.count(key) == 1:
             state = keys.index(key)
         lookup[place] = UNKNOWN if state is None else state

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ from bneditor.model.changes import Floats
 _SAMPLE = 200
 _SPACES = " '’\u00a0\u202f"
 _CURRENCIES = "$£€¥"
+_LIMIT = r"^([<>]=?|[≤≥]) *"
 _COULD_BE_NUMBER = re.compile(rf"[-+−{_CURRENCIES} ]*[.,]?[0-9]")
 
 
@@ -52,6 +54,24 @@ def numbers_in(column: Column, decimal: str | None) -> Floats:
                 "or group thousands. Choose the decimal mark."
             )
     return _read_with(texts, mark or ".")
+
+
+def limits_in(column: Column, decimal: str | None) -> tuple[Floats, Floats]:
+    """The least and the most that each text may be, where it is such as <3 or ≥100. Else NaN."""
+    lows, highs = np.full((2, len(column.texts)), np.nan)
+    signed = pc.match_substring_regex(column.texts, _LIMIT).to_numpy(zero_copy_only=False)
+    if signed.any():
+        texts = column.texts.filter(signed)
+        bare = replace(column, texts=pc.replace_substring_regex(texts, _LIMIT, ""))
+        numbers = numbers_in(bare, decimal)
+        below, strict = (
+            pc.match_substring_regex(texts, start).to_numpy(zero_copy_only=False)
+            for start in ("^[<≤]", "^[<>][^=]")
+        )
+        numbers = np.where(strict, np.nextafter(numbers, np.where(below, -np.inf, np.inf)), numbers)
+        lows[signed] = np.where(below, numbers - np.inf, numbers)
+        highs[signed] = np.where(below, numbers, numbers + np.inf)
+    return lows, highs
 
 
 def decimal_mark_of(columns: Iterable[Column]) -> str | None:

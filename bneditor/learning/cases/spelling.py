@@ -4,10 +4,13 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
+from difflib import get_close_matches
 
 _TRUTHS = dict.fromkeys(("yes", "y", "true", "t"), True) | dict.fromkeys(
     ("no", "n", "false", "f"), False
 )
+INITIALS = {"m": "male", "f": "female"}
+_MOST_STATES_TO_COMPARE = 40
 _SCALE = (
     *("none", "never", "very low", "vlow", "low", "small", "mild", "minor", "rarely"),
     *("normal", "medium", "med", "mid", "moderate", "sometimes", "high", "large", "big", "major"),
@@ -36,9 +39,11 @@ def merged_spellings(rows: Mapping[str, int]) -> dict[str, str]:
     # N, T, F and Y are also plain letters, as in a column of amino acids.
     letters = {folded(text) for text in rows} & {"y", "n", "t", "f"}
     is_yes_or_no = None not in truths.values() and (letters <= {"y", "n"} or letters <= {"t", "f"})
+    is_sex = any(folded(text) in INITIALS.values() for text in rows)
     groups: dict[object, list[str]] = defaultdict(list)
     for text in rows:
-        groups[truths[text] if is_yes_or_no else folded(text)].append(text)
+        key = INITIALS.get(folded(text), folded(text)) if is_sex else folded(text)
+        groups[truths[text] if is_yes_or_no else key].append(text)
     if len(groups) == 1 and not is_yes_or_no:
         # Where letter case is all that varies, it is meant: AA, Aa, aa.
         return {text: text for text in rows}
@@ -46,6 +51,16 @@ def merged_spellings(rows: Mapping[str, int]) -> dict[str, str]:
         text: max(group, key=rows.__getitem__) for group in groups.values() for text in group
     }
     return {text: commonest[text] for text in rows}
+
+
+def likely_slip(rows: Mapping[str, int]) -> tuple[str, str] | None:
+    """A rare state that is spelt much like a common one, and that one."""
+    words = [state for state in rows if not any(map(str.isdigit, state))]
+    for rare in words if len(words) <= _MOST_STATES_TO_COMPARE else ():
+        common = [word for word in words if rows[word] >= 10 * rows[rare]]
+        for near in get_close_matches(rare, common, n=1, cutoff=0.85):
+            return rare, near
+    return None
 
 
 def in_natural_order(states: list[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """A list of the network's tables, in which a tick locks one against learning."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from bneditor.editing.tables.cells import cells_of, lock_cells
@@ -18,7 +18,7 @@ class LockList(QListWidget):
         self._session = session
         self._listed: list[tuple[str, bool, bool]] = []
         self.setAccessibleName("Locked tables")
-        self.setFixedHeight(4 * (self.fontMetrics().height() + 8))
+        self.setFixedHeight(6 * (self.fontMetrics().height() + 8))
         self.setUniformItemSizes(True)
         self.itemChanged.connect(self._lock)
         session.changed.connect(self._list)
@@ -26,6 +26,14 @@ class LockList(QListWidget):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._list()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        # A click anywhere on the line ticks it, and not only one on the small box.
+        item = self.itemAt(event.position().toPoint())
+        if item and item is self.currentItem() and event.button() == Qt.MouseButton.LeftButton:
+            ticked = item.checkState() == Check.Checked
+            item.setCheckState(Check.Unchecked if ticked else Check.Checked)
+        self.setState(QListWidget.State.NoState)
 
     @Slot()
     def _list(self) -> None:

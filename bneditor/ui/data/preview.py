@@ -20,7 +20,7 @@ from bneditor.ui.widgets import STRETCH, column, label, row
 
 _ROOT = QModelIndex()
 _LONGEST_CELL = 300
-_NARROWEST, _WIDEST = 84, 170
+_NARROWEST, _WIDEST = 98, 170
 
 
 class Preview(QWidget):
@@ -100,6 +100,9 @@ class Preview(QWidget):
         nodes = self._session.network.nodes
         hypotheses = [node.name for node in nodes if node.role is NodeRole.HYPOTHESIS]
         withheld = [self.withheld.value] if self.withheld.value else hypotheses
+        # The inference panel shows the beliefs of the selected nodes.
+        if withheld:
+            self._session.select(self._session.network[name].id for name in withheld)
         self._session.edit(
             "Enter a case", lambda network: enter_case(network, matching, at, withheld), self
         )

@@ -39,7 +39,7 @@ class TablesStep(QWidget):
         self.work, self.curves = Work(session), Curves("Log-likelihood by iteration")
         self._hint, self.summary = paragraph("", "muted"), paragraph()
         self.changes = PlainTable("Changes to the tables")
-        self.changes.setMinimumHeight(150)
+        self.changes.setMinimumHeight(280)
         buttons = row(self._learn, self._accept, self._discard, STRETCH)
         parts = (self._hint, self.work, self.curves, self.summary, self.changes)
         self.setLayout(column(self._options, buttons, *parts, STRETCH, margin=12, spacing=8))
@@ -67,18 +67,19 @@ class TablesStep(QWidget):
             ("Confidence", self.confidence),
             ("Locked tables", self.locks),
         )
-        em = form(
-            ("Starts", self.starts), ("Most iterations", self.iterations), ("Seed", self.seed)
-        )
-        title = label("Where values are missing or nodes hidden, EM is used", "muted")
+        self._form.addRow(label("EM, for missing values and hidden nodes", "heading"))
+        for box in (self.starts, self.iterations, self.seed):
+            self._form.addRow(box.accessibleName(), box)
         self._options = QWidget()
-        self._options.setLayout(column(self._form, title, em, spacing=8))
+        self._options.setLayout(self._form)
         self.mode.currentIndexChanged.connect(self._refresh)
 
     def _start(self) -> None:
         network, cases, update = self._session.network, self._data.cases, self.mode.value
         assert cases is not None
         self._forget()
+        # Or the focus would leave the step, as its button is disabled.
+        self.setFocus()
         self._asked, climbs = (network, cases), self._climbs
         learn = partial(
             fit,
@@ -106,6 +107,7 @@ class TablesStep(QWidget):
         assert self.result is not None
         learned = [self.result.network[name] for name in self.result.learned]
         self._forget()
+        self._learn.setFocus()
         self._session.edit(
             "Learn the tables",
             lambda network: network.replacing(

@@ -1,10 +1,11 @@
 """The step that puts the network to work on cases: scoring, filling gaps and sampling."""
 
-from dataclasses import asdict
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Slot
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from bneditor.formats.cases.reading import stream_cases
@@ -36,6 +37,7 @@ class UseStep(QWidget):
         self.work = Work(session)
         self._score_this = button("Score this table…", lambda: self._ask_where(None), "primary")
         self._score_other = button("Score another file…", self._ask_which)
+        self._copy = button("Copy the same as Python", self._copy_python, "link")
         self._complete = button("Fill the gaps and save…", self._ask_where_completed)
         self._sample = button(
             "Sample cases…", lambda: SampleDialog(self.window(), session, data).open()
@@ -47,6 +49,7 @@ class UseStep(QWidget):
                 paragraph(_SCORING, "muted"),
                 form(("Target", self.target)),
                 row(self._score_this, self._score_other, STRETCH),
+                row(self._copy, STRETCH),
             ),
             column(
                 label("Complete the table", "heading"),
@@ -76,10 +79,24 @@ class UseStep(QWidget):
         def work(job: Job) -> Scored:
             # The corrections made here hold for the same columns of another file.
             names = (next(stream_cases(source, job=job)) if source else table).names
-            kept = asdict(choices.among(names))
+            kept = choices.among(names).as_arguments()
             return predict_file(network, source or table, destination, target, job, **kept)
 
         self.work.start(work, partial(self._tell_saved, destination))
+
+    def _copy_python(self) -> None:
+        data, saved = self._data, self._session.document.path
+        files = [str(saved or "network.bif"), str(data.path or "cases.csv")]
+        reading = {key: value for key, value in data.reading.items() if value is not None}
+        # The nodes hold their own thresholds.
+        choices = replace(data.choices, cut={}, keep=()).as_arguments()
+        QGuiApplication.clipboard().setText(
+            "import bneditor\n\n"
+            f"network = bneditor.load({files[0]!r})\n"
+            f"cases = bneditor.read_cases({files[1]!r}{_keywords(reading)})\n"
+            f"scores = bneditor.predict(network, cases, {self.target.name!r}{_keywords(choices)})\n"
+        )
+        self.work.tell("Copied. The script reads the network from its file, so save that first.")
 
     def _ask_where_completed(self) -> None:
         suggested = self._data.folder / f"{Path(self._data.title).stem} completed.csv"
@@ -90,7 +107,7 @@ class UseStep(QWidget):
         best, seed = self.way.value, self.seed.value()
 
         def work(job: Job) -> Scored:
-            completed = complete_cases(network, table, best, seed, job, **asdict(choices))
+            completed = complete_cases(network, table, best, seed, job, **choices.as_arguments())
             write_cases(completed, destination, job)
             return Scored(len(completed), completed.notices)
 
@@ -111,6 +128,11 @@ class UseStep(QWidget):
         has_target = ready and self.target.variable is not None
         self._score_this.setEnabled(has_target)
         self._score_other.setEnabled(has_target)
+        self._copy.setEnabled(has_target)
         self._complete.setEnabled(ready)
         self._sample.setEnabled(ready)
         self._hint.setVisible(not network)
+
+
+def _keywords(arguments: dict[str, object]) -> str:
+    return "".join(f", {key}={value!r}" for key, value in arguments.items())

@@ -1,15 +1,13 @@
 """Cuts a numeric column into intervals: by a rule, by typing, or on its histogram."""
 
-from itertools import pairwise
-
 import numpy as np
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from bneditor.editing.tables.intervals import bounds_text, read_bounds
 from bneditor.errors import ModelError
+from bneditor.formats.cases.table import Column
 from bneditor.learning.cases.cutting import DEFAULT_INTERVALS, Spread
-from bneditor.model.variable import Variable
 from bneditor.ui.data.columns.histogram import Histogram
 from bneditor.ui.data.fields import form, whole_number
 from bneditor.ui.style import styled
@@ -41,17 +39,15 @@ class Cutter(QWidget):
         self.histogram.cut.connect(self.cut)
         self.thresholds.editingFinished.connect(self._cut_as_typed)
 
-    def show_cut(self, spread: Spread, variable: Variable) -> None:
+    def show_cut(self, spread: Spread, coded: Column) -> None:
+        variable = coded.variable
         self.spread, bounds = spread, variable.bounds or ()
         self.histogram.show_cut(spread, bounds[1:-1])
         styled(self.thresholds, "").setText(bounds_text(bounds[1:-1]))
-        ends = np.searchsorted(spread.numbers, bounds[: _MOST_LISTED + 1]).tolist()
-        parts = [
-            f"{state}: {spread.rows[low:high].sum():,.0f}"
-            for state, (low, high) in zip(variable.states, pairwise(ends), strict=False)
-        ]
-        text = "  ·  ".join(part.replace(" ", "\u00a0") for part in parts)
-        styled(self._counts, "muted").setText(text + " …" * (len(bounds) > len(ends)))
+        counted = zip(variable.states, coded.tally().tolist(), strict=True)
+        parts = [f"{state}: {rows:,}".replace(" ", "\u00a0") for state, rows in counted]
+        listed = parts[:_MOST_LISTED] + ["…"] * (len(parts) > _MOST_LISTED)
+        styled(self._counts, "muted").setText("  ·  ".join(listed))
 
     def _cut_evenly(self) -> None:
         self.cut.emit(self.spread.equal_widths(self.intervals.value()))

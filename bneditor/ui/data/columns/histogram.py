@@ -17,6 +17,7 @@ from bneditor.ui.widgets import column
 HEIGHT = 120
 _MOST_BARS = 48
 _MOST_LINES = 60
+_TAIL = 0.03
 
 
 class Histogram(QWidget):
@@ -47,6 +48,13 @@ class Histogram(QWidget):
         self.lines = []
         if not len(numbers):
             return
+        # A long tail would squeeze the thresholds together. It goes into the outer bars.
+        low, high = np.quantile(numbers, (_TAIL, 1 - _TAIL), weights=rows, method="inverted_cdf")
+        reach = (high - low) / 4 or np.inf
+        numbers = numbers.clip(
+            np.floor(min(low - reach, *self._thresholds, low)),
+            np.ceil(max(high + reach, *self._thresholds, high)),
+        )
         heights, edges = np.histogram(numbers, _edges(numbers), weights=rows)
         bars = {"x0": edges[:-1], "x1": edges[1:], "height": heights}
         self.plot.addItem(pg.BarGraphItem(**bars, brush=colours.bar, pen=colours.window))

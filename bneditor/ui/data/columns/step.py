@@ -110,7 +110,7 @@ class ColumnsStep(QWidget):
             survey = self._survey()
             self.values.show_values(meaning, survey, is_new=node is None)
             if meaning.use is Use.INTERVALS:
-                self.cutter.show_cut(survey.spread, variable)
+                self.cutter.show_cut(survey.spread, meaning.coded)
 
     def _survey(self) -> Survey:
         assert self._data.matching is not None
