@@ -51,11 +51,12 @@ def ours(effort, path):
     return timed(lambda: list(bneditor.learn_structure(path, effort=effort).arcs()))
 
 
-def agrum(path):
+def agrum(threads, path):
     import pyagrum
 
     def learn():
         learner = pyagrum.BNLearner(str(path))
+        learner.setNumberOfThreads(threads)
         learner.useGreedyHillClimbing()
         learner.useScoreBIC()
         learner.useNoPrior()
@@ -75,8 +76,8 @@ def bnlearn(rscript, path):
     return float(seconds), [tuple(arc.split()) for arc in arcs]
 
 
-def peers(rscript):
-    found = {"pyAgrum": agrum}
+def peers(rscript, threads):
+    found = {"pyAgrum": partial(agrum, threads)}
     probe = [rscript, "-e", "library(bnlearn)"]
     if shutil.which(rscript) and subprocess.run(probe, capture_output=True).returncode == 0:
         found["bnlearn hc"] = partial(bnlearn, rscript)
@@ -107,9 +108,11 @@ def main():
     parser.add_argument("--rows", type=int, default=20_000)
     parser.add_argument("--seed", type=int, default=0, help="for the cases")
     parser.add_argument("--rscript", default="Rscript")
+    # With any other work on the machine, a second thread makes pyAgrum many times slower.
+    parser.add_argument("--threads", type=int, default=1, help="for pyAgrum")
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
     arguments = parser.parse_args()
-    others = {} if arguments.alone else peers(arguments.rscript)
+    others = {} if arguments.alone else peers(arguments.rscript, arguments.threads)
     contenders = {effort: partial(ours, effort) for effort in EFFORTS} | others
     bneditor.learn_structure(bneditor.sample(bneditor.example("asia"), 100))
     print("Seconds, and BIC less that of the true arcs: higher is better.")

@@ -119,6 +119,6 @@ def _from_nothing(arguments: argparse.Namespace) -> Network:
     print(f"Learned {len(network):,} nodes and {proposal.summary()}")
     if arguments.resamples is not None:
         weighed = weigh_arcs(proposal, arguments.resamples) if arguments.resamples else proposal
-        (table,) = weighed.result().tables
-        say_columns([[each.title for each in table.columns], *map(table.texts, table.rows)], "  ")
+        (arcs,) = weighed.result().tables
+        say_columns([[each.title for each in arcs.columns], *map(arcs.texts, arcs.rows)], "  ")
     return network

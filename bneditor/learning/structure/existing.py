@@ -34,6 +34,21 @@ def within_network(
     return replace(options, required=required, forbidden=forbidden)
 
 
+def closing_cycles(network: Network, columns: Sequence[str], arcs: Sequence[Arc]) -> list[Arc]:
+    """The arcs that must go, lest they close a cycle through nodes without a column."""
+    above: dict[str, list[str]] = {
+        name: list(_above_hidden(network, network[name], columns)) if name in network else []
+        for name in columns
+    }
+    closing = []
+    for parent, child in arcs if any(above.values()) else ():
+        if child in reach([parent], above.__getitem__):
+            closing.append((parent, child))
+        else:
+            above[child].append(parent)
+    return closing
+
+
 def with_arcs(network: Network, columns: Collection[str], arcs: Sequence[Arc]) -> Network:
     """With `arcs` in place of those between `columns`. A node with new parents starts uniform."""
     wanted: dict[str, set[str]] = {name: set() for name in columns}

@@ -47,7 +47,7 @@ def learn_graph(
         return Learned(*pc_stable(coded.tally(), rules, options.significance, job))
     notices: list[str] = []
     if options.method == "naive":
-        graph = rules.required
+        graph = rules.required.copy()
     elif coded.has_gaps:
         graph = _structural_em(coded, rules, options, chance, notices, job)
     else:

@@ -13,7 +13,7 @@ from bneditor.learning.cases.preparing import add_columns, prepare_cases
 from bneditor.learning.parameters.fitting import fit
 from bneditor.learning.side_by_side import side_by_side
 from bneditor.learning.structure.coded import Coded
-from bneditor.learning.structure.existing import with_arcs, within_network
+from bneditor.learning.structure.existing import closing_cycles, with_arcs, within_network
 from bneditor.learning.structure.graphs import graph_score, learn_graph
 from bneditor.learning.structure.options import MAX_RESAMPLES, Arc, StructureOptions, require_seed
 from bneditor.learning.structure.proposal import Proposal, ProposedArc
@@ -54,6 +54,11 @@ def propose_arcs(
     coded = Coded.of(prepared)
     rules, names = rules_for(coded.variables, chosen), coded.names
     graph, decided, notices = learn_graph(coded, rules, chosen, np.random.default_rng(seed), job)
+    found = sorted(np.argwhere(graph), key=lambda arc: not rules.required[tuple(arc)])
+    ends = [(names[parent], names[child]) for child, parent in found]
+    for parent, child in closing_cycles(network or Network(), names, ends):
+        graph[names.index(child), names.index(parent)] = False
+        notices += (f"{parent} → {child} is left out: it would close a cycle through other nodes.",)
     arcs = tuple(
         ProposedArc(
             names[parent],

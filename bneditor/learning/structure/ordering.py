@@ -14,7 +14,14 @@ from numpy.typing import NDArray
 from bneditor.inference.jit import Ints, Record, Records, kernel, subkernel
 from bneditor.job import DONE, STOP, TOTAL
 from bneditor.learning.structure.counting import Flags
-from bneditor.learning.structure.scores import NOBODY, Scorer, change, has_parent, score_with
+from bneditor.learning.structure.scores import (
+    NOBODY,
+    Scorer,
+    change,
+    has_parent,
+    number,
+    score_with,
+)
 
 NEAR, ALLOWED, REQUIRED = 1, 2, 4
 """Bits of `Search.links`. Only pairs that are NEAR are tried, in either direction."""
@@ -84,7 +91,7 @@ def _move(scorer: Scorer, search: Search, node: int, goal: int) -> None:
     """Take a node to its best place, or if `goal` is a place, as near to that as it may go."""
     order, ranks, trials = search.order, search.ranks, search.trials
     nodes, home = len(order), search.ranks[node] // 2
-    best, best_place, nobody = search.tolerance, home, np.int64(NOBODY)
+    best, best_place, nobody = search.tolerance, home, number(NOBODY)
     for step in (-1, 1):
         trials[node] = search.families[node]
         gain, end = 0.0, goal if goal != NOBODY else 0 if step < 0 else nodes - 1
@@ -100,7 +107,7 @@ def _move(scorer: Scorer, search: Search, node: int, goal: int) -> None:
             gain -= trials[node]["score"] + trials[other]["score"]
             if has_parent(trials[earlier], later):
                 change(scorer, trials[earlier], nobody, later)
-                _improve(scorer, search, trials[earlier], np.int64(0), nodes)
+                _improve(scorer, search, trials[earlier], number(0), nodes)
             _improve(scorer, search, trials[later], earlier, earlier + 1)
             gain += trials[node]["score"] + trials[other]["score"]
             if gain > best or goal != NOBODY:
@@ -163,7 +170,7 @@ def explore(
     np.random.seed(seed)
     nodes, best = len(search.order), -math.inf
     for node in range(nodes):
-        _improve(scorer, search, search.families[node], np.int64(0), nodes)
+        _improve(scorer, search, search.families[node], number(0), nodes)
         search.waiting[node] = True
     for turn in range(len(kicked) + 1):
         if turn:
@@ -176,7 +183,7 @@ def explore(
                 return
             node, idle = (node + 1) % nodes, idle + 1
             if search.waiting[node]:
-                _move(scorer, search, node, np.int64(NOBODY))
+                _move(scorer, search, node, number(NOBODY))
                 search.waiting[node], idle = False, 0
         total = 0.0
         for node in range(nodes):

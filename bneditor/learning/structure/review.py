@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from bneditor.analysis.overlay import ArcMark, Overlay
 from bneditor.learning.structure.options import Arc, require_no_cycle
+from bneditor.learning.structure.patterns import Pattern
 from bneditor.learning.structure.proposal import Proposal, ProposedArc
 from bneditor.model.network import Network
+
+_CYCLE = "That would close a cycle"
 
 
 @dataclass(frozen=True)
@@ -80,13 +85,23 @@ class Review:
         )
 
     def taking(self, place: int, taken: bool) -> "Review":
-        return self._with(place, replace(self.verdicts[place], taken=taken))
+        verdicts = list(self.verdicts)
+        verdicts[place] = replace(verdicts[place], taken=taken)
+        return Review(tuple(verdicts))._checked()
 
     def turning(self, place: int) -> "Review":
-        verdict = self.verdicts[place]
-        parent, child = verdict.ends
-        turned = replace(verdict, ends=(child, parent), taken=True, turned_by_hand=True)
-        return self._with(place, turned)
+        """Undecided arcs turn along with it, where that keeps the network's independences."""
+        verdicts = list(self.verdicts)
+        parent, child = verdicts[place].ends
+        verdicts[place] = replace(
+            verdicts[place], ends=(child, parent), taken=True, turned_by_hand=True
+        )
+        require_no_cycle((v.ends for v in verdicts if v.taken and v.directed), _CYCLE)
+        arcs = _directed([verdict for verdict in verdicts if verdict.taken])
+        for at, verdict in enumerate(verdicts):
+            if (turned := (verdict.ends[1], verdict.ends[0])) in arcs:
+                verdicts[at] = replace(verdict, ends=turned)
+        return Review(tuple(verdicts))
 
     def at_least(self, strength: float) -> "Review":
         """Take the proposed arcs that are this strong, and leave the others."""
@@ -112,12 +127,22 @@ class Review:
         ]
         return Overlay(" ".join(filter(None, legend)), arcs=marks, hangs_on_findings=False)
 
-    def _with(self, place: int, verdict: Verdict) -> "Review":
-        return Review((*self.verdicts[:place], verdict, *self.verdicts[place + 1 :]))._checked()
-
     def _checked(self) -> "Review":
-        require_no_cycle(self.arcs, "That would close a cycle")
+        require_no_cycle(self.arcs, _CYCLE)
         return self
+
+
+def _directed(verdicts: list[Verdict]) -> set[Arc]:
+    names = sorted({name for verdict in verdicts for name in verdict.ends})
+    places = {name: place for place, name in enumerate(names)}
+    ends = [(places[parent], places[child]) for parent, child in (each.ends for each in verdicts)]
+    links = np.zeros((len(names), len(names)), bool)
+    links[tuple(zip(*ends, strict=True))] = True
+    pattern = Pattern(links)
+    for verdict, arc in zip(verdicts, ends, strict=True):
+        if verdict.directed:
+            pattern.direct(*arc)
+    return {(names[parent], names[child]) for child, parent in np.argwhere(pattern.graph())}
 
 
 def _among(network: Network, proposal: Proposal) -> list[Arc]:

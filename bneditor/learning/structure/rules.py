@@ -72,7 +72,7 @@ def _tiered(names: Sequence[str], tiers: Sequence[Sequence[str]]) -> Flags:
 
 def _require_room(required: Flags, variables: Sequence[Variable], limit: int | None) -> None:
     for child, flags in zip(variables, required, strict=True):
-        shape = [len(variables[parent].states) for parent in np.flatnonzero(flags)]
+        shape = [len(variables[parent].states) for parent in np.flatnonzero(flags).tolist()]
         require_table_fits(child.name, [*shape, len(child.states)])
         if len(shape) > MAX_PARENTS:
             raise TooLarge(f"“{child.name}” can't be given over {MAX_PARENTS} parents by learning.")

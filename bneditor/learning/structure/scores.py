@@ -1,7 +1,8 @@
 """BIC and BDeu, a family at a time, with a cache of the families already scored."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -14,6 +15,8 @@ MAX_PARENTS = 24
 MAX_SEARCHED_CELLS = 2**16
 """No arc is learned that would make a table larger than this."""
 NOBODY = -1
+number = cast(Callable[[int], int], np.int64)
+"""Wraps a constant argument, for which numba would compile a subkernel all over again."""
 
 FAMILY = np.dtype(
     [
@@ -167,4 +170,4 @@ def has_parent(family: Record, column: int) -> bool:
 @kernel
 def _score_each(scorer: Scorer, family: Record, candidates: Ints, scores: Floats) -> None:
     for place in range(len(candidates)):
-        scores[place] = score_with(scorer, family, candidates[place], np.int64(NOBODY))
+        scores[place] = score_with(scorer, family, candidates[place], number(NOBODY))

@@ -24,13 +24,13 @@ def tree_augmented(scorer: Scorer, rules: Rules, target: int, job: Job) -> Flags
         if free and family["count"] < rules.max_parents:
             candidates = np.flatnonzero(rules.allowed[child] & features)
             gains[child, candidates] = scores_with(likelihood, family, candidates) - family["score"]
-    placed, best_gains, best_parents = np.zeros(nodes, bool), np.full(nodes, -np.inf), {}
+    placed, best_gains = np.zeros(nodes, bool), np.full(nodes, -np.inf)
+    best_parents = np.zeros(nodes, int)
     while not placed.all():
         ready = np.flatnonzero(~placed & ~graph[:, ~placed].any(axis=1))
         node = ready[np.argmax(best_gains[ready])]
         placed[node] = True
-        if node in best_parents:
-            graph[node, best_parents[node]] = True
-        for child in np.flatnonzero(gains[:, node] > best_gains):
-            best_gains[child], best_parents[child] = gains[child, node], node
+        graph[node, best_parents[node]] |= best_gains[node] > -np.inf
+        better = gains[:, node] > best_gains
+        best_gains[better], best_parents[better] = gains[better, node], node
     return graph

@@ -21,7 +21,7 @@ def describe_validation(validation: Validation, state: str | None = None) -> Res
     about = f"{target.name} = {target.states[place]}"
     pairs = list(zip(NAMES, (validation.model, validation.baseline), strict=True))
     rocs = [_roc(name, each, place) for name, each in pairs]
-    bins = [(name, *(a.tolist() for a in each.calibration(place))) for name, each in pairs]
+    bins = [(name, np.array(each.calibration(place)).tolist()) for name, each in pairs]
     rates = [Column(title, Unit.PERCENT) for title in ("False positives", "True positives")]
     shares = [Column(title, Unit.PERCENT) for title in ("Predicted", "Observed")]
     tables = [
@@ -31,7 +31,7 @@ def describe_validation(validation: Validation, state: str | None = None) -> Res
         Table(
             f"Calibration for {about}",
             [Column("Model"), *shares, Column("Cases")],
-            [Row((name, *each)) for name, *parts in bins for each in zip(*parts, strict=True)],
+            [Row((name, *each)) for name, parts in bins for each in zip(*parts, strict=True)],
         ),
         Table(
             f"ROC for {about}",
@@ -39,7 +39,7 @@ def describe_validation(validation: Validation, state: str | None = None) -> Res
             [Row((name, *each)) for name, *parts in rocs for each in zip(*parts, strict=True)],
         ),
     ]
-    curves = [Curve(name, said, seen) for name, said, seen, _ in bins]
+    curves = [Curve(name, said, seen) for name, (said, seen, _) in bins]
     plots = [
         Plot(tables[4].title, "False positives", "True positives", rocs),
         Plot(tables[3].title, "Predicted", "Observed", curves, dotted=True),

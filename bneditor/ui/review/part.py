@@ -45,7 +45,7 @@ class ReviewPart(QWidget):
         self.turn = button("Turn round", self._turn)
         self.least = whole_number("Least strength", 0, 100, 50)
         self.least.setSuffix("%")
-        self.prune = button("Take only from", self._prune)
+        self.prune = button("Keep at least", self._prune)
         self.prune.setToolTip("Tick the arcs that are at least this strong, and no others.")
         self.accept = button("Accept", self._accept, "primary")
         self.discard = button("Discard", self._discard)
@@ -119,8 +119,8 @@ class ReviewPart(QWidget):
         self.turn.setEnabled(idle and self.arcs.picked is not None)
         for widget in (self.arcs, self.accept):
             widget.setEnabled(idle)
-        for widget in (self.prune, self.least):
-            widget.setEnabled(idle and bool(self.proposal and self.proposal.resamples))
+        for control in (self.prune, self.least):
+            control.setEnabled(idle and bool(self.proposal and self.proposal.resamples))
 
     def _revise(self, change: Callable[[Review], Review]) -> None:
         assert self.review is not None

@@ -1,11 +1,13 @@
 """Weighing, reviewing and accepting a proposal, and what is refused."""
 
 import threading
+from dataclasses import replace
 
 import pytest
 
 import bneditor
 from bneditor.learning.structure.review import Review
+from bneditor.model.graph import cycles
 
 
 @pytest.fixture(scope="module")
@@ -118,3 +120,22 @@ def test_weighing_can_be_cancelled(cases):
     threading.Timer(0.05, job.cancel).start()
     with pytest.raises(bneditor.Cancelled):
         bneditor.weigh_arcs(proposal, 5000, job=job)
+
+
+def test_turning_an_undecided_arc_makes_no_new_collider(cases):
+    proposal = bneditor.propose_arcs(cases.select(["smoke", "bronc", "lung"]))
+    review = Review.of(proposal, bneditor.Network())
+    for place in (0, 1, 0, 1):
+        parent, child = review.verdicts[place].ends
+        turned = review.turning(place)
+        assert (child, parent) in turned.arcs
+        assert len({child for _, child in turned.arcs}) == 2
+        review = Review(tuple(replace(each, turned_by_hand=False) for each in turned.verdicts))
+
+
+def test_a_longer_cycle_through_a_hidden_node_is_left_out(asia, cases):
+    seen = cases.select(["lung", "xray", "smoke"])
+    against = [("xray", "smoke"), ("smoke", "lung")]
+    proposal = bneditor.propose_arcs(seen, network=asia, required=against)
+    assert "would close a cycle" in proposal.warnings[0]
+    assert not cycles(bneditor.accept_proposal(proposal, asia))

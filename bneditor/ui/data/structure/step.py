@@ -75,15 +75,16 @@ class StructureStep(QWidget):
         self.resamples.setSpecialValueText("None")
         self.resamples.setToolTip("An arc's strength is the share of resamples that have it too.")
         self.seed = whole_number("Seed", 0, MAX_SEED, 0)
-        self._search = row(self.score, label("Effort"), self.effort)
+        self._search = row(self.score, self.effort)
         self._form = form(
             ("Method", self.method),
-            ("Score", self._search),
+            ("Score, effort", self._search),
             ("Equivalent cases", self.imagined),
             ("Significance", self.significance),
             ("Class", self.target),
             ("Most parents", self.most),
-            ("Resamples", row(self.resamples, label("Seed"), self.seed)),
+            ("Resamples", self.resamples),
+            ("Seed", self.seed),
         )
         return self._form
 
@@ -101,12 +102,13 @@ class StructureStep(QWidget):
             "forbidden": self.known.arcs(required=False),
             "tiers": self.tiers.tiers,
             "max_parents": self.most.value() or None,
+            "target": self.target.value if self.method.value in CLASSIFIERS else None,
         }
 
     def _start(self) -> None:
         network, cases = self._session.network, self._data.cases
         assert cases is not None
-        options, seed = {**self._chosen(), "target": self.target.value}, self.seed.value()
+        options, seed = self._chosen(), self.seed.value()
 
         def work(job: Job) -> tuple[Proposal, Network]:
             proposal = propose_arcs(cases, seed, network=network, job=job, **options)

@@ -44,6 +44,7 @@ class ValidateStep(QWidget):
             *(session.changed, data.changed, data.structure_changed, self.work.busy_changed),
         ):
             signal.connect(self._refresh)
+        data.structure_changed.connect(self._follow_class)
         self._refresh()
 
     def _question(self) -> tuple[object, ...]:
@@ -59,16 +60,20 @@ class ValidateStep(QWidget):
         validate = partial(
             cross_validate,
             replace(data.table, notices=()),
-            self.target.value,
-            network,
+            network=network,
             folds=self.folds.value(),
             seed=self.seed.value(),
             learn_arcs=self.arcs.value,
             prior=self.prior.value(),
             choices=data.choices,
-            **(data.structure if self.arcs.value else {}),
+            **{**(data.structure if self.arcs.value else {}), "target": self.target.value},
         )
         self.work.start(lambda job: validate(job=job), self.view.show_validation)
+
+    @Slot()
+    def _follow_class(self) -> None:
+        if (name := self._data.structure["target"]) is not None:
+            self.target.choose(name)
 
     @Slot()
     def _refresh(self) -> None:

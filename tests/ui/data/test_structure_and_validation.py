@@ -1,0 +1,146 @@
+"""From a table to a reviewed and validated network, by mouse and keys."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+import bneditor
+from tests.ui.driving import click, click_button, click_row, notices, press, put
+
+
+@pytest.fixture
+def visits(tmp_path):
+    cases = bneditor.sample(bneditor.example("asia"), 2000).select(["smoke", "bronc", "lung"])
+    bneditor.write_cases(cases, path := tmp_path / "visits.csv")
+    return path
+
+
+@pytest.fixture
+def step(window, settle):
+    def step(title, path=None):
+        if path is not None:
+            window.opening.open(path)
+            settle(window.session)
+        press(window, "Ctrl+3")
+        return window.parts.data.workbench.show_step(title)
+
+    return step
+
+
+@pytest.fixture
+def run(window, settle):
+    def run(parent, title):
+        click_button(parent, title)
+        settle(window.session)
+
+    return run
+
+
+def laid(window):
+    return window.session.overlays.shown.arcs
+
+
+def test_the_raw_titanic_table_becomes_a_validated_classifier(window, step, run, shared):
+    path = shared / "files" / "data" / "titanic_train.csv"
+    structure = step("Structure", path)
+    structure.resamples.setValue(3)
+    run(structure, "Learn the arcs")
+    assert not list(window.session.network.arcs())
+    assert laid(window)["Sex", "Survived"].strength == 1
+    run(window.parts.review, "Accept")
+    assert set(window.session.network["Survived"].parents) == {"Pclass", "Sex"}
+    assert window.session.overlays.shown is None
+    assert window.docks["Table"].isVisible() and not window.review.isVisible()
+
+    validate = step("Validate")
+    validate.folds.setValue(3)
+    run(validate, "Validate")
+    expected = bneditor.cross_validate(path, "Survived", folds=3)
+    assert validate.view.validation.model.log_score == pytest.approx(expected.model.log_score)
+    assert validate.view.plots[0].shown.title == "ROC for Survived = 1"
+    QTest.keyClick(validate.view.state, Qt.Key.Key_Up)
+    assert validate.view.plots[0].shown.title == "ROC for Survived = 0"
+
+    press(window, "Ctrl+Z")
+    assert not window.session.network
+    assert not validate.view.isVisible()
+
+
+def test_arcs_are_reviewed_one_by_one_and_nodes_keep_places_and_notes(window, step, run, visits):
+    own = bneditor.add_arc(bneditor.add_columns(bneditor.Network(), visits), "bronc", "lung")
+    put(window, bneditor.update_nodes(own, ["smoke"], note="Asked at the door"))
+    before, review = window.session.network, window.parts.review
+    run(step("Structure", visits), "Learn the arcs")
+    assert window.session.network is before
+    assert laid(window)["bronc", "lung"].dashed
+    assert sum(not mark.directed for mark in laid(window).values()) == 2
+
+    click_row(review.arcs, 0)
+    parent, child = review.review.verdicts[0].ends
+    click_button(review, "Turn round")
+    assert laid(window)[child, parent].directed
+    click_row(review.arcs, 1)
+    press(window, "Space")
+    run(review, "Accept")
+    after = window.session.network
+    assert list(after.arcs()) == [(child, parent)]
+    assert [(n.position, n.note) for n in after.nodes] == [
+        (n.position, n.note) for n in before.nodes
+    ]
+    press(window, "Ctrl+Z")
+    assert window.session.network is before
+
+
+def test_rules_and_tiers_are_obeyed(window, step, run, visits):
+    structure = step("Structure", visits)
+    for start, end, title in (("bronc", "lung", "Require"), ("smoke", "lung", "Forbid")):
+        structure.known.start.choose(start)
+        structure.known.end.choose(end)
+        click_button(structure, title)
+    for place, level in ((0, 1), (2, 2)):
+        click_row(structure.tiers.columns, place)
+        structure.tiers.level.setValue(level)
+        click_button(structure, "Put in tier")
+    run(structure, "Learn the arcs")
+    assert set(map(frozenset, laid(window))) == {
+        frozenset(("bronc", "lung")),
+        frozenset(("smoke", "bronc")),
+    }
+
+
+def test_contradicting_rules_are_named(window, step, run, visits):
+    structure = step("Structure", visits)
+    for start, end in (("bronc", "lung"), ("lung", "bronc")):
+        structure.known.start.choose(start)
+        structure.known.end.choose(end)
+        click(structure.known.require)
+    run(structure, "Learn the arcs")
+    assert "close a cycle" in structure.work.message.text()
+    assert not window.session.network
+
+
+def test_discarding_leaves_nothing(window, step, run, visits):
+    run(step("Structure", visits), "Learn the arcs")
+    run(window.parts.review, "Discard")
+    assert not window.session.network
+    assert not window.session.document.modified
+
+
+def test_a_proposal_closes_when_its_nodes_go(window, step, run, visits):
+    run(step("Structure", visits), "Learn the arcs")
+    press(window, "Ctrl+Z")
+    assert not window.review.isVisible()
+    assert "no longer fits" in notices(window)[-1]
+
+
+def test_validation_follows_the_structure_options(window, step, run, visits):
+    structure = step("Structure", visits)
+    structure.method.choose("naive")
+    structure.target.choose("lung")
+    validate = step("Validate")
+    run(validate, "Validate")
+    validation = validate.view.validation
+    assert validation.target.name == "lung"
+    assert validation.model.log_score == pytest.approx(validation.baseline.log_score)
+    structure.method.choose("pc")
+    assert validate.view.validation is None
