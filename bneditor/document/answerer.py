@@ -14,6 +14,7 @@ from bneditor.job import Job
 from bneditor.model.network import Network
 
 if TYPE_CHECKING:
+    from bneditor.document.time_answerer import TimeAnswerer
     from bneditor.inference.engine import Engine
 
 
@@ -22,12 +23,16 @@ class Answerer:
 
     def __init__(self) -> None:
         self._engine: Engine | None = None
+        self._over_time: TimeAnswerer | None = None
         self._prior: Answer | None = None
         self._estimates: Iterator[Estimate] = iter(())
 
     def answer(
         self, network: Network, memory_limit: int | None, may_sample: bool, job: Job
     ) -> Answer:
+        if network.is_dynamic:
+            return self._time_answerer(network, job).answer(network, memory_limit, job)
+        self._over_time = None
         engine = self._engine_for(network, job)
         engine.memory_limit = memory_limit
         answer = Answer(network, None, self._prior_of(engine, job), engine.compile(job))
@@ -61,6 +66,14 @@ class Answerer:
             self._engine = Engine(network)
         self._engine.update(network)
         return self._engine
+
+    def _time_answerer(self, network: Network, job: Job) -> TimeAnswerer:
+        if self._over_time is None:
+            job.report("Starting the engine")
+            from bneditor.document.time_answerer import TimeAnswerer  # It loads numba.
+
+            self._over_time = TimeAnswerer(network)
+        return self._over_time
 
     def _prior_of(self, engine: Engine, job: Job) -> Beliefs | None:
         if self._prior is None or not self._prior.network.has_tables_of(engine.network):

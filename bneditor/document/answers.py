@@ -11,6 +11,7 @@ from bneditor.model.network import Network
 
 if TYPE_CHECKING:
     from bneditor.inference.compilation import Compilation
+    from bneditor.inference.time.answers import Course
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,15 @@ class Answer:
     """Its `has_tree_of` tells whether the engine has kept its tree since an earlier answer."""
     failure: Error | None = None
     """Such as `ImpossibleEvidence`, `TooLarge` or `Cancelled`."""
+    compiled: Network | None = None
+    """The plain network that `compilation` is about, if that is not `network`."""
+    course: Course | None = None
+    """A dynamic network's beliefs at every step. `beliefs` and `prior` are at the one on show."""
 
     def holds_for(self, network: Network) -> bool:
         return (
             self.network.findings == network.findings
             and self.network.interventions == network.interventions
+            and self.network.series == network.series
             and self.network.has_tables_of(network)
         )

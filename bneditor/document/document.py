@@ -1,6 +1,5 @@
 """One open network, and the file that it belongs to."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,9 +54,7 @@ class Document:
     def modified(self) -> bool:
         """Whether closing would lose work. Findings alone don't count."""
         network, saved = self.history.network, self._saved
-        return saved is None or saved != replace(
-            network, findings=saved.findings, interventions=saved.interventions
-        )
+        return saved is None or saved != network.entering(saved.entered)
 
     @property
     def changed_on_disk(self) -> bool:

@@ -6,6 +6,7 @@ from bneditor.model.network import Network
 
 MAX_BYTES = 1 << 30
 _BYTES_PER_NODE = 100
+_BYTES_PER_FINDING = 8
 
 
 class _Step(NamedTuple):
@@ -54,9 +55,15 @@ class History:
 
 
 def _added_bytes(before: Network, after: Network) -> int:
-    shared = set() if before.nodes is after.nodes else {id(n.definition) for n in before.nodes}
-    return _BYTES_PER_NODE * len(after) + sum(
-        node.definition.stored.values.nbytes
-        for node in (() if before.nodes is after.nodes else after.nodes)
-        if id(node.definition) not in shared and node.definition.stored is not None
+    size = _BYTES_PER_NODE * len(after)
+    if before.series is not after.series:
+        size += _BYTES_PER_FINDING * sum(map(len, after.series.tracks.values()))
+    if before.nodes is after.nodes:
+        return size
+    shared = {id(each) for node in before.nodes for each in (node.definition, *node.later)}
+    return size + sum(
+        each.stored.values.nbytes
+        for node in after.nodes
+        for each in (node.definition, *node.later)
+        if id(each) not in shared and each.stored is not None
     )

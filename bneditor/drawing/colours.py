@@ -28,6 +28,10 @@ class Colours:
     error_soft: str
     warning: str
     success: str
+    decision: str
+    utility: str
+    time: str
+    """Arcs from earlier slices."""
     # Okabe and Ito's set, which colour-blind readers can tell apart.
     series: tuple[str, ...] = (
         "#0072b2",
@@ -43,6 +47,7 @@ class Colours:
 
 LIGHT = Colours(
     dark=False,
+    time="#8a46c7",
     window="#fbfbfd",
     canvas="#f1f3f7",
     surface="#ffffff",
@@ -61,10 +66,13 @@ LIGHT = Colours(
     error_soft="#fde4e6",
     warning="#946800",
     success="#0b7d5c",
+    decision="#7a45c7",
+    utility="#08798c",
 )
 
 DARK = Colours(
     dark=True,
+    time="#c39bf0",
     window="#1c1f27",
     canvas="#14161c",
     surface="#252934",
@@ -83,4 +91,6 @@ DARK = Colours(
     error_soft="#4d2329",
     warning="#e6c05c",
     success="#4fd1a5",
+    decision="#b99af5",
+    utility="#56c7d9",
 )

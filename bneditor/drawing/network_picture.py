@@ -12,9 +12,11 @@ from bneditor.drawing.overlaying import marked_arc_shapes, shapes_round_card
 from bneditor.drawing.readings import Reading
 from bneditor.drawing.routing import route
 from bneditor.drawing.shapes import Box, Group, Picture, Shape, Text
+from bneditor.drawing.time_arcs import rank_of, time_arc_shapes, time_arc_state, time_route
 from bneditor.inference.beliefs import Beliefs
 from bneditor.model.annotations import AnnotationKind
 from bneditor.model.network import Network
+from bneditor.model.series_edits import describe_step
 
 
 def network_picture(
@@ -38,6 +40,10 @@ def network_picture(
             marks.get((parent, child), ArcMark()),
         )
         shapes += marked_arc_shapes(way, state, mark, colours)
+    for parent, child, lag in network.temporal_arcs:
+        node = network[child]
+        way = time_route(board, network[parent].id, node.id, rank_of(parent, node, lag))
+        shapes += time_arc_shapes(way, lag, time_arc_state(network, parent, node, lag), colours)
     for node in network.nodes:
         box, reading = board.boxes[node.id], Reading.of(network, node, beliefs)
         marked = overlay.nodes.get(node.name, NodeMark())
@@ -45,7 +51,7 @@ def network_picture(
             Group(tuple(card_shapes(node, reading, colours, mark=marked)), (box.x, box.y))
         )
         shapes += shapes_round_card(box, marked, colours)
-    if overlay.legend:
+    for legend in filter(None, [overlay.legend, describe_step(network)]):
         whole = Box.union(shape.box for shape in shapes)
-        shapes.append(Text(overlay.legend, (whole.x, whole.bottom + 24), colours.muted))
+        shapes.append(Text(legend, (whole.x, whole.bottom + 24), colours.muted))
     return Picture.around(shapes, colours.canvas, network.name)

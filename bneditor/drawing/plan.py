@@ -12,13 +12,14 @@ from bneditor.drawing.cards import card_box
 from bneditor.drawing.layout import with_all_placed
 from bneditor.drawing.routing import route
 from bneditor.drawing.shapes import Box
+from bneditor.drawing.time_arcs import rank_of, time_route
 from bneditor.model.annotations import AnnotationKind
 from bneditor.model.changes import Floats
 from bneditor.model.network import Network
 from bneditor.model.node import Point
 
-Arc = tuple[int, int]
-"""The ids of the parent and the child."""
+Arc = tuple[int, ...]
+"""The ids of the parent and the child, and then the lag if it comes from an earlier slice."""
 
 _DETOUR = 160.0
 """How far from the straight line a route is expected to stray."""
@@ -49,12 +50,22 @@ class Plan:
         self._place({node.id: card_box(node) for node in changed}, gone)
         if gone or any(n.id not in old or n.parents != old[n.id].parents for n in changed):
             self._forget("arcs", "_arc_ends", "segments")
+        if self.network.temporal_arcs != before.temporal_arcs:
+            self._forget("arcs", "_arc_ends", "segments")
+            self.routes.clear()
+            self._route_boxes.clear()
         return True
 
     @cached_property
     def arcs(self) -> list[Arc]:
         nodes, index = self.network.nodes, self.network.index
-        return [(nodes[index[parent]].id, node.id) for node in nodes for parent in node.parents]
+        return [
+            *((nodes[index[parent]].id, node.id) for node in nodes for parent in node.parents),
+            *(
+                (nodes[index[parent]].id, nodes[index[child]].id, lag)
+                for parent, child, lag in self.network.temporal_arcs
+            ),
+        ]
 
     @cached_property
     def boxes(self) -> Floats:
@@ -78,7 +89,7 @@ class Plan:
         return Box.union(boxes)
 
     def arcs_near(self, area: Box) -> list[Arc]:
-        area = area.grown(_DETOUR)
+        area = area.grown(_DETOUR * (1 + self.network.is_dynamic))
         x1, y1, x2, y2 = (self.segments - area.centre * 2).T
         dx, dy, across, down = abs(x2 - x1), abs(y2 - y1), area.width, area.height
         near = (abs(x1 + x2) <= across + dx) & (abs(y1 + y2) <= down + dy)
@@ -87,10 +98,20 @@ class Plan:
 
     def route(self, arc: Arc) -> Route:
         if arc not in self.routes:
-            self.routes[arc] = route(self.board, *arc)
-            ends = (self.board.boxes[end].centre for end in arc)
+            tail, head, *lag = arc
+            self.routes[arc] = (
+                time_route(self.board, tail, head, self.rank(arc))
+                if lag
+                else route(self.board, tail, head)
+            )
+            ends = (self.board.boxes[end].centre for end in (tail, head))
             self._route_boxes[arc] = Box.around([*self.routes[arc], *ends]).grown(20)
         return self.routes[arc]
+
+    def rank(self, arc: Arc) -> int:
+        """Of an arc from an earlier slice, among those between the same two nodes."""
+        nodes = self.network.by_id
+        return rank_of(nodes[arc[0]].name, nodes[arc[1]], arc[2])
 
     def node_at(self, point: Point, margin: float = 0.0) -> int | None:
         """Of cards that overlap, the one with the highest id is in front."""
@@ -115,7 +136,7 @@ class Plan:
 
     @cached_property
     def _arc_ends(self) -> np.ndarray:
-        return np.array(self.arcs, np.intp).reshape(-1, 2)
+        return np.array([arc[:2] for arc in self.arcs], np.intp).reshape(-1, 2)
 
     def _place(self, boxes: dict[int, Box], gone: set[int]) -> None:
         known = self.board.boxes

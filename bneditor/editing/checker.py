@@ -1,6 +1,7 @@
 """Finding all that is wrong with a network, or worth a second look."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from bneditor.editing import repairs
@@ -14,10 +15,11 @@ from bneditor.inference.beliefs import Beliefs
 from bneditor.job import Job
 from bneditor.model.edits import drop_arc, update_nodes
 from bneditor.model.expectations import BeliefExpectation
-from bneditor.model.graph import cycles
+from bneditor.model.graph import cycles, reach
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.rows import Origin
+from bneditor.model.time_edits import as_at_step, edit_at_step, steps_text
+from bneditor.model.unrolling import first_slice
 
 LONGEST_CYCLE_SHOWN = 8
 
@@ -29,12 +31,13 @@ def check(network: Network, prior: Beliefs | None = None, job: Job | None = None
     """
     job = job or Job()
     problems = list(_cycles(network))
+    timed = {name for arc in network.temporal_arcs for name in arc[:2]}
     for done, node in enumerate(network.nodes):
         if done % 100 == 0:
             job.report("Checking", done, len(network))
         problems += _duplicates(node)
-        problems += row_problems(node)
-        problems += _arcs(network, node)
+        problems += _rows_over_time(node) if node.later else row_problems(node)
+        problems += _arcs(network, node, timed)
     problems += _impossible_states(network, prior, job)
     problems += _failed_expectations(network, job)
     return sorted(problems, key=lambda problem: problem.severity != Severity.ERROR)
@@ -60,24 +63,43 @@ def _duplicates(node: Node) -> Iterator[Problem]:
         yield Problem(Severity.ERROR, message, node.name, repair=Repair("Accept the names", accept))
 
 
-def _arcs(network: Network, node: Node) -> Iterator[Problem]:
-    name, definition = node.name, node.definition
+def _rows_over_time(node: Node) -> Iterator[Problem]:
+    for step in (definition.lag for definition in node.definitions):
+        for problem in row_problems(as_at_step(node, step)):
+            if repair := problem.repair:
+                at_step = partial(edit_at_step, name=node.name, step=step, change=repair.apply)
+                repair = Repair(repair.label, at_step)
+            message = f"{steps_text(node, step).capitalize()}: {problem.message}"
+            yield replace(problem, message=message, repair=repair)
+
+
+def _arcs(network: Network, node: Node, timed: set[str]) -> Iterator[Problem]:
+    name, definition = node.name, node.definitions[-1]
     if len(definition.family) == 1:
-        if len(network) > 1 and not network.children[name]:
+        if len(network) > 1 and not network.children[name] and name not in timed:
             yield Problem(Severity.NOTE, f"“{name}” is not connected to any other node.", name)
         return
     # A table that is still blank has its own note, which says it all.
-    if definition.stored is not None and definition.stored.origins.max() == Origin.UNTOUCHED:
+    if definition.is_blank:
         return
     for axis in definition.idle_parents:
-        parent = definition.family[axis].name
-        message = f"The arc from “{parent}” to “{name}” has no effect: its rows are all alike."
-        repair = Repair("Remove the arc", partial(remove_arc, parent=parent, child=name))
+        parent = definition.family[axis]
+        earlier = (each for each in node.definitions[:-1] if parent in each.family)
+        if not all(each.family.index(parent) in each.idle_parents for each in earlier):
+            continue
+        message = f"The arc from “{parent.name}” to “{name}” has no effect: its rows are all alike."
+        remove = partial(remove_arc, parent=parent.node_name, child=name, lag=parent.lag)
+        repair = Repair("Remove the arc", remove)
         yield Problem(Severity.NOTE, message, name, repair=repair)
 
 
 def _impossible_states(network: Network, prior: Beliefs | None, job: Job) -> Iterator[Problem]:
-    suspects = [node for node in network.nodes if _may_lack_a_state(node)]
+    # What can't occur at step 0 may well occur later, wherever the past has a say.
+    changing = reach(
+        [child for _, child, _ in network.temporal_arcs], lambda n: network.children[n]
+    )
+    network = first_slice(network)
+    suspects = [n for n in network.nodes if n.name not in changing and _may_lack_a_state(n)]
     if not suspects:
         return
     if prior is None or not prior.exact:

@@ -10,6 +10,8 @@ from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
 from bneditor.job import Job
 from bneditor.model.expectations import BeliefExpectation, Expectation, TrendExpectation
 from bneditor.model.network import Network
+from bneditor.model.plain import require_timeless
+from bneditor.model.unrolling import first_slice
 from bneditor.model.variable import Variable
 
 if TYPE_CHECKING:
@@ -32,12 +34,13 @@ def judge_expectations(network: Network, job: Job | None = None) -> list[Verdict
         return []
     from bneditor.inference.engine import Engine  # It loads numba.
 
-    engine = Engine(network)
+    engine = Engine(first_slice(network))
     verdicts = []
     for done, expectation in enumerate(network.expectations):
         if job:
             job.report("Running expectations", done, len(network.expectations))
         try:
+            require_timeless(network, "An expectation")
             if isinstance(expectation, BeliefExpectation):
                 verdicts.append(_judge_belief(network, engine, expectation, job))
             else:

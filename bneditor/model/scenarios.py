@@ -20,6 +20,10 @@ class Scenario:
     interventions: frozendict[str, str] = field(default_factory=frozendict)
     series: Series = field(default_factory=Series)
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.findings or self.interventions or self.series.tracks)
+
     def after(self, old: Variable, new: Variable, sources: Sources) -> "Scenario":
         forced = findings_after(self.interventions, old, new, sources)
         return Scenario(

@@ -8,6 +8,7 @@ from frozendict import frozendict
 from bneditor.errors import ModelError, TooLarge
 from bneditor.model.findings import Finding, checked_finding
 from bneditor.model.network import Network
+from bneditor.model.scenarios import Scenario
 from bneditor.model.series import MAX_STEPS, Series, Track, trimmed
 from bneditor.model.variable import Variable
 
@@ -17,8 +18,15 @@ TimedEvidence = Mapping[str, Sequence[Given] | Mapping[int, Given]]
 """For some nodes, a finding or None for each step from 0 on, or findings by step."""
 
 
-def findings_over_time(network: Network) -> frozendict[str, Track]:
+def findings_over_time(network: Network | Scenario) -> frozendict[str, Track]:
     return network.series.joined(network.findings)
+
+
+def describe_step(network: Network) -> str:
+    """What the beliefs on show are about. Empty for a plain network."""
+    step, last = network.series.shown, network.series.steps - 1
+    about = f"Step {step:,} of 0 to {last:,}, given the findings at all steps."
+    return about if network.is_dynamic else ""
 
 
 def checked_tracks(network: Network, evidence: TimedEvidence) -> dict[str, Track]:

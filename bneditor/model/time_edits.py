@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import count
 
 from numpy.typing import ArrayLike
 
 from bneditor.errors import ModelError, TooLarge
-from bneditor.model.changes import Floats, ParentAdded
+from bneditor.model.changes import Floats, ParentAdded, ParentRemoved
 from bneditor.model.definition import Generator
 from bneditor.model.edits import reorder_parents, set_table, without_parent
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.unrolling import renamed
 
 MAX_LAG = 50
 
@@ -36,6 +38,33 @@ def add_temporal_arc(network: Network, parent: str, child: str, lag: int = 1) ->
         *(each.after(ParentAdded(earlier)) for each in grown),
     )
     return network.replacing([replace(node, later=later)])
+
+
+def free_lag(child: Node, parent: str) -> int:
+    """The shortest that no arc between the two has yet."""
+    return next(lag for lag in count(1) if (parent, lag) not in child.earlier_parents)
+
+
+def set_lag(network: Network, parent: str, child: str, lag: int, new_lag: int) -> Network:
+    """Make an arc reach back another number of steps. The child's last table keeps its numbers.
+
+    Earlier tables stay if their parents do, and are otherwise even averages of the one after.
+    """
+    if new_lag == lag:
+        return network
+    # Trying the two edits raises whatever is wrong with either.
+    drop_temporal_arc(network, parent, child, lag)
+    add_temporal_arc(network, parent, child, new_lag)
+    node, variable = network[child], network[parent].variable
+    names = {member: member for member in node.later[-1].family}
+    tables = [renamed(node.later[-1], names | {variable.lagged(lag): variable.lagged(new_lag)})]
+    known = {frozenset(each.family): each for each in node.definitions}
+    while (earlier := tables[0]).lag:
+        for axis, member in reversed([*enumerate(earlier.family)]):
+            if member.lag == tables[0].lag:
+                earlier = earlier.after(ParentRemoved(axis))
+        tables.insert(0, known.get(frozenset(earlier.family), earlier))
+    return network.replacing([replace(node, definition=tables[0], later=tuple(tables[1:]))])
 
 
 def drop_temporal_arc(
@@ -76,6 +105,15 @@ def set_transition(
 def as_at_step(node: Node, step: int) -> Node:
     """As a plain node with the table of that step. Its earlier parents are no network's nodes."""
     return replace(node, definition=node.definition_at(step), later=()) if node.later else node
+
+
+def steps_text(node: Node, step: int) -> str:
+    """Those that have the same table as `step`, such as "step 0" or "steps 2 and later"."""
+    first = node.definition_at(step).lag
+    stop = next((each.lag for each in node.later if each.lag > step), None)
+    if stop is None:
+        return f"steps {first} and later"
+    return f"step {first}" if stop == first + 1 else f"steps {first} to {stop - 1}"
 
 
 def edit_at_step(

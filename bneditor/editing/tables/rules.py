@@ -64,7 +64,7 @@ def set_noisy_or(
     effects = {}
     for parent, chances in causes.items():
         if not isinstance(chances, Mapping):
-            chances = {_active_state(network[parent].variable): chances}
+            chances = {_active_state(node.definition.family[parent_axis(node, parent)]): chances}
         effects[parent] = {state: {node.states[on]: chance} for state, chance in chances.items()}
     order = (node.states[1 - on], node.states[on])
     return set_noisy_max(network, name, effects, {node.states[on]: leak}, order=order)

@@ -50,7 +50,7 @@ class Course:
 
 
 class Path(NamedTuple):
-    """The most probable states of all nodes at all steps, and their probability given the findings."""
+    """The likeliest states at all steps together, and their probability given the findings."""
 
     states: dict[str, list[str]]
     probability: float

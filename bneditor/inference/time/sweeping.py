@@ -94,7 +94,7 @@ def sweep(
 
     The last two probes are the interface coming in and going out. `carried` has the message between
     each row and the next, and one more row for what comes before step 0. Unless they are empty,
-    `beliefs` gets the nodes' posteriors, `totals` the sum of all probes', and `path` the best states.
+    `beliefs` gets the nodes' posteriors, `totals` the sum of all probes', `path` the best states.
     """
     chunk, chosen = np.empty(2 * CHUNK, np.float64), np.zeros(len(stations), np.int64)
     inlet, outlet, up = downward[0] - 2, downward[0] - 1, messages[UP]

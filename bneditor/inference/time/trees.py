@@ -79,7 +79,7 @@ class SliceTree(Tree):
 
 
 class Pass:
-    """Call `forward`, and then `backward` if every row is possible. Either may raise `Underflow`."""
+    """Call `forward`, then `backward` if every row is possible. Either may raise `Underflow`."""
 
     def __init__(
         self,

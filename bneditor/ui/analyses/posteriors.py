@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QScrollArea
 from bneditor.drawing.readings import Reading
 from bneditor.errors import Error
 from bneditor.model.network import Network
+from bneditor.model.series_edits import describe_step
 from bneditor.ui.analyses.page import Analysis, import_charts
 from bneditor.ui.session import Session
 
@@ -45,7 +46,7 @@ class Posteriors(Analysis):
     def _comparisons(self) -> list[Comparison]:
         live, network = self.session.live, self.session.network
         answer, comparisons = live.answer, []
-        entered = bool(answer.network.findings or answer.network.interventions)
+        entered = not answer.network.entered.is_empty
         for node_id in self.session.selection[:MAX_NODES]:
             node = network.by_id[node_id]
             now = Reading.of(answer.network, node, answer.beliefs, live.stale)
@@ -61,7 +62,8 @@ class Posteriors(Analysis):
         if not comparisons:
             return "Working…" if self.session.live.stale else "There are no beliefs to show."
         _, prior, now = comparisons[0]
-        words = ["Thin bars show the prior."] * bool(prior.probabilities)
+        words = [describe_step(self.session.network)] * self.session.network.is_dynamic
+        words += ["Thin bars show the prior."] * bool(prior.probabilities)
         words += ["Approximate: error bars span two standard errors each way."] * bool(now.errors)
         words += [f"The first {MAX_NODES} of {selected:,} nodes."] * (selected > MAX_NODES)
         return " ".join(words) or "With nothing entered, the belief is the prior."

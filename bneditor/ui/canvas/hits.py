@@ -9,7 +9,11 @@ from bneditor.drawing.card_shapes import Detail
 from bneditor.drawing.cards import row_at
 from bneditor.drawing.marks import describe_card
 from bneditor.drawing.plan import Arc
+from bneditor.drawing.readings import Reading
+from bneditor.drawing.time_arcs import time_arc_state
 from bneditor.model.node import Point
+from bneditor.model.numbers import percent_texts, utility_texts
+from bneditor.model.variable import Kind
 from bneditor.ui.canvas.adornments import HANDLE_DISTANCE, HANDLE_RADIUS, grips, handles
 from bneditor.ui.canvas.model import CanvasModel
 from bneditor.ui.canvas.view import CanvasView
@@ -46,11 +50,12 @@ def hit_at(view: CanvasView, point: Point) -> Hit:
     if (node := plan.node_at(point, 0 if detail is not None else reach / 3)) is not None:
         x, y, _, _ = plan.board.boxes[node]
         row = row_at(model.node(node), (point[0] - x, point[1] - y))
-        return Hit(node, row if detail is Detail.FULL else None, node if detail else None)
+        near = _with_handles(model, node if detail else None)
+        return Hit(node, row if detail is Detail.FULL else None, near)
     near = (
         plan.node_at(point, (HANDLE_DISTANCE + 2 * HANDLE_RADIUS) / view.zoom) if detail else None
     )
-    if near is not None:
+    if (near := _with_handles(model, near)) is not None:
         handle = _within(handles(plan.board.boxes[near], view.zoom), point, 1.4 * reach)
         if handle is not None:
             return Hit(near=near, handle=handle)
@@ -66,9 +71,15 @@ def hit_at(view: CanvasView, point: Point) -> Hit:
 def tooltip_for(view: CanvasView, hit: Hit) -> str:
     model, network = view.model, view.model.plan.network
     if hit.handle is not None:
-        return "Drag to another node for an arc, or to a free place for a new child."
+        return "Drag to another node for an arc, or to a free place for a new child.\n" + (
+            "With Shift, or back onto this node, the arc comes from the step before."
+        )
     if hit.arc is not None:
-        parent, child = map(model.node, hit.arc)
+        parent, child = map(model.node, hit.arc[:2])
+        for lag in hit.arc[2:]:
+            look = time_arc_state(network, parent.name, child, lag)
+            earlier = f"{lag} steps earlier" if lag > 1 else "a step earlier"
+            return f"{parent.label}, {earlier} → {child.label}\n{look.value}".strip()
         look = arc_state(network, parent.name, child)
         return f"{parent.label} → {child.label}\n{look.value}".strip()
     if hit.annotation is not None:
@@ -82,6 +93,8 @@ def tooltip_for(view: CanvasView, hit: Hit) -> str:
     state, *others = reading.rows[hit.row]
     if others:
         return "Click to choose among all the states."
+    if node.kind is Kind.DECISION:
+        return _about_option(reading, state, model.session.live.stale)
     belief = ""
     if reading.probabilities is not None and not model.session.live.stale:
         chance = reading.probabilities[state]
@@ -92,6 +105,22 @@ def tooltip_for(view: CanvasView, hit: Hit) -> str:
             belief = f": about {chance:.3g}, with a standard error of {reading.errors[state]:.2g}"
     advice = "Click to retract." if reading.fixed_state == state else "Click to set as a finding."
     return f"{node.states[state]}{belief}\n{advice} Shift+click rules it out."
+
+
+def _with_handles(model: CanvasModel, node: int | None) -> int | None:
+    """No arc can leave a utility."""
+    return None if node is None or model.node(node).kind is Kind.UTILITY else node
+
+
+def _about_option(reading: Reading, option: int, stale: bool) -> str:
+    lines, is_fixed = [reading.variable.states[option]], reading.fixed_state == option
+    if reading.worth is not None and not stale:
+        lines.append(f"Expected utility if always taken: {utility_texts(reading.worth)[option]}")
+    if reading.probabilities is not None and reading.fixed_state is None and not stale:
+        share = percent_texts(reading.probabilities)[option]
+        lines.append(f"The best policy takes it in {share} of cases.")
+    advice = "Click to leave it open." if is_fixed else "Click to fix the decision."
+    return "\n".join([*lines, f"{advice} Shift+click rules it out."])
 
 
 def _within(places: list[Point], point: Point, reach: float) -> int | None:

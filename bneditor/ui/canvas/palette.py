@@ -5,7 +5,7 @@ from PySide6.QtGui import QDrag, QMouseEvent
 from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QToolButton, QWidget
 
 from bneditor.model.annotations import AnnotationKind
-from bneditor.model.presets import PRESETS, Preset
+from bneditor.model.presets import DECISION, PRESETS, UTILITY, Preset
 from bneditor.ui.canvas.tools import Piece, Tools, dragged, piece_number
 from bneditor.ui.icons import icon
 from bneditor.ui.plain_text import plain_tooltip
@@ -18,9 +18,16 @@ _TILES: tuple[tuple[str, str, Piece], ...] = (
     ("3 levels", "ph.chart-bar", _PRESETS["Low / Medium / High"]),
     ("5 levels", "ph.chart-bar-horizontal", _PRESETS["Five levels"]),
     ("Numeric", "ph.ruler", _PRESETS["Numeric"]),
+    ("Decision", "ph.square", DECISION),
+    ("Utility", "ph.hexagon", UTILITY),
     ("Note", "ph.note", AnnotationKind.NOTE),
     ("Frame", "ph.frame-corners", AnnotationKind.FRAME),
 )
+_COLUMNS = 4
+_MEANINGS: dict[Piece, str] = {
+    DECISION: "decision: options to choose from",
+    UTILITY: "utility: a cost or a benefit",
+}
 
 
 class NodePalette(QWidget):
@@ -32,24 +39,31 @@ class NodePalette(QWidget):
         self.arc = self._tool(
             "Arc", "ph.arrow-up-right", "Drag from parent to child (A)", arcs=True
         )
+        tip = "Drag an arc from an earlier step: to another node, or out and back (Shift+A)"
+        self.time = self._tool("Time", "ph.clock-clockwise", tip, arcs=True, back=True)
         self.tiles = {
             title: _Tile(title, name, piece, self._tools) for title, name, piece in _TILES
         }
         grid = QGridLayout(self)
-        grid.setContentsMargins(6, 2, 6, 4)
-        grid.setSpacing(2)
-        grid.addWidget(self.select, 0, 0, 1, 3)
-        grid.addWidget(self.arc, 0, 3, 1, 3)
+        grid.setContentsMargins(2, 2, 2, 4)
+        grid.setSpacing(0)
+        grid.addWidget(self.select, 0, 0, 1, 2)
+        grid.addWidget(self.arc, 0, 2, 1, 2)
+        grid.addWidget(self.time, 0, 4, 1, 2)
         for place, tile in enumerate(self.tiles.values()):
-            grid.addWidget(tile, 1 + place // 3, place % 3 * 2, 1, 2)
+            grid.addWidget(tile, 1 + place // _COLUMNS, place % _COLUMNS)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._tools.changed.connect(self._follow_tool)
         self._follow_tool()
 
-    def _tool(self, title: str, icon_name: str, tip: str, arcs: bool) -> QToolButton:
-        button = icon_button(icon_name, tip, lambda: self._tools.draw_arcs(arcs))
+    def _tool(
+        self, title: str, icon_name: str, tip: str, arcs: bool, back: bool = False
+    ) -> QToolButton:
+        button = icon_button(icon_name, tip, lambda: self._tools.draw_arcs(arcs, back))
         button.setText(title)
         button.setCheckable(True)
+        button.setIconSize(QSize(14, 14))
+        button.setStyleSheet("QToolButton { font-size: 11px; padding: 4px 0 4px 2px; }")
         button.setAccessibleName(f"{title} tool")
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -58,7 +72,8 @@ class NodePalette(QWidget):
     @Slot()
     def _follow_tool(self) -> None:
         self.select.setChecked(not self._tools.drawing_arcs)
-        self.arc.setChecked(self._tools.drawing_arcs)
+        self.arc.setChecked(self._tools.drawing_arcs and not self._tools.reaching_back)
+        self.time.setChecked(self._tools.reaching_back)
 
 
 class _Tile(QToolButton):
@@ -70,11 +85,12 @@ class _Tile(QToolButton):
         self._piece = piece
         self._pressed_at = QPoint()
         what = f"node: {', '.join(piece.states)}" if isinstance(piece, Preset) else piece
+        what = _MEANINGS.get(piece, what)
         self.setAccessibleName(f"Add a {what}")
         self.setToolTip(plain_tooltip(f"A {what}.\nDrag it onto the canvas, or click."))
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setMinimumWidth(56)
+        self.setMinimumWidth(44)
         self.setStyleSheet("QToolButton { font-size: 11px; padding: 3px 0; }")
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.clicked.connect(lambda: tools.piece_wanted.emit(piece_number(piece)))

@@ -14,6 +14,7 @@ from bneditor.ui.canvas.actions.exporting import Exporting
 from bneditor.ui.canvas.actions.observing import Observing
 from bneditor.ui.canvas.actions.restructuring import Restructuring
 from bneditor.ui.canvas.actions.styling import Styling
+from bneditor.ui.canvas.actions.timing import Timing
 from bneditor.ui.canvas.chrome import ZOOM_STEP, Chrome
 from bneditor.ui.canvas.dropping import Dropping
 from bneditor.ui.canvas.gestures.choosing import Chooser
@@ -29,6 +30,7 @@ from bneditor.ui.canvas.view import CanvasView
 from bneditor.ui.commands import Command
 from bneditor.ui.session import Session
 from bneditor.ui.theme import theme
+from bneditor.ui.time.step_bar import StepBar, step_by
 
 _ARROWS = {Qt.Key[f"Key_{name}"].value: direction for name, direction in DIRECTIONS.items()}
 _GROUPS_FOR_THINGS = ("link", "look", "structure", "align", "clipboard", "delete")
@@ -47,6 +49,8 @@ class CanvasPart(QWidget):
         grid.setSpacing(0)
         grid.addWidget(view, 0, 0)
         grid.addWidget(self.lenses, 0, 1)
+        self.step_bar = StepBar(session)
+        grid.addWidget(self.step_bar, 1, 0, 1, 2)
         self.chrome = Chrome(view, self, grid)
         self.exporting = Exporting(view, prompt)
         self._building, self._observing = Building(view, prompt), Observing(view, prompt)
@@ -80,6 +84,7 @@ class CanvasPart(QWidget):
         restructuring = Restructuring(self.view, self.prompt)
         return [
             *self._building.commands(),
+            *Timing(self.view, self.prompt).commands(),
             *self._observing.commands(),
             *Styling(self.view, self.prompt).commands(),
             *Clipboard(self.view, self.prompt).commands(restructuring.delete),
@@ -93,9 +98,14 @@ class CanvasPart(QWidget):
         view, tools, minimap = self.view, self._tools, self.chrome.minimap
         command, key = self._arranging.command, QKeySequence.StandardKey
         zoom, tool = partial(command, "View:zoom"), partial(command, "Edit:tools")
+        session = self.model.session
+        step = partial(command, "Inference:time", when=lambda: session.network.is_dynamic)
         return [
             tool("Select tool", partial(tools.draw_arcs, False), "V", icon="cursor"),
             tool("Arc tool", partial(tools.draw_arcs, True), "A", icon="arrow-up-right"),
+            tool("Time tool", partial(tools.draw_arcs, True, True), "Shift+A", icon="clock"),
+            step("Show the next step", partial(step_by, session, 1), "."),
+            step("Show the previous step", partial(step_by, session, -1), ","),
             zoom("Zoom in", partial(view.zoom_by, ZOOM_STEP), key.ZoomIn, "Ctrl+=", icon="plus"),
             zoom("Zoom out", partial(view.zoom_by, 1 / ZOOM_STEP), key.ZoomOut, icon="minus"),
             zoom("Zoom to fit", view.fit, "Ctrl+0", icon="corners-out"),

@@ -18,6 +18,7 @@ from bneditor.drawing.card_shapes import Detail, card_shapes
 from bneditor.drawing.overlaying import marked_arc_shapes, ring, shapes_round_card
 from bneditor.drawing.plan import Arc
 from bneditor.drawing.shapes import Box, Shape
+from bneditor.drawing.time_arcs import bowed_route, time_arc_shapes, time_arc_state
 from bneditor.model.annotations import AnnotationKind
 from bneditor.model.node import Point
 from bneditor.ui.canvas.adornments import grip_shapes
@@ -184,6 +185,9 @@ class CanvasScene(QGraphicsScene):
         figure.root.setOpacity(_FADED if tone is None and not selected else 1)
 
     def _show_arc(self, arc: Arc, figure: Figure) -> None:
+        if len(arc) > 2:
+            self._show_time_arc(arc, figure)
+            return
         model, colours, (tail, head) = self.model, theme().colours, arc
         child, emphasis = model.node(head), model.emphasis
         state = arc_state(model.plan.network, model.node(tail).name, child)
@@ -209,6 +213,19 @@ class CanvasScene(QGraphicsScene):
             figure.show([replace(line, stroke_width=_HAIRLINE) if thin else line, *arrow])
             figure.root.setZValue(_LIT_ARCS if tone or mark.tone else _ARCS)
             figure.root.setOpacity(_FADED if faded else 1)
+
+    def _show_time_arc(self, arc: Arc, figure: Figure) -> None:
+        model, colours, (tail, head, lag) = self.model, theme().colours, arc
+        state = time_arc_state(model.plan.network, model.node(tail).name, model.node(head), lag)
+        route, chosen = model.plan.route(arc), arc == model.arc
+        if self._is_dragged(arc):
+            route = bowed_route(self._box(tail), self._box(head), model.plan.rank(arc))
+        weight = _WEIGHTS[self.detail] * (1.8 if chosen else 1)
+        if (subject := (route, state, chosen, weight, colours.dark)) != figure.subject:
+            figure.subject, colour = subject, colours.accent if chosen else ""
+            figure.show(time_arc_shapes(route, lag, state, colours, colour, weight))
+            figure.root.setZValue(_LIT_ARCS)
+        figure.root.setOpacity(_FADED if model.emphasis else 1)
 
     def _route(self, arc: Arc, stretched: bool) -> Route:
         plan = self.model.plan

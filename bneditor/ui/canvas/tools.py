@@ -3,12 +3,12 @@
 from PySide6.QtCore import QMimeData, QObject, Signal
 
 from bneditor.model.annotations import AnnotationKind
-from bneditor.model.presets import PRESETS, Preset
+from bneditor.model.presets import DECISION, PRESETS, UTILITY, Preset
 from bneditor.ui.session import Session
 
 Piece = Preset | AnnotationKind
 
-_PIECES: tuple[Piece, ...] = (*PRESETS, *AnnotationKind)
+_PIECES: tuple[Piece, ...] = (*PRESETS, DECISION, UTILITY, *AnnotationKind)
 _MIME_TYPE = "application/x-bneditor-piece"
 
 
@@ -19,13 +19,15 @@ class Tools(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.drawing_arcs = False
+        self.reaching_back = False
+        """The arcs that are drawn come from an earlier step."""
 
     @staticmethod
     def of(session: Session) -> "Tools":
         return session.findChild(Tools) or Tools(session)
 
-    def draw_arcs(self, drawing_arcs: bool) -> None:
-        self.drawing_arcs = drawing_arcs
+    def draw_arcs(self, drawing_arcs: bool, reaching_back: bool = False) -> None:
+        self.drawing_arcs, self.reaching_back = drawing_arcs, reaching_back
         self.changed.emit()
 
 

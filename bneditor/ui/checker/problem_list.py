@@ -71,8 +71,8 @@ class ProblemList(QWidget):
         # The list may be an edit or two behind.
         checked = self._check.network[problem.node]
         if node := self._session.network.by_id.get(checked.id):
-            same_shape = node.definition.shape == checked.definition.shape
-            self._session.reveal(node.name, problem.cell if same_shape else None)
+            now, then = ([each.shape for each in n.definitions] for n in (node, checked))
+            self._session.reveal(node.name, problem.cell if now == then else None)
 
     def _repair(self, repair: Repair) -> None:
         if self._session.edit(repair.label, repair.apply):

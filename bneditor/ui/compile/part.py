@@ -20,9 +20,13 @@ from bneditor.ui.compile.scrubber import StageBar
 from bneditor.ui.compile.steering import Steering
 from bneditor.ui.compile.tables_view import TablesView
 from bneditor.ui.session import Session
-from bneditor.ui.widgets import button, column, icon_button, row
+from bneditor.ui.widgets import button, column, icon_button, paragraph, row
 
 ZOOM_STEP = 1.25
+_OF_SLICE = (
+    "One slice is compiled, and its tree serves step after step. The nodes marked t-1 and so on "
+    "bring in the belief from the step before, which is taken as even here."
+)
 
 
 class CompilePart(QWidget):
@@ -46,7 +50,9 @@ class CompilePart(QWidget):
         for each in fit, self.exercise, self.export:
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._body = row(self.graph, self.tables, spacing=0)
-        head = column(self.stages, self.narration, margin=8, spacing=2)
+        self._of_slice = paragraph(_OF_SLICE, "muted")
+        self._of_slice.hide()
+        head = column(self.stages, self.narration, self._of_slice, margin=8, spacing=2)
         foot = row(self.options, fit, self.exercise, self.export, margin=6)
         foot.setStretch(0, 1)
         layout = column(head, self._body, foot, spacing=0)
@@ -131,6 +137,7 @@ class CompilePart(QWidget):
         self.graph.dim(player.stale)
         if frame is not self._shown:
             self._shown = frame
+            self._of_slice.setVisible(frame is not None and frame.request.network.is_dynamic)
             share = table_share(frame.step) if frame else 0
             self.tables.setVisible(share > 0)
             self._body.setStretch(0, round(100 * (1 - share)))

@@ -12,6 +12,7 @@ from bneditor.drawing.stages.sheets import Sheets
 from bneditor.drawing.stages.thumbnails import thumbnails
 from bneditor.errors import Error
 from bneditor.job import Job
+from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.teaching.lesson import Lesson
 from bneditor.teaching.steps import Stage
@@ -33,6 +34,7 @@ class StageThumbnails(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._drawn_from = session.network
         self._sheets: Sheets | None = None
         self._nodes: tuple[Node, ...] | None = None
         self._colours: Colours | None = None
@@ -60,7 +62,7 @@ class StageThumbnails(QWidget):
     def _follow(self) -> None:
         """They are greyed from an edit until they have caught up with it."""
         network = self._session.network
-        self.setEnabled(self._sheets is not None and self._sheets.network.has_tables_of(network))
+        self.setEnabled(self._sheets is not None and self._drawn_from.has_tables_of(network))
         if self.isVisible():
             self._soon.request()
 
@@ -76,14 +78,15 @@ class StageThumbnails(QWidget):
             if self._nodes is network.nodes and self._colours is colours:
                 return
             self._nodes, self._colours = network.nodes, colours
-            lesson = partial(Lesson, network, answer.compilation)
+            lesson = partial(Lesson, answer.compiled or network, answer.compilation)
             work = partial(_drawn, lesson, self._sheets, colours, self.devicePixelRatioF())
-            session.background.submit(self, work, self._show, self._forget)
+            session.background.submit(self, work, partial(self._show, network), self._forget)
 
-    def _show(self, drawn: Drawn) -> None:
+    def _show(self, network: Network, drawn: Drawn) -> None:
+        self._drawn_from = network
         self._sheets, images = drawn
         self._show_images(images)
-        self.setEnabled(self._sheets.network.has_tables_of(self._session.network))
+        self.setEnabled(self._drawn_from.has_tables_of(self._session.network))
 
     def _forget(self, _: Error) -> None:
         """After Cancel, the next change of any kind draws them again."""

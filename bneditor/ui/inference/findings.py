@@ -18,6 +18,8 @@ from bneditor.ui.session import Session
 from bneditor.ui.widgets import STRETCH, Choice, button, column, label, paragraph, row
 
 ROWS_IN_VIEW, ROWS_WHEN_SHORT = 5, 3
+_NONE_YET = "None yet. Click a state on a card to enter one."
+_ELSEWHERE = "None. The Time tab has those at other steps."
 
 
 def describe_entered(network: Network, name: str) -> str:
@@ -40,10 +42,11 @@ class Findings(QWidget):
         self._listed: dict[str, str] | None = None
         self.entries = EntryList("Findings")
         self.retract_all = button("Retract all", retract_all, "link")
-        self._hint = paragraph("None yet. Click a state on a card to enter one.", "muted")
+        self._hint = paragraph(look="muted")
         self.evidence = paragraph()
         self.evidence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        heading = row(label("Findings", "heading"), STRETCH, self.retract_all)
+        self._title = label("Findings", "heading")
+        heading = row(self._title, STRETCH, self.retract_all)
         self.setLayout(column(heading, self._hint, self.entries, self.evidence, spacing=3))
         self.setContentsMargins(0, 0, 0, 8)
         session.changed.connect(self._list)
@@ -57,6 +60,11 @@ class Findings(QWidget):
     @Slot()
     def _list(self) -> None:
         network = self._session.network
+        step = f" at step {network.series.shown:,}" if network.is_dynamic else ""
+        self._title.setText(f"Findings{step}")
+        self.evidence.setVisible(bool(network.findings or network.series.tracks))
+        self.retract_all.setEnabled(not network.entered.is_empty)
+        self._hint.setText(_ELSEWHERE if network.series.tracks else _NONE_YET)
         names = [*network.findings, *network.interventions]
         listed = {name: describe_entered(network, name) for name in names}
         if listed == self._listed:
@@ -65,8 +73,6 @@ class Findings(QWidget):
         self.entries.fill([self._entry(name, text) for name, text in listed.items()])
         self.entries.fit_rows(min(len(listed), self._most_rows))
         self.entries.setVisible(bool(listed))
-        self.evidence.setVisible(bool(network.findings))
-        self.retract_all.setEnabled(bool(listed))
         self._hint.setVisible(not listed)
 
     def _entry(self, name: str, text: str) -> Entry:

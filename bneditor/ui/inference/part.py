@@ -68,7 +68,7 @@ class InferencePart(QScrollArea):
                 ("Ctrl+Shift+R",),
                 "ph.eraser",
                 "findings",
-                lambda: bool(session.network.findings or session.network.interventions),
+                lambda: not session.network.entered.is_empty,
                 on_toolbar=True,
             ),
             *self.scenarios.commands(),

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from bneditor.errors import Cancelled, ImpossibleEvidence, TooLarge
 from bneditor.inference.beliefs import Beliefs, Estimate
+from bneditor.inference.decisions.solution import DiagramBeliefs
 from bneditor.ui.inference.findings import describe_entered, retract_one
 from bneditor.ui.plain_text import plain_tooltip
 from bneditor.ui.session import Session
@@ -51,13 +52,21 @@ class Trouble(QFrame):
             self._show("alert", "No beliefs", str(failure), [])
         elif isinstance(beliefs, Estimate):
             self._show_estimate(beliefs)
+        elif isinstance(beliefs, DiagramBeliefs) and beliefs.unsolved:
+            causes = list(dict.fromkeys(beliefs.withheld.values()))
+            self._show("alert", "No best policy", beliefs.unsolved, self._ways_to(causes[:2]))
         elif beliefs is not None and beliefs.withheld:
             self._show_withheld(beliefs)
+        elif isinstance(beliefs, DiagramBeliefs) and beliefs.solution and beliefs.solution.made:
+            self._show("hint", "Taken as made", beliefs.solution.made_text, [])
         else:
             self.hide()
 
     def _show_clash(self, failure: ImpossibleEvidence) -> None:
         session = self._session
+        if session.live.answer.network.is_dynamic:
+            self._show("alert", "Impossible findings", str(failure), [])
+            return
         choices = [
             Choice(
                 f"Retract {describe_entered(session.live.answer.network, name)}",
@@ -71,7 +80,8 @@ class Trouble(QFrame):
 
     def _show_too_large(self, failure: TooLarge) -> None:
         sample = Choice("Estimate by sampling", self._session.live.allow_sampling)
-        choices = [sample, self._adjust_memory, *self._ways_to(failure.nodes[:2])]
+        choices = [] if self._session.network.is_dynamic else [sample]
+        choices += [self._adjust_memory, *self._ways_to(failure.nodes[:2])]
         self._show("alert", "Too large to be exact", str(failure), choices)
 
     def _show_estimate(self, estimate: Estimate) -> None:

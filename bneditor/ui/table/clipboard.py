@@ -40,7 +40,7 @@ class Clipboard:
     def paste(self, *, preview: bool = False) -> None:
         sheet, network, text = (
             self._sheet,
-            self._session.network,
+            self._session.network.replacing([self._sheet.node]),
             QGuiApplication.clipboard().text(),
         )
         read = partial(readings, network, sheet, text, self._view.blocks[-1])
@@ -77,11 +77,11 @@ class Clipboard:
             self._apply(sheet, found[0])
 
     def _apply(self, sheet: Sheet, reading: Reading) -> None:
-        def pasted(network: Network) -> Network:
-            node = network.by_id.get(sheet.node.id)
+        def pasted(_: Network) -> Network:
+            node = self._table.latest(sheet.node)
             if node is None or node.definition.family != sheet.node.definition.family:
                 raise ModelError("The table has changed, so nothing was pasted. Paste it again.")
-            return reading.apply(network, node.name)
+            return self._table.edited(node, reading.apply)
 
         if self._session.edit("Paste into table", pasted) and len(reading.texts) > 1:
             self._session.noticed.emit(f"Pasted {reading.summary}.")

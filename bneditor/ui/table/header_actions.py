@@ -12,7 +12,7 @@ from bneditor.model.edits import reorder_parents
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.state_edits import add_state, remove_state, rename_state, reorder_states
-from bneditor.model.variable import unused_name
+from bneditor.model.variable import Kind, unused_name
 from bneditor.ui.plain_text import plain_menu_text
 from bneditor.ui.table.grid.widget import TableGrid
 from bneditor.ui.table.inline_editor import InlineEditor
@@ -46,10 +46,12 @@ class HeaderActions(QObject):
             return
         place = len(node.states) if place is None else place
         state = unused_name(f"state {len(node.states) + 1}", node.states)
-        if self._table.edit("Add state", partial(add_state, state=state, place=place)):
+        if self._table.edit_states("Add state", partial(add_state, state=state, place=place)):
             self.rename_state(place)
 
     def rename_state(self, place: int | None = None) -> None:
+        if self._node.kind is Kind.UTILITY:
+            return
         line, current = self._grid.view.current
         place = current if place is None else place
         self._grid.view.go_to(line, place)
@@ -67,7 +69,7 @@ class HeaderActions(QObject):
                 network = remove_state(network, name, state)
             return network
 
-        self._table.edit("Remove state", without)
+        self._table.edit_states("Remove state", without)
 
     def merge_states(self) -> None:
         session, name, states = self._table.session, self._node.name, self.selected_states
@@ -84,7 +86,7 @@ class HeaderActions(QObject):
             self._move_state(place, place + step)
 
     def fill_parent_menu(self, menu: QMenu, axis: int) -> None:
-        parent, only = self._node.definition.family[axis], dict(self._table.only)
+        parent, only = self._shown.definition.family[axis], dict(self._table.only)
         chosen = only.pop(parent.name, None)
         for state in (None, *parent.states):
             action = menu.addAction(
@@ -97,12 +99,12 @@ class HeaderActions(QObject):
         menu.addSeparator()
         for title, place in (("Move earlier", axis - 1), ("Move later", axis + 1)):
             action = menu.addAction(title, partial(self._move_parent, axis, place))
-            action.setEnabled(0 <= place < len(self._node.parents))
+            action.setEnabled(self._shown is self._node and 0 <= place < len(self._node.parents))
 
     def show_filter_menu(self) -> None:
         """The parents' menus in one, for the keyboard."""
         menu = passing_menu(self._grid)
-        for axis, parent in enumerate(self._node.parents):
+        for axis, parent in enumerate(self._shown.parents):
             self.fill_parent_menu(menu.addMenu(plain_menu_text(parent)), axis)
         menu.popup(self._grid.mapToGlobal(self._grid.view.pos()))
 
@@ -110,6 +112,11 @@ class HeaderActions(QObject):
     def _node(self) -> Node:
         assert self._table.node is not None
         return self._table.node
+
+    @property
+    def _shown(self) -> Node:
+        """A decision is shown with the parents of its policy, whose order is not the user's."""
+        return self._node if self._table.sheet is None else self._table.sheet.node
 
     def _filter(self, only: dict[str, str], _checked: bool = False) -> None:
         self._table.filter(only)
@@ -134,12 +141,13 @@ class HeaderActions(QObject):
             )
             return
         states = _moved(self._node.states, source, target)
-        if self._table.edit("Reorder states", partial(reorder_states, states=states)):
+        if self._table.edit_states("Reorder states", partial(reorder_states, states=states)):
             self._grid.view.go_to(self._grid.view.current[0], target)
 
     def _move_parent(self, source: int, target: int) -> None:
-        parents = _moved(self._node.parents, source, target)
-        self._table.edit("Reorder parents", partial(reorder_parents, parents=parents))
+        if self._shown is self._node:
+            parents = _moved(self._node.parents, source, target)
+            self._table.edit("Reorder parents", partial(reorder_parents, parents=parents))
 
 
 def _moved(names: Sequence[str], source: int, target: int) -> list[str]:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
 from bneditor.editing.tables import cells as cell_edits
+from bneditor.editing.tables.amounts import read_utility
 from bneditor.editing.tables.cells import Cells
 from bneditor.editing.tables.numbers import read_probability
 from bneditor.editing.tables.sheet import Sheet
@@ -32,7 +33,6 @@ class Typing(QObject):
         self._tabbed: tuple[int, tuple[int, int]] | None = None
         """The column in which a run of tabs began, and the cell that it has reached."""
         self.editor = InlineEditor(grid, grid.view)
-        self.editor.setAccessibleName("Probability")
         self.editor.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.editor.left.connect(self._move_on)
         self.editor.refused.connect(table.session.noticed)
@@ -58,6 +58,12 @@ class Typing(QObject):
         sheet, index = self._grid.sheet, self._view.currentIndex()
         if sheet is None or not index.isValid():
             return
+        if sheet.policy is not None:
+            self._table.session.noticed.emit(
+                "The policy is worked out, not typed. To fix the decision, click an option on its card."
+            )
+            return
+        self.editor.setAccessibleName("Probability" if sheet.has_probabilities else "Utility")
         self._view.scrollTo(index)
         rect = self._view.visualRect(index).translated(self._view.pos())
         line, state = self._view.current
@@ -108,12 +114,15 @@ class Typing(QObject):
             raise ModelError(f"The table changed while “{text}” was being typed.")
         cells = selected() if self.editor.modifiers & Modifier.ControlModifier else here
         if not text:
-            edited = cell_edits.clear_cells(session.network, node.name, cells)
+            change = partial(cell_edits.clear_cells, cells=cells)
+        elif not sheet.has_probabilities:
+            edited = cell_edits.set_cells(session.network, node.name, cells, read_utility(text))
         elif text in _THE_REST:
-            edited = cell_edits.complement(session.network, node.name, cells)
+            change = partial(cell_edits.complement, cells=cells)
         else:
             value = read_probability(text, percent=sheet.percent)
-            edited = cell_edits.set_cells(session.network, node.name, cells, value)
+            change = partial(cell_edits.set_cells, cells=cells, values=value)
+        edited = self._table.edited(node, change)
         session.edit("Type in table", lambda _: edited)
 
     def _move_on(self, event: QKeyEvent) -> None:

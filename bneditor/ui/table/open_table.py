@@ -1,13 +1,17 @@
 """Which node's table is open and how it is shown. The pieces of the table's part share this."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
 from bneditor.editing.tables.sheet import Sheet
+from bneditor.inference.decisions.solution import DiagramBeliefs
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.time_edits import as_at_step, edit_at_step
+from bneditor.model.variable import Kind
 from bneditor.ui.session import Session
 from bneditor.ui.settings import settings
 
@@ -27,7 +31,11 @@ class OpenTable(QObject):
         super().__init__(parent)
         self.session = session
         self._document = session.document
+        self.whole: Node | None = None
+        self.step = 0
+        """Of a node with several tables, the one that holds at this step is open."""
         self.node: Node | None = None
+        """`whole` with just the table that is open."""
         self.sheet: Sheet | None = None
         """None if there is no node, or its table is too large or still being worked out."""
         stored = settings()
@@ -35,11 +43,12 @@ class OpenTable(QObject):
             option: bool(stored.value(f"table/{option}", default, bool))
             for option, default in _DEFAULTS.items()
         }
-        self.drafts: dict[int, str] = {}
-        """By node, the text of a formula that is not yet fit to enter."""
+        self.drafts: dict[tuple[int, int], str] = {}
+        """By node and step, the text of a formula that is not yet fit to enter."""
         self._filters: dict[int, Mapping[str, str]] = {}
         session.opened.connect(self._forget)
         session.changed.connect(self._follow_network)
+        session.live.changed.connect(self._follow_policy)
         session.selection_changed.connect(self._follow_selection)
         self._follow_selection()
 
@@ -49,29 +58,44 @@ class OpenTable(QObject):
 
     def latest(self, node: Node) -> Node | None:
         """The node as it is now. The same id in another document is another node."""
-        same_document = self._document is self.session.document
-        return self.session.network.by_id.get(node.id) if same_document else None
+        whole = self._latest_whole(node)
+        return whole and as_at_step(whole, node.definition.lag)
+
+    def edited(self, node: Node, change: Callable[[Network, str], Network]) -> Network:
+        """The network with `change` made to the table that `node`, which is the latest, has."""
+        step, name = node.definition.lag, node.name
+        return edit_at_step(self.session.network, name, step, lambda view: change(view, name))
 
     def edit(
         self, label: str, change: Callable[[Network, str], Network], group: object = None
     ) -> bool:
         """Apply `change`, which is given the network and the node's name."""
-        if self.node is None or self.latest(self.node) is None:
+        if (node := self.node) is None or self.latest(node) is None:
             return False
-        name = self.node.name
-        return self.session.edit(label, lambda network: change(network, name), group)
+        return self.session.edit(label, lambda _: self.edited(node, change), group)
+
+    def edit_states(self, label: str, change: Callable[[Network, str], Network]) -> bool:
+        """As `edit`, for a change that all the node's tables follow."""
+        if (node := self.node) is None or self.latest(node) is None:
+            return False
+        return self.session.edit(label, lambda network: change(network, node.name))
+
+    def go_to_step(self, step: int) -> None:
+        self.leaving.emit()
+        self.step = step
+        self._open(self.whole)
 
     def toggle(self, option: str) -> None:
         self.leaving.emit()
         self.options[option] = not self.options[option]
         settings().setValue(f"table/{option}", self.options[option])
-        self._open(self.node)
+        self._open(self.whole)
 
     def filter(self, only: Mapping[str, str]) -> None:
         if self.node is not None:
             self.leaving.emit()
             self._filters[self.node.id] = only
-            self._open(self.node)
+            self._open(self.whole)
 
     def _forget(self) -> None:
         self.abandoned.emit()
@@ -81,9 +105,24 @@ class OpenTable(QObject):
         self._document = self.session.document
 
     def _follow_network(self) -> None:
-        node = self.latest(self.node) if self.node else None
-        if node is not self.node:
-            self._open(node)
+        whole = self.whole and self._latest_whole(self.whole)
+        if whole is not self.whole:
+            self._open(whole)
+
+    def _latest_whole(self, node: Node) -> Node | None:
+        same_document = self._document is self.session.document
+        return self.session.network.by_id.get(node.id) if same_document else None
+
+    def _follow_policy(self) -> None:
+        if self.node is not None and self.node.kind is Kind.DECISION:
+            self._open(self.latest(self.node))
+
+    def _policy_sheet(self, node: Node) -> Sheet:
+        live, policy = self.session.live, None
+        if isinstance(beliefs := live.answer.beliefs, DiagramBeliefs) and beliefs.solution:
+            policy = beliefs.solution.policies.get(node.name)
+        fits = policy is not None and policy.family[-1] == node.variable
+        return replace(Sheet.of_decision(node, policy if fits else None), stale=live.stale)
 
     def _follow_selection(self) -> None:
         wanted = self.session.selection[-1] if self.session.selection else None
@@ -91,16 +130,23 @@ class OpenTable(QObject):
             self.leaving.emit()
             self._open(None if wanted is None else self.session.network.by_id.get(wanted))
 
-    def _open(self, node: Node | None) -> None:
-        self.node, self.sheet = node, None
+    def _open(self, whole: Node | None) -> None:
+        before = self.whole and (self.whole.id, self.whole.earlier_parents)
+        if whole is not None and before != (whole.id, whole.earlier_parents):
+            self.step = whole.definitions[-1].lag
+        node = whole and as_at_step(whole, self.step)
+        self.whole, self.node, self.sheet = whole, node, None
         self.session.background.drop(self)
-        if node is not None and table_fits(node.definition.shape):
-            sheet = Sheet(node, self.only, self.options["transposed"], self.options["percent"])
+        transposed, percent = self.options["transposed"], self.options["percent"]
+        if node is not None and node.kind is Kind.DECISION:
+            self.sheet = replace(self._policy_sheet(node), only=self.only, transposed=transposed)
+        elif node is not None and table_fits(node.definition.shape):
+            sheet = Sheet(node, self.only, transposed, percent and node.kind is Kind.CHANCE)
             if _is_at_hand(node):
                 self.sheet = sheet
             else:
                 self.session.background.submit(
-                    self, lambda _: node.definition.rows, lambda _: self._open(node)
+                    self, lambda _: node.definition.rows, lambda _: self._open(whole)
                 )
         self.changed.emit()
 

@@ -18,6 +18,7 @@ from bneditor.ui.table.menus import command_menu
 from bneditor.ui.table.open_table import OpenTable
 from bneditor.ui.table.rules.kinds import KindChooser
 from bneditor.ui.table.rules.panel import RulePanel
+from bneditor.ui.table.step_tabs import StepTabs
 from bneditor.ui.table.toolbar import Toolbar
 from bneditor.ui.theme import theme
 from bneditor.ui.widgets import column, label, paragraph
@@ -43,6 +44,7 @@ class TablePart(QWidget):
             *self._own_commands(),
         ]
         self.toolbar = Toolbar(self.table, self._chooser, self._commands)
+        self.steps = StepTabs(self.table)
         self.message = paragraph(look="muted")
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(8)
@@ -115,7 +117,7 @@ class TablePart(QWidget):
         splitter.setStretchFactor(0, 1)
         splitter.setStretchFactor(1, 4)
         content = QWidget()
-        layout = column(self.toolbar, spacing=0)
+        layout = column(self.toolbar, self.steps, spacing=0)
         layout.addWidget(splitter, 1)
         content.setLayout(layout)
         return content
@@ -154,6 +156,10 @@ class TablePart(QWidget):
             )
 
     def _reveal(self, node_id: int, cell: tuple[int, ...] | None) -> None:
+        # Each of a node's tables has more axes than the one before.
+        for each in self.table.whole.definitions if self.table.whole and cell else ():
+            if len(each.family) == len(cell or ()) and each.lag != self.table.step:
+                self.table.go_to_step(each.lag)
         sheet = self.table.sheet
         if cell is None or sheet is None or sheet.node.id != node_id:
             return

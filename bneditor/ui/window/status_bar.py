@@ -99,11 +99,11 @@ class StatusBar(QStatusBar):
 def _network_text(network: Network) -> str:
     if not network:
         return ""
-    shapes = [node.definition.shape for node in network.nodes]
-    arcs = sum(len(shape) - 1 for shape in shapes)
+    shapes = [each.shape for node in network.nodes for each in node.definitions]
+    arcs = sum(len(node.definitions[-1].family) - 1 for node in network.nodes)
     free = sum(math.prod(shape[:-1]) * (shape[-1] - 1) for shape in shapes)
+    sizes = f"{counted(len(network), 'node')}   ·   {counted(arcs, 'arc')}   ·   "
+    if network.is_dynamic:
+        return f"{sizes}{counted(free, 'free parameter')}   ·   one slice"
     joint = math.prod(states**count for states, count in Counter(s[-1] for s in shapes).items()) - 1
-    return (
-        f"{counted(len(network), 'node')}   ·   {counted(arcs, 'arc')}   ·   "
-        f"{counted(free, 'free parameter')}, against {figure(joint)} in the full joint"
-    )
+    return f"{sizes}{counted(free, 'free parameter')}, against {figure(joint)} in the full joint"

@@ -31,7 +31,7 @@ class Restructuring(Actions):
             self.command(
                 "Edit:select", "Select an arc…", self._ask_arc, "E", when=self.has_one_node
             ),
-            change("Reverse arc", self._reverse, "Shift+R", icon="swap", when=self._has_arc),
+            change("Reverse arc", self._reverse, "Shift+R", icon="swap", when=self._has_plain_arc),
             change("Remove arc, keeping one state's rows…", self._ask_kept, when=self._has_arc),
             change("Absorb", self._absorb, icon="arrows-in-simple", when=self.has_nodes),
             change("Merge nodes", self._merge, icon="git-merge", when=partial(self.has_nodes, 2)),
@@ -48,7 +48,9 @@ class Restructuring(Actions):
             left = remove_nodes(network, names, job=job, notify=self.noticed.emit)
             return without_annotations(left, annotations)
 
-        if {child for name in names for child in network.children[name]}.difference(names):
+        children = {child for name in names for child in network.children[name]}
+        children |= {child for parent, child, _ in network.temporal_arcs if parent in names}
+        if children.difference(names):
             self.session.edit_in_background(label, remove)
         else:
             self.session.edit(
@@ -58,10 +60,19 @@ class Restructuring(Actions):
     def _has_arc(self) -> bool:
         return self.model.arc is not None
 
+    def _has_plain_arc(self) -> bool:
+        return len(self.model.arc or ()) == 2
+
     def _ask_arc(self) -> None:
         network, node = self.session.network, self.node
-        arcs = {f"from {name}": (network[name].id, node.id) for name in node.parents}
+        arcs: dict[str, Arc] = {
+            f"from {name}": (network[name].id, node.id) for name in node.parents
+        }
         arcs |= {f"to {name}": (node.id, network[name].id) for name in network.children[node.name]}
+        for parent, child, lag in network.temporal_arcs:
+            if node.name in (parent, child):
+                words = f"from {network[parent].variable.lagged(lag).name} to {child}"
+                arcs[words] = network[parent].id, network[child].id, lag
 
         def accept(text: str) -> None:
             if text not in arcs:
@@ -82,11 +93,11 @@ class Restructuring(Actions):
         self.prompt.choice(self.header_of(parent), "Keep which rows?", parent.states, accept)
 
     def _remove_arc(self, arc: Arc, keep: str | None) -> None:
-        parent, child = self.model.names(arc)
+        (parent, child), lag = self.model.names(arc[:2]), sum(arc[2:])
         self.session.edit_in_background(
             "Remove arc",
             lambda net, job: remove_arc(
-                net, parent, child, keep, job=job, notify=self.noticed.emit
+                net, parent, child, keep, job=job, notify=self.noticed.emit, lag=lag
             ),
         )
 

@@ -1,5 +1,9 @@
-"""Pulling an arc out of a node: onto another, or onto the empty canvas for a new child."""
+"""Pulling an arc out of a node: onto another, or onto the empty canvas for a new child.
 
+With Shift or the time tool, or back onto the node itself, it comes from an earlier step.
+"""
+
+from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
@@ -8,14 +12,18 @@ from bneditor.drawing.arcs import ArcState, arc_shapes, straight_route
 from bneditor.drawing.cards import RADIUS, USUAL_SIZE, snapped
 from bneditor.drawing.overlaying import ring
 from bneditor.drawing.shapes import Box, Rectangle, Shape, Text
+from bneditor.drawing.time_arcs import bowed_route, rank_of, time_arc_shapes
 from bneditor.model.edits import add_arc
 from bneditor.model.graph import cycle_closed_by
+from bneditor.model.time_edits import add_temporal_arc, free_lag
 from bneditor.ui.canvas.actions.building import Building
 from bneditor.ui.canvas.adornments import caption
 from bneditor.ui.canvas.gestures.gesture import Gesture, Touch
+from bneditor.ui.canvas.tools import Tools
 from bneditor.ui.theme import theme
 
 _MAX_CYCLE_SHOWN = 60
+_LOOP_REACH = 28
 
 
 class Linking(Gesture):
@@ -28,6 +36,9 @@ class Linking(Gesture):
         self._refusal = ""
         self._cycle: list[int] = []
         self._child: Box | None = None
+        self._lag = 0
+        self._has_left = False
+        """Until the pointer has been well away from the node, coming back to it means nothing."""
 
     def click(self) -> None:
         self.model.select([self._source])
@@ -36,11 +47,17 @@ class Linking(Gesture):
         plan, colours = self.model.plan, theme().colours
         source, weight = plan.board.boxes[self._source], max(1 / self.view.zoom, 1)
         self._aim_at(plan.node_at(touch.point, 8 * weight))
+        self._has_left |= not source.grown(_LOOP_REACH * weight).holds(touch.point)
+        self._child, self._lag = None, 0
+        back = touch.shift or Tools.of(self.model.session).reaching_back
+        if self._target is not None and (self._has_left if self._target == self._source else back):
+            self._show_time_arc(self._target, weight)
+            return
         colour = colours.error if self._refusal else colours.accent
-        head, self._child = Box(*touch.point, 0, 0), None
+        head = Box(*touch.point, 0, 0)
         shapes: list[Shape] = []
         if self._target is None:
-            shapes += self._new_child(touch, source)
+            shapes += [] if back else self._new_child(touch, source)
             head = self._child or head
         elif self._target != self._source:
             head = plan.board.boxes[self._target]
@@ -58,10 +75,24 @@ class Linking(Gesture):
         parent = self.model.node(self._source).name
         if self._child is not None:
             self._building.add_node((self._child.x, self._child.y), parents=(parent,))
-        elif self._target is not None and self._target != self._source:
+        elif self._target is not None and (self._lag or self._target != self._source):
             child = self.model.node(self._target).name
-            if self.model.session.edit("Add arc", lambda net: add_arc(net, parent, child)):
+            add = partial(add_temporal_arc, lag=self._lag) if self._lag else add_arc
+            if self.model.session.edit("Add arc", lambda net: add(net, parent, child)):
                 self.model.select([self._target])
+
+    def _show_time_arc(self, target: int, weight: float) -> None:
+        boxes, colours = self.model.plan.board.boxes, theme().colours
+        parent, child = self.model.node(self._source), self.model.node(target)
+        self._lag = lag = free_lag(child, parent.name)
+        route = bowed_route(boxes[self._source], boxes[target], rank_of(parent.name, child, lag))
+        words = f"From {lag} steps earlier" if lag > 1 else "From the step before"
+        shapes = [
+            ring(boxes[target], colours.time, weight),
+            *time_arc_shapes(route, lag, ArcState.PLAIN, colours, weight=1.4 * weight),
+            *caption(words, boxes[target].centre, colours.time, weight),
+        ]
+        self.scene.overlay("gesture", shapes)
 
     def _aim_at(self, target: int | None) -> None:
         if target == self._target:

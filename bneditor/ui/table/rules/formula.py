@@ -65,20 +65,24 @@ class FormulaEditor(RuleEditor[Formula]):
         layout.addLayout(top, 1)
         layout.addWidget(self.message)
 
+    @property
+    def _draft_key(self) -> tuple[int, int]:
+        return self.node.id, self.node.definition.lag
+
     def refresh(self) -> None:
         if self.rule == self._shown:
             return
         if self._shown is not None and self.rule.text != self._shown.text:
-            self.table.drafts.pop(self.node.id, None)
+            self.table.drafts.pop(self._draft_key, None)
         self._shown = self.rule
-        text = self.table.drafts.get(self.node.id, self.rule.text)
+        text = self.table.drafts.get(self._draft_key, self.rule.text)
         if text != self.field.toPlainText():
             with QSignalBlocker(self.field):
                 self.field.setPlainText(text)
         self._preview()
 
     def finish(self) -> None:
-        if self.node.id not in self.table.drafts or not self.suits(self.table.node):
+        if self._draft_key not in self.table.drafts or not self.suits(self.table.node):
             return
         self._pause.stop()
         if (rule := self._typed_rule()) is not None:
@@ -100,7 +104,7 @@ class FormulaEditor(RuleEditor[Formula]):
         return entered
 
     def _keep_draft(self) -> None:
-        self.table.drafts[self.node.id] = self.field.toPlainText()
+        self.table.drafts[self._draft_key] = self.field.toPlainText()
         self._pause.start()
 
     def _typed_rule(self) -> Formula | None:
@@ -130,7 +134,7 @@ class FormulaEditor(RuleEditor[Formula]):
 
     def _take(self, rule: Formula) -> None:
         if self.apply("Change formula", rule, "formula"):
-            self.table.drafts.pop(self.node.id, None)
+            self.table.drafts.pop(self._draft_key, None)
 
     def _say(self, text: str, look: str) -> None:
         styled(self.message, look).setText(text)

@@ -1,0 +1,52 @@
+"""Answers about a dynamic network. Showing another step computes nothing anew."""
+
+from dataclasses import replace
+
+from bneditor.document.answers import Answer
+from bneditor.errors import Cancelled, Error
+from bneditor.inference.time.answers import Course
+from bneditor.inference.time.engine import TimeEngine
+from bneditor.job import Job
+from bneditor.model.network import Network
+from bneditor.model.scenarios import Scenario
+from bneditor.model.series_edits import findings_over_time
+
+
+class TimeAnswerer:
+    def __init__(self, network: Network) -> None:
+        self._engine = TimeEngine(network)
+        self._courses: dict[bool, tuple[Scenario, Course]] = {}
+        """The last one with something entered, and the last with nothing."""
+
+    def answer(self, network: Network, memory_limit: int | None, job: Job) -> Answer:
+        engine, series = self._engine, network.series
+        if not network.has_tables_of(engine.network):
+            self._courses.clear()
+        engine.update(network)
+        engine.memory_limit = memory_limit
+        answer = Answer(network, compilation=engine.compile(job), compiled=self._slice(network))
+        try:
+            prior = self._course(Scenario("", series=series.without(series.tracks)), job)
+            answer = replace(answer, prior=prior.at(series.shown))
+            course = self._course(network.entered, job)
+        except Cancelled:
+            raise
+        except Error as failure:
+            return replace(answer, failure=failure)
+        return replace(answer, beliefs=course.at(series.shown), course=course)
+
+    def _slice(self, network: Network) -> Network:
+        """With the findings on show, if its tables are those of that step."""
+        last = self._engine.slices[-1]
+        if network.series.shown < last.start:
+            return replace(last.network, interventions=network.interventions)
+        return replace(last.network, findings=network.findings, interventions=network.interventions)
+
+    def _course(self, entered: Scenario, job: Job) -> Course:
+        steps, key = entered.series.steps, not entered.is_empty
+        asked, course = self._courses.get(key, (entered, None))
+        if course is None or course.steps != steps or not asked.says_the_same_as(entered):
+            tracks = findings_over_time(entered)
+            course = self._engine.query(tracks, steps, entered.interventions, job)
+            self._courses[key] = entered, course
+        return course

@@ -1,0 +1,49 @@
+"""Chooses among the tables of a node that has arcs from earlier slices."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, Slot
+from PySide6.QtWidgets import QTabBar
+
+from bneditor.model.time_edits import steps_text
+from bneditor.ui.icons import icon
+from bneditor.ui.table.open_table import OpenTable
+
+
+class StepTabs(QTabBar):
+    def __init__(self, table: OpenTable) -> None:
+        super().__init__()
+        self._table = table
+        self.setAccessibleName("Steps that the table is for")
+        self.setExpanding(False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setStyleSheet("QTabBar::tab { padding: 2px 8px; }")
+        self.currentChanged.connect(self._choose)
+        table.changed.connect(self._refresh)
+        self._refresh()
+
+    @Slot()
+    def _refresh(self) -> None:
+        whole = self._table.whole
+        definitions = whole.definitions if whole is not None and whole.later else ()
+        self.setVisible(bool(definitions))
+        with QSignalBlocker(self):
+            while self.count() > len(definitions):
+                self.removeTab(0)
+            while self.count() < len(definitions):
+                self.addTab("")
+            for place, definition in enumerate(definitions):
+                assert whole is not None
+                self.setTabText(place, steps_text(whole, definition.lag).capitalize())
+                name, tone, tip = "ph.clock", "time", ""
+                if definition.has_errors:
+                    name, tone, tip = "ph.warning-octagon", "error", "This table has an error."
+                elif definition.has_untouched_rows:
+                    name, tone, tip = "ph.question", "warning", "Some rows are not yet filled in."
+                self.setTabIcon(place, icon(name, tone))
+                self.setTabToolTip(place, tip)
+                if definition is whole.definition_at(self._table.step):
+                    self.setCurrentIndex(place)
+
+    @Slot(int)
+    def _choose(self, place: int) -> None:
+        assert self._table.whole is not None
+        self._table.go_to_step(self._table.whole.definitions[place].lag)

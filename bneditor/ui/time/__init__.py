@@ -1,0 +1,1 @@
+"""Dynamic networks in the window: the step on show, and the Time tab."""

@@ -1,0 +1,61 @@
+"""Says which step the beliefs are about, and goes to another."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, Slot
+from PySide6.QtWidgets import QFrame, QSlider
+
+from bneditor.model.series_edits import show_step
+from bneditor.ui.data.fields import whole_number
+from bneditor.ui.session import Session
+from bneditor.ui.widgets import icon_button, label, row
+
+
+def go_to_step(session: Session, step: int) -> None:
+    """Moves in a row are undone as one."""
+    step = min(max(step, 0), session.network.series.steps - 1)
+    session.edit("Show another step", partial(show_step, step=step), go_to_step)
+
+
+def step_by(session: Session, steps: int) -> None:
+    go_to_step(session, session.network.series.shown + steps)
+
+
+class StepBar(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.number = whole_number("Step on show", 0, 0, 0)
+        self.number.setKeyboardTracking(False)
+        self.number.setMinimumWidth(64)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Step on show")
+        self._given = label(look="muted")
+        layout = row(
+            label("Cards show step", "heading"),
+            self.number,
+            icon_button("ph.caret-left", "Previous step (,)", partial(step_by, session, -1)),
+            self.slider,
+            icon_button("ph.caret-right", "Next step (.)", partial(step_by, session, 1)),
+            self._given,
+            margin=4,
+        )
+        layout.setContentsMargins(10, 3, 10, 3)
+        layout.setStretchFactor(self.slider, 1)
+        self.setLayout(layout)
+        for control in (self.number, self.slider):
+            control.valueChanged.connect(partial(go_to_step, session))
+        session.changed.connect(self._follow)
+        self._follow()
+
+    @Slot()
+    def _follow(self) -> None:
+        network = self._session.network
+        series = network.series
+        self.setVisible(network.is_dynamic)
+        for control in (self.number, self.slider):
+            with QSignalBlocker(control):
+                control.setMaximum(series.steps - 1)
+                control.setValue(series.shown)
+        self.slider.setPageStep(max(series.steps // 10, 1))
+        self._given.setText(f"of 0 to {series.steps - 1:,}, given the findings at all steps")
