@@ -67,7 +67,7 @@ def install_packages(*packages):
     """With apt-get, as root, or through sudo if somebody is there to agree."""
     if not shutil.which("apt-get"):
         return False
-    apt = ["apt-get"]
+    apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
     if os.geteuid() != 0:
         if not shutil.which("sudo") or not sys.stdin.isatty():
             return False
@@ -94,4 +94,7 @@ def require(*command):
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -39,7 +39,8 @@ found = Analysis(
     [str(HERE / "entry.py")],
     # Commands and public names are imported by name, which PyInstaller can't follow.
     hiddenimports=collect_submodules("bneditor", on_error="raise"),
-    datas=collect_data_files("bneditor") + copy_metadata("bneditor"),
+    # Some libraries look their own version up.
+    datas=collect_data_files("bneditor") + copy_metadata("bneditor", recursive=True),
     excludes=trimming.UNUSED_MODULES,
     # The kernels' cache reads our sources. frozendict's licence asks that it can be replaced.
     module_collection_mode={"bneditor": "pyz+py", "frozendict": "py"},
@@ -67,3 +68,6 @@ if sys.platform == "darwin":
         version=version("bneditor"),
         info_plist={"CFBundleDocumentTypes": [networks], "NSPrincipalClass": "NSApplication"},
     )
+else:
+    # PyInstaller puts all but the programs in _internal, where nobody would look.
+    Path(folder.name, "_internal", "licences").rename(Path(folder.name, "licences"))

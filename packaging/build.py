@@ -24,7 +24,8 @@ PACKED = DIST / f"bneditor-{VERSION}-{platform.system()}-{platform.machine()}".l
 
 def main():
     install()
-    run(PYTHON, "-m", "PyInstaller", "-y", "--distpath", DIST, HERE / "bneditor.spec")
+    folders = ("--workpath", BUILD, "--distpath", DIST)
+    run(PYTHON, "-m", "PyInstaller", "-y", *folders, HERE / "bneditor.spec")
     self_test()
     print("Built", pack())
 

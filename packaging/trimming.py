@@ -20,6 +20,8 @@ UNUSED_FILES = [
     *(f"PySide6/*plugins/platforms/*{name}*" for name in ("egl", "linuxfb", "vkkhr", "vnc")),
     *(f"PySide6/*plugins/*{name}*" for name in ("qgtk3", "qpdf", "virtualkeyboard")),
     *(f"*Qt6{name}*" for name in ("Egl", "Network", "Pdf", "Qml", "Quick", "VirtualKeyboard")),
+    "PySide6/*plugins/imageformats/*qtiff*",
+    "PySide6/*plugins/imageformats/*qwebp*",
     "*opengl32sw.dll",
 ]
 

@@ -1,5 +1,6 @@
 """The scripts around the package: run.py, the desktop launcher and the wheel."""
 
+import ast
 import configparser
 import os
 import runpy
@@ -63,3 +64,15 @@ def test_the_wheel_holds_every_module_and_resource_and_nothing_else(tmp_path):
     (wheel,) = tmp_path.glob("dist/*.whl")
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
+
+
+def test_the_bundle_leaves_out_no_module_that_we_import():
+    unused = runpy.run_path(str(ROOT / "packaging/trimming.py"))["UNUSED_MODULES"]
+    imported = set()
+    for file in (ROOT / "bneditor").rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                imported |= {f"{package}{alias.name}." for alias in node.names}
+    assert "PySide6.QtCore.QObject." in imported
+    assert [name for name in imported if name.startswith(tuple(f"{u}." for u in unused))] == []

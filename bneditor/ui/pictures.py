@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -104,4 +105,6 @@ def copy_picture(picture: Picture) -> None:
 @cache
 def start_qt() -> object:
     """Fonts need an application. The cache keeps it alive."""
-    return QGuiApplication.instance() or QGuiApplication(["bneditor", "-platform", "offscreen"])
+    # Off screen, Qt finds no fonts on Windows, where it needs no display anyway.
+    platform = "windows" if sys.platform == "win32" else "offscreen"
+    return QGuiApplication.instance() or QGuiApplication(["bneditor", "-platform", platform])

@@ -44,7 +44,7 @@ def missing_libraries(*, for_x11: bool) -> dict[str, str]:
 
 def advice_on(missing: dict[str, str]) -> str:
     return (
-        f"The window needs system libraries that are missing: {', '.join(missing)}.\n"
+        f"The window and pictures need missing libraries: {', '.join(missing)}.\n"
         f"On Debian or Ubuntu: sudo apt-get install {' '.join(missing.values())}"
     )
 
