@@ -20,6 +20,12 @@ class FileError(Error):
         return f"line {self.line}, column {self.column}: {self.cause}"
 
 
+class NeedsConsent(FileError):
+    """A file opens only with changes to its model. `changes` says what they would be."""
+
+    changes = ""
+
+
 class ModelError(Error):
     """An edit or a question doesn't fit the network, or an error in it withholds the answer."""
 

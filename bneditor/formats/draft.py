@@ -2,17 +2,30 @@
 
 import math
 from collections import deque
-from collections.abc import Container
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from bneditor.errors import Error, FileError
+import numpy as np
+from numpy.typing import NDArray
+
+from bneditor.errors import Error, FileError, NeedsConsent
 from bneditor.formats.limits import MAX_FILE_CELLS
+from bneditor.formats.numbers import pieces_of, plain_numbers
 from bneditor.formats.properties import PREFIX
+from bneditor.formats.wording import itemised, listed
+from bneditor.model.annotations import Annotation
 from bneditor.model.changes import Floats
 from bneditor.model.limits import MAX_NODES, MAX_STATES, require_table_fits
+from bneditor.model.node import Point
+from bneditor.model.time_edits import MAX_LAG
 from bneditor.model.variable import UTILITY_STATES, Kind
 
+SETTINGS = "settings of the other program, such as fonts"
+STATE_NUMBERS = "the numbers that states stand for"
+
 _RULE = f"{PREFIX}generator"
+_FURTHEST = 1e7
 
 
 @dataclass(slots=True, eq=False)
@@ -30,6 +43,20 @@ class NodeDraft:
     """Empty until room is reserved for its table."""
     kind: Kind = Kind.CHANCE
     weight: float = 1.0
+    details: dict[str, Any] = field(default_factory=dict)
+    """Fields of `Node` that the format has words for. Our own properties go before them."""
+    bounds: tuple[float, ...] | None = None
+    rule: dict[str, Any] | None = None
+    """In place of `values`, as our property `generator` holds one."""
+    confidence: Floats | None = None
+    untouched: NDArray[np.bool_] | None = None
+    """The rows that the file leaves to be uniform."""
+    finding: int | float | tuple[float, ...] | None = None
+    """A state's index, a numeric node's value, or likelihoods."""
+    later: "tuple[NodeDraft, ...]" = ()
+    """For each table of later steps, a draft that is in no list of nodes."""
+    lags: tuple[int, ...] = ()
+    """In such a draft, how far back each parent lies."""
 
 
 class Draft:
@@ -42,7 +69,16 @@ class Draft:
         self.nodes: list[NodeDraft] = []
         self.named: dict[str, NodeDraft] = {}
         """The first node of each name."""
+        self.note = ""
+        self.annotations: list[Annotation] = []
+        self.cases: list[tuple[str, dict[NodeDraft, int]]] = []
+        """Each with its name, and the index of each state that it observes."""
+        self.steps: int | None = None
         self.notices: list[str] = []
+        self._left_out: dict[str, list[str]] = {}
+        self._changes: list[tuple[str, str, int]] = []
+        self._even: list[str] = []
+        self._turned = False
         self._namesakes: dict[str, deque[NodeDraft]] = {}
         self._cells = 0
 
@@ -51,6 +87,39 @@ class Draft:
         line_start = self.text.rfind("\n", 0, at) + 1
         return FileError(cause, self.text.count("\n", 0, at) + 1, at - line_start + 1)
 
+    def within(self, at: int, offset: int) -> int:
+        """The place so many letters into a text that starts at `at`."""
+        return at + offset
+
+    def leave_out(self, what: str, whose: str = "") -> None:
+        """Note something that makes no difference to the beliefs, and that we can't hold."""
+        self._left_out.setdefault(what, []).extend([whose] if whose else [])
+
+    def convert(self, problem: str, change: str, at: int) -> None:
+        """Note a change to the model, which the user must accept."""
+        self._changes.append((problem, change, at))
+
+    def require_no_changes(self) -> None:
+        if self._changes:
+            problems, changes, places = zip(*self._changes[:5], strict=True)
+            error = NeedsConsent(*self.error(" ".join(problems), places[0]).args)
+            error.changes = " ".join(dict.fromkeys(changes))
+            raise error
+
+    def all_notices(self) -> list[str]:
+        """The weightiest first."""
+        notices = [f"{problem} {change}" for problem, change, _ in self._changes]
+        if self._turned:
+            notices.append(
+                "pyAgrum wrote this file, and lists the rows of its tables in an order of its own. "
+                "They were read in that order."
+            )
+        if self._even:
+            notices.append(f"The file gives no table for {listed(self._even)}: it is uniform.")
+        if self._left_out:
+            notices.append(f"Left out: {itemised(self._left_out)}.")
+        return notices + self.notices
+
     def declare(
         self,
         name: str,
@@ -58,7 +127,7 @@ class Draft:
         properties: list[str],
         at: int,
         kind: Kind = Kind.CHANCE,
-    ) -> None:
+    ) -> NodeDraft:
         if kind == Kind.UTILITY:
             states = UTILITY_STATES
         if not name:
@@ -73,14 +142,16 @@ class Draft:
         self.nodes.append(node)
         if self.named.setdefault(name, node) is not node:
             self._namesakes.setdefault(name, deque()).append(node)
+        return node
+
+    def find(self, name: str, at: int) -> NodeDraft:
+        if name not in self.named:
+            raise self.error(f"No variable is named “{name}”.", at)
+        return self.named[name]
 
     def attach(self, name: str, parents: list[str], at: int) -> NodeDraft:
         """Give a node its parents. Nodes that share a name take their tables in turn."""
-        try:
-            node = self.named[name]
-            found = tuple([self.named[parent] for parent in parents])
-        except KeyError as unknown:
-            raise self.error(f"No variable is named “{unknown.args[0]}”.", at) from None
+        node, found = self.find(name, at), tuple([self.find(parent, at) for parent in parents])
         if node.parents is not None:
             if self._namesakes.get(name):
                 node = self._namesakes[name].popleft()
@@ -93,6 +164,20 @@ class Draft:
                 raise self.error(f"The utility “{parent.name}” can't be a parent of “{name}”.", at)
         node.parents, node.at = found, at
         return node
+
+    def add_later(self, node: NodeDraft, family: list[tuple[str, int]], at: int) -> NodeDraft:
+        """Start the next table for later steps, over these parents and their lags."""
+        lags = tuple([lag for _, lag in family])
+        before = node.later[-1] if node.later else node
+        if not max(before.lags, default=0) < max(lags, default=0) <= MAX_LAG:
+            cause = f"Each later table of “{node.name}” needs an order of its own, up to {MAX_LAG}."
+            raise self.error(cause, at)
+        if len(set(family)) < len(family):
+            raise self.error(f"The table of “{node.name}” lists the same parent twice.", at)
+        parents = tuple([self.find(name, at) for name, _ in family])
+        later = NodeDraft(node.name, node.states, [], at, parents, kind=node.kind, lags=lags)
+        node.later += (later,)
+        return later
 
     def reserve_all(self, written: Container[NodeDraft]) -> None:
         """Only a node with a rule in place of its table may turn out to need no room."""
@@ -114,21 +199,66 @@ class Draft:
             cause = f"The tables have more than {MAX_FILE_CELLS:,} cells in all, the limit."
             raise self.error(cause, node.at)
 
-    def numbers(self, text: str, at: int) -> list[float]:
-        """The numbers in a text that starts at `at`, apart by spaces or commas."""
-        words = text.replace(",", " ").split()
+    def fill(self, node: NodeDraft, numbers: Floats, at: int, backwards: bool = False) -> Floats:
+        """The last parent changes fastest, or with `backwards` the first, as pyAgrum has it."""
+        *parents, own = node.shape
+        self.require_count(node, numbers, math.prod(node.shape), at)
+        if backwards and len(parents) > 1:
+            self._turned = True
+            numbers = np.moveaxis(numbers.reshape(*parents[::-1], own).T, 0, -1).copy()
+        node.values = numbers.reshape(node.shape)
+        return node.values
+
+    def fill_evenly(self, node: NodeDraft) -> None:
+        """What Hugin and Netica do for a node without a table."""
+        node.values = np.full(node.shape, 0.0 if node.kind == Kind.UTILITY else 1 / node.shape[-1])
+        node.untouched = np.ones(node.shape[:-1], bool)
+        self._even.append(node.name)
+
+    def fill_confidence(self, node: NodeDraft, counts: Floats, at: int) -> None:
+        """From a number of cases for each row, or one for all."""
+        rows = node.shape[:-1]
+        if len(counts) not in (1, math.prod(rows)):
+            cause = (
+                f"“{node.name}” has {math.prod(rows):,} rows, but {len(counts):,} counts of cases."
+            )
+            raise self.error(cause, at)
+        if node.kind == Kind.CHANCE:
+            node.confidence = np.resize(
+                np.where((counts > 0) & (counts < np.inf), counts, np.nan), rows
+            )
+
+    def require_count(self, node: NodeDraft, numbers: Floats, count: int, at: int) -> None:
+        if len(numbers) != count:
+            cause = f"The table of “{node.name}” needs {count:,} numbers, but has {len(numbers):,}."
+            raise self.error(cause, at)
+
+    def point(self, words: Sequence[str], at: int) -> Point:
         try:
-            if "_" not in text:  # Python would read 1_0 as ten.
-                return list(map(float, words))
+            x, y = map(float, words)
         except ValueError:
-            pass
-        return [self._number(word, text, at) for word in words]
+            x = y = math.nan
+        if not (abs(x) < _FURTHEST > abs(y)):
+            raise self.error("A position needs two numbers, each below ten million.", at)
+        return x, y
+
+    def array(self, text: str, at: int) -> Floats:
+        """The numbers in a text that starts at `at`, apart by spaces or commas."""
+        parts = []
+        for piece, start in pieces_of(text):
+            words = piece.replace(",", " ").split()
+            if (numbers := plain_numbers(words)) is None:
+                place = self.within(at, start)
+                numbers = np.array([self._number(word, piece, place) for word in words])
+            parts.append(numbers)
+        return np.concatenate(parts) if len(parts) > 1 else parts[0]
 
     def _number(self, word: str, text: str, at: int) -> float:
         if word == "NA":
             return math.nan
         try:
-            return float(word.replace("_", "?"))
+            return float(word.replace("_", "?"))  # Python would read 1_0 as ten.
         except ValueError:
             hint = " Is a “;” missing before it?" if word.startswith("(") else ""
-            raise self.error(f"“{word[:40]}” isn't a number.{hint}", at + text.find(word)) from None
+            cause = f"“{word[:40]}” isn't a number.{hint}"
+            raise self.error(cause, self.within(at, text.find(word))) from None

@@ -1,68 +1,144 @@
 """Opening and saving networks, in whichever format."""
 
 import gzip
+import warnings
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
-from bneditor.errors import FileError
+from bneditor.errors import FileError, ModelError, TooLarge
 from bneditor.formats.bif import BIF
 from bneditor.formats.building import build
+from bneditor.formats.dot import DOT
 from bneditor.formats.format import Format
+from bneditor.formats.hugin import HUGIN
 from bneditor.formats.limits import GZIP_ALLOWANCE, MAX_FILE_BYTES, MAX_GZIP_RATIO
+from bneditor.formats.netica import NETICA
 from bneditor.formats.storage import read_text, write_atomically
+from bneditor.formats.uai import UAI
+from bneditor.formats.xdsl import XDSL, XDSL_WITH_RULES
 from bneditor.formats.xmlbif import XMLBIF
 from bneditor.model.network import Network
 
-FORMATS = (BIF, XMLBIF)
+FORMATS = (BIF, XDSL, XDSL_WITH_RULES, HUGIN, NETICA, XMLBIF, UAI, DOT)
+"""Of those that share an extension, the first is the default."""
+
+_ADVICE = {
+    ".neta": "Netica's binary files can't be read. In Netica, save the network as .dne.",
+    ".hkb": "Hugin's binary files can't be read. In Hugin, save the network as .net.",
+}
 
 
-def load(path: str | PathLike[str]) -> Network:
-    """Open a file, gzipped or not. Its content decides the format. Raises `FileError`."""
-    return loads(read_text(Path(path)))
+class Export(NamedTuple):
+    """A file that is ready to be written."""
+
+    data: bytes
+    notices: tuple[str, ...]
 
 
-def loads(text: str) -> Network:
-    """Read a network from text in any of the formats. Raises `FileError`."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    for known in FORMATS:
-        if known.opening.match(text):
-            return build(known.read(text), known.name)
-    if not text.strip():
-        raise FileError("The file is empty.")
-    names = " or ".join(known.name for known in FORMATS)
-    raise FileError(f"This isn't a network in {names}. It begins “{_beginning(text)}”.", 1, 1)
+def load(path: str | PathLike[str], *, accept_changes: bool = False) -> Network:
+    """Open a file, gzipped or not. Its content decides the format. Raises `FileError`.
 
-
-def save(network: Network, path: str | PathLike[str]) -> tuple[str, ...]:
-    """Save in the format that the extension names, gzipped if `.gz` follows it.
-
-    Returns notices for the user. Raises `FileError`, and then leaves any old file whole.
+    That is `NeedsConsent` if the file opens only with changes, unless they are accepted.
     """
     path = Path(path)
-    packed = path.suffix.lower() == ".gz"
-    chosen = _format_for(path.with_suffix("") if packed else path)
-    assert chosen.write is not None
-    text, notices = chosen.write(network)
-    data = text.encode()
-    if len(data) > MAX_FILE_BYTES:
-        raise FileError(f"The file would be past the limit of {MAX_FILE_BYTES >> 20:,} MB.")
-    write_atomically(path, _packed(data) if packed else data)
+    try:
+        text = read_text(path)
+        chosen = _format_of(text)
+    except FileError as error:
+        if isinstance(error.__cause__, OSError) or path.suffix.lower() not in _ADVICE:
+            raise
+        raise FileError(_ADVICE[path.suffix.lower()]) from None
+    return _read(text, chosen, accept_changes)
+
+
+def loads(text: str, *, accept_changes: bool = False) -> Network:
+    """As `load`, from text."""
+    return _read(text, _format_of(text), accept_changes)
+
+
+def save(
+    network: Network,
+    path: str | PathLike[str],
+    format: str | None = None,
+    notify: Callable[[str], object] | None = None,
+) -> tuple[str, ...]:
+    """Save in `format`, or the one that the extension names, gzipped if `.gz` ends the name.
+
+    Returns notices for the user. `notify` gets them before anything is written, and without it
+    Python warns of what another format loses. Raises `FileError`, and leaves any old file whole.
+    """
+    path = Path(path)
+    data, notices = prepare_export(network, path, format)
+    for notice in notices:
+        if notify is not None:
+            notify(notice)
+        elif format_for(path, format) is not BIF:
+            warnings.warn(notice, stacklevel=2)
+    write_atomically(path, data)
     return notices
 
 
-def dumps(network: Network) -> str:
-    """The text of the BIF file that `save` would write."""
-    assert BIF.write is not None
-    return BIF.write(network).text
+def losses(
+    network: Network, path: str | PathLike[str], format: str | None = None
+) -> tuple[str, ...]:
+    """The notices that `save` would give. Nothing is written."""
+    return prepare_export(network, Path(path), format).notices
 
 
-def _format_for(path: Path) -> Format:
-    writable = {ending: known for known in FORMATS if known.write for ending in known.extensions}
-    if path.suffix.lower() not in writable:
-        endings = " or ".join(writable)
-        raise FileError(f"“{path.name}” names no format that can be saved. End it in {endings}.")
-    return writable[path.suffix.lower()]
+def dumps(network: Network, format: str = BIF.key) -> str:
+    """The text of the file that `save` would write."""
+    return format_for(Path(), format).write(network).text
+
+
+def prepare_export(network: Network, path: Path, format: str | None = None) -> Export:
+    try:
+        text, notices = format_for(path, format).write(network)
+    except (ModelError, TooLarge) as error:
+        raise FileError(str(error)) from None
+    data = text.encode()
+    if len(data) > MAX_FILE_BYTES:
+        raise FileError(f"The file would be past the limit of {MAX_FILE_BYTES >> 20:,} MB.")
+    return Export(_packed(data) if path.suffix.lower() == ".gz" else data, notices)
+
+
+def format_for(path: Path, key: str | None = None) -> Format:
+    ending = (path.with_suffix("") if path.suffix.lower() == ".gz" else path).suffix.lower()
+    for known in FORMATS:
+        if known.key == key or (key is None and ending in known.extensions):
+            return known
+    if key is not None:
+        keys = ", ".join(known.key for known in FORMATS)
+        raise FileError(f"There is no format “{key}”. There are {keys}.")
+    endings = ", ".join(dict.fromkeys(known.extensions[0] for known in FORMATS))
+    raise FileError(f"“{path.name}” names no format that can be saved. End it in {endings}.")
+
+
+def _format_of(text: str) -> Format:
+    opening = _with_line_feeds(text)
+    for known in FORMATS:
+        if known.reading and known.reading.opening.match(opening):
+            return known
+    if not text.strip():
+        raise FileError("The file is empty.")
+    names = ", ".join(known.name for known in FORMATS if known.reading)
+    cause = f"This isn't a network in a known format ({names}). It begins “{_beginning(text)}”."
+    raise FileError(cause, 1, 1)
+
+
+def _read(text: str, chosen: Format, accept_changes: bool) -> Network:
+    assert chosen.reading is not None
+    draft = chosen.reading.read(_with_line_feeds(text))
+    # Built first, so that nobody consents to a file that then fails.
+    network = build(draft, chosen.name)
+    if not accept_changes:
+        draft.require_no_changes()
+    return network
+
+
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _packed(data: bytes) -> bytes:

@@ -15,12 +15,18 @@ class Written(NamedTuple):
     """What the user should know about this file, such as what it leaves out."""
 
 
-@dataclass(frozen=True)
-class Format:
-    name: str
-    extensions: tuple[str, ...]
-    """In lower case, with the dot."""
+class Reading(NamedTuple):
     opening: re.Pattern[str]
     """Matches from the start of any text in this format, and of none in another."""
     read: Callable[[str], Draft]
-    write: Callable[[Network], Written] | None = None
+
+
+@dataclass(frozen=True)
+class Format:
+    key: str
+    """What `save` and `bneditor convert` know it by."""
+    name: str
+    extensions: tuple[str, ...]
+    """In lower case, with the dot."""
+    write: Callable[[Network], Written]
+    reading: Reading | None = None

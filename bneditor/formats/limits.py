@@ -1,5 +1,7 @@
 """The sizes past which a file is refused. Those of a single node are in `model.limits`."""
 
+from bneditor.errors import FileError
+
 MAX_FILE_BYTES = 2**30
 MAX_FILE_CELLS = 2**26
 """Of all tables together. A short file can declare large ones."""
@@ -8,4 +10,13 @@ MAX_FILE_CELLS = 2**26
 MAX_GZIP_RATIO = 200
 GZIP_ALLOWANCE = 2**26
 
-MAX_XML_DEPTH = 32
+MAX_DEPTH = 32
+"""Of elements or blocks within each other."""
+
+
+def require_room(cells: int) -> None:
+    """Never write a file that would be refused on opening."""
+    if cells > MAX_FILE_CELLS:
+        raise FileError(
+            f"The tables have {cells:,} cells in all, and a file can hold {MAX_FILE_CELLS:,}."
+        )

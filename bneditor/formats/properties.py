@@ -7,8 +7,8 @@ changes its meaning, and any new key or value raises `VERSION`.
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Container, Iterable, Iterator
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from bneditor.model.node import Point
@@ -28,6 +28,19 @@ _POSITION = re.compile(r"position\s*=\s*\(([^,]+),([^,]+)\)")
 _HARMLESS = re.compile(
     r'[A-Za-z_]\w* = (?:[A-Za-z_]\w*|-?\d+(?:\.\d+)?|"[\w .,:+-]*"|\( ?\d+, \d+\))', re.ASCII
 )
+_NUMBERED = re.compile(rf"{PREFIX}(\d{{1,9}})_(\w+)")
+_ATTRIBUTE = re.compile(
+    rf'(?!{PREFIX})([A-Za-z]\w{{0,29}}) = "([ !#$&-<>-\[\]-~]{{0,4000}})"', re.A
+)
+
+
+class Pair(NamedTuple):
+    """A property for a format that has attributes, each a key and a string."""
+
+    key: str
+    value: str
+    foreign: bool = False
+    """It is another program's, and as that wrote it. Our values are encoded."""
 
 
 class Properties:
@@ -95,6 +108,42 @@ def other_properties(texts: Iterable[str]) -> Iterator[str]:
             yield from text_property(OTHER, text)
 
 
+def pairs_of(texts: Iterable[str]) -> Iterator[Pair]:
+    for key, value in _joined(texts):
+        if key and key != OTHER:
+            yield Pair(key, value)
+        elif not key and _position(value):
+            yield Pair("position", "")
+        elif attribute := _ATTRIBUTE.fullmatch(text := text_of(value) if key else value):
+            yield Pair(attribute[1], attribute[2], foreign=True)
+        else:
+            yield Pair(OTHER, _encoded(text))
+
+
+def keyed(pairs: Iterable[Pair], reserved: Container[str] = ()) -> list[tuple[str, str]]:
+    """Each under a key of its own. Ours are numbered, since programs sort attributes anew."""
+    attributes: dict[str, str] = {}
+    for key, value, foreign in pairs:
+        if foreign and key not in attributes and key.lower() not in reserved:
+            attributes[key] = value
+            continue
+        if foreign:
+            key, value = OTHER, _encoded(f'{key} = "{value}"')
+        for part, text in _parts(key, value):
+            attributes[f"{PREFIX}{len(attributes)}_{part}"] = text
+    return list(attributes.items())
+
+
+def texts_of(attributes: Iterable[tuple[str, str]]) -> list[str]:
+    """The reverse of `keyed`: properties as BIF spells them."""
+    numbered = []
+    for key, value in attributes:
+        ours = _NUMBERED.fullmatch(key)
+        numbered.append((int(ours[1]), PREFIX + ours[2], value) if ours else (-1, key, value))
+    numbered.sort(key=lambda each: each[0])
+    return [f'{key} = "{value}"' for _, key, value in numbered]
+
+
 def _encoded(text: str) -> str:
     encoded = quote(text, safe=" ,:+[]", errors="surrogatepass")
     # Matches may overlap, as in "defaultype".
@@ -111,8 +160,12 @@ def text_of(value: str) -> str:
 
 
 def _split(key: str, value: str) -> Iterator[str]:
+    return (f'{PREFIX}{part} = "{text}"' for part, text in _parts(key, value))
+
+
+def _parts(key: str, value: str) -> Iterator[tuple[str, str]]:
     for start in range(0, len(value) or 1, LONGEST_VALUE):
-        yield f'{PREFIX}{MORE if start else key} = "{value[start : start + LONGEST_VALUE]}"'
+        yield MORE if start else key, value[start : start + LONGEST_VALUE]
 
 
 def _joined(texts: Iterable[str]) -> list[tuple[str, str]]:

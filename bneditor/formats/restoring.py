@@ -84,7 +84,10 @@ class Restorer:
     def generator(self, family: Family) -> Generator | None:
         return self.data("generator", lambda data: records.generator_from(data, family))
 
-    def definition(self, family: Family, values: Floats, generator: Generator | None) -> Definition:
+    def definition(
+        self, family: Family, values: Floats, generator: Generator | None, counts: Floats | None
+    ) -> Definition:
+        """`counts` is the rows' confidence, where the format has words for it."""
         shape = values.shape
         origins = self.text("origins", lambda t: records.runs_from(t, ORIGIN_WORDS, shape[:-1]))
         locks = self.text("locks", lambda t: records.runs_from(t, LOCK_WORDS, shape).astype(bool))
@@ -93,7 +96,7 @@ class Restorer:
             origins = np.full(shape[:-1], origin, np.uint8)
         confidence = self.text("confidence", lambda t: records.counts_from(t, shape[:-1]))
         seen = self.text("seen", lambda t: records.counts_from(t, shape[:-1]))
-        rows = Rows(values, origins, locks, confidence, seen)
+        rows = Rows(values, origins, locks, counts if confidence is None else confidence, seen)
         if generator is None:
             return Definition(family, rows)
         generated = generator.expand(family)

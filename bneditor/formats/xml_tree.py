@@ -1,88 +1,132 @@
-"""XML as a tree that knows where each element began. No entity is expanded, nothing is fetched."""
+"""XML as a tree. No entity is expanded, and nothing is fetched."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 from xml.parsers import expat
+from xml.sax.saxutils import escape
 
 from bneditor.errors import FileError
-from bneditor.formats.limits import MAX_XML_DEPTH
-
-PIECE_LETTERS = 2**18
+from bneditor.formats.draft import Draft
+from bneditor.formats.limits import MAX_DEPTH
+from bneditor.formats.numbers import PIECE_LETTERS
 
 # The text is decoded already, and XMLBIF 0.2 spells this line in a way that parsers refuse.
 _DECLARATION = re.compile(r"\s*<\?xml\b[^>]*>", re.I)
 
 
-@dataclass(slots=True)
-class Element:
-    tag: str
-    """In upper case, without any namespace."""
-    attributes: dict[str, str]
-    at: int
-    """The offset of its start in the text."""
-    children: "list[Element]" = field(default_factory=list)
-    parts: list[str] = field(default_factory=list)
-
-    @property
-    def text(self) -> str:
-        return "".join(self.parts).strip()
-
-    def all(self, *tags: str) -> "list[Element]":
-        return [child for child in self.children if child.tag in tags]
-
-    def texts(self, *tags: str) -> list[str]:
-        return [child.text for child in self.all(*tags)]
+def opening_with(root: str) -> re.Pattern[str]:
+    """Matches a document with this root element."""
+    return re.compile(rf"(?:\s+|<\?[^>]*>|<!--.*?-->)*+<(?:!DOCTYPE\s+|\w+:)?{root}\b", re.S | re.I)
 
 
-def parse_xml(text: str) -> Element:
-    """The root element. Lines must end in a bare line feed."""
-    if declaration := _DECLARATION.match(text):
-        text = re.sub(r".", " ", declaration[0]) + text[declaration.end() :]
-    return _TreeBuilder(text).parse()
+def text_in(element: Element | None) -> str:
+    return "" if element is None else (element.text or "").strip()
 
 
-class _TreeBuilder:
+def texts_in(element: Element, tag: str) -> list[str]:
+    return [(child.text or "").strip() for child in element.findall(tag)]
+
+
+def escaped(text: str) -> str:
+    """Fit for an element, or for an attribute in double quotes."""
+    return escape(text, {'"': "&quot;"})
+
+
+class XmlDraft(Draft):
+    """A place is an element's number. The quick parser keeps no lines: an error looks them up."""
+
     def __init__(self, text: str) -> None:
-        self._text = text
-        self._line, self._line_start = 1, 0
-        self._open = [Element("", {}, 0)]
-        self._parser = parser = expat.ParserCreate()
-        parser.buffer_text = True
-        parser.StartElementHandler = self._start
-        parser.EndElementHandler = lambda _: self._open.pop()
-        parser.CharacterDataHandler = lambda part: self._open[-1].parts.append(part)
-        parser.EntityDeclHandler = parser.SkippedEntityHandler = self._refuse_entity
+        if declaration := _DECLARATION.match(text):
+            text = re.sub(r".", " ", declaration[0]) + text[declaration.end() :]
+        super().__init__(text)
+        self.root = self._parsed()
+        """Tags are in lower case, without any namespace."""
+        self.at = dict(zip(self.root.iter(), count()))
 
-    def parse(self) -> Element:
+    def error(self, cause: str, at: int) -> FileError:
+        parser, numbers = expat.ParserCreate(), count()
+
+        def start(*_: object) -> None:
+            if next(numbers) == at:
+                raise _error_at(parser, cause)
+
+        parser.StartElementHandler = start
+        return _first_error(parser, self.text) or FileError(cause)
+
+    def within(self, at: int, offset: int) -> int:
+        return at  # Comments and references shift the text, so only the element's place is sure.
+
+    def _parsed(self) -> Element:
+        builder = TreeBuilder()
+        top = builder.start("", {})
+        parser = XMLParser(target=builder)
+        if "<!ENTITY" in self.text and (fault := self._fault()):
+            raise fault
         try:
-            for start in range(0, len(self._text), PIECE_LETTERS):
-                self._parser.Parse(self._text[start : start + PIECE_LETTERS], False)
-            self._parser.Parse("", True)
-        except expat.ExpatError as error:
-            cause = f"The XML is faulty: {expat.ErrorString(error.code)}."
-            raise FileError(cause, error.lineno, error.offset + 1) from None
-        except UnicodeEncodeError:
-            raise FileError("The XML is faulty: it holds an invalid character.") from None
-        return self._open[0].children[0]
+            for start in range(0, len(self.text), PIECE_LETTERS):
+                parser.feed(self.text[start : start + PIECE_LETTERS])
+                self._descend([top], lambda level: level[0][-1:])
+            parser.close()
+        except (ParseError, UnicodeEncodeError) as error:
+            raise self._fault() or _faulty(error) from None
+        self._descend([top], lambda level: [child for each in level for child in each])
+        tags: dict[str, str] = {}
+        for element in top.iter():
+            if (tag := element.tag) not in tags:
+                tags[tag] = tag.rpartition("}")[2].lower()
+            element.tag = tags[tag]
+        return top[0]
 
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        if len(self._open) > MAX_XML_DEPTH:
-            raise self._error(f"Elements are nested more than {MAX_XML_DEPTH} deep, the limit.")
-        while self._line < self._parser.CurrentLineNumber:
-            self._line += 1
-            self._line_start = self._text.find("\n", self._line_start) + 1
-        element = Element(
-            tag.rpartition(":")[2].upper(),
-            {key.upper(): value for key, value in attributes.items()},
-            self._line_start + self._parser.CurrentColumnNumber,
-        )
-        self._open[-1].children.append(element)
-        self._open.append(element)
+    def _descend(
+        self, level: list[Element], below: Callable[[list[Element]], list[Element]]
+    ) -> None:
+        for _ in range(MAX_DEPTH + 1):
+            if not (level := below(level)):
+                return
+        raise self._fault() or FileError(_TOO_DEEP)
 
-    def _refuse_entity(self, name: str, *_: object) -> None:
-        raise self._error(f"The file uses the XML entity “{name}”. Entities are never expanded.")
+    def _fault(self) -> FileError | None:
+        """The first entity, or element past the limit of nesting."""
+        parser, depth = expat.ParserCreate(), 0
 
-    def _error(self, cause: str) -> FileError:
-        return FileError(
-            cause, self._parser.CurrentLineNumber, self._parser.CurrentColumnNumber + 1
-        )
+        def deepen(by: int) -> None:
+            nonlocal depth
+            if (depth := depth + by) > MAX_DEPTH:
+                raise _error_at(parser, _TOO_DEEP)
+
+        def refuse(name: str, *_: object) -> None:
+            cause = f"The file uses the XML entity “{name}”. Entities are never expanded."
+            raise _error_at(parser, cause)
+
+        parser.StartElementHandler = lambda *_: deepen(1)
+        parser.EndElementHandler = lambda _: deepen(-1)
+        parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse
+        return _first_error(parser, self.text)
+
+
+_TOO_DEEP = f"Elements are nested more than {MAX_DEPTH} deep, the limit."
+
+
+def _first_error(parser: expat.XMLParserType, text: str) -> FileError | None:
+    try:
+        with suppress(expat.ExpatError, UnicodeEncodeError):
+            for start in range(0, len(text), PIECE_LETTERS):
+                parser.Parse(text[start : start + PIECE_LETTERS], False)
+            parser.Parse("", True)
+    except FileError as error:
+        return error
+    return None
+
+
+def _error_at(parser: expat.XMLParserType, cause: str) -> FileError:
+    return FileError(cause, parser.CurrentLineNumber, parser.CurrentColumnNumber + 1)
+
+
+def _faulty(error: Exception) -> FileError:
+    if not isinstance(error, ParseError):
+        return FileError("The XML is faulty: it holds an invalid character.")
+    line, column = error.position
+    return FileError(f"The XML is faulty: {expat.ErrorString(error.code)}.", line, column + 1)

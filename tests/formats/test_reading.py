@@ -49,17 +49,15 @@ def test_reported_cases(case, node, chance):
 
 def test_real_files_give_the_priors_of_a_separate_reading(shared):
     priors = json.loads((shared / "files" / "priors.json").read_text())
-    ours = [name for name in priors if name.startswith(("bif/", "xmlbif/"))]
-    assert len(ours) > 5
-    for name in ours:
+    assert len(priors) == 35
+    for name in priors:
         beliefs = bneditor.Engine(bneditor.load(shared / "files" / name)).query()
         for node, expected in priors[name].items():
             assert_close(beliefs.vector(node), expected, 1e-5)
 
 
 def test_every_real_file_opens_and_survives_a_save(shared):
-    paths = [*shared.glob("files/*bif/*"), *shared.glob("networks/*")]
-    for path in (path for path in paths if "wildcatter" not in path.name):
+    for path in [*shared.glob("files/*bif/*"), *shared.glob("networks/*")]:
         network = bneditor.load(path)
         assert network.source.foreign
         assert bneditor.loads(bneditor.dumps(network)) == network, path.name
@@ -161,10 +159,10 @@ def test_a_missing_table_is_missing_and_not_uniform():
         (two_nodes("variable B", "/* variable B"), 6, 1, "found “/\\*”"),
         (TWO_NODES[:-2], 15, 1, "found the end of the file"),
         (TWO_NODES * 2, 16, 1, "second network"),
-        ("a,b\n1,2", 1, 1, "isn't a network in BIF"),
+        ("a,b\n1,2", 1, 1, "isn't a network in a known format"),
         (XML.replace("</BIF>", "</BIFF>"), 7, 13, "mismatched tag"),
         (XML.replace("0.3 0.7", "0.3"), 5, 25, "needs 2 numbers"),
-        (XML.replace("<VARIABLE>", '<VARIABLE TYPE="utility">'), 3, 1, "can't be read: “A”, “B”"),
+        (XML.replace("<VARIABLE>", '<VARIABLE TYPE="utility">'), 6, 1, "can't be a parent"),
         (XML.replace("<BIF ", '<!DOCTYPE BIF [<!ENTITY e "x">]><BIF '), 2, 27, "never expanded"),
         (XML.replace("<NAME>n", "<a>" * 40), 2, 119, "nested more than 32"),
     ],

@@ -10,6 +10,7 @@ from bneditor.editing.tables.numbers import exact_text, read_number
 from bneditor.errors import ModelError
 from bneditor.model.changes import same_states
 from bneditor.model.edits import change_variable
+from bneditor.model.intervals import interval_names
 from bneditor.model.limits import MAX_STATES
 from bneditor.model.network import Network
 from bneditor.model.variable import Variable
@@ -35,10 +36,6 @@ def read_bounds(text: str) -> tuple[float, ...]:
 
 def bounds_text(bounds: Iterable[float]) -> str:
     return "  ".join(exact_text(bound) or str(bound) for bound in bounds)
-
-
-def interval_names(bounds: Iterable[float]) -> tuple[str, ...]:
-    return tuple(_interval_name(low, high) for low, high in pairwise(bounds))
 
 
 def set_intervals(network: Network, name: str, bounds: Iterable[float] | None) -> Network:
@@ -74,11 +71,3 @@ def _bound(text: str) -> float:
     if value is None:
         raise ModelError(f"“{text}” is not a number. Type bounds as 0 10 20, or 0 to 100 by 10.")
     return value
-
-
-def _interval_name(low: float, high: float) -> str:
-    if math.isinf(low):
-        return "any" if math.isinf(high) else f"below {exact_text(high)}"
-    if math.isinf(high):
-        return f"{exact_text(low)} or more"
-    return f"{exact_text(low)} to {exact_text(high)}"

@@ -4,12 +4,8 @@ import re
 
 from bneditor.formats.bif.reader import read
 from bneditor.formats.bif.writer import write
-from bneditor.formats.format import Format
+from bneditor.formats.format import Format, Reading
 
-BIF = Format(
-    "BIF",
-    (".bif",),
-    re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*+(?:network|variable|probability)\b", re.S | re.I),
-    read,
-    write,
-)
+_OPENING = r"(?:\s+|//[^\n]*|/\*.*?\*/)*+(?:network|variable|probability)\b"
+
+BIF = Format("bif", "BIF", (".bif",), write, Reading(re.compile(_OPENING, re.S | re.I), read))

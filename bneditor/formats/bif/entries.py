@@ -12,9 +12,6 @@ from bneditor.formats.bif.syntax import PROPERTY, QUOTED
 from bneditor.formats.draft import Draft, NodeDraft
 from bneditor.model.changes import Floats
 
-# No single call gets more text than this, so that other threads keep their turn.
-PIECE_LETTERS = 2**18
-
 _ENTRY = re.compile(
     rf"""\s*+(?P<entry>
         (?: \( (?P<key> (?:[^;()"]++|{QUOTED}|\([^;()"]*+\))*+ ) \) | (?P<word>table|default)\b )?
@@ -22,7 +19,6 @@ _ENTRY = re.compile(
     );?""",
     re.X | re.I,
 )
-_SPACE = re.compile(r"[\s,]")
 
 
 class Entries:
@@ -53,7 +49,7 @@ class Entries:
             elif (entry["word"] or "").lower() == "default":
                 default = self._numbers(entry, self._shape[-1])
             else:
-                flat = np.asarray(self._numbers(entry, self._rows.size))
+                flat = self._numbers(entry, self._rows.size)
                 self._set_all(flat.reshape(self._shape[-1], -1).T)
         if default is not None:
             self._rows[~self._given] = default
@@ -63,14 +59,8 @@ class Entries:
             )
         return self._rows.reshape(self._shape)
 
-    def _numbers(self, entry: re.Match[str], count: int) -> Floats | list[float]:
-        text, (start, end) = self._draft.text, entry.span("numbers")
-        parts = []
-        while gap := _SPACE.search(text, min(start + PIECE_LETTERS, end), end):
-            parts.append(np.array(self._draft.numbers(text[start : gap.end()], start)))
-            start = gap.end()
-        last = self._draft.numbers(text[start:end], start)
-        numbers = np.concatenate([*parts, last]) if parts else last
+    def _numbers(self, entry: re.Match[str], count: int) -> Floats:
+        numbers = self._draft.array(entry["numbers"], entry.start("numbers"))
         if len(numbers) != count:
             what = "This row" if count == self._shape[-1] else "The table"
             cause = f"{what} of “{self._name}” needs {count:,} numbers, but has {len(numbers):,}."
@@ -101,7 +91,7 @@ class Entries:
         later = next(islice(product(*choices), self._repeats[key], None), None)
         return int(np.ravel_multi_index(later, self._shape[:-1])) if later else row
 
-    def _set(self, row: int, numbers: Floats | list[float]) -> None:
+    def _set(self, row: int, numbers: Floats) -> None:
         if self._given[row] and not np.array_equal(self._rows[row], numbers, equal_nan=True):
             self._contradicted = True
         self._rows[row] = numbers

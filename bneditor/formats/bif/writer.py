@@ -5,17 +5,15 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
-import numpy as np
-import orjson
-
-from bneditor.errors import FileError
 from bneditor.formats import slices, utilities
 from bneditor.formats.bif.identifiers import network_identifier, node_identifiers, state_identifiers
 from bneditor.formats.building import UNNAMED
 from bneditor.formats.describing import network_properties, node_properties
 from bneditor.formats.format import Written
-from bneditor.formats.limits import MAX_FILE_CELLS
+from bneditor.formats.limits import require_room
+from bneditor.formats.numbers import PIECE_CELLS, row_texts
 from bneditor.formats.properties import data_property
+from bneditor.formats.wording import listed
 from bneditor.model.changes import Floats
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
@@ -26,7 +24,6 @@ MAX_GENERATED_CELLS = 2**20
 """A larger table that a rule writes alone is left to the rule."""
 MAX_KEY_LETTERS = 2**26
 """Where the rows' keys would be longer together, the numbers are written as one flat list."""
-PIECE_CELLS = 2**16
 
 
 class _Spelling(NamedTuple):
@@ -62,23 +59,18 @@ def _is_left_to_rule(node: Node) -> bool:
 
 
 def _require_room(network: Network) -> None:
-    """Never write a file that would be refused on opening."""
     cells = sum(
         math.prod(node.definition.shape)
         for node in network.nodes
         if not _is_left_to_rule(node) or node.definition.pieces is None
     )
-    if cells > MAX_FILE_CELLS:
-        raise FileError(
-            f"The tables have {cells:,} cells in all, and a file can hold {MAX_FILE_CELLS:,}."
-        )
+    require_room(cells)
 
 
 def _notices(network: Network) -> Iterator[str]:
-    if left := [f"“{node.name}”" for node in network.nodes if _is_left_to_rule(node)]:
-        listed = ", ".join(left[:5]) + (f" and {len(left) - 5} more" if len(left) > 5 else "")
+    if left := [node.name for node in network.nodes if _is_left_to_rule(node)]:
         yield (
-            f"Only bneditor can read this file: it holds the rule for {listed}, "
+            f"Only bneditor can read this file: it holds the rule for {listed(left, 5)}, "
             "but not the table, which is too large to write out."
         )
 
@@ -121,7 +113,7 @@ def _keyed_rows(rows: Floats, states: list[list[str]]) -> Iterator[str]:
     keys = map(", ".join, product(*states))
     step = max(PIECE_CELLS // rows.shape[1], 1)
     for start in range(0, len(rows), step):
-        texts = _row_texts(rows[start : start + step])
+        texts = row_texts(rows[start : start + step])
         keyed = zip(islice(keys, len(texts)), texts, strict=True)
         yield "".join([f"  ({key}) {text};\n" for key, text in keyed])
 
@@ -131,13 +123,5 @@ def _flat_table(rows: Floats) -> Iterator[str]:
     flat = rows.T.reshape(1, -1)
     for start in range(0, flat.size, PIECE_CELLS):
         yield ",\n    " if start else "  table "
-        yield _row_texts(flat[:, start : start + PIECE_CELLS])[0]
+        yield row_texts(flat[:, start : start + PIECE_CELLS])[0]
     yield ";\n"
-
-
-def _row_texts(rows: Floats) -> list[str]:
-    """Each number is the shortest decimal that reads back as the same float."""
-    if not np.isfinite(rows).all():
-        return [", ".join(map(repr, row)) for row in rows.tolist()]
-    listed = orjson.dumps(np.ascontiguousarray(rows), option=orjson.OPT_SERIALIZE_NUMPY)
-    return listed[2:-2].decode().replace(",", ", ").split("], [")

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bneditor.editing.tables.intervals import interval_names
 from bneditor.errors import ModelError
 from bneditor.model.changes import Floats
+from bneditor.model.intervals import interval_names
 from bneditor.model.limits import MAX_STATES
 from bneditor.model.variable import Variable
 

@@ -1,0 +1,12 @@
+"""The NET language of Hugin, which SamIam, UnBBayes and others write too."""
+
+import re
+
+from bneditor.formats.format import Format, Reading
+from bneditor.formats.hugin.reader import read
+from bneditor.formats.hugin.writer import write
+
+_GAP = r"(?:\s+|%[^\n]*)*+"
+_OPENING = rf"{_GAP}(?:net|(?:class|node|discrete|continuous|decision|utility)\s[\w\s]*+){_GAP}\{{"
+
+HUGIN = Format("net", "Hugin", (".net", ".oobn"), write, Reading(re.compile(_OPENING), read))

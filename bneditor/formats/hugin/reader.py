@@ -1,0 +1,157 @@
+"""Reading Hugin's nodes and potentials."""
+
+import re
+from typing import NamedTuple
+
+from bneditor.formats.blocks import Block, Grammar, parse_blocks
+from bneditor.formats.draft import Draft, NodeDraft
+from bneditor.formats.hugin import continuous, describing
+from bneditor.formats.hugin.clones import fold_clones
+from bneditor.formats.omitting import omitted
+from bneditor.formats.wording import listed
+from bneditor.model.variable import Kind
+
+GRAMMAR = Grammar(r"%[^\n]*+", "%")
+
+_NODE = re.compile(
+    r"(?:(discrete|continuous)\s++)?(node|decision|utility|function|temporal)(?:\s++node)?"
+    r"\s++([^\s:]++)(?:\s*+:\s*+(\S++))?"
+)
+_POTENTIAL = re.compile(r"potential\s*+\(\s*+([^\s|()]++)\s*+(?:\|([^|()]*+))?\)")
+_INSTANCE = re.compile(r"^[ \t]*+instance\s++(\w++)\s*+:", re.M)
+_KINDS = {"node": Kind.CHANCE, "decision": Kind.DECISION, "utility": Kind.UTILITY}
+_ROW_COMMENT = re.compile(r"%([^\n]*)")
+
+
+class _Potential(NamedTuple):
+    parents: list[str]
+    block: Block
+
+
+def read(text: str) -> Draft:
+    draft = Draft(text)
+    _refuse_instances(draft)
+    net, blocks = _net_of(draft, parse_blocks(draft, GRAMMAR))
+    nodes, potentials = _sorted(draft, blocks)
+    gone = _unreadable(draft, nodes, potentials)
+    nodes = [(header, block) for header, block in nodes if header[3] not in gone]
+    potentials = [(name, potential) for name, potential in potentials if name not in gone]
+    describing.describe_network(draft, net)
+    gaussians = [_declare(draft, header, block) for header, block in nodes if not header[4]]
+    clones = dict(_clone(draft, header, block) for header, block in nodes if header[4])
+    attached = {draft.attach(name, each.parents, each.block.at): each for name, each in potentials}
+    continuous.discretise(
+        draft,
+        {node: attached[node].block if node in attached else None for node in gaussians if node},
+    )
+    by_agrum = "aGrUM" in net.text("software")
+    for node in draft.nodes:
+        draft.reserve(node)
+    for node in draft.nodes:
+        if node.kind != Kind.DECISION and not node.rule:
+            _fill(draft, node, attached.get(node), by_agrum)
+    if not any(key.startswith("UnBBayes") for key in net.fields):
+        describing.turn_over(draft)
+    fold_clones(draft, clones)
+    return draft
+
+
+def _refuse_instances(draft: Draft) -> None:
+    if "instance" in draft.text and (instances := list(_INSTANCE.finditer(draft.text))):
+        raise draft.error(
+            f"This network is made of instances of classes: {listed(m[1] for m in instances)}. "
+            "In Hugin, turn it into a flat network and save that.",
+            instances[0].start(1),
+        )
+
+
+def _net_of(draft: Draft, top: Block) -> tuple[Block, list[Block]]:
+    """The block of the network's own fields, and all the others."""
+    nets = [block for block in top.blocks if block.header.split()[:1] in (["net"], ["class"])]
+    if len(nets) > 1:
+        raise draft.error("A second network begins here. A file can hold only one.", nets[1].at)
+    net = nets[0] if nets else top
+    draft.name = "".join(net.header.split()[1:2])
+    inner = net.blocks if nets else []
+    return net, [*inner, *(block for block in top.blocks if block is not net)]
+
+
+def _sorted(
+    draft: Draft, blocks: list[Block]
+) -> tuple[list[tuple[re.Match[str], Block]], list[tuple[str, _Potential]]]:
+    nodes, potentials = [], []
+    for block in blocks:
+        if block.blocks:
+            raise draft.error(f"“{block.header[:40]}” lacks its “}}”.", block.at)
+        if header := _POTENTIAL.fullmatch(block.header):
+            potentials.append((header[1], _Potential((header[2] or "").split(), block)))
+        elif (header := _NODE.fullmatch(block.header)) and (header[2] == "temporal") == bool(
+            header[4]
+        ):
+            nodes.append((header, block))
+        else:
+            wanted = "“node NAME” or “potential (CHILD | PARENTS)”"
+            raise draft.error(f"Expected {wanted}, but found “{block.header[:40]}”.", block.at)
+    return nodes, potentials
+
+
+def _unreadable(
+    draft: Draft, nodes: list[tuple[re.Match[str], Block]], potentials: list[tuple[str, _Potential]]
+) -> set[str]:
+    functions = {header[3]: block for header, block in nodes if header[2] == "function"}
+    if not functions:
+        return set()
+    given = {name: potential.parents for name, potential in potentials}
+    parents = {header[3]: [*given.get(header[3], ()), header[4] or ""] for header, _ in nodes}
+    at = next(iter(functions.values())).at
+    return omitted(draft, dict.fromkeys(functions, "function nodes"), parents, at)
+
+
+def _declare(draft: Draft, header: re.Match[str], block: Block) -> NodeDraft | None:
+    """Returns the node if it is continuous."""
+    kind, gaussian = _KINDS[header[2]], header[1] == "continuous" and header[2] == "node"
+    states, bounds = (("any",), None) if gaussian else describing.states_of(draft, header[3], block)
+    node = draft.declare(header[3], states, [], block.at, kind)
+    node.bounds = bounds
+    describing.describe_node(draft, node, block)
+    return node if gaussian else None
+
+
+def _clone(draft: Draft, header: re.Match[str], block: Block) -> tuple[NodeDraft, NodeDraft]:
+    master = draft.find(header[4], block.at)
+    if master.states == ("any",):
+        cause = f"“{master.name}” is continuous and repeats in time, so no intervals fit it."
+        raise draft.error(cause, block.at)
+    clone = draft.declare(header[3], master.states, [], block.at, master.kind)
+    clone.bounds = master.bounds
+    describing.describe_node(draft, clone, block)
+    return clone, master
+
+
+def _fill(draft: Draft, node: NodeDraft, potential: _Potential | None, by_agrum: bool) -> None:
+    fields = potential.block.fields if potential else {}
+    if potential is None or "data" not in fields:
+        if "model_data" in fields:
+            draft.leave_out("expressions, so that their tables are missing", node.name)
+        else:
+            draft.fill_evenly(node)
+        return
+    block = potential.block
+    backwards = by_agrum and _lists_first_parent_fastest(potential)
+    draft.fill(node, block.numbers("data"), block.place("data"), backwards)
+    if len(fields) > 1:
+        if "experience" in fields:
+            draft.fill_confidence(node, block.numbers("experience"), block.place("experience"))
+        if "model_data" in fields:
+            draft.leave_out("the expressions behind tables", node.name)
+        describing.leave_out_others(
+            draft, block, {"data", "experience", "model_data", "model_nodes"}
+        )
+
+
+def _lists_first_parent_fastest(potential: _Potential) -> bool:
+    """Old releases of aGrUM did. A comment after each row names the parents, the fastest first."""
+    comment = _ROW_COMMENT.search(potential.block.fields["data"][2])
+    return bool(
+        comment and potential.parents and comment[1].lstrip().startswith(f"{potential.parents[0]}=")
+    )

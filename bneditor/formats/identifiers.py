@@ -1,0 +1,47 @@
+"""Plain words to stand for any text, where a format takes no other names."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Container, Sequence
+
+PLAIN = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_ROOM_FOR_NUMBER = 7
+
+
+def plain_word(text: str, initial: str) -> str:
+    """Of ASCII letters, digits and `_`, with `initial` before it if it can't start a word."""
+    if PLAIN.fullmatch(text):
+        return text
+    letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    text = "_".join(re.findall(r"\w+", "".join(letters), re.ASCII))
+    return text if PLAIN.fullmatch(text) else initial + text
+
+
+def words_for(
+    texts: Sequence[str], initial: str, longest: int = 64, reserved: Container[str] = ()
+) -> list[str]:
+    """Each starts with a letter, and none is among `reserved`, whatever its case."""
+    wanted = []
+    for text in texts:
+        word = plain_word(text, initial)
+        word = initial + word if word.startswith("_") else word
+        word = f"{word}_" if word.lower() in reserved else word
+        wanted.append(
+            word if word == text[:longest] == text else word[: longest - _ROOM_FOR_NUMBER]
+        )
+    return distinct(texts, wanted, str)
+
+
+def distinct(texts: Sequence[str], wanted: list[str], key: Callable[[str], str]) -> list[str]:
+    """Numbers those that clash. A text that is an identifier already has first claim to itself."""
+    if len(set(map(key, wanted))) == len(wanted):
+        return wanted
+    chosen, taken = list(wanted), set()
+    numbers: dict[str, int] = {}
+    for place in sorted(range(len(texts)), key=lambda place: wanted[place] != texts[place]):
+        stem = wanted[place]
+        while key(chosen[place]) in taken:
+            numbers[stem] = numbers.get(stem, 1) + 1
+            chosen[place] = f"{stem}_{numbers[stem]}"
+        taken.add(key(chosen[place]))
+    return chosen

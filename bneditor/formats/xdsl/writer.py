@@ -1,0 +1,178 @@
+"""Writing GeNIe's XDSL."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bneditor.formats.format import Written
+from bneditor.formats.identifiers import words_for
+from bneditor.formats.numbers import lines_of
+from bneditor.formats.outgoing import (
+    Dialect,
+    Outgoing,
+    centre_of,
+    on_the_page,
+    outcomes_of,
+    parents_first,
+    tame,
+)
+from bneditor.formats.properties import Pair, keyed
+from bneditor.formats.wording import listed
+from bneditor.formats.xdsl.describing import TOTAL, USUAL_COLOUR
+from bneditor.formats.xml_tree import escaped
+from bneditor.model.changes import Floats
+from bneditor.model.network import Network
+from bneditor.model.node import Node, Role
+from bneditor.model.variable import Kind
+
+if TYPE_CHECKING:
+    from bneditor.model.generators import NoisyMax
+
+_ROLES = {Role.HYPOTHESIS: "target", Role.SYMPTOM: "observation", Role.RISK_FACTOR: "observation"}
+_FONT = '<font color="000000" name="Arial" size="8" />'
+_DIALECT = Dialect(
+    "GeNIe",
+    lambda names: words_for(names, "n", reserved={TOTAL}),
+    lambda states: words_for(states, "s"),
+    frozenset({"position", "title", "note", "canvas notes"}),
+)
+
+
+def write(network: Network, with_rules: bool = False) -> Written:
+    out = Outgoing(on_the_page(network), _DIALECT, keeps_time=True)
+    network, title = out.network, " ".join(tame(network.name).split())
+    lines = ['<?xml version="1.0" encoding="UTF-8"?>']
+    lines.append(f'<smile version="1.0" id="{words_for([title or "unknown"], "n")[0]}">')
+    lines += ["<properties>", *_properties(out.network_pairs(title)), "</properties>", "<nodes>"]
+    for name in parents_first(network):
+        lines += _node(out, network[name], with_rules)
+    if any(network[name].weight != 1 for name in network.utilities):
+        weights = " ".join(repr(float(network[name].weight)) for name in network.utilities)
+        terms = " ".join(out.names[name] for name in network.utilities)
+        lines.append(
+            f'<mau id="{TOTAL}"><parents>{terms}</parents><weights>{weights}</weights></mau>'
+        )
+    lines += ["</nodes>", *_later_tables(out), "<extensions>"]
+    lines.append(f'<genie version="1.0" app="bneditor" name="{escaped(title)}">')
+    lines += [
+        *_text("comment", network.note),
+        *_icons(out),
+        "</genie>",
+        "</extensions>",
+        "</smile>",
+    ]
+    ruled = [node.name for node in network.nodes if outcomes_of(node) or _noisy_max(node)]
+    if ruled and not with_rules:
+        out.notices.append(
+            f"The format “GeNIe with rules” (xdsl-rules) would give GeNIe the rules of "
+            f"{listed(ruled)}, but pgmpy and pyAgrum can't read such nodes."
+        )
+    return out.written(lines)
+
+
+def _node(out: Outgoing, node: Node, with_rules: bool) -> Iterator[str]:
+    tag, content = _table(out, node, with_rules)
+    shown = ["generator"] if tag in ("noisymax", "deterministic") else []
+    shown += ["colour"] if node.colour != f"#{USUAL_COLOUR}" else []
+    attributes = ' dynamic="plate"' if out.network.is_dynamic else ""
+    if node.role is not None and node.kind == Kind.CHANCE:
+        attributes += f' diagtype="{_ROLES[node.role]}"'
+        shown += ["role"] if node.role != Role.RISK_FACTOR else []
+        shown += ["faults"] if node.role == Role.HYPOTHESIS else []
+    yield f'<{tag} id="{out.names[node.name]}"{attributes}>'
+    if node.kind != Kind.UTILITY:
+        for state, spelt in zip(node.states, out.states[node.name], strict=True):
+            fault = ' fault="true"' if "faults" in shown and state in node.faults else ""
+            yield f'\t<state id="{spelt}"{fault} />'
+    if node.parents:
+        yield f"\t<parents>{' '.join(out.names[parent] for parent in node.parents)}</parents>"
+    yield from (f"\t{line}" for line in (*content, *_properties(out.node_pairs(node, shown))))
+    yield f"</{tag}>"
+
+
+def _table(out: Outgoing, node: Node, with_rules: bool) -> tuple[str, list[str]]:
+    """The name of the node's element, and the elements that define it."""
+    if node.kind == Kind.DECISION:
+        return "decision", []
+    if node.kind == Kind.UTILITY:
+        return "utility", [_numbers("utilities", out.table(node, weighted=False))]
+    if with_rules and not node.later and (outcomes := outcomes_of(node)):
+        states = " ".join(out.states[node.name][outcome] for outcome in outcomes)
+        return "deterministic", [f"<resultingstates>{states}</resultingstates>"]
+    if with_rules and (rule := _noisy_max(node)):
+        orders = [_off_last(effect, rule.no_effect) for effect in rule.effects]
+        rows = [
+            effect[s] for effect, order in zip(rule.effects, orders, strict=True) for s in order
+        ]
+        strengths = " ".join(str(state) for order in orders for state in order)
+        parameters = _numbers("parameters", np.array([*rows, rule.leak]))
+        return "noisymax", [f"<strengths>{strengths}</strengths>", parameters]
+    return "cpt", [_numbers("probabilities", out.table(node))]
+
+
+def _noisy_max(node: Node) -> "NoisyMax | None":
+    """GeNIe's has its states from the most severe on, and an "off" state in each parent."""
+    from bneditor.model.generators import NoisyMax  # Most networks have no need of rules.
+
+    rule = node.definition.generator
+    if isinstance(rule, NoisyMax) and node.definition.stored is None and not node.later:
+        in_order = rule.severity == tuple(range(len(node.states)))
+        if in_order and all(rule.no_effect in effect for effect in rule.effects):
+            return rule
+    return None
+
+
+def _off_last(effect: tuple[tuple[float, ...], ...], off: tuple[float, ...]) -> list[int]:
+    return sorted(range(len(effect)), key=lambda state: effect[state] == off)
+
+
+def _later_tables(out: Outgoing) -> Iterator[str]:
+    if not out.network.is_dynamic:
+        return
+    yield f'<dynamic numslices="{out.network.series.steps}">'
+    for node in out.network.nodes:
+        order = list(node.definition.family[:-1])
+        for definition in node.later:
+            added = [member for member in definition.family if member.lag == definition.lag]
+            order += added
+            axes = [*map(definition.family.index, order), len(order)]
+            yield f'<cpt id="{out.names[node.name]}" order="{definition.lag}">'
+            yield f"\t<parents>{' '.join(out.names[m.node_name] for m in added)}</parents>"
+            yield "\t" + _numbers("probabilities", out.table(node, definition.lag).transpose(axes))
+            yield "</cpt>"
+    yield "</dynamic>"
+
+
+def _icons(out: Outgoing) -> Iterator[str]:
+    centres = [centre_of(node.position or (0, 0)) for node in out.network.nodes]
+    if out.network.is_dynamic:
+        right, bottom = (max(centre[axis] for centre in centres) + 80 for axis in (0, 1))
+        yield f'<plate leftwidth="0" rightwidth="0">0 0 {right} {bottom}</plate>'
+    for node, (x, y) in zip(out.network.nodes, centres, strict=True):
+        yield f'<node id="{out.names[node.name]}">'
+        yield from _text("name", out.label(node))
+        yield f'\t<interior color="{node.colour[1:] or USUAL_COLOUR}" />'
+        yield f'\t<outline color="000080" />{_FONT}'
+        yield f"\t<position>{x - 60} {y - 25} {x + 60} {y + 25}</position>"
+        yield from _text("comment", node.note)
+        yield "</node>"
+    for note in out.notes():
+        (left, top), (width, height) = map(round, note.position), map(round, note.size)
+        yield from ("<textbox>", *_text("caption", note.text), f"\t{_FONT}")
+        yield f"\t<position>{left} {top} {left + width} {top + height}</position>"
+        yield "</textbox>"
+
+
+def _numbers(tag: str, table: Floats) -> str:
+    return f"<{tag}>{' '.join(lines_of(table))}</{tag}>"
+
+
+def _text(tag: str, text: str) -> Iterator[str]:
+    if text:
+        spelt = escaped(tame(text)).replace("\\", "\\\\").replace("\n", "\\n")
+        yield f"\t<{tag}>{spelt}</{tag}>"
+
+
+def _properties(pairs: list[Pair]) -> list[str]:
+    return [f'<property id="{key}">{escaped(value)}</property>' for key, value in keyed(pairs)]
