@@ -25,6 +25,8 @@ _REACH = 1e7
 _FIT_MARGIN = 20
 _ZOOM_BAR = (150, 44)
 """The corner that the zoom buttons cover."""
+_BANNER = 26
+"""How far an overlay's legend reaches past the margin."""
 
 
 class CanvasView(QGraphicsView):
@@ -98,6 +100,9 @@ class CanvasView(QGraphicsView):
     def fit(self) -> None:
         plan = self.model.plan
         self.frame(bounds := plan.bounds)
+        if self.model.session.overlays.shown is not None:
+            room = _BANNER / self.zoom
+            self.frame(bounds := bounds._replace(y=bounds.y - room, height=bounds.height + room))
         width, height = (length / self.zoom for length in _ZOOM_BAR)
         if plan.board.overlapping(Box(self.area.x, self.area.bottom - height, width, height)):
             self.frame(bounds._replace(height=bounds.height + height - _FIT_MARGIN / 2 / self.zoom))
