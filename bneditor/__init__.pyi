@@ -72,7 +72,15 @@ from .formats.files import save as save
 from .inference.beliefs import Beliefs as Beliefs
 from .inference.beliefs import Estimate as Estimate
 from .inference.beliefs import Explanation as Explanation
-from .inference.engine import Engine as Engine
+from .inference.decisions.policy import Policy as Policy
+from .inference.decisions.solution import Solution as Solution
+from .inference.decisions.solution import solve as solve
+from .inference.general_engine import Engine as Engine
+from .analysis.decisions.information import add_test as add_test
+from .analysis.decisions.information import information_values as information_values
+from .analysis.decisions.information import screening_test as screening_test
+from .analysis.decisions.information import value_of_information as value_of_information
+from .analysis.decisions.outcomes import outcome_distribution as outcome_distribution
 from .inference.time.engine import TimeEngine as TimeEngine
 from .job import Job as Job
 from .learning.cases.preparing import add_columns as add_columns
@@ -87,6 +95,7 @@ from .learning.structure.learning import accept_proposal as accept_proposal
 from .learning.structure.learning import learn_structure as learn_structure
 from .learning.structure.learning import propose_arcs as propose_arcs
 from .learning.structure.learning import weigh_arcs as weigh_arcs
+from .learning.time.sequences import read_sequences as read_sequences
 from .learning.validation.describing import describe_validation as describe_validation
 from .learning.validation.validating import cross_validate as cross_validate
 from .model.decision_edits import add_decision as add_decision
@@ -123,6 +132,7 @@ from .model.state_edits import reorder_states as reorder_states
 from .model.state_edits import set_states as set_states
 from .model.time_edits import add_temporal_arc as add_temporal_arc
 from .model.time_edits import edit_at_step as edit_at_step
+from .model.time_edits import set_lag as set_lag
 from .model.time_edits import set_transition as set_transition
 from .model.unrolling import unroll as unroll
 from .model.variable import Kind as Kind

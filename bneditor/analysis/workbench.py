@@ -4,11 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from bneditor.inference.beliefs import Beliefs
+from bneditor.inference.time.answers import Course
+from bneditor.job import Job
 from bneditor.model.network import Network
+from bneditor.model.scenarios import Scenario
+from bneditor.model.series_edits import findings_over_time
 
 if TYPE_CHECKING:
     from bneditor.inference.case_engine import CaseEngine
     from bneditor.inference.engine import Engine
+    from bneditor.inference.time.engine import TimeEngine
 
 
 class Workbench:
@@ -23,6 +29,7 @@ class Workbench:
         self.memory_limit = memory_limit
         self._engine: Engine | None = None
         self._cases: CaseEngine | None = None
+        self._over_time: TimeEngine | None = None
 
     @classmethod
     def of(cls, model: Network | Workbench) -> Workbench:
@@ -36,6 +43,24 @@ class Workbench:
         self._engine = self._engine or Engine(self.network, self.memory_limit)
         self._engine.update(self.network)
         return self._engine
+
+    def beliefs(
+        self, entered: Scenario, targets: list[str] | None = None, job: Job | None = None
+    ) -> Beliefs:
+        """In a dynamic network, at the step on show, and given the findings at all steps."""
+        if not self.network.is_dynamic:
+            return self.engine.query(entered.findings, entered.interventions, targets, job)
+        return self.course(entered, job).at(self.network.series.shown, targets)
+
+    def course(self, entered: Scenario, job: Job | None = None) -> Course:
+        """Over a dynamic network's steps, and any more that the findings have."""
+        from bneditor.inference.time.engine import TimeEngine
+
+        self._over_time = self._over_time or TimeEngine(self.network, self.memory_limit)
+        self._over_time.update(self.network)
+        tracks = findings_over_time(entered)
+        steps = max([self.network.series.steps, *map(len, tracks.values())])
+        return self._over_time.query(tracks, steps, entered.interventions, job)
 
     def case_engine(self, part: Network) -> CaseEngine:
         """For a network derived from this one. The tree is kept while the part stays the same."""

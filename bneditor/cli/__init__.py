@@ -15,6 +15,7 @@ COMMANDS = {
     "query": "compute beliefs, given findings",
     "compile": "show how a network compiles to a junction tree",
     "draw": "draw a network, or a stage of its compilation",
+    "time": "filter, smooth and predict in a dynamic network, or unroll it",
     "diagnose": "rank the hypotheses, and the tests to make next",
     "troubleshoot": "find the cheapest order of checks and repairs",
     "explain": "show what each finding did to a belief, and which don't fit",
@@ -35,13 +36,15 @@ COMMANDS = {
 }
 
 FAILED, INTERRUPTED = 1, 130
+# Into a file or a pipe, Windows would write a code page that lacks most letters.
+_ENCODING = "utf-8" if sys.platform == "win32" else None
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns 0, or 1 for a bad file, model or evidence. Bad usage exits with 2."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding=_ENCODING, errors="backslashreplace")
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))
         if sys.stdout:
@@ -56,12 +59,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         complain("There isn't enough memory.")
     except Exception as error:
-        if sys.flags.dev_mode:
+        if os.environ.get("PYTHONDEVMODE") or sys.flags.dev_mode:  # A bundle sets no flags.
             raise
-        complain(f"An unexpected fault: {error!r}. Set PYTHONDEVMODE=1 to see where it is.")
+        complain(_explain(error))
     else:
         return status
     return FAILED
+
+
+def _explain(fault: Exception) -> str:
+    from bneditor.ui.system_needs import advice_on, missing_libraries
+
+    # Pictures need Qt, and Qt needs libraries that a server may lack.
+    if isinstance(fault, ImportError) and (missing := missing_libraries(for_x11=False)):
+        return advice_on(missing)
+    return f"An unexpected fault: {fault!r}. Set PYTHONDEVMODE=1 to see where it is."
 
 
 def _run(words: list[str]) -> int:

@@ -44,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--restarts", metavar="N", type=not_negative, help="how many starts EM makes"
     )
+    group.add_argument("--sequence", metavar="COLUMN", help="over time: what tells sequences apart")
     group.add_argument("--max-iterations", metavar="N", type=not_negative, default=100)
     add_structure_arguments(parser)
     parser.add_argument("--target", metavar="NAME", help="the class, for --method naive and tan")
@@ -74,13 +75,17 @@ def _fitted(arguments: argparse.Namespace) -> Network:
     from bneditor.learning.cases.choices import Choices
     from bneditor.learning.cases.preparing import columns_without_nodes, match_nodes
     from bneditor.learning.parameters.fitting import fit
+    from bneditor.learning.time.sequences import read_sequences
 
     network = open_network(arguments.network)
     table = read_cases(arguments.cases, **reading_of(arguments))
-    matching = match_nodes(network, table, Job(), Choices(**choices_of(arguments)))
+    choices = Choices(**choices_of(arguments))
+    matching = None if network.is_dynamic else match_nodes(network, table, Job(), choices)
     result = fit(
         network,
-        matching.cases,
+        matching.cases
+        if matching
+        else read_sequences(network, table, arguments.sequence, choices=choices),
         arguments.prior,
         arguments.seed,
         arguments.max_iterations,
@@ -89,7 +94,7 @@ def _fitted(arguments: argparse.Namespace) -> Network:
         confidence=arguments.update or 0,
         locked=arguments.lock,
     )
-    for notice in (*columns_without_nodes(matching), *result.notices):
+    for notice in (*(columns_without_nodes(matching) if matching else ()), *result.notices):
         complain(notice)
     print(result.summary)
     return result.network

@@ -32,7 +32,7 @@ def time_arc_state(network: Network, parent: str, child: Node, lag: int) -> ArcS
 
 
 def time_route(board: Board, tail: int, head: int, rank: int) -> Route:
-    """Bowed to the left, or if a card lies there, as little further or otherwise as clears it."""
+    """Bowed to the right, or if a card lies there, as little further or otherwise as clears it."""
     source, target = board.boxes[tail], board.boxes[head]
     ways = (bowed_route(source, target, rank, bow) for bow in (1, -1.5, 2.5, -3, 4.5, -5))
     for way in ways if tail != head else ():
@@ -53,7 +53,7 @@ def bowed_route(source: Box, target: Box, rank: int = 0, bow: float = 1.0) -> Ro
         points = [corner + complex(t.real, t.imag * (squeezed if t.imag > 0 else 1)) for t in turns]
     else:
         start, end = complex(*source.centre), complex(*target.centre)
-        aside = (end - start) / abs(end - start) * -1j * math.copysign(1, bow)
+        aside = (end - start) / abs(end - start) * 1j * math.copysign(1, bow)
         bend = (start + end) / 2 + aside * (_BOW * abs(bow) + 3.5 * rank * _FURTHER + 24)
         start, end = (complex(*edge_point(box, _xy(bend))) for box in (source, target))
         points = [start * (1 - t) ** 2 + bend * 2 * t * (1 - t) + end * t**2 for t in shares]

@@ -112,7 +112,10 @@ def _without_parents(network: Network, child: Node, gone: set[str], weigher: Wei
 
 
 def _has_effect(child: Node, parent: str) -> bool:
-    return parent_axis(child, parent) not in child.definition.idle_parents or bool(child.later)
+    return (
+        child.kind is not Kind.DECISION
+        and parent_axis(child, parent) not in child.definition.idle_parents
+    ) or bool(child.later)
 
 
 def _only(child: Node, axis: int, state: str) -> Floats:
@@ -125,4 +128,4 @@ def _only(child: Node, axis: int, state: str) -> Floats:
 
 
 def _certain(variable: Variable, state: str) -> Floats:
-    return np.eye(1, len(variable.states), variable.index(state))[0]
+    return np.eye(1, len(variable.states), variable.index(state)).ravel()

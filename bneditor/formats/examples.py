@@ -39,6 +39,7 @@ _IN_TEACHING_ORDER = (
     Example("three-doors", "The three doors", "Why it pays to change your mind"),
     Example("naive-bayes", "Naive Bayes", "A spam filter that adds up clues"),
     Example("tastes", "Viewers' tastes", "A hidden class, learned from ratings"),
+    Example("machine-wear", "Machine wear", "Over time: filtering, smoothing and prediction"),
     Example("copier", "Copier", "Troubleshooting: what to try next, at what cost"),
     Example("retrieval", "Retrieval by example", "Stored items, ranked by a query's features"),
 )

@@ -70,7 +70,7 @@ def set_finding_at(
 ) -> Network:
     """At one step or several. None retracts."""
     steps = [step] if isinstance(step, int) else step
-    return change_findings(network, {name: dict.fromkeys(steps, finding)})
+    return change_findings(network, {name: dict[int, Given].fromkeys(steps, finding)})
 
 
 def change_findings(network: Network, changes: Mapping[str, Mapping[int, Given]]) -> Network:

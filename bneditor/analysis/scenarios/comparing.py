@@ -46,12 +46,12 @@ def compare_scenarios(
     if not chosen or len({each.name for each in chosen}) < len(chosen):
         raise ModelError("Name at least one scenario to compare, and each only once.")
     wanted = None if targets is None else [targets] if isinstance(targets, str) else list(targets)
-    found, impossible, engine = {}, {}, bench.engine
+    found, impossible = {}, {}
     # Each change of interventions lays the tree's numbers anew, so equal ones go together.
     for done, each in enumerate(sorted(chosen, key=lambda s: sorted(s.interventions.items()))):
         job.report("Comparing scenarios", done, len(chosen))
         try:
-            found[each.name] = engine.query(each.findings, each.interventions, wanted, job)
+            found[each.name] = bench.beliefs(each, wanted, job)
         except ImpossibleEvidence as clash:
             impossible[each.name] = str(clash)
     beliefs = {each.name: found[each.name] for each in chosen if each.name in found}

@@ -14,6 +14,7 @@ from bneditor.job import Job
 from bneditor.model.node import Node
 from bneditor.model.numbers import percent_texts
 from bneditor.model.scenarios import Scenario
+from bneditor.model.series_edits import describe_step
 
 MOST_STACKED = 8
 """Stacked bars take a chart for each node."""
@@ -47,6 +48,7 @@ def scenarios_result(
     if comparison.beliefs and len(nodes) < len(network if targets is None else set(targets)):
         words.append("Nodes whose beliefs an error withholds are left out.")
     overlay = None if baseline is None else _differences(bench, job, baseline)
+    words += [describe_step(network)] * network.is_dynamic
     return Result("Scenarios", " ".join(words), tables, overlay)
 
 
@@ -119,8 +121,8 @@ def _stacked(comparison: ScenarioComparison, node: Node, clickable: bool) -> Tab
 def _differences(bench: Workbench, job: Job, baseline: Scenario) -> Overlay | None:
     network = bench.network
     try:
-        then = bench.engine.query(baseline.findings, baseline.interventions, job=job)
-        now = bench.engine.query(network.findings, network.interventions, job=job)
+        then = bench.beliefs(baseline, job=job)
+        now = bench.beliefs(network.entered, job=job)
     except ImpossibleEvidence:
         return None
     marks = {

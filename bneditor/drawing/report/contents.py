@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from bneditor.analysis.courses import Figures, View
 from bneditor.analysis.scenarios.comparing import compare_scenarios
 from bneditor.analysis.workbench import Workbench
+from bneditor.drawing.courses import course_picture
 from bneditor.drawing.network_picture import network_picture
 from bneditor.drawing.report.markup import belief_cells, cell, heading, paragraph, table
 from bneditor.drawing.report.nodes import node_entry
-from bneditor.drawing.shapes import Picture
+from bneditor.drawing.shapes import Group, Picture
 from bneditor.editing.checker import check
 from bneditor.editing.expectations import describe_expectation
 from bneditor.editing.problems import Severity
@@ -18,6 +20,8 @@ from bneditor.inference.beliefs import Beliefs
 from bneditor.job import Job
 from bneditor.model.network import Network
 from bneditor.model.scenario_edits import describe_scenario
+from bneditor.model.scenarios import Scenario
+from bneditor.model.series_edits import describe_step
 from bneditor.teaching.wording import counted
 
 MOST_NODES = 20_000
@@ -62,20 +66,32 @@ def report_of(model: Network | Workbench, title: str = "", job: Job | None = Non
         if blocks
     }
     job.report("Drawing the network")
-    arcs = sum(len(node.parents) for node in network.nodes)
+    arcs = sum(len(node.parents) for node in network.nodes) + len(network.temporal_arcs)
     size = f"{counted(len(network), 'node')} and {counted(arcs, 'arc')}. {remark}"
+    size = f"{size} {describe_step(network)}".strip()
     opening = heading(1, title, "top") + paragraph(network.note) + paragraph(size, "muted")
-    return Report(title, opening, network_picture(network, now), sections)
+    return Report(title, opening, _picture(bench, now, job), sections)
+
+
+def _picture(bench: Workbench, now: Beliefs | None, job: Job) -> Picture:
+    """A dynamic network has its beliefs over time below it."""
+    network = bench.network
+    cards = network_picture(network, now)
+    if now is None or not network.is_dynamic:
+        return cards
+    plots = course_picture(Figures(network, View.SMOOTHED, bench.course(network.entered, job)))
+    below = Group(plots.shapes, (cards.box.x - plots.box.x, cards.box.bottom - plots.box.y))
+    return Picture.around([*cards.shapes, below], plots.background, cards.title)
 
 
 def _beliefs(bench: Workbench, job: Job) -> tuple[Beliefs | None, Beliefs | None, str]:
     network, prior = bench.network, None
     entered = describe_scenario(network, network.entered)
     try:
-        prior = bench.engine.query(job=job)
+        prior = bench.beliefs(Scenario(""), job=job)
         if not entered:
             return prior, prior, "The beliefs are exact, with no findings entered."
-        now = bench.engine.query(network.findings, network.interventions, job=job)
+        now = bench.beliefs(network.entered, job=job)
     except (ImpossibleEvidence, ModelError, TooLarge) as error:
         return prior, None, f"The picture shows no beliefs. {error}"
     return prior, now, f"The beliefs are exact, given {entered}."
@@ -126,6 +142,8 @@ def _scenarios(bench: Workbench, job: Job) -> Iterator[str]:
     except (ModelError, TooLarge) as error:
         yield paragraph(f"They weren't compared. {error}", "error")
         return
+    if network.is_dynamic:
+        yield paragraph(describe_step(network), "muted")
     for name, why in comparison.impossible.items():
         yield paragraph(f"“{name}” has no beliefs. {why}", "error")
     if len(comparison.nodes) > MOST_COMPARED:

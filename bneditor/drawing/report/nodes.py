@@ -24,6 +24,7 @@ from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.rows import Origin
+from bneditor.model.time_edits import as_at_step, steps_text
 from bneditor.teaching.wording import counted, listed
 
 MOST_ROWS, MOST_COLUMNS = 36, 12
@@ -38,8 +39,6 @@ def node_anchor(network: Network, name: str) -> str:
 
 def node_entry(network: Network, node: Node, beliefs: Mapping[str, Beliefs]) -> str:
     """`beliefs` are by the titles of their rows or columns."""
-    *parents, states = node.definition.shape
-    whole = math.prod(parents) <= MOST_ROWS and len(parents) + states <= MOST_COLUMNS
     title = node.name if node.label == node.name else f"{node.label} ({node.name})"
     known = {
         words: belief_cells(each.vector(node.name))
@@ -50,9 +49,14 @@ def node_entry(network: Network, node: Node, beliefs: Mapping[str, Beliefs]) -> 
         heading(3, title, node_anchor(network, node.name)),
         paragraph(node.note),
         _relatives(network, node),
-        paragraph(" ".join(_facts(node)), "muted"),
-        _table(node, known) if whole else _summary(node, known),
     ]
+    for definition in node.definitions:
+        at_step, (*parents, states) = as_at_step(node, definition.lag), definition.shape
+        whole = math.prod(parents) <= MOST_ROWS and len(parents) + states <= MOST_COLUMNS
+        steps = [f"The table for {steps_text(node, definition.lag)}."] * bool(node.later)
+        beside = known if definition is node.definition_at(network.series.shown) else {}
+        parts.append(paragraph(" ".join([*steps, *_facts(at_step)]), "muted"))
+        parts.append(_table(at_step, beside) if whole else _summary(at_step, beside))
     return "\n".join(part for part in parts if part)
 
 

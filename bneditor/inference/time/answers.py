@@ -1,6 +1,6 @@
 """What the engine answers with, over time."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,18 +34,22 @@ class Course:
         """As `filtered`, but given the findings at all steps."""
         return self.backward[:, self._columns(name)]
 
-    def at(self, step: int) -> Beliefs:
-        """All nodes at one step, given the findings at all steps."""
+    def at(self, step: int, targets: Iterable[str] | None = None) -> Beliefs:
+        """All nodes or some at one step, given the findings at all steps."""
         if not 0 <= step < self.steps:
             raise ModelError(f"The steps run from 0 to {self.steps - 1:,}, not to {step:,}.")
-        return Beliefs(self.layout, self.backward[step].tolist(), self.log_evidence, self.withheld)
+        layout = self.layout if targets is None else {n: self._place(n) for n in targets}
+        return Beliefs(layout, self.backward[step].tolist(), self.log_evidence, self.withheld)
 
-    def _columns(self, name: str) -> slice:
+    def _place(self, name: str) -> tuple[tuple[str, ...], int]:
         if name not in self.layout:
             raise UnknownNode(name)
+        return self.layout[name]
+
+    def _columns(self, name: str) -> slice:
         if name in self.withheld:
             raise withheld_error(name, self.withheld[name])
-        states, start = self.layout[name]
+        states, start = self._place(name)
         return slice(start, start + len(states))
 
 

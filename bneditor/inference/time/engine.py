@@ -32,7 +32,7 @@ class TimeEngine:
     """
 
     def __init__(self, network: Network, memory_limit: int | None = None) -> None:
-        self.memory_limit = memory_limit
+        self.network, self.memory_limit = network, memory_limit
         self._adopt(network)
 
     def update(self, network: Network) -> None:
@@ -64,6 +64,7 @@ class TimeEngine:
         """Every node's beliefs at every step, both filtered and smoothed."""
         job, forced = job or Job(), interventions_of(self.network, do or _NONE)
         sequence, found = self._sequence(evidence, steps), self._withheld(forced, job)
+        job.report("Following the steps")
         known = sequence.states != NO_FINDING
         for name, place in self.network.index.items():
             if name in found and known[:, place].any():
@@ -86,6 +87,7 @@ class TimeEngine:
         job, forced = job or Job(), interventions_of(self.network, do or _NONE)
         sequence = self._sequence(evidence, steps)
         self._require_sound(forced, job)
+        job.report("Finding the most probable path")
         summed = self._run(Purpose.BELIEFS, sequence, forced, job, back=False)[0]
         if summed.log_weights[-1] == -math.inf:
             raise self._clash(sequence, summed, forced, job)
@@ -97,18 +99,18 @@ class TimeEngine:
         }
         return Path(states, math.exp(log_probability), log_probability)
 
-    def log_probabilities(self, sequences: Sequences, job: Job) -> Floats:
-        """For each row, of its findings given those before it in its sequence."""
-        self._require_sound({}, job)
-        return self._run(Purpose.BELIEFS, sequences, {}, job, back=False)[0].log_weights
-
     def expected_counts(self, sequences: Sequences, job: Job) -> tuple[float, list[list[Floats]]]:
         """The log-likelihood; and for each of `slices`, each node's family table of posteriors,
         summed over the steps that the slice serves. Every sequence must be possible.
         """
         done, _, backward = self._run(Purpose.FAMILIES, sequences, {}, job)
         if backward is None:
-            raise ImpossibleEvidence("A sequence is impossible under these tables.")
+            row = int(done.log_weights.argmin())
+            number = np.count_nonzero(sequences.steps[: row + 1] == 0)
+            raise ImpossibleEvidence(
+                f"Step {sequences.steps[row]:,} of sequence {number:,} is impossible under the "
+                "numbers that are locked or kept."
+            )
         counts = []
         for tree, totals in zip(self._trees[Purpose.FAMILIES][1], done.totals, strict=True):
             families = replace(tree.factors, tables=totals[tree.factors.sizes.sum() :])
@@ -123,8 +125,9 @@ class TimeEngine:
 
     def _trees_for(self, purpose: Purpose, do: Mapping[int, int], job: Job) -> list[SliceTree]:
         if purpose not in self._trees or self._trees[purpose][0] != do:
+            stage = job.stage
             trees = [SliceTree(part, purpose, do, self.memory_limit, job) for part in self.slices]
-            self._trees[purpose] = do, trees
+            self._trees[purpose], job.stage = (do, trees), stage
         return self._trees[purpose][1]
 
     def _run(

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import Any
 
 import numpy as np
 
@@ -71,7 +72,7 @@ class SliceTree(Tree):
         # The tree holds an even belief in the interface, which the message is to replace.
         self.log_offset = self._log_total + math.log(self.width)
 
-    def arguments(self, logs: bool) -> tuple[object, ...]:
+    def arguments(self, logs: bool) -> tuple[Any, ...]:
         state = self._logs() if logs else self._plain
         if state is None:
             raise Underflow
@@ -131,13 +132,14 @@ class Pass:
         # The kernel counts its progress in cells, which would garble the count of steps.
         signals, batch = job.signals.copy(), max(_CELLS_PER_BATCH // tree.cells, 1)
         for done in range(0, len(rows), batch):
-            job.report("Looking back" if backward else "Following the steps", done, len(rows))
-            status = sweep(
-                *tree.arguments(self._logs),  # type: ignore[arg-type]
+            job.report(job.stage, done + backward * len(rows), 2 * len(rows))
+            arguments = (
+                *tree.arguments(self._logs),
                 *(signals, rows[done : done + batch], backward),
                 *(given.steps, given.states, given.likelihoods),
                 *(self._carried, self.log_weights, beliefs, totals, self.path),
             )
+            status = sweep(*arguments)
             if status != FINISHED:
                 job.check()
                 raise Underflow

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,19 @@ from bneditor.model.rows import Rows
 
 Tables = Mapping[str, Floats]
 """By the names of the nodes that are being learned."""
+
+
+class Counting(Protocol):
+    """What EM asks of cases, or of sequences."""
+
+    network: Network
+
+    @property
+    def is_complete(self) -> bool: ...
+
+    def observed(self, node: Node) -> Floats: ...
+
+    def expected(self, tables: Tables, job: Job) -> tuple[float, Tables]: ...
 
 
 class Counter:

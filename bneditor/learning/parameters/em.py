@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from bneditor.job import Job
-from bneditor.learning.parameters.counting import Counter, Tables
+from bneditor.learning.parameters.counting import Counting, Tables
 from bneditor.learning.parameters.estimating import Estimator
 
 TOLERANCE = 1e-6
@@ -22,7 +22,7 @@ class Climb(NamedTuple):
 
 def climb(
     estimators: Sequence[Estimator],
-    counter: Counter,
+    counter: Counting,
     start: Tables,
     max_iterations: int,
     watch: Callable[[float], object],

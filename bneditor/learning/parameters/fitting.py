@@ -1,8 +1,9 @@
 """Learns a network's tables from cases: by counting, or by EM where values are missing."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from bneditor.learning.cases.preparing import (
     states_by_node,
 )
 from bneditor.learning.engines import relevant_part
-from bneditor.learning.parameters.counting import Counter
+from bneditor.learning.parameters.counting import Counter, Counting
 from bneditor.learning.parameters.em import Climb, climb
 from bneditor.learning.parameters.estimating import (
     DEFAULT_CONFIDENCE,
@@ -28,6 +29,8 @@ from bneditor.learning.parameters.estimating import (
     is_locked,
 )
 from bneditor.learning.parameters.starting import Starts
+from bneditor.learning.time.counting import SequenceCounter
+from bneditor.learning.time.sequences import Recording, read_sequences
 from bneditor.model.graph import cycles
 from bneditor.model.network import Network
 from bneditor.model.rows import FEW_CASES
@@ -36,6 +39,14 @@ STARTS_FOR_HIDDEN_NODES = 5
 
 Watcher = Callable[[int, float], object]
 """Called after each iteration, with the number of the start and the log-likelihood."""
+
+
+class _Search(NamedTuple):
+    seed: int
+    max_iterations: int
+    restarts: int | None
+    watch: Watcher | None
+    job: Job
 
 
 @dataclass(frozen=True)
@@ -58,7 +69,7 @@ class Fit:
 
 def fit(
     network: Network,
-    cases: CaseSource,
+    cases: CaseSource | Recording,
     prior: float | None = None,
     seed: int = 0,
     max_iterations: int = 100,
@@ -74,15 +85,54 @@ def fit(
 
     With `update`, each row that is filled in counts as its confidence in cases, or as `confidence`
     if it has none. `restarts` is how many starts EM makes. Tables that are locked, are named in
-    `locked` or follow a rule stay as they are.
+    `locked` or follow a rule stay as they are. A dynamic network reads the cases as sequences.
     """
     job, priors = job or Job(), Priors(prior, update, confidence)
     if max_iterations < 1 or (restarts or 0) < 0 or seed < 0:
         raise ModelError("EM needs at least one iteration, and no negative seed or restarts.")
+    search = _Search(seed, max_iterations, restarts, watch, job)
+    if isinstance(cases, Recording):
+        return _fit_over_time(network, cases, locked, priors, search)
+    if network.is_dynamic:
+        return _fit_over_time(
+            network, read_sequences(network, cases, job=job), locked, priors, search
+        )
     matching = match_nodes(network, cases, job, Choices())
     notices = [*matching.cases.notices, *columns_without_nodes(matching)]
     estimators = _estimators(network, locked, priors, notices)
     counter, hidden = _counter(network, matching.cases, estimators, notices, job)
+    return _fit(network, estimators, counter, hidden, notices, search)
+
+
+def _fit_over_time(
+    network: Network, recording: Recording, locked: Iterable[str], priors: Priors, search: _Search
+) -> Fit:
+    counter, notices = SequenceCounter(network, recording), list(recording.notices)
+    kept = [
+        *counter.copies([locked] if isinstance(locked, str) else locked),
+        *counter.not_to_learn(),
+    ]
+    estimators = _estimators(counter.network, kept, priors, notices)
+    if counter.hidden:
+        notices.append(
+            f"Hidden, as the sequences have no values for them: {listed(counter.hidden)}."
+        )
+    found = _fit(
+        counter.network, estimators, counter, counter.copies(counter.hidden), notices, search
+    )
+    nodes = counter.learned([found.network[name] for name in found.learned])
+    return replace(found, network=network.replacing(nodes), learned=tuple(n.name for n in nodes))
+
+
+def _fit(
+    network: Network,
+    estimators: list[Estimator],
+    counter: Counting,
+    hidden: list[str],
+    notices: list[str],
+    search: _Search,
+) -> Fit:
+    seed, max_iterations, restarts, watch, job = search
     active = [each for each in estimators if each.node.name in counter.network]
     if counter.is_complete:
         best = _count(active, counter, job)
@@ -128,8 +178,10 @@ def _counter(
 ) -> tuple[Counter, list[str]]:
     """Over the cases that can be used and the nodes that they bear on; and the hidden nodes."""
     job.report("Counting the cases")
+    if not cases.weights.all():
+        cases = cases.take(cases.weights > 0)
     seen = [column.name for column in cases.columns if column.codes.max(initial=-1) >= 0]
-    if not seen or not cases.weights.any():
+    if not seen:
         raise ModelError("There are no cases to learn from.")
     part = relevant_part(network, seen)
     if hidden := sorted(set(part) - set(seen), key=part.index.__getitem__):
@@ -154,7 +206,7 @@ def _counter(
     return Counter(part, states[:, ~barred], cases.weights[~barred]), hidden
 
 
-def _count(estimators: list[Estimator], counter: Counter, job: Job) -> Climb:
+def _count(estimators: list[Estimator], counter: Counting, job: Job) -> Climb:
     counts = {each.node.name: counter.observed(each.node) for each in estimators}
     tables = {each.node.name: each.table(counts[each.node.name]) for each in estimators}
     log_likelihood, _ = counter.expected(tables, job)
@@ -167,7 +219,7 @@ def _starts_needed(starts: Starts) -> int:
 
 def _best_climb(
     estimators: list[Estimator],
-    counter: Counter,
+    counter: Counting,
     starts: Starts,
     count: int,
     max_iterations: int,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from bneditor.learning.parameters.counting import Counter, Tables
+from bneditor.learning.parameters.counting import Counting, Tables
 from bneditor.learning.parameters.estimating import Estimator, normalised
 from bneditor.model.changes import Floats
 from bneditor.model.network import Network
@@ -23,7 +23,7 @@ def is_described(network: Network, hidden: str) -> bool:
 
 class Starts:
     def __init__(
-        self, estimators: Sequence[Estimator], counter: Counter, hidden: Collection[str], seed: int
+        self, estimators: Sequence[Estimator], counter: Counting, hidden: Collection[str], seed: int
     ) -> None:
         self._estimators, self._hidden = estimators, set(hidden)
         self._random = np.random.default_rng(seed)

@@ -9,10 +9,13 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
 from bneditor.formats.cases.table import Cases
+from bneditor.job import Job
 from bneditor.learning.parameters.estimating import DEFAULT_CONFIDENCE, DEFAULT_PRIOR
 from bneditor.learning.parameters.fitting import Fit, fit
+from bneditor.learning.time.sequences import read_sequences
 from bneditor.model.network import Network
 from bneditor.model.rows import Origin
+from bneditor.model.time_edits import steps_text
 from bneditor.ui.data.curves import Curves
 from bneditor.ui.data.fields import MAX_SEED, Options, form, number, whole_number
 from bneditor.ui.data.locks import LockList
@@ -84,16 +87,22 @@ class TablesStep(QWidget):
         learn = partial(
             fit,
             network,
-            replace(cases, notices=()),
-            None if update else self.prior.value(),
-            self.seed.value(),
-            self.iterations.value(),
-            self.starts.value() or None,
+            prior=None if update else self.prior.value(),
+            seed=self.seed.value(),
+            max_iterations=self.iterations.value(),
+            restarts=self.starts.value() or None,
             update=update,
             confidence=self.confidence.value(),
             watch=lambda start, height: climbs.append((start, height)),
         )
-        self.work.start(lambda job: learn(job=job), self._show_result)
+        table, choices = self._data.table or cases, self._data.choices
+
+        def work(job: Job) -> Fit:
+            if network.is_dynamic:
+                return learn(read_sequences(network, table, choices=choices, job=job), job=job)
+            return learn(replace(cases, notices=()), job=job)
+
+        self.work.start(work, self._show_result)
 
     def _show_result(self, result: Fit) -> None:
         self.result = result
@@ -111,7 +120,8 @@ class TablesStep(QWidget):
         self._session.edit(
             "Learn the tables",
             lambda network: network.replacing(
-                replace(network[node.name], definition=node.definition) for node in learned
+                replace(network[node.name], definition=node.definition, later=node.later)
+                for node in learned
             ),
         )
         self.work.tell("The tables are learned. Undo takes them back.", "success")
@@ -139,7 +149,8 @@ class TablesStep(QWidget):
             if under_way:
                 self.work.tell("The network or the cases changed. Learn again.", "warning")
         hint = self._data.problem
-        if cases is not None and not any(name in network for name in cases.names):
+        matched = network.is_dynamic or cases is None or any(n in network for n in cases.names)
+        if not matched:
             hint = "No column has a node yet. Make nodes under Columns, or learn the structure."
         self._hint.setText(hint)
         self._hint.setVisible(bool(hint))
@@ -156,8 +167,9 @@ class TablesStep(QWidget):
 def _changes(before: Network, result: Fit) -> Table:
     """The tables that moved most come first."""
     found = []
-    for name in result.learned:
-        old, new = before[name].definition.rows, result.network[name].definition.rows
+    for node, step in ((before[n], d.lag) for n in result.learned for d in before[n].definitions):
+        old, new = (each.definition_at(step).rows for each in (node, result.network[node.name]))
+        name = f"{node.name}, {steps_text(node, step)}" if node.later else node.name
         moved = float(np.abs(np.nan_to_num(new.values - old.values, nan=1)).max())
         text = "new" if (old.origins == Origin.UNTOUCHED).all() and moved else f"{moved:.3f}"
         found.append((moved, (name, text, f"{new.sparse.sum():,} of {new.sparse.size:,}")))

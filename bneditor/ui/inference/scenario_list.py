@@ -67,7 +67,7 @@ class ScenarioList(QWidget):
         self.entries.fit_rows(min(len(scenarios), ROWS_IN_VIEW))
         self.entries.setVisible(bool(scenarios))
         self.compare.setVisible(bool(scenarios))
-        self.setVisible(bool(scenarios or network.findings or network.interventions))
+        self.setVisible(bool(scenarios) or not network.entered.is_empty)
 
     def _entry(self, place: int, scenario: Scenario) -> Entry:
         entered = scenario.says_the_same_as(self._session.network.entered)

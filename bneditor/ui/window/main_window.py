@@ -10,6 +10,7 @@ from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropE
 from PySide6.QtWidgets import QMainWindow
 
 from bneditor.document.document import Document
+from bneditor.model.network import Network
 from bneditor.ui.commands import Command
 from bneditor.ui.data.files import is_table
 from bneditor.ui.faults import faults, log_path
@@ -44,6 +45,12 @@ def open_window() -> "MainWindow":
     windows.append(window)
     window.show()
     return window
+
+
+def _open_unsaved(network: Network) -> None:
+    document = Document(network)
+    document.mark_unsaved()
+    open_window().session.open(document)
 
 
 class MainWindow(QMainWindow):
@@ -176,6 +183,8 @@ class MainWindow(QMainWindow):
         parts.data.wanted.connect(partial(self.centre.show_page, parts.data))
         parts.data.data.canvas_wanted.connect(self._show_canvas)
         parts.data.data.proposed.connect(parts.review.begin)
+        parts.time.wanted.connect(partial(self.centre.show_page, parts.time))
+        parts.time.exchange.unrolled.connect(_open_unsaved)
         parts.review.turned.connect(self._follow_review)
         parts.compile.wanted.connect(self._show_compile)
         parts.inference.thumbnails.chosen.connect(self._show_compile)

@@ -13,6 +13,7 @@ from bneditor.ui.properties.part import PropertiesPart
 from bneditor.ui.review.part import ReviewPart
 from bneditor.ui.session import Session
 from bneditor.ui.table.part import TablePart
+from bneditor.ui.time.part import TimePart
 from bneditor.ui.window.docks import BOTTOM, LEFT, RIGHT, Panel
 from bneditor.ui.window.node_list import NodeList
 
@@ -22,6 +23,7 @@ class Parts:
         self.canvas = CanvasPart(session)
         self.compile = CompilePart(session)
         self.data = DataPart(session)
+        self.time = TimePart(session)
         self.review = ReviewPart(session)
         self.palette = NodePalette(session)
         self.nodes = NodeList(session)
@@ -31,7 +33,12 @@ class Parts:
         self.inference = InferencePart(session)
 
     def tabs(self) -> dict[str, QWidget]:
-        return {"Network": self.canvas, "Compile": self.compile, "Data": self.data}
+        return {
+            "Network": self.canvas,
+            "Compile": self.compile,
+            "Data": self.data,
+            "Time": self.time,
+        }
 
     def panels(self) -> list[Panel]:
         return [
@@ -45,4 +52,4 @@ class Parts:
 
     def commands(self) -> list[Command]:
         parts = (self.canvas, self.table, self.inference, self.checker, self.compile, self.data)
-        return [command for part in parts for command in part.commands()]
+        return [command for part in (*parts, self.time) for command in part.commands()]

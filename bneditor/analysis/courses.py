@@ -1,0 +1,97 @@
+"""Beliefs over time, and the most probable path, as the figures that are plotted and exported."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bneditor.formats.spreadsheets import inert
+from bneditor.inference.time.answers import Course, Path
+from bneditor.model.changes import Floats
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.numbers import probability_text
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+_ROWS_PER_PIECE = 10_000
+
+
+class View(StrEnum):
+    SMOOTHED = "Smoothed"
+    FILTERED = "Filtered"
+    PATH = "Most probable path"
+
+
+@dataclass(frozen=True, eq=False)
+class Figures:
+    network: Network
+    view: View
+    course: Course
+    path: Path | None = None
+    """Given for `View.PATH`."""
+
+    @property
+    def sentence(self) -> str:
+        last, given = self.course.last_finding, "given the findings at all steps"
+        if self.path is not None:
+            chance = probability_text(self.path.log_probability, 3)
+            return f"The likeliest states of all nodes together, {given}. Their chance is {chance}."
+        if last < 0:
+            return "Each step's beliefs, predicted from the tables alone."
+        if self.view is View.FILTERED:
+            given = "given the findings up to that step"
+        ahead = f" After step {last:,} they are predictions." * (last + 1 < self.course.steps)
+        return f"Each step's beliefs, {given}.{ahead}"
+
+    def nodes(self, names: Iterable[str] = ()) -> list[Node]:
+        """Those named, or else all, but for any whose beliefs are withheld."""
+        chosen = [self.network[name] for name in names] or self.network.nodes
+        return [node for node in chosen if node.name not in self.course.withheld]
+
+    def beliefs(self, name: str) -> Floats:
+        return (self.course.filtered if self.view is View.FILTERED else self.course.smoothed)(name)
+
+    def lines(self, node: Node) -> Floats:
+        """A column for each state. On the path there is one: its state's place, from 0 to 1."""
+        if self.path is None:
+            return self.beliefs(node.name)
+        heights = dict(zip(node.states, state_heights(node).tolist(), strict=True))
+        return np.array([heights[state] for state in self.path.states[node.name]])[:, None]
+
+    def table(self, names: Iterable[str] = ()) -> tuple[list[str], NDArray[np.generic]]:
+        """The headings, and a row for each step."""
+        nodes = self.nodes(names)
+        if self.path is not None:
+            states = np.array([self.path.states[node.name] for node in nodes], object)
+            return [node.name for node in nodes], states.T
+        headings = [f"{node.name} = {state}" for node in nodes for state in node.states]
+        columns = [self.beliefs(node.name) for node in nodes]
+        return headings, np.hstack([np.empty((self.course.steps, 0)), *columns])
+
+    def csv_pieces(self, names: Iterable[str] = ()) -> Iterator[bytes]:
+        """With the byte order mark, without which Excel garbles accented letters."""
+        headings, values = self.table(names)
+        yield _csv([["step", *map(inert, headings)]]).encode("utf-8-sig")
+        for start in range(0, len(values), _ROWS_PER_PIECE):
+            rows = enumerate(values[start : start + _ROWS_PER_PIECE].tolist(), start)
+            cells = ([step, *(map(inert, row) if self.path else row)] for step, row in rows)
+            yield _csv(cells).encode()
+
+
+def state_heights(node: Node) -> Floats:
+    """Where a path's plot has each state: the first at the top."""
+    return np.linspace(1, 0, len(node.states))
+
+
+def _csv(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()

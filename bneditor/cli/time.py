@@ -1,0 +1,141 @@
+"""bneditor time FILE [SEQUENCE]"""
+
+import argparse
+from pathlib import Path
+
+from bneditor.analysis.courses import Figures, View
+from bneditor.cli.case_options import (
+    add_case_arguments,
+    choices_of,
+    naming,
+    not_negative,
+    reading_of,
+)
+from bneditor.cli.opening import open_network
+from bneditor.cli.printing import complain, say, say_columns, say_json
+from bneditor.editing.typed_findings import read_finding
+from bneditor.errors import ModelError
+from bneditor.formats.files import save
+from bneditor.formats.storage import write_atomically
+from bneditor.model.network import Network
+from bneditor.model.observing import intervene, retract
+from bneditor.model.scenario_edits import enter_scenario
+from bneditor.model.series_edits import change_findings, findings_over_time, set_sequence, set_steps
+from bneditor.model.unrolling import unroll
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a network with arcs from earlier slices")
+    add("cases", metavar="SEQUENCE", nargs="?", help="a table with a row for each step")
+    add("--which", metavar="NAME", help="the sequence to use, if the table has several")
+    add("--scenario", metavar="NAME", help="start from this saved scenario")
+    add("--saved", action="store_true", help="start from the findings that the file holds")
+    repeated = {"action": "append", "default": []}
+    add("-e", "--evidence", metavar="NAME=S0,S1,,S3", help="findings from step 0 on", **repeated)  # type: ignore[arg-type]
+    add("--do", metavar="NAME=STATE", help="an intervention, at every step", **repeated)  # type: ignore[arg-type]
+    add("--target", metavar="NAME", help="only this node", **repeated)  # type: ignore[arg-type]
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--steps", metavar="N", type=not_negative, help="how many in all")
+    length.add_argument("--ahead", metavar="N", type=not_negative, help="predict N more")
+    view = parser.add_mutually_exclusive_group()
+    for flag, chosen, meaning in (
+        ("--filtered", View.FILTERED, "beliefs given only the findings up to each step"),
+        ("--most-probable", View.PATH, "the most probable path"),
+    ):
+        view.add_argument(flag, dest="view", action="store_const", const=chosen, help=meaning)
+    add("--json", action="store_true")
+    add("--csv", metavar="OUT", type=Path, help="save the figures, and don't list them")
+    add("--picture", metavar="OUT", type=Path, help="save the plots as SVG, PNG or PDF")
+    add("--unroll", metavar="OUT", help="save the unrolled network, and compute nothing")
+    add_case_arguments(parser, new_nodes=False)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from bneditor.inference.time.engine import TimeEngine
+
+    network = _entered(open_network(arguments.file), arguments)
+    if arguments.unroll:
+        for notice in save(unroll(network), arguments.unroll):
+            complain(notice)
+        return 0
+    engine, view = TimeEngine(network), arguments.view or View.SMOOTHED
+    question = findings_over_time(network), network.series.steps, network.interventions
+    path = engine.most_probable(*question) if view is View.PATH else None
+    figures = Figures(network, view, engine.query(*question), path)
+    for name in arguments.target or network:
+        figures.beliefs(name)  # Raises if it is withheld.
+    if arguments.csv:
+        write_atomically(arguments.csv, figures.csv_pieces(arguments.target))
+    if arguments.picture:
+        from bneditor.drawing.courses import course_picture
+        from bneditor.ui.pictures import save_picture
+
+        save_picture(course_picture(figures, arguments.target), arguments.picture)
+    if arguments.json:
+        say_json(_data(figures, arguments.target))
+        return 0
+    say(figures.sentence)
+    if not arguments.csv and not arguments.picture:
+        headings, values = figures.table(arguments.target)
+        rows = ([cell if path else f"{cell:.6f}" for cell in row] for row in values.tolist())
+        say_columns([["step", *headings], *([str(step), *row] for step, row in enumerate(rows))])
+    return 0
+
+
+def _entered(network: Network, arguments: argparse.Namespace) -> Network:
+    from bneditor.cli.evidence import split_pairs
+
+    if arguments.scenario:
+        network = enter_scenario(network, arguments.scenario)
+    elif not arguments.saved and not network.entered.is_empty:
+        complain("The file holds findings, which aren't used. --saved uses them.")
+        network = retract(network)
+    if arguments.cases:
+        network = _with_sequence(network, arguments)
+    typed = {
+        variable.name: dict(enumerate(read_finding(variable, each) for each in text.split(",")))
+        for variable, text in split_pairs(network, arguments.evidence)
+    }
+    if typed and network.entered.is_empty:
+        network = set_steps(network, 1)
+    network = change_findings(network, typed)
+    for variable, state in split_pairs(network, arguments.do):
+        network = intervene(network, variable.name, state)
+    steps = network.series.steps + (arguments.ahead or 0)
+    if arguments.steps is not None:
+        steps = arguments.steps
+        if any(len(track) > steps for track in findings_over_time(network).values()):
+            complain("Findings past the last step aren't used.")
+    return set_steps(network, steps)
+
+
+def _with_sequence(network: Network, arguments: argparse.Namespace) -> Network:
+    from bneditor.formats.cases.reading import read_cases
+    from bneditor.learning.cases.choices import Choices
+    from bneditor.learning.cases.preparing import listed
+    from bneditor.learning.time.sequences import read_sequences
+
+    with naming(arguments.cases):
+        table = read_cases(arguments.cases, **reading_of(arguments))
+        recording = read_sequences(network, table, choices=Choices(**choices_of(arguments)))
+    for notice in recording.notices:
+        complain(notice)
+    names = recording.names
+    if arguments.which not in names and (arguments.which or len(names) > 1):
+        raise ModelError(f"Choose a sequence with --which. There are {listed(names)}.")
+    place = names.index(arguments.which) if arguments.which else 0
+    return set_sequence(network, recording.findings(place), recording.length(place))
+
+
+def _data(figures: Figures, names: list[str]) -> dict[str, object]:
+    course, path, nodes = figures.course, figures.path, figures.nodes(names)
+    data = {"steps": course.steps, "log_evidence": course.log_evidence}
+    if path is not None:
+        states = {node.name: path.states[node.name] for node in nodes}
+        return {**data, "log_probability": path.log_probability, "path": states}
+    beliefs = {
+        node.name: dict(zip(node.states, figures.beliefs(node.name).T.tolist(), strict=True))
+        for node in nodes
+    }
+    return {**data, figures.view.lower(): beliefs}

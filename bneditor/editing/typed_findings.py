@@ -1,0 +1,59 @@
+"""Findings over time as they are typed, copied and pasted: a cell for each node and step."""
+
+from collections.abc import Sequence
+
+from bneditor.editing.tables.numbers import read_number
+from bneditor.errors import ModelError
+from bneditor.model.findings import Finding, checked_finding
+from bneditor.model.network import Network
+from bneditor.model.series_edits import change_findings
+from bneditor.model.variable import Variable
+
+_GAPS = ("", "?", "-", "*", "na", "n/a")
+
+
+def finding_text(finding: Finding | None) -> str:
+    """As `read_finding` reads it back."""
+    if finding is None or isinstance(finding, str):
+        return finding or ""
+    numbers = finding if isinstance(finding, tuple) else (finding,)
+    return " : ".join(repr(number).removesuffix(".0") for number in numbers)
+
+
+def read_finding(variable: Variable, text: str) -> Finding | None:
+    """A state or its beginning, a numeric node's value, or likelihoods such as "0.8 : 0.3"."""
+    text = text.strip()
+    if text in variable.states:
+        return text
+    folded = text.casefold()
+    alike = [state for state in variable.states if state.casefold() == folded]
+    if not alike and folded in _GAPS:
+        return None
+    numbers = [read_number(part) for part in text.split(":")]
+    if not alike and None not in numbers and (numbers[1:] or variable.bounds is not None):
+        return checked_finding(variable, numbers if numbers[1:] else numbers[0])
+    alike = alike or [state for state in variable.states if state.casefold().startswith(folded)]
+    if len(alike) > 1:
+        raise ModelError(f"“{text}” could be “{alike[0]}” or “{alike[1]}”. Type more of it.")
+    return checked_finding(variable, alike[0] if alike else text)
+
+
+def paste_findings(network: Network, text: str, place: int, step: int) -> Network:
+    """Cells apart by tabs: a line for each node from `place` on, from `step` to the right.
+
+    A single column is for the one node, since that is how a spreadsheet holds a sequence.
+    """
+    lines: Sequence[Sequence[str]] = [line.split("\t") for line in text.splitlines()]
+    if all(len(line) == 1 for line in lines):
+        lines = [[line[0] for line in lines]]
+    nodes = network.nodes[place:]
+    if len(lines) > len(nodes):
+        raise ModelError(
+            f"There are {len(lines):,} lines to paste, and {len(nodes):,} nodes from here down. "
+            "Load a table with a row for each step from its file."
+        )
+    changes = {}
+    for node, cells in zip(nodes, lines, strict=False):
+        read = {cell: read_finding(node.variable, cell) for cell in dict.fromkeys(cells)}
+        changes[node.name] = {at: read[cell] for at, cell in enumerate(cells, step)}
+    return change_findings(network, changes)

@@ -1,0 +1,1 @@
+"""Sequences from tables of cases, and a dynamic network's tables from sequences."""

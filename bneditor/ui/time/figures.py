@@ -1,0 +1,81 @@
+"""The figures that the Time tab shows, kept up with the live beliefs."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal, Slot
+
+from bneditor.analysis.courses import Figures, View
+from bneditor.errors import Error
+from bneditor.inference.time.answers import Path
+from bneditor.job import Job
+from bneditor.model.network import Network
+from bneditor.model.series_edits import findings_over_time
+from bneditor.ui.inference.memory import memory_limit
+from bneditor.ui.session import Session
+
+
+class LiveFigures(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self.view = View.SMOOTHED
+        self.figures: Figures | None = None
+        self.failure: Error | None = None
+        self._asked: Figures | None = None
+        self._in_sight = False
+        session.live.changed.connect(self._follow)
+
+    @property
+    def current(self) -> bool:
+        """Whether the figures are about what is entered now, in the view that is chosen."""
+        live, figures = self._session.live, self.figures
+        return (
+            figures is not None
+            and (figures.course, figures.view) == (live.answer.course, self.view)
+            and not live.stale
+        )
+
+    def watch(self, in_sight: bool) -> None:
+        self._in_sight = in_sight
+        self._follow()
+
+    def choose(self, view: View) -> None:
+        self.view = view
+        self._follow()
+
+    @Slot()
+    def _follow(self) -> None:
+        live, asked = self._session.live, self._asked
+        answer = live.answer
+        if not self._in_sight:
+            return
+        if answer.course is None:
+            self._session.background.drop(self)
+            self._asked, self.figures, self.failure = None, None, answer.failure
+        elif asked is None or (asked.course, asked.view) != (answer.course, self.view):
+            self._session.background.drop(self)
+            asked = self._asked = Figures(answer.network, self.view, answer.course)
+            self.failure = None
+            if self.view is View.PATH:
+                work = partial(_path, answer.network, memory_limit())
+                self._session.background.submit(self, work, partial(self._show, asked), self._fail)
+            else:
+                self.figures = asked
+        self.changed.emit()
+
+    def _show(self, asked: Figures, path: Path) -> None:
+        self.figures = Figures(asked.network, asked.view, asked.course, path)
+        self.changed.emit()
+
+    def _fail(self, error: Error) -> None:
+        self._asked, self.figures, self.failure = None, None, error
+        self.changed.emit()
+
+
+def _path(network: Network, limit: int | None, job: Job) -> Path:
+    from bneditor.inference.time.engine import TimeEngine  # It loads numba.
+
+    question = findings_over_time(network), network.series.steps, network.interventions
+    return TimeEngine(network, limit).most_probable(*question, job)

@@ -1,0 +1,121 @@
+"""The timeline's cells: a finding where there is one, and otherwise what is believed."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Slot
+from PySide6.QtGui import QColor, QFont
+
+from bneditor.drawing.text import elide
+from bneditor.editing.typed_findings import finding_text, read_finding
+from bneditor.model.findings import Finding
+from bneditor.model.network import Network
+from bneditor.model.node import Node
+from bneditor.model.numbers import percent_texts
+from bneditor.model.series_edits import set_finding_at
+from bneditor.ui.plain_text import plain_tooltip
+from bneditor.ui.session import Session
+from bneditor.ui.theme import theme
+from bneditor.ui.time.figures import LiveFigures
+
+Index = QModelIndex | QPersistentModelIndex
+_Role, _ROOT = Qt.ItemDataRole, QModelIndex()
+_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+_MOST_STATES_TOLD = 12
+
+
+class GridModel(QAbstractTableModel):
+    def __init__(self, session: Session, figures: LiveFigures) -> None:
+        super().__init__(figures)
+        self._session, self._figures = session, figures
+        self.network = Network()
+        self._steps = 0
+        self._bold = QFont()
+        self._bold.setBold(True)
+        session.changed.connect(self.follow)
+        figures.changed.connect(self.follow)
+
+    @Slot()
+    def follow(self) -> None:
+        network = self._session.network
+        network, steps = (network, network.series.steps) if network.is_dynamic else (Network(), 0)
+        if steps != self._steps or list(network.by_id) != list(self.network.by_id):
+            self.beginResetModel()
+            self.network, self._steps = network, steps
+            self.endResetModel()
+        self.network = network
+
+    def finding(self, node: Node, step: int) -> Finding | None:
+        network = self.network
+        if step == network.series.shown:
+            return network.findings.get(node.name)
+        track = network.series.tracks.get(node.name, ())
+        return track[step] if step < len(track) else None
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.network)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return self._steps
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _FLAGS
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            label = " ".join(self.network.nodes[section].label.split())
+            return elide(label, 150, 13) if role == _Role.DisplayRole else None
+        if role == _Role.DisplayRole:
+            return f"▾ {section:,}" if section == self.network.series.shown else f"{section:,}"
+        return "Click to show this step on the cards." if role == _Role.ToolTipRole else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        node, step, colours = self.network.nodes[index.row()], index.column(), theme().colours
+        finding, forced = self.finding(node, step), self.network.interventions.get(node.name)
+        match role:
+            case _Role.EditRole:
+                return finding_text(finding)
+            case _Role.DisplayRole if forced:
+                return f"do({forced})"
+            case _Role.DisplayRole:
+                return self._belief(node, step) if finding is None else finding_text(finding)
+            case _Role.TextAlignmentRole:
+                return Qt.AlignmentFlag.AlignCenter
+            case _Role.ForegroundRole:
+                return QColor(colours.muted if finding is None else colours.text)
+            case _Role.BackgroundRole if finding is not None:
+                return QColor(colours.finding_soft)
+            case _Role.FontRole if finding is not None:
+                return self._bold
+            case _Role.ToolTipRole:
+                chances = zip(
+                    node.states[:_MOST_STATES_TOLD], self._chances(node, step), strict=False
+                )
+                lines = [f"{node.label} at step {step:,}", *(f"{s}: {p}" for s, p in chances)]
+                return plain_tooltip("\n".join(lines))
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
+        node = self.network.nodes[index.row()]
+        if value == self.data(index, _Role.EditRole):
+            return True
+        at = partial(set_finding_at, name=node.name, step=index.column())
+        return self._session.edit(
+            "Set finding", lambda network: at(network, finding=read_finding(node.variable, value))
+        )
+
+    def _belief(self, node: Node, step: int) -> str:
+        figures, chances = self._figures.figures, self._chances(node, step)
+        if figures is None or not chances:
+            return ""
+        if figures.path is not None:
+            return figures.path.states[node.name][step]
+        best = int(figures.beliefs(node.name)[step].argmax())
+        return f"{elide(node.states[best], 50, 12)} {chances[best]}"
+
+    def _chances(self, node: Node, step: int) -> list[str]:
+        """Numbers that are out of date aren't shown at all."""
+        figures = self._figures.figures
+        if figures is None or not self._figures.current or node.name in figures.course.withheld:
+            return []
+        return percent_texts(figures.beliefs(node.name)[step].tolist())

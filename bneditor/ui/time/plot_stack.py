@@ -1,0 +1,81 @@
+"""The plots of the selected nodes, or else of the first few."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from bneditor.analysis.courses import Figures
+from bneditor.model.node import Node
+from bneditor.model.series_edits import findings_over_time
+from bneditor.ui.analyses.page import import_charts
+from bneditor.ui.session import Session
+from bneditor.ui.theme import theme
+from bneditor.ui.time.figures import LiveFigures
+from bneditor.ui.time.step_bar import go_to_step
+from bneditor.ui.widgets import column
+
+if TYPE_CHECKING:
+    from bneditor.ui.time.plots import CoursePlot
+
+MOST_PLOTS, PLOTS_UNASKED = 8, 3
+
+
+class PlotStack(QScrollArea):
+    def __init__(self, session: Session, figures: LiveFigures) -> None:
+        super().__init__()
+        self._session, self._figures = session, figures
+        self.plots: list[CoursePlot] = []
+        self._drawn: object = None
+        self._loaded = False
+        self._column = column(margin=8, spacing=4)
+        page = QWidget()
+        page.setLayout(self._column)
+        self.setWidget(page)
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for signal in (figures.changed, session.selection_changed, theme().changed):
+            signal.connect(self._follow)
+
+    @Slot()
+    def _follow(self) -> None:
+        figures = self._figures.figures
+        if figures is not None and not self._loaded:
+            self._session.background.submit(self, import_charts, self._have_loaded)
+            return
+        nodes = self._nodes(figures) if figures else []
+        if (subject := (figures, [n.id for n in nodes], theme().colours)) != self._drawn:
+            self._drawn = subject
+            self._keep(len(nodes))
+            for plot, node in zip(self.plots, nodes, strict=False):
+                assert figures is not None
+                plot.draw(figures, node)
+        for plot in self.plots:
+            plot.mark(self._session.network.series.shown)
+
+    def _have_loaded(self, _: None) -> None:
+        self._loaded = True
+        self._follow()
+
+    def _nodes(self, figures: Figures) -> list[Node]:
+        """Unasked, those without findings come first, since the others' plots say little."""
+        nodes = {node.id: node for node in figures.nodes()}
+        if chosen := [nodes[key] for key in self._session.selection if key in nodes]:
+            return chosen[:MOST_PLOTS]
+        observed = findings_over_time(figures.network)
+        kept = sorted(nodes.values(), key=lambda node: node.name in observed)[:PLOTS_UNASKED]
+        return sorted(kept, key=lambda node: figures.network.index[node.name])
+
+    def _keep(self, count: int) -> None:
+        while len(self.plots) < count:
+            from bneditor.ui.time.plots import CoursePlot  # It loads pyqtgraph.
+
+            self.plots.append(plot := CoursePlot(self.plots[0] if self.plots else None))
+            plot.clicked.connect(partial(go_to_step, self._session))
+            self._column.addWidget(plot, 1)
+        for place, plot in enumerate(self.plots):
+            plot.setVisible(place < count)
