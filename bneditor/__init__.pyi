@@ -1,5 +1,10 @@
 from .analysis.credibility.intervals import credible_intervals as credible_intervals
 from .analysis.credibility.refining import rows_to_refine as rows_to_refine
+from .analysis.decisions.information import add_test as add_test
+from .analysis.decisions.information import information_values as information_values
+from .analysis.decisions.information import screening_test as screening_test
+from .analysis.decisions.information import value_of_information as value_of_information
+from .analysis.decisions.outcomes import outcome_distribution as outcome_distribution
 from .analysis.diagnosis import diagnose as diagnose
 from .analysis.exporting import to_csv as to_csv
 from .analysis.influence.strengths import arc_information as arc_information
@@ -76,11 +81,6 @@ from .inference.decisions.policy import Policy as Policy
 from .inference.decisions.solution import Solution as Solution
 from .inference.decisions.solution import solve as solve
 from .inference.general_engine import Engine as Engine
-from .analysis.decisions.information import add_test as add_test
-from .analysis.decisions.information import information_values as information_values
-from .analysis.decisions.information import screening_test as screening_test
-from .analysis.decisions.information import value_of_information as value_of_information
-from .analysis.decisions.outcomes import outcome_distribution as outcome_distribution
 from .inference.time.engine import TimeEngine as TimeEngine
 from .job import Job as Job
 from .learning.cases.preparing import add_columns as add_columns

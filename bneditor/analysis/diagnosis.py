@@ -111,7 +111,7 @@ def diagnose(
     job: Job | None = None,
 ) -> Diagnosis:
     """Without `hypotheses` or `tests`, the nodes marked as such count."""
-    bench = Workbench.of(model)
+    bench, evidence, do = Workbench.decided(model, evidence, do, "Diagnosis")
     network = bench.network
     names = marked_hypotheses(network) if hypotheses is None else list(dict.fromkeys(hypotheses))
     if not names:

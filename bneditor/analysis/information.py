@@ -112,7 +112,7 @@ def finding_sensitivity(
     """For each unobserved node, or each of `candidates`: its mutual information with the target,
     and the belief in `state` (by default the first) that each finding on it would give.
     """
-    bench = Workbench.of(model)
+    bench, evidence, do = Workbench.decided(model, evidence, do, "Sensitivity", [target])
     node = bench.network[target]
     index = 0 if state is None else node.variable.index(state)
     names = sound_names(bench, do) if candidates is None else list(dict.fromkeys(candidates))

@@ -1,13 +1,13 @@
 """The one shape in which analyses reach the window, the command line, files and reports."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
 from bneditor.analysis.overlay import Overlay
 from bneditor.analysis.plots import Plot
-from bneditor.model.numbers import percent_texts
+from bneditor.model.numbers import percent_texts, utility_text
 
 Value = str | float | None
 """None where there is nothing to say."""
@@ -22,6 +22,7 @@ class Unit(Enum):
     """For beliefs whose small moves matter."""
     POINTS = auto()
     """A difference between probabilities, with its sign."""
+    UTILITY = auto()
 
 
 class Column(NamedTuple):
@@ -91,7 +92,12 @@ class Result:
 def value_text(value: Value, unit: Unit = Unit.PLAIN) -> str:
     if value is None or isinstance(value, str):
         return value or ""
-    writers = {Unit.PERCENT: percent, Unit.FINE_PERCENT: fine_percent, Unit.POINTS: points}
+    writers: dict[Unit, Callable[[float], str]] = {
+        Unit.PERCENT: percent,
+        Unit.FINE_PERCENT: fine_percent,
+        Unit.POINTS: points,
+        Unit.UTILITY: utility_text,
+    }
     return writers.get(unit, number)(value)
 
 

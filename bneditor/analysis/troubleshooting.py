@@ -121,7 +121,7 @@ def troubleshoot(
     job: Job | None = None,
 ) -> RepairPlan:
     """Components are the nodes with `faults` and a `repair_cost`. Exactly one is at fault."""
-    bench = Workbench.of(model)
+    bench, evidence, do = Workbench.decided(model, evidence, do, "Troubleshooting")
     parts = components(bench.network)
     if not parts:
         raise ModelError("No node has both a faulty state and a repair cost.")

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from bneditor.inference.beliefs import Beliefs
+from bneditor.inference.decisions.solution import Solution, solve
 from bneditor.inference.time.answers import Course
 from bneditor.job import Job
+from bneditor.model.findings import Evidence
 from bneditor.model.network import Network
+from bneditor.model.plain import once_decided
 from bneditor.model.scenarios import Scenario
 from bneditor.model.series_edits import findings_over_time
 
 if TYPE_CHECKING:
     from bneditor.inference.case_engine import CaseEngine
-    from bneditor.inference.engine import Engine
+    from bneditor.inference.general_engine import Engine
     from bneditor.inference.time.engine import TimeEngine
+
+Interventions = Mapping[str, str | float]
 
 
 class Workbench:
@@ -35,10 +41,33 @@ class Workbench:
     def of(cls, model: Network | Workbench) -> Workbench:
         return model if isinstance(model, Workbench) else cls(model)
 
+    @classmethod
+    def decided(
+        cls,
+        model: Network | Workbench,
+        evidence: Evidence | None,
+        do: Interventions | None,
+        doing: str,
+        about: Iterable[str] = (),
+    ) -> tuple[Workbench, Evidence, Interventions]:
+        """For work on a plain network's tables. A fixed decision becomes an intervention."""
+        bench, evidence, do = cls.of(model), evidence or {}, do or {}
+        for name in about:
+            bench.network[name].variable.require_states()
+        plain = once_decided(bench.network, evidence, do, doing)
+        if plain is bench.network:
+            return bench, evidence, do
+        chosen = {n: plain[n].states[plain[n].table.argmax()] for n in bench.network.decisions}
+        rest = {name: given for name, given in evidence.items() if name not in chosen}
+        return cls(plain, bench.memory_limit), rest, {**do, **chosen}
+
+    def solve(self, evidence: Evidence | None, do: Interventions | None, job: Job) -> Solution:
+        return solve(self.network, evidence, do, self.memory_limit, job)
+
     @property
     def engine(self) -> Engine:
         # Imported here, so that the window opens before numba loads.
-        from bneditor.inference.engine import Engine
+        from bneditor.inference.general_engine import Engine
 
         self._engine = self._engine or Engine(self.network, self.memory_limit)
         self._engine.update(self.network)

@@ -16,6 +16,7 @@ COMMANDS = {
     "compile": "show how a network compiles to a junction tree",
     "draw": "draw a network, or a stage of its compilation",
     "time": "filter, smooth and predict in a dynamic network, or unroll it",
+    "solve": "find the best policy for the decisions, and what information is worth",
     "diagnose": "rank the hypotheses, and the tests to make next",
     "troubleshoot": "find the cheapest order of checks and repairs",
     "explain": "show what each finding did to a belief, and which don't fit",

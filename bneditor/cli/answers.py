@@ -8,9 +8,10 @@ from bneditor.cli.printing import say, say_columns, say_json
 from bneditor.drawing.readings import Reading
 from bneditor.errors import ModelError
 from bneditor.inference.beliefs import Beliefs, Estimate, Explanation
+from bneditor.inference.decisions.solution import DiagramBeliefs
 from bneditor.model.changes import Floats
 from bneditor.model.network import Network
-from bneditor.model.numbers import probability_text
+from bneditor.model.numbers import probability_text, utility_text
 
 
 def say_beliefs(network: Network, names: list[str], beliefs: Beliefs, as_json: bool) -> None:
@@ -25,6 +26,8 @@ def say_beliefs(network: Network, names: list[str], beliefs: Beliefs, as_json: b
         say_json({**data, "withheld": withheld} if withheld else data)
     else:
         _say_text(network, known, beliefs, log_evidence)
+    if withheld and isinstance(beliefs, DiagramBeliefs) and beliefs.unsolved:
+        raise ModelError(beliefs.unsolved)
     if withheld:
         name, culprit = next(iter(withheld.items()))
         which = f"“{name}” has" if len(withheld) == 1 else f"{len(withheld):,} nodes have"
@@ -56,6 +59,8 @@ def _data(names: list[str], beliefs: Beliefs, log_evidence: float | None) -> dic
         "exact": beliefs.exact,
         "posteriors": {name: beliefs[name] for name in names},
     }
+    if isinstance(beliefs, DiagramBeliefs) and beliefs.solution:
+        data["expected_utility"] = beliefs.solution.expected_utility
     if isinstance(beliefs, Estimate):
         data["errors"] = {name: beliefs.errors[name] for name in names}
         data["samples"], data["effective_samples"] = beliefs.samples, beliefs.effective_samples
@@ -73,6 +78,11 @@ def _say_text(
     if log_evidence is not None and network.findings:
         sign, digits = ("=", 7) if beliefs.exact else ("≈", 3)
         say(f"P(evidence) {sign} {probability_text(log_evidence, digits)}")
+    if isinstance(beliefs, DiagramBeliefs) and (solution := beliefs.solution):
+        worth = utility_text(solution.expected_utility)
+        say(
+            f"Under the best policy, with the expected utility {worth}. {solution.made_text}".strip()
+        )
     for name in names:
         reading = Reading.of(network, network[name], beliefs)
         say(f"{name}  {reading.summary}".rstrip())

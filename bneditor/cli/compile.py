@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from bneditor.cli.opening import open_network
 from bneditor.cli.printing import counted, say, say_columns, say_json
 from bneditor.errors import ModelError
+from bneditor.inference.time.slices import repeating_slice
 from bneditor.model.graph import cycles
 
 
@@ -18,9 +19,9 @@ def run(arguments: argparse.Namespace) -> int:
     network = open_network(arguments.file)
     if found := cycles(network):
         raise ModelError(f"“{found[0][0]}” lies on a cycle, so the network can't be compiled.")
-    from bneditor.inference.engine import Engine  # It loads numba.
+    from bneditor.inference.general_engine import Engine  # It loads numba.
 
-    compiled = Engine(network).compile()
+    compiled = Engine(repeating_slice(network) if network.is_dynamic else network).compile()
 
     def named(groups: Iterable[Iterable[int]]) -> list[list[str]]:
         return [[compiled.factors.names[variable] for variable in group] for group in groups]

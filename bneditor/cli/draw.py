@@ -81,12 +81,12 @@ def _with_evidence(saved: Network, arguments: argparse.Namespace) -> Network:
 
 
 def _draw_canvas(network: Network, arguments: argparse.Namespace) -> None:
+    from bneditor.analysis.workbench import Workbench
     from bneditor.drawing.network_picture import network_picture
-    from bneditor.inference.engine import Engine
     from bneditor.ui.compile.saving import save_drawing
 
     try:
-        beliefs = Engine(network).query(network.findings, network.interventions)
+        beliefs = Workbench(network).beliefs(network.entered)
     except TooLarge as error:
         beliefs = None
         complain(f"The bars are left empty. {error}")

@@ -65,10 +65,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _answer(network: Network, targets: list[str] | None, arguments: argparse.Namespace) -> None:
-    from bneditor.inference.engine import Engine  # It loads numba.
+    from bneditor.inference.general_engine import Engine  # It loads numba.
 
     engine = Engine(network, arguments.memory_limit)
-    evidence, do, names = network.findings, network.interventions, targets or list(network)
+    evidence, do = network.findings, network.interventions
+    names = targets or [name for name in network if name not in network.utilities]
     if arguments.joint:
         say_joint(network, names, engine.joint(names, evidence, do), arguments.json)
     elif arguments.most_probable:

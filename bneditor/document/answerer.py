@@ -14,6 +14,7 @@ from bneditor.job import Job
 from bneditor.model.network import Network
 
 if TYPE_CHECKING:
+    from bneditor.document.diagram_answerer import DiagramAnswerer
     from bneditor.document.time_answerer import TimeAnswerer
     from bneditor.inference.engine import Engine
 
@@ -24,6 +25,7 @@ class Answerer:
     def __init__(self) -> None:
         self._engine: Engine | None = None
         self._over_time: TimeAnswerer | None = None
+        self._deciding: DiagramAnswerer | None = None
         self._prior: Answer | None = None
         self._estimates: Iterator[Estimate] = iter(())
 
@@ -33,6 +35,9 @@ class Answerer:
         if network.is_dynamic:
             return self._time_answerer(network, job).answer(network, memory_limit, job)
         self._over_time = None
+        if network.is_diagram:
+            return self._diagram_answerer(network, job).answer(network, memory_limit, job)
+        self._deciding = None
         engine = self._engine_for(network, job)
         engine.memory_limit = memory_limit
         answer = Answer(network, None, self._prior_of(engine, job), engine.compile(job))
@@ -74,6 +79,14 @@ class Answerer:
 
             self._over_time = TimeAnswerer(network)
         return self._over_time
+
+    def _diagram_answerer(self, network: Network, job: Job) -> DiagramAnswerer:
+        if self._deciding is None:
+            job.report("Starting the engine")
+            from bneditor.document.diagram_answerer import DiagramAnswerer  # It loads numba.
+
+            self._deciding = DiagramAnswerer(network)
+        return self._deciding
 
     def _prior_of(self, engine: Engine, job: Job) -> Beliefs | None:
         if self._prior is None or not self._prior.network.has_tables_of(engine.network):

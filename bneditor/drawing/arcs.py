@@ -9,6 +9,7 @@ from bneditor.drawing.colours import Colours
 from bneditor.drawing.shapes import Box, Path
 from bneditor.model.network import Network
 from bneditor.model.node import Node, Point
+from bneditor.model.variable import Kind
 
 Route = tuple[Point, ...]
 
@@ -22,6 +23,7 @@ class ArcState(Enum):
     PLAIN = ""
     IDLE = "It has no effect yet: the rows are the same for each state of the parent."
     CUT = "An intervention cuts it."
+    INFORMATION = "This is known when the decision is made, and at all later ones."
 
 
 def arc_state(network: Network, parent: str, child: Node) -> ArcState:
@@ -30,6 +32,8 @@ def arc_state(network: Network, parent: str, child: Node) -> ArcState:
         return ArcState.PLAIN
     if child.name in network.interventions:
         return ArcState.CUT
+    if child.kind is Kind.DECISION:
+        return ArcState.INFORMATION
     idle = child.parents.index(parent) in child.definition.idle_parents
     return ArcState.IDLE if idle else ArcState.PLAIN
 
@@ -63,12 +67,13 @@ def arc_shapes(
     route: Route, state: ArcState, colours: Colours, colour: str = "", weight: float = 1.0
 ) -> list[Path]:
     """The line, then the arrow head. `weight` thickens both."""
-    colour, opacity = colour or colours.arc, 0.3 if state is ArcState.CUT else 1.0
+    colour = colour or (colours.decision if state is ArcState.INFORMATION else colours.arc)
+    opacity = 0.3 if state is ArcState.CUT else 1.0
     length = ARROW_LENGTH * math.sqrt(weight)
     head = (x1, y1), tip, (x2, y2) = arrow_head(route, length)
     line = [route[0], *(p for p in route[1:] if math.dist(p, tip) >= length)]
     line.append(((x1 + x2) / 2, (y1 + y2) / 2))
-    width, dashed = ARC_WIDTH * weight, state is ArcState.IDLE
+    width, dashed = ARC_WIDTH * weight, state in (ArcState.IDLE, ArcState.INFORMATION)
     return [
         Path(tuple(line), stroke=colour, stroke_width=width, dashed=dashed, opacity=opacity),
         Path(head, True, fill=colour, opacity=opacity),

@@ -9,12 +9,15 @@ from bneditor.drawing import cards
 from bneditor.drawing.card_table import table_shapes
 from bneditor.drawing.cards import BADGE, HEADER, PADDING, PIE, ROW, TEXT_SIZE, TITLE_SIZE
 from bneditor.drawing.colours import Colours
+from bneditor.drawing.decision_cards import hexagon, option_shares, utility_shapes
 from bneditor.drawing.marks import Mark, role_mark, status_marks
 from bneditor.drawing.overlaying import shapes_on_bars
 from bneditor.drawing.readings import Reading
 from bneditor.drawing.shapes import Box, Ellipse, Path, Rectangle, Shape, Text, mix
 from bneditor.drawing.text import elide, text_width, wrap
 from bneditor.model.node import Display, Node
+from bneditor.model.numbers import utility_texts
+from bneditor.model.variable import Kind
 
 STALE_OPACITY = 0.35
 
@@ -49,21 +52,32 @@ def card_shapes(
         if node.shows_table:
             shapes += table_shapes(node, width, box.height, colours)
     if node.display is not Display.NAME:
-        shapes += _Beliefs(node, reading, colours).shapes(detail, mark)
+        opacity = STALE_OPACITY if reading.stale else 1
+        if node.kind is Kind.UTILITY:
+            shapes += utility_shapes(node, reading, colours, opacity)
+        else:
+            shapes += _Beliefs(node, reading, colours).shapes(detail, mark)
         if detail is Detail.FULL and (summary := reading.summary):
-            at, opacity = (width / 2, height - ROW / 2 - 5), STALE_OPACITY if reading.stale else 1
+            at = width / 2, height - ROW / 2 - 5
+            summary = elide(summary, width - 2 * PADDING, TEXT_SIZE)
             shapes.append(Text(summary, at, colours.muted, TEXT_SIZE, False, "middle", opacity))
     return shapes
 
 
-def _body(node: Node, box: Box, marks: list[Mark], colours: Colours, detail: Detail) -> Rectangle:
+def _body(node: Node, box: Box, marks: list[Mark], colours: Colours, detail: Detail) -> Shape:
     fill, stroke, width = colours.surface, mix(colours.border, colours.arc, 0.2), 1.0
+    if node.kind is not Kind.CHANCE:
+        stroke, width = getattr(colours, node.kind), 1.5
+        fill = mix(fill, stroke, 0.05)
     if node.colour:
         fill, stroke = mix(fill, node.colour, 0.16), mix(stroke, node.colour, 0.7)
     if alerts := [mark.colour for mark in marks if mark.solid]:
         stroke, width = alerts[-1], 1.5
     width *= {Detail.FULL: 1, Detail.BARS: 2, Detail.NAME: 4}[detail]
-    return Rectangle(box, cards.RADIUS, fill=fill, stroke=stroke, stroke_width=width)
+    if node.kind is Kind.UTILITY:
+        return Path(hexagon(box), True, fill=fill, stroke=stroke, stroke_width=width)
+    radius = 0 if node.kind is Kind.DECISION else cards.RADIUS
+    return Rectangle(box, radius, fill=fill, stroke=stroke, stroke_width=width)
 
 
 def _large_name(label: str, box: Box, colours: Colours) -> Iterator[Text]:
@@ -86,6 +100,8 @@ def _large_name(label: str, box: Box, colours: Colours) -> Iterator[Text]:
 def _header(node: Node, reading: Reading, marks: list[Mark], colours: Colours) -> Iterator[Shape]:
     width, height = cards.face_size(node)
     left, right, middle = PADDING + 4, width - PADDING, HEADER / 2 + 1
+    if node.kind is Kind.UTILITY:
+        left, right = left + PADDING, right - PADDING
     if node.display is Display.NAME:
         middle = height / 2
         if (state := reading.fixed_state) is not None:
@@ -100,7 +116,10 @@ def _header(node: Node, reading: Reading, marks: list[Mark], colours: Colours) -
         yield from _badge(mark, Box(right - wide, middle - BADGE / 2, wide, BADGE), 8, colours)
         right -= wide + 3
     label = elide(node.label, right - left, TITLE_SIZE, True)
-    yield Text(label, (left, middle), colours.text, TITLE_SIZE, True)
+    if node.kind is Kind.UTILITY:
+        yield Text(label, ((left + right) / 2, middle), colours.text, TITLE_SIZE, True, "middle")
+    else:
+        yield Text(label, (left, middle), colours.text, TITLE_SIZE, True)
 
 
 def _badge(mark: Mark, box: Box, radius: float, colours: Colours) -> Iterator[Shape]:
@@ -121,11 +140,16 @@ class _Beliefs:
         self.opacity = STALE_OPACITY if reading.stale else 1.0
         known = reading.probabilities
         self.shares = [sum(known[s] for s in states) for states in self.rows] if known else []
+        self.figures = reading.percentages(self.shares)
+        self.weighs_options = reading.worth is not None and node.display is Display.BARS
+        if reading.worth is not None and self.weighs_options:
+            worth = tuple(max(reading.worth[option] for option in row) for row in self.rows)
+            self.shares, self.figures = option_shares(worth), utility_texts(worth)
 
     def shapes(self, detail: Detail, mark: NodeMark | None) -> list[Shape]:
         pie = self.node.display is Display.PIE
         shapes = list(self._pie() if pie else self._bars())
-        if mark is not None:
+        if mark is not None and not self.weighs_options:
             shapes += shapes_on_bars(self.node, self.reading, mark, self.colours)
         if detail is Detail.FULL:
             shapes += self._labels(indent=15 if pie else 5)
@@ -135,7 +159,9 @@ class _Beliefs:
 
     def _bars(self) -> Iterator[Shape]:
         colours, fill = self.colours, self.colours.bar
-        if self.reading.intervention is not None:
+        if self.weighs_options:
+            fill = mix(colours.surface, colours.decision, 0.3)
+        elif self.reading.intervention is not None:
             fill = mix(colours.surface, colours.success, 0.35)
         elif self.reading.finding is not None:
             fill = colours.finding_soft
@@ -144,7 +170,10 @@ class _Beliefs:
             if self.shares:
                 share = self.shares[row]
                 bar = Box(x, y + 1, max(width * share, 1.5 * (share > 0)), height - 2)
-                yield Rectangle(bar, 4, fill=fill, opacity=self.opacity)
+                chosen = self.weighs_options and self.rows[row] == self.fixed
+                yield Rectangle(
+                    bar, 4, fill=colours.finding_soft if chosen else fill, opacity=self.opacity
+                )
 
     def _pie(self) -> Iterator[Shape]:
         colours, radius = self.colours, PIE / 2 - 2
@@ -165,20 +194,20 @@ class _Beliefs:
 
     def _labels(self, indent: float) -> Iterator[Shape]:
         colours, ruled_out = self.colours, self.reading.ruled_out
-        percentages = self.reading.percentages(self.shares)
+        room = indent + cards.figure_width(self.node.variable)
         for row, (states, box) in enumerate(zip(self.rows, self.boxes, strict=True)):
             single, bold, y = len(states) == 1, states == self.fixed, box.centre[1]
             struck = ruled_out.issuperset(states)
             name = self.node.states[states[0]] if single else f"{len(states):,} more…"
-            name = elide(name, box.width - indent - cards.PERCENT_WIDTH, TEXT_SIZE, bold)
+            name = elide(name, box.width - room, TEXT_SIZE, bold)
             colour = colours.text if single and not struck else colours.muted
             label = Text(name, (box.x + indent, y), colour, TEXT_SIZE, bold)
             yield label
             if struck:
                 yield Path(((label.at[0] - 1, y), (label.box.right + 1, y)), stroke=colours.finding)
-            if percentages:
+            if self.figures:
                 at = box.right - 5, y
-                yield Text(percentages[row], at, colour, TEXT_SIZE, bold, "end", self.opacity)
+                yield Text(self.figures[row], at, colour, TEXT_SIZE, bold, "end", self.opacity)
 
     def _whiskers(self, errors: tuple[float, ...]) -> Iterator[Shape]:
         for states, box, share in zip(self.rows, self.boxes, self.shares, strict=True):

@@ -8,6 +8,8 @@ from bneditor.drawing.shapes import Box, Path, Rectangle, Shape, Text, mix
 from bneditor.drawing.text import elide
 from bneditor.model.limits import table_fits
 from bneditor.model.node import Node, Point
+from bneditor.model.numbers import utility_text
+from bneditor.model.variable import Kind
 
 MAX_ROWS = 16
 MAX_PARENTS = 5
@@ -39,7 +41,8 @@ def table_shapes(node: Node, left: float, height: float, colours: Colours) -> li
         shapes.append(Text(text, (box.x, box.centre[1]), colours.muted, _SIZE))
 
     if not _can_show(node):
-        remark(0, "Too large to show here")
+        is_decision = node.kind is Kind.DECISION
+        remark(0, "Select it for its policy" if is_decision else "Too large to show here")
         return shapes
     parents = node.definition.family[:-1]
     for column, heading in enumerate((*node.parents, *node.states[:MAX_STATES])):
@@ -50,6 +53,9 @@ def table_shapes(node: Node, left: float, height: float, colours: Colours) -> li
         for column, state in enumerate(case):
             write(row, column, state, colours.muted)
         for column, number in enumerate(numbers, len(case)):
+            if node.kind is Kind.UTILITY and math.isfinite(number):
+                write(row, column, utility_text(number), colours.text)
+                continue
             sound = 0 <= number <= 1
             fill = mix(colours.track, colours.bar, number) if sound else colours.error_soft
             shapes.append(Rectangle(cell(row, column).grown(-1), 3, fill=fill))
@@ -68,7 +74,7 @@ def _number_text(number: float) -> str:
 
 def _can_show(node: Node) -> bool:
     shape = node.definition.shape
-    return len(shape) - 1 <= MAX_PARENTS and table_fits(shape)
+    return node.kind is not Kind.DECISION and len(shape) - 1 <= MAX_PARENTS and table_fits(shape)
 
 
 def _left_out(node: Node) -> str:

@@ -7,7 +7,7 @@ from bneditor.drawing.card_table import table_size
 from bneditor.drawing.shapes import Box
 from bneditor.drawing.text import text_width
 from bneditor.model.node import Display, Node, Point
-from bneditor.model.variable import Variable
+from bneditor.model.variable import Kind, Variable
 
 GRID = 8
 RADIUS = 9.0
@@ -18,6 +18,8 @@ TITLE_SIZE = 14.0
 TEXT_SIZE = 12.0
 BADGE = 16.0
 PERCENT_WIDTH = 52.0
+UTILITY_WIDTH = 76.0
+HEXAGON_POINT = 12.0
 PIE = 48.0
 MAX_ROWS = 24
 """A card with more states is folded: it lists the likeliest, and one row for the rest."""
@@ -47,7 +49,14 @@ def face_size(node: Node) -> Point:
 
 
 def row_count(variable: Variable) -> int:
+    if variable.kind is Kind.UTILITY:
+        return 0
     return len(variable.states) if len(variable.states) <= MAX_ROWS else FOLDED_ROWS
+
+
+def figure_width(variable: Variable) -> float:
+    """The room at the right of a row."""
+    return UTILITY_WIDTH if variable.kind is Kind.DECISION else PERCENT_WIDTH
 
 
 def row_boxes(node: Node) -> list[Box]:
@@ -73,11 +82,15 @@ def snapped(length: float) -> float:
 def _face_size(label: str, variable: Variable, display: Display, has_role: bool) -> Point:
     width = text_width(label, TITLE_SIZE, True) + (BADGE + 4) * (1 + has_role) + 4
     height = _NAME_HEIGHT
-    if display is not Display.NAME:
+    if variable.kind is Kind.UTILITY:
+        width += 2 * HEXAGON_POINT - PADDING
+        height = height if display is Display.NAME else USUAL_SIZE[1]
+    elif display is not Display.NAME:
         pie = PIE + 2 * PADDING if display is Display.PIE else 0
         longest = text_width(max(variable.states, key=len), TEXT_SIZE, True)
-        width = max(width, pie + longest + PERCENT_WIDTH + 10)
+        width = max(width, pie + longest + figure_width(variable) + 10)
         rows = max(row_count(variable) * ROW, PIE if pie else 0)
-        height = HEADER + rows + ROW * (variable.bounds is not None) + PADDING - 2
+        has_summary = variable.bounds is not None or variable.kind is Kind.DECISION
+        height = HEADER + rows + ROW * has_summary + PADDING - 2
     least, most = _WIDTHS[display]
     return min(max(math.ceil((width + 2 * PADDING) / GRID) * GRID, least), most), height

@@ -78,7 +78,8 @@ def marked_arc_shapes(
     weight: float = 1,
 ) -> list[Path]:
     """`tone` is for an arc whose mark has none."""
-    colour = getattr(colours, mark.tone or tone or "arc")
+    tone = mark.tone or tone
+    colour = getattr(colours, tone) if tone else ""
     line, head = arc_shapes(route, state, colours, colour, weight * arc_weight(mark))
     line = replace(line, dashed=line.dashed or mark.dashed)
     return [line, head] if mark.directed else [replace(line, points=route)]

@@ -1,16 +1,17 @@
 """What a card has to say about its node: beliefs, and what the user has entered."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from bneditor.drawing.cards import row_count
 from bneditor.inference.beliefs import Beliefs, Estimate
+from bneditor.inference.decisions.solution import DiagramBeliefs, Solution
 from bneditor.model.findings import Finding, observed_state
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.numbers import percent_texts
-from bneditor.model.variable import Variable
+from bneditor.model.numbers import percent_texts, utility_texts
+from bneditor.model.variable import Kind, Variable
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,10 @@ class Reading:
     intervention: str | None = None
     withheld_by: str | None = None
     stale: bool = False
+    worth: tuple[float, ...] | None = None
+    """The expected utility of each option of a decision, or of a utility."""
+    verdict: str = ""
+    """What the solution says of a decision or a utility, in a few words."""
 
     @classmethod
     def of(
@@ -38,7 +43,42 @@ class Reading:
                 if isinstance(beliefs, Estimate):
                     errors = tuple(beliefs.errors.vector(name))
         finding, intervention = network.findings.get(name), network.interventions.get(name)
-        return cls(node.variable, probabilities, errors, finding, intervention, withheld_by, stale)
+        read = cls(node.variable, probabilities, errors, finding, intervention, withheld_by, stale)
+        if node.kind is Kind.CHANCE or not isinstance(beliefs, DiagramBeliefs):
+            return read
+        solution = beliefs.solution
+        if solution is None or name not in solution.diagram:
+            return read
+        if solution.diagram[name].variable != node.variable:
+            return read
+        return (read._of_decision if node.kind is Kind.DECISION else read._of_utility)(solution)
+
+    def _of_decision(self, solution: Solution) -> "Reading":
+        name = self.variable.name
+        if name not in solution.options:
+            return replace(self, verdict="made by its policy" if name in solution.made else "made")
+        worth = tuple(solution.options[name].values())
+        *texts, total = utility_texts([*worth, solution.expected_utility])
+        allowed = [option for option in range(len(worth)) if option not in self.ruled_out]
+        best = [self.variable.states[option] for option in allowed if texts[option] == total]
+        if self.fixed_state is not None:
+            verdict = "fixed"
+        elif not best:
+            verdict = f"best policy: {total}"
+        else:
+            verdict = (
+                "all equally good" if len(best) == len(worth) else f"best: {' or '.join(best)}"
+            )
+        return replace(self, worth=worth, verdict=verdict)
+
+    def _of_utility(self, solution: Solution) -> "Reading":
+        name, parts = self.variable.name, solution.utilities
+        # What is left of gains and losses that cancel is rounding, and reads as 0.
+        total, own, *_ = utility_texts([solution.expected_utility, parts[name], *parts.values()])
+        weight = solution.diagram[name].weight
+        words = [f"× {weight:g}"] * (weight != 1) + [f"total {total}"] * (len(parts) > 1)
+        worth = 0.0 if own == "0" else parts[name]
+        return replace(self, worth=(worth,), verdict=" · ".join(words) or "expected")
 
     @property
     def fixed_state(self) -> int | None:
@@ -71,6 +111,8 @@ class Reading:
     @property
     def summary(self) -> str:
         """A numeric node's value, or its mean and deviation with each interval taken as even."""
+        if self.variable.kind is not Kind.CHANCE:
+            return self.verdict
         if isinstance(self.finding, float):
             return f"= {self.finding:g}"
         if self.probabilities is None or self.variable.bounds is None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from bneditor.editing import repairs
+from bneditor.editing.decision_checks import decision_problems
 from bneditor.editing.expectations import describe_expectation
 from bneditor.editing.problems import Problem, Repair, Severity, quoted_list
 from bneditor.editing.row_checks import row_problems
@@ -15,7 +16,7 @@ from bneditor.inference.beliefs import Beliefs
 from bneditor.job import Job
 from bneditor.model.edits import drop_arc, update_nodes
 from bneditor.model.expectations import BeliefExpectation
-from bneditor.model.graph import cycles, reach
+from bneditor.model.graph import cycles, reach, with_descendants
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.time_edits import as_at_step, edit_at_step, steps_text
@@ -38,6 +39,7 @@ def check(network: Network, prior: Beliefs | None = None, job: Job | None = None
         problems += _duplicates(node)
         problems += _rows_over_time(node) if node.later else row_problems(node)
         problems += _arcs(network, node, timed)
+    problems += decision_problems(network)
     problems += _impossible_states(network, prior, job)
     problems += _failed_expectations(network, job)
     return sorted(problems, key=lambda problem: problem.severity != Severity.ERROR)
@@ -98,12 +100,14 @@ def _impossible_states(network: Network, prior: Beliefs | None, job: Job) -> Ite
     changing = reach(
         [child for _, child, _ in network.temporal_arcs], lambda n: network.children[n]
     )
+    # And what the best policy never brings about, another would.
+    changing |= dict.fromkeys([*with_descendants(network, network.decisions), *network.utilities])
     network = first_slice(network)
     suspects = [n for n in network.nodes if n.name not in changing and _may_lack_a_state(n)]
     if not suspects:
         return
     if prior is None or not prior.exact:
-        from bneditor.inference.engine import Engine  # It loads numba.
+        from bneditor.inference.general_engine import Engine  # It loads numba.
 
         try:
             prior = Engine(network).query(targets=[node.name for node in suspects], job=job)

@@ -20,7 +20,7 @@ from bneditor.model.graph import causal_order, with_ancestors, with_descendants
 from bneditor.model.limits import MAX_STATES
 from bneditor.model.network import Network
 from bneditor.model.node import Node, Point
-from bneditor.model.plain import require_timeless
+from bneditor.model.plain import require_chance, require_timeless
 from bneditor.model.rows import Rows
 from bneditor.model.scenarios import Scenario
 from bneditor.model.variable import Variable, made_unique, unused_name
@@ -82,6 +82,11 @@ def _forces_some(scenario: Scenario, names: Collection[str]) -> bool:
 
 def _require_mergeable(network: Network, names: list[str]) -> None:
     require_timeless(network, "Merging nodes")
+    # A decision that sees one of them would come to see them all.
+    watching = [
+        d for d in network.decisions if 0 < len({*names} & {*network[d].parents}) < len(names)
+    ]
+    require_chance(network, [*names, *watching], "Merging nodes")
     if len(names) < 2:
         raise ModelError("Choose at least two nodes to merge.")
     between = (with_descendants(network, names) & with_ancestors(network, names)).difference(names)

@@ -38,6 +38,12 @@ def fill_gaps(network: Network, name: str) -> Network:
     return _mended(network, name, Health.MISSING, filled)
 
 
+def zero_gaps(network: Network, name: str) -> Network:
+    """Of a utility."""
+    rows = np.flatnonzero(network[name].definition.health)
+    return set_cells(network, name, Cells.block(rows, [0]), 0.0)
+
+
 def accept_untouched(network: Network, name: str) -> Network:
     definition = network[name].definition
     rows = definition.rows

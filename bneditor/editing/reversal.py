@@ -18,6 +18,7 @@ from bneditor.model.changes import ParentRemoved
 from bneditor.model.edits import drop_nodes, parent_axis
 from bneditor.model.graph import causal_order, reach, with_descendants
 from bneditor.model.network import Network
+from bneditor.model.plain import require_chance
 from bneditor.model.reshaping import rows_after
 
 
@@ -25,6 +26,7 @@ def reverse_arc(network: Network, parent: str, child: str, job: Job | None = Non
     """Turn an arc round. Each of its two nodes gains the other's parents."""
     parent_axis(network[child], parent)
     require_no_time(network, [parent, child], "Reversing an arc")
+    require_chance(network, [parent, child], "Reversing an arc")
     others = [name for name in network[child].parents if name != parent]
     came_from = reach(others, lambda name: network[name].parents)
     if parent in came_from or child in network[parent].parents:
@@ -46,6 +48,7 @@ def absorb_node(network: Network, name: str, job: Job | None = None) -> Network:
     """
     children = set(network.children[network[name].name])
     require_no_time(network, [name, *children], "Absorbing a node")
+    require_chance(network, [name, *sorted(children)], "Absorbing a node")
     ordered = causal_order(network, with_descendants(network, [name]))
     if not children.issubset(ordered):
         raise ModelError(f"“{name}” lies on or above a cycle. Break that first.")

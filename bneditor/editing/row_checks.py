@@ -11,6 +11,7 @@ from bneditor.editing.problems import Problem, Repair, Severity
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.rows import Health, Origin
+from bneditor.model.variable import Kind
 
 MOST_PARENTS_NAMED = 6
 
@@ -30,7 +31,10 @@ def row_problems(node: Node) -> Iterator[Problem]:
 def _unhealthy(node: Node, health: Health, rows: NDArray[np.bool_]) -> Problem:
     row = _first(rows)
     values = node.table[row]
-    if health == Health.MISSING:
+    if node.kind is Kind.UTILITY:
+        column, fault = 0, "lacks a number"
+        repair = _repair("Set to 0", repairs.zero_gaps, node)
+    elif health == Health.MISSING:
         column = int(np.isnan(values).argmax())
         fault = "has no numbers" if np.isnan(values).all() else "lacks a number"
         repair = _repair("Fill in evenly", repairs.fill_gaps, node)
@@ -54,7 +58,8 @@ def _untouched(node: Node, rows: NDArray[np.bool_]) -> Problem:
         message = f"The table of “{node.name}” is not filled in yet."
     else:
         message = f"{_row_text(node, row)} is not filled in yet.{_others_text(rows)}"
-    repair = _repair("Accept as uniform", repairs.accept_untouched, node)
+    label = "Accept as 0" if node.kind is Kind.UTILITY else "Accept as uniform"
+    repair = _repair(label, repairs.accept_untouched, node)
     return Problem(Severity.NOTE, message, node.name, (*row, 0), repair)
 
 

@@ -17,7 +17,7 @@ from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.state_edits import join_states
 from bneditor.model.time_edits import drop_temporal_arc
-from bneditor.model.variable import Variable, unused_name
+from bneditor.model.variable import Kind, Variable, unused_name
 
 __all__ = [
     "absorb_node",

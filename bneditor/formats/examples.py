@@ -37,6 +37,7 @@ _IN_TEACHING_ORDER = (
     Example("sow", "Sow", "A risk factor, a hypothesis and its symptoms"),
     Example("mastitis", "Mastitis detection", "Sensors that can mislead"),
     Example("three-doors", "The three doors", "Why it pays to change your mind"),
+    Example("three-doors-decision", "Keep or change?", "The three doors, as a decision"),
     Example("naive-bayes", "Naive Bayes", "A spam filter that adds up clues"),
     Example("tastes", "Viewers' tastes", "A hidden class, learned from ratings"),
     Example("machine-wear", "Machine wear", "Over time: filtering, smoothing and prediction"),

@@ -15,6 +15,7 @@ from bneditor.learning.cases.choices import Choices
 from bneditor.learning.cases.meaning import Meaning
 from bneditor.learning.cases.preparing import match_nodes, rows_text, states_for
 from bneditor.model.network import Network
+from bneditor.model.plain import require_plain
 from bneditor.model.variable import unused_name
 
 
@@ -33,6 +34,7 @@ def complete_cases(
     job = job or Job()
     if seed < 0:
         raise ModelError("The seed can't be negative.")
+    require_plain(network, "Filling gaps")
     matching = match_nodes(network, cases, job, Choices(**choices))
     table, states = matching.table, states_for(network, matching.cases)
     gapped = np.flatnonzero(states.min(axis=1) == MISSING)

@@ -23,6 +23,7 @@ from bneditor.learning.cases.preparing import (
 from bneditor.learning.engines import EnginePair, distinct_cases, relevant_part
 from bneditor.model.changes import Floats
 from bneditor.model.network import Network
+from bneditor.model.plain import require_plain
 from bneditor.model.variable import Variable, unused_name
 
 
@@ -97,6 +98,7 @@ def predict_file(
 
 class _Scorer:
     def __init__(self, network: Network, targets: Sequence[str], choices: Choices) -> None:
+        require_plain(network, "Scoring cases")
         if not targets:
             raise ModelError("Name a node to predict.")
         self._network, self._choices = network, choices

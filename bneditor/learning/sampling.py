@@ -15,6 +15,7 @@ from bneditor.job import Job
 from bneditor.model.edits import add_node
 from bneditor.model.findings import Evidence
 from bneditor.model.network import Network
+from bneditor.model.plain import once_decided
 from bneditor.model.variable import unused_name
 
 _CELLS_PER_BATCH = 2_000_000
@@ -34,6 +35,7 @@ def sample(
     Each cell is then left empty with the probability `missing`.
     """
     job = job or Job()
+    network = once_decided(network, evidence or {}, do or {}, "Drawing cases")
     if not network:
         raise ModelError("The network has no nodes to draw cases from.")
     if rows < 0 or seed < 0 or not 0 <= missing <= 1:

@@ -229,8 +229,7 @@ def _defined(family: tuple[Variable, ...], table: ArrayLike | Generator | None) 
     kind = family[-1].kind
     if table is None:
         return Definition.blank(family)
-    if kind == Kind.DECISION:
-        raise ModelError(f"“{name}” is a decision. Its table is the policy, which solving finds.")
+    family[-1].require_table()
     if isinstance(table, Generator):
         family[-1].require_states()
         # The round trip checks that the parameters fit this family.

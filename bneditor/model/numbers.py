@@ -20,6 +20,28 @@ def _percent_text(probability: float, certain: bool) -> str:
     return ">99.9%" if probability >= 0.9995 else f"{probability:.1%}"
 
 
+def utility_text(value: float, digits: int = 5) -> str:
+    """With that many significant digits, or all that come before the point."""
+    if value and not 1e-4 <= abs(value) < 1e12:
+        text = f"{value:.{digits}g}"
+    else:
+        decimals = max(digits - 1 - math.floor(math.log10(abs(value) or 1)), 0)
+        text = f"{value + 0.0:,.{decimals}f}"
+        text = text.rstrip("0").removesuffix(".") if decimals else text
+    return text.replace("-", "−", 1) if value < 0 else text
+
+
+def utility_texts(values: Sequence[float]) -> list[str]:
+    """With digits enough to tell apart all that differ by more than rounding."""
+    noise = 1e-12 * max(map(abs, values), default=0)
+    values = [value if abs(value) > noise else 0.0 for value in values]
+    distinct = len({f"{value:.10g}" for value in values})
+    for digits in range(5, 11):
+        if len(set(texts := [utility_text(value, digits) for value in values])) >= distinct:
+            break
+    return texts
+
+
 def probability_text(log_probability: float, digits: int = 6) -> str:
     """From its natural log, so that a probability too small for a float still shows."""
     if log_probability == -math.inf or abs(log_probability) < 700:

@@ -4,7 +4,7 @@ Beliefs are defined for every model. Work on the tables of probabilities themsel
 It either calls `require_plain`, or starts from `once_decided`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -21,18 +21,23 @@ from bneditor.model.variable import Kind
 def require_plain(network: Network, doing: str) -> None:
     """`doing` starts the sentence, as in "Learning arcs"."""
     require_timeless(network, doing)
-    if network.is_diagram:
-        node = network[(network.decisions + network.utilities)[0]]
-        raise ModelError(
-            f"{doing} needs a network of chance nodes alone, and “{node.name}” is a {node.kind}."
-        )
+    require_chance(network, network.decisions + network.utilities, doing)
+
+
+def require_chance(network: Network, names: Iterable[str], doing: str) -> None:
+    """For work that touches only these nodes."""
+    for node in (network[name] for name in names):
+        if node.kind is not Kind.CHANCE:
+            raise ModelError(
+                f"{doing} is for chance nodes alone, and “{node.name}” is a {node.kind}."
+            )
 
 
 def require_timeless(network: Network, doing: str) -> None:
     if network.is_dynamic:
         raise ModelError(
             f"{doing} is about one moment, and this network runs over time. "
-            "Unroll it into a plain network first."
+            "Follow it over time instead, or unroll it into a plain network first."
         )
 
 

@@ -6,12 +6,14 @@ from typing import NamedTuple
 from bneditor.model.edits import DEFAULT_STATES
 from bneditor.model.network import Network
 from bneditor.model.state_edits import set_states
+from bneditor.model.variable import UTILITY_STATES, Kind
 
 
 class Preset(NamedTuple):
     title: str
     states: tuple[str, ...]
     bounds: tuple[float, ...] | None = None
+    kind: Kind = Kind.CHANCE
 
 
 PRESETS = (
@@ -24,6 +26,8 @@ PRESETS = (
     Preset("Five levels", ("Very low", "Low", "Medium", "High", "Very high")),
     Preset("Numeric", ("0 to 25", "25 to 50", "50 to 75", "75 to 100"), (0, 25, 50, 75, 100)),
 )
+DECISION = Preset("Decision", DEFAULT_STATES, kind=Kind.DECISION)
+UTILITY = Preset("Utility", UTILITY_STATES, kind=Kind.UTILITY)
 
 
 def apply_preset(network: Network, names: Iterable[str], preset: Preset) -> Network:

@@ -64,6 +64,12 @@ class Variable:
         if self.kind == Kind.UTILITY:
             raise ModelError(f"“{self.name}” is a utility: it has no states and no probabilities.")
 
+    def require_table(self) -> None:
+        if self.kind == Kind.DECISION:
+            raise ModelError(
+                f"“{self.name}” is a decision. Its table is the best policy, which is worked out."
+            )
+
     def index(self, state: str) -> int:
         if state not in self.states:
             known = ", ".join(self.states[:12]) + (", …" if len(self.states) > 12 else "")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bneditor.errors import ModelError
 from bneditor.model.network import Network
+from bneditor.model.variable import Kind
 
 
 class Term(NamedTuple):
@@ -39,10 +40,13 @@ def factorise(network: Network) -> Factorisation:
     except CycleError:
         raise ModelError("The arcs form a cycle, so the joint has no factorisation.") from None
     terms = []
-    for name in order:
+    # Of a diagram, it is the joint of the chance nodes given the decisions.
+    for name in (name for name in order if network[name].kind is Kind.CHANCE):
         *parents, states = network[name].definition.shape
         terms.append(Term(name, network[name].parents, math.prod(parents) * (states - 1)))
-    return Factorisation(tuple(terms), math.prod(len(node.states) for node in network.nodes) - 1)
+    joint = math.prod(len(network[term.name].states) for term in terms)
+    choices = math.prod(len(network[name].states) for name in network.decisions)
+    return Factorisation(tuple(terms), (joint - 1) * choices)
 
 
 def count_text(count: int) -> str:

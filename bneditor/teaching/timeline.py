@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
+from bneditor.inference.time.slices import repeating_slice
 from bneditor.job import Job
 from bneditor.model.network import Network
 from bneditor.teaching.chapters.chapter import Asked, Chapter
@@ -133,8 +134,13 @@ def timeline(
     The keywords are those of `Choices`.
     """
     # Imported here, so that the window opens before numba loads.
+    from bneditor.inference.decisions.engine import DiagramEngine
     from bneditor.inference.engine import Engine
 
+    if network.is_dynamic:
+        network = repeating_slice(network)
+    if network.is_diagram:
+        network, _ = DiagramEngine(network).compiled(network.findings, network.interventions)
     engine, clash = Engine(network), ""
     if network.findings:
         try:

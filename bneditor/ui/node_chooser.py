@@ -1,4 +1,4 @@
-"""A drop-down list of the network's nodes."""
+"""A drop-down list of the network's nodes that have states."""
 
 from PySide6.QtCore import QSignalBlocker, Signal, Slot
 from PySide6.QtGui import QShowEvent
@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox
 
 from bneditor.errors import ModelError
 from bneditor.model.node import Node
-from bneditor.model.variable import Variable
+from bneditor.model.variable import Kind, Variable
 from bneditor.ui.session import Session
 
 
@@ -56,7 +56,9 @@ class NodeChooser(QComboBox):
         if self._nodes is self._session.network.nodes:
             return
         self._nodes = self._session.network.nodes
-        listed = {node.id: node_caption(node) for node in self._nodes}
+        listed = {
+            node.id: node_caption(node) for node in self._nodes if node.kind is not Kind.UTILITY
+        }
         if listed != self._listed:
             self._listed, kept = listed, self.currentData()
             with QSignalBlocker(self):

@@ -65,8 +65,8 @@ def credible_intervals(
         raise ModelError("The level of an interval lies between 0 and 1, such as 0.9.")
     if draws is not None and not FEWEST_DRAWS <= draws <= MOST_DRAWS:
         raise ModelError(f"Ask for {FEWEST_DRAWS} to {MOST_DRAWS:,} draws.")
-    job, evidence, do = job or Job(), evidence or {}, do or {}
-    bench = Workbench.of(model)
+    job = job or Job()
+    bench, evidence, do = Workbench.decided(model, evidence, do, "A credible interval")
     network = bench.network
     names = list(network if targets is None else [targets] if isinstance(targets, str) else targets)
     engine = Engine(bearing_on(network, [*names, *evidence, *do]), bench.memory_limit)

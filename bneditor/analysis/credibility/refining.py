@@ -41,8 +41,8 @@ def rows_to_refine(
     job: Job | None = None,
 ) -> list[UncertainRow]:
     """The rows that add most to the variance of the belief in a state, the worst first."""
-    job, evidence, do = job or Job(), evidence or {}, do or {}
-    bench = Workbench.of(model)
+    job = job or Job()
+    bench, evidence, do = Workbench.decided(model, evidence, do, "A credible interval", [target])
     network = bearing_on(bench.network, [target, *evidence, *do])
     variable, worth = network[target].variable, worth_of_rows(network, do, otherwise)
     variable.index(state)

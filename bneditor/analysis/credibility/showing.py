@@ -35,8 +35,9 @@ def credibility_result(
     draws: int | None = None,
     seed: int = 0,
 ) -> Result:
+    entered = bench.network.findings, bench.network.interventions
+    bench, evidence, do = Workbench.decided(bench, *entered, "A credible interval", [target])
     network = bench.network
-    evidence, do = network.findings, network.interventions
     rows = rows_to_refine(
         bench, target, state, evidence, do, otherwise=otherwise, most=MOST_ROWS, job=job
     )

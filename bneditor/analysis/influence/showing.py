@@ -5,6 +5,7 @@ from bneditor.analysis.overlay import ArcMark, Overlay
 from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, number, points
 from bneditor.analysis.workbench import Workbench
 from bneditor.job import Job
+from bneditor.model.variable import Kind
 from bneditor.teaching.wording import counted
 
 MEASURES = {
@@ -43,7 +44,9 @@ def influence_result(bench: Workbench, job: Job, measure: str) -> Result:
         )
     words = [f"The strongest arc is {rows[0].label}. {rows[0].sentence}"] if rows else []
     marks = {arc: ArcMark(strength / widest) for arc, strength in strengths.items()}
-    if unmeasured := [arc for arc in network.arcs() if arc not in strengths]:
+    into_tables = [arc for arc in network.arcs() if network[arc[1]].kind is Kind.CHANCE]
+    words += ["Arcs into decisions and utilities aren't measured."] * network.is_diagram
+    if unmeasured := [arc for arc in into_tables if arc not in strengths]:
         marks |= dict.fromkeys(unmeasured, ArcMark(tone="warning", dashed=True))
         words.append(
             f"Left out, and dashed: {counted(len(unmeasured), 'arc')} into a table that has an "

@@ -13,6 +13,7 @@ from bneditor.model.findings import Evidence
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.variable import Kind
 
 Measure = Literal["average", "largest"]
 Strengths = dict[tuple[str, str], float]
@@ -27,13 +28,16 @@ def arc_strengths(
     """How much probability shifts between two rows that differ only in the parent's state.
 
     That is their total variation distance, from 0 to 1: its average over all such pairs of rows,
-    or the largest. An arc into a table with an error, or one too large to hold, is left out.
+    or the largest. An arc into a table with an error, or one too large to hold, is left out,
+    as is one into a decision or a utility.
     """
     if measure not in ("average", "largest"):
         raise ModelError(f"The measure is “average” or “largest”, not “{measure}”.")
     job, strengths = job or Job(), {}
     for done, node in enumerate(network.nodes):
         job.report("Comparing rows", done, len(network))
+        if node.kind is not Kind.CHANCE:
+            continue
         if node.parents and table_fits(node.definition.shape) and not node.definition.has_errors:
             table = node.table / node.table.sum(axis=-1, keepdims=True)
             for axis, parent in enumerate(node.parents):
@@ -52,8 +56,8 @@ def arc_information(
     """The mutual information between the two ends of each arc, given the findings, in bits."""
     from bneditor.inference.case_engine import CaseEngine  # It loads numba.
 
-    bench, job, evidence = Workbench.of(model), job or Job(), evidence or {}
-    network = bench.network
+    bench, evidence, do = Workbench.decided(model, evidence, do, "Mutual information")
+    network, job = bench.network, job or Job()
     cases = CaseEngine(network, do, bench.memory_limit) if do else bench.case_engine(network)
     log_evidence, families = cases.families(evidence, job)
     if log_evidence == -np.inf:

@@ -8,6 +8,7 @@ import numpy as np
 from bneditor.analysis.workbench import Workbench
 from bneditor.errors import ImpossibleEvidence, ModelError
 from bneditor.inference.beliefs import Beliefs
+from bneditor.inference.decisions.solution import DiagramBeliefs
 from bneditor.job import Job
 from bneditor.model.changes import Floats
 from bneditor.model.network import Network
@@ -24,6 +25,17 @@ class ScenarioComparison:
     """For each scenario whose findings clash, a sentence that says which."""
     nodes: tuple[str, ...]
     """Those that differ most come first, and those that a scenario sets come last."""
+
+    @property
+    def expected_utilities(self) -> dict[str, float]:
+        """Of a diagram: for each scenario that has a best policy, what that is worth."""
+        return {
+            name: each.solution.expected_utility
+            for name, each in self.beliefs.items()
+            if isinstance(each, DiagramBeliefs)
+            and each.solution
+            and each.solution.diagram.utilities
+        }
 
     def table(self, name: str) -> Floats:
         """A node's beliefs, with a row for each scenario in `beliefs`."""
@@ -46,6 +58,7 @@ def compare_scenarios(
     if not chosen or len({each.name for each in chosen}) < len(chosen):
         raise ModelError("Name at least one scenario to compare, and each only once.")
     wanted = None if targets is None else [targets] if isinstance(targets, str) else list(targets)
+    wanted = wanted and [name for name in wanted if name not in network.utilities]
     found, impossible = {}, {}
     # Each change of interventions lays the tree's numbers anew, so equal ones go together.
     for done, each in enumerate(sorted(chosen, key=lambda s: sorted(s.interventions.items()))):

@@ -12,7 +12,7 @@ from bneditor.analysis.workbench import Workbench
 from bneditor.errors import ImpossibleEvidence
 from bneditor.job import Job
 from bneditor.model.node import Node
-from bneditor.model.numbers import percent_texts
+from bneditor.model.numbers import percent_texts, utility_texts
 from bneditor.model.scenarios import Scenario
 from bneditor.model.series_edits import describe_step
 
@@ -42,10 +42,13 @@ def scenarios_result(
     else:
         tables = [_grouped(comparison, nodes, clickable)]
     words = [_headline(comparison, nodes)]
+    if worth := comparison.expected_utilities:
+        tables.insert(0, _worth(worth))
+        words = [_worth_headline(worth)]
     words += [f"“{name}” is left out. {why}" for name, why in comparison.impossible.items()]
     if stacked and len(nodes) > MOST_STACKED:
         words.append(f"These are the first {MOST_STACKED} of {len(nodes):,} nodes.")
-    if comparison.beliefs and len(nodes) < len(network if targets is None else set(targets)):
+    if comparison.beliefs and len(nodes) < len({*(targets or network)} - {*network.utilities}):
         words.append("Nodes whose beliefs an error withholds are left out.")
     overlay = None if baseline is None else _differences(bench, job, baseline)
     words += [describe_step(network)] * network.is_dynamic
@@ -61,6 +64,25 @@ def _headline(comparison: ScenarioComparison, nodes: Sequence[Node]) -> str:
     state = nodes[0].states[int(spreads.argmax())]
     beliefs = {name: each[nodes[0].name][state] for name, each in comparison.beliefs.items()}
     return f"{nodes[0].label} = {state} differs most: {_range_text(beliefs)}."
+
+
+def _worth(worth: dict[str, float]) -> Table:
+    rows = [
+        Row((name, value), name, text, [Bar(value, series=series)])
+        for series, ((name, value), text) in enumerate(
+            zip(worth.items(), utility_texts([*worth.values()]), strict=True)
+        )
+    ]
+    columns = [Column("Scenario"), Column("Expected utility", Unit.UTILITY)]
+    return Table("Expected utility, under the best policy", columns, rows)
+
+
+def _worth_headline(worth: dict[str, float]) -> str:
+    low, high = min(worth, key=worth.__getitem__), max(worth, key=worth.__getitem__)
+    least, most = utility_texts([worth[low], worth[high]])
+    if least == most:
+        return f"The expected utility is {most} in every scenario."
+    return f"The expected utility runs from {least} in “{low}” to {most} in “{high}”."
 
 
 def _range_text(beliefs: dict[str, float]) -> str:
@@ -128,7 +150,7 @@ def _differences(bench: Workbench, job: Job, baseline: Scenario) -> Overlay | No
     marks = {
         name: _mark(node, then.vector(name), now.vector(name))
         for name, node in network.items()
-        if name not in then.withheld and name not in now.withheld
+        if name in now and name not in then.withheld and name not in now.withheld
     }
     if baseline.says_the_same_as(network.entered):
         return Overlay(f"This is “{baseline.name}”. Enter another scenario to see the differences.")

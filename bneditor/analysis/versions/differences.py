@@ -16,6 +16,7 @@ from bneditor.model.findings import Evidence
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.state_edits import rename_state
+from bneditor.model.time_edits import as_at_step, steps_text
 from bneditor.teaching.wording import counted, listed
 
 LEAST_MOVE = 1e-9
@@ -24,6 +25,8 @@ LEAST_MOVE = 1e-9
 _DETAILS = {
     "title": "title",
     "note": "note",
+    "kind": "kind",
+    "weight": "weight",
     "role": "role",
     "observing_cost": "cost of observing",
     "repair_cost": "cost of repair",
@@ -84,14 +87,16 @@ def compare_versions(
     new = bench.network
     old, found = _under_new_names(old, new)
     found += _structure(old, new)
+    found += _across_time(old, new)
     for done, node in enumerate(new.nodes):
         job.report("Comparing tables", done, len(new))
         if node.name in old:
             found += _within(old[node.name], node)
+            found += _later_tables(old[node.name], node)
     found += _the_rest(old, new)
     found.sort(key=lambda each: list(Kind).index(each.kind))
     if len(old) == len(new) and all(
-        name in old and old[name].definition == node.definition for name, node in new.items()
+        name in old and old[name].definitions == node.definitions for name, node in new.items()
     ):
         return VersionComparison(tuple(found), ())
     return VersionComparison(tuple(found), *_moved(old, bench, evidence, do, job))
@@ -126,6 +131,24 @@ def _structure(old: Network, new: Network) -> Iterator[Difference]:
         yield Difference(Kind.ARC_REMOVED, f"The arc {' → '.join(arc)} was removed.", arc)
 
 
+def _across_time(old: Network, new: Network) -> Iterator[Difference]:
+    for kind, ours, theirs in ((Kind.ARC_ADDED, new, old), (Kind.ARC_REMOVED, old, new)):
+        for parent, child, lag in sorted({*ours.temporal_arcs} - {*theirs.temporal_arcs}):
+            arc = f"{ours[parent].variable.lagged(lag).name} → {child}"
+            yield Difference(kind, f"The arc {arc} was {kind.split()[-1]}.", (parent, child))
+
+
+def _later_tables(old: Node, new: Node) -> Iterator[Difference]:
+    for step in (each.lag for each in new.later if each != old.definition_at(each.lag)):
+        tables = compare_tables(as_at_step(old, step), as_at_step(new, step))
+        where = steps_text(new, step).capitalize()
+        if tables.sentence:
+            yield Difference(Kind.NUMBERS, f"{where}: {tables.sentence}", (new.name,), tables.cell)
+        if tables.details:
+            sentence = f"{where}: “{new.name}” has changed its {listed(tables.details)}."
+            yield Difference(Kind.DETAILS, sentence, (new.name,))
+
+
 def _within(old: Node, new: Node) -> Iterator[Difference]:
     name = new.name
     if old.variable != new.variable:
@@ -133,7 +156,7 @@ def _within(old: Node, new: Node) -> Iterator[Difference]:
     changed = [
         word for field, word in _DETAILS.items() if getattr(old, field) != getattr(new, field)
     ]
-    if old.definition != new.definition:
+    if old.definition != new.definition and old.kind == new.kind != "decision":
         tables = compare_tables(old, new)
         changed += tables.details
         if tables.sentence:

@@ -11,7 +11,7 @@ from bneditor.model.changes import Family
 from bneditor.model.limits import table_fits
 from bneditor.model.node import Node
 from bneditor.model.rows import Rows
-from bneditor.model.variable import Variable
+from bneditor.model.variable import Kind, Variable
 from bneditor.teaching.wording import counted
 
 _ROUNDING = 1e-12
@@ -47,10 +47,12 @@ def compare_tables(old: Node, new: Node) -> TableDifference:
     states = {axis.name: axis.states[index] for axis, index in zip(family, worst, strict=True)}
     given = ", ".join(f"{axis.name} = {states[axis.name]}" for axis in family[:-1])
     was, now = _texts(float(before.values[worst]), float(after.values[worst]))
+    entry = f"P({states[new.name]}{' | ' * bool(given)}{given})"
+    if new.kind is Kind.UTILITY:
+        entry = f"the utility for {given}" if given else "the utility"
     sentence = (
         f"In “{new.name}”, {np.count_nonzero(changed):,} of {counted(changed.size, 'row')} "
-        f"changed. Most of all, P({states[new.name]}{' | ' * bool(given)}{given}) went from "
-        f"{was} to {now}."
+        f"changed. Most of all, {entry} went from {was} to {now}."
     )
     cell = tuple(axis.index(states[axis.name]) for axis in new.definition.family)
     return TableDifference(details, sentence, cell)

@@ -8,7 +8,8 @@ from bneditor.analysis.scenarios.comparing import compare_scenarios
 from bneditor.analysis.workbench import Workbench
 from bneditor.drawing.courses import course_picture
 from bneditor.drawing.network_picture import network_picture
-from bneditor.drawing.report.markup import belief_cells, cell, heading, paragraph, table
+from bneditor.drawing.report.decisions import decision_blocks
+from bneditor.drawing.report.markup import belief_cells, cell, figure, heading, paragraph, table
 from bneditor.drawing.report.nodes import node_entry
 from bneditor.drawing.shapes import Group, Picture
 from bneditor.editing.checker import check
@@ -19,6 +20,7 @@ from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
 from bneditor.inference.beliefs import Beliefs
 from bneditor.job import Job
 from bneditor.model.network import Network
+from bneditor.model.numbers import utility_text
 from bneditor.model.scenario_edits import describe_scenario
 from bneditor.model.scenarios import Scenario
 from bneditor.model.series_edits import describe_step
@@ -56,6 +58,7 @@ def report_of(model: Network | Workbench, title: str = "", job: Job | None = Non
         entries.append(node_entry(network, node, beliefs))
     bodies = {
         "Checks": [_problems(network, prior, job)],
+        "Decisions": list(decision_blocks(bench, job)),
         "Expectations": list(_expectations(network, job)),
         "Scenarios": list(_scenarios(bench, job)),
         "Nodes": entries,
@@ -152,6 +155,9 @@ def _scenarios(bench: Workbench, job: Job) -> Iterator[str]:
     for first in range(0, len(names), SCENARIOS_ACROSS):
         across = names[first : first + SCENARIOS_ACROSS]
         rows: list[tuple[str, ...]] = []
+        if worth := comparison.expected_utilities:
+            texts = (utility_text(worth[name]) if name in worth else "" for name in across)
+            rows.append((cell("Expected utility"), cell(""), *map(figure, texts)))
         for node in (network[name] for name in comparison.nodes[:MOST_COMPARED]):
             shares = [comparison.beliefs[name].vector(node.name) for name in across]
             labels = [cell(node.label), *[cell("")] * (len(node.states) - 1)]

@@ -23,8 +23,10 @@ from bneditor.model.generators import Formula
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.numbers import utility_text
 from bneditor.model.rows import Origin
 from bneditor.model.time_edits import as_at_step, steps_text
+from bneditor.model.variable import Kind
 from bneditor.teaching.wording import counted, listed
 
 MOST_ROWS, MOST_COLUMNS = 36, 12
@@ -43,7 +45,7 @@ def node_entry(network: Network, node: Node, beliefs: Mapping[str, Beliefs]) -> 
     known = {
         words: belief_cells(each.vector(node.name))
         for words, each in beliefs.items()
-        if node.name not in each.withheld
+        if node.name in each and node.name not in each.withheld
     }
     parts = [
         heading(3, title, node_anchor(network, node.name)),
@@ -56,7 +58,11 @@ def node_entry(network: Network, node: Node, beliefs: Mapping[str, Beliefs]) -> 
         steps = [f"The table for {steps_text(node, definition.lag)}."] * bool(node.later)
         beside = known if definition is node.definition_at(network.series.shown) else {}
         parts.append(paragraph(" ".join([*steps, *_facts(at_step)]), "muted"))
-        parts.append(_table(at_step, beside) if whole else _summary(at_step, beside))
+        parts.append(
+            _table(at_step, beside)
+            if whole and node.kind is not Kind.DECISION
+            else _summary(at_step, beside)
+        )
     return "\n".join(part for part in parts if part)
 
 
@@ -71,6 +77,10 @@ def _relatives(network: Network, node: Node) -> str:
 
 def _facts(node: Node) -> Iterator[str]:
     rule, stored = node.definition.generator, node.definition.stored
+    if node.kind is Kind.DECISION:
+        yield "A decision. Its beliefs say how often the best policy takes each option."
+    elif node.kind is Kind.UTILITY:
+        yield f"A utility, with the weight {node.weight:g}."
     if node.role:
         yield f"Role: {node.role}."
     if bounds := node.variable.bounds:
@@ -93,7 +103,7 @@ def _table(node: Node, beliefs: Mapping[str, list[str]]) -> str:
     rows, parents = node.definition.rows, node.definition.family[:-1]
     values = rows.values.reshape(-1, len(node.states)).tolist()
     lines = [
-        [*map(cell, given or ["Table"]), *(figure(short_text(value), value) for value in row)]
+        [*map(cell, given or ["Table"]), *(_entry(node, value) for value in row)]
         for given, row in zip(product(*(each.states for each in parents)), values, strict=True)
     ]
     titles = [*(node.parents or [""]), *node.states]
@@ -105,15 +115,23 @@ def _table(node: Node, beliefs: Mapping[str, list[str]]) -> str:
     return table(titles, lines, first_figure=max(len(parents), 1))
 
 
+def _entry(node: Node, value: float, shaded: bool = True) -> str:
+    if node.kind is Kind.UTILITY and math.isfinite(value):
+        return figure(utility_text(value))
+    return figure(short_text(value), value if shaded else 0)
+
+
 def _summary(node: Node, beliefs: Mapping[str, list[str]]) -> str:
     """A line for each state."""
     columns = {"State": [cell(state) for state in node.states], **beliefs}
     count, more = math.prod(node.definition.shape[:-1]), len(node.states) - MOST_STATES
-    if table_fits(node.definition.shape):
+    if node.kind is Kind.DECISION:
+        count = 0
+    elif table_fits(node.definition.shape):
         rows = node.table.reshape(count, -1)
         ends = {"Lowest in the table": np.fmin.reduce(rows), "Highest": np.fmax.reduce(rows)}
         for title, values in ({"Table": rows[0]} if count == 1 else ends).items():
-            columns[title] = [figure(short_text(value)) for value in values.tolist()]
+            columns[title] = [_entry(node, value, shaded=False) for value in values.tolist()]
     lines = list(zip(*columns.values(), strict=True))[:MOST_STATES]
     remarks = [f"And {counted(more, 'more state')}."] * (more > 0)
     if count > 1:

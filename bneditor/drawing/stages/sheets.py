@@ -13,6 +13,7 @@ from bneditor.drawing.stages.faces import Face, clique_face, variable_face
 from bneditor.drawing.stages.tree_layout import tree_boxes
 from bneditor.model.network import Network
 from bneditor.model.node import Point
+from bneditor.model.variable import Kind
 from bneditor.teaching.lesson import Lesson
 from bneditor.teaching.steps import Scene
 
@@ -90,7 +91,8 @@ class Sheets:
     def _variables(self) -> Sheet:
         lesson = self.lesson
         faces = [variable_face(lesson, variable) for variable in range(len(lesson.names))]
-        centres = [card_box(node).centre for node in with_positions(self.network).nodes]
+        placed = with_positions(self.network).nodes
+        centres = [card_box(node).centre for node in placed if node.kind is not Kind.UTILITY]
         board = Board(dict(enumerate(_drawn_together(centres, faces))))
         for hidden in range(len(centres), len(faces)):
             owner = lesson.compilation.factors.owner(hidden)

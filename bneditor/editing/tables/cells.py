@@ -62,6 +62,7 @@ def set_cells(network: Network, name: str, cells: Cells, values: ArrayLike) -> N
 
 def complement(network: Network, name: str, cells: Cells) -> Network:
     """The cells share equally what the others in their row leave."""
+    network[name].variable.require_states()
     draft = Draft(network, name, cells)
     chosen = draft.unlocked()
     rest = _rest(draft.values, chosen)
@@ -73,6 +74,7 @@ def complement(network: Network, name: str, cells: Cells) -> Network:
 
 def normalise(network: Network, name: str, cells: Cells | None = None) -> Network:
     """Scale the rows that hold the cells, or all rows, to add up to 1. A gap counts as 0."""
+    network[name].variable.require_states()
     draft = Draft(network, name, cells_of(network[name]) if cells is None else cells)
     if (draft.values < 0).any():
         raise ModelError("A row with a negative number can't be normalised. Correct it first.")
@@ -118,6 +120,7 @@ def set_confidence(
     network: Network, name: str, cases: float | None, cells: Cells | None = None
 ) -> Network:
     """Say how many cases' worth some rows are, or all. With None, they count as exact again."""
+    network[name].variable.require_states()
     if cases is not None and not MIN_CONFIDENCE <= cases <= MAX_CONFIDENCE:
         raise ModelError(
             f"Confidence is a number of cases, from {MIN_CONFIDENCE:g} to {MAX_CONFIDENCE:,.0f}."

@@ -13,7 +13,8 @@ from bneditor.model.network import Network
 
 def table_text(network: Network, name: str, *, percent: bool = False) -> str:
     """The whole table with its headers, to paste into a spreadsheet."""
-    sheet = Sheet(network[name], percent=percent)
+    network[name].variable.require_table()
+    sheet = Sheet(network[name], percent=percent and name not in network.utilities)
     return copied_text(sheet, sheet.whole, headers=True)
 
 

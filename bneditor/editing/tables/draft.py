@@ -14,7 +14,8 @@ from bneditor.model.generators.deterministic import Deterministic
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.rows import Origin, Rows, row_health
+from bneditor.model.rows import Origin, Rows
+from bneditor.model.variable import Kind
 
 Indices = NDArray[np.intp]
 
@@ -32,6 +33,7 @@ class Cells(NamedTuple):
 
 
 def require_rows(node: Node) -> None:
+    node.variable.require_table()
     if not table_fits(node.definition.shape):
         raise TooLarge(
             f"The table of “{node.name}” is too large to hold, so its rows can't be overridden.",
@@ -71,7 +73,7 @@ class Draft:
         self._seen[where.any(axis=1)] = np.nan
 
     def reset(self, rows: NDArray[np.bool_] | np.bool_) -> None:
-        self.values[rows] = 1 / self.values.shape[1]
+        self.values[rows] = 0 if self.definition.kind is Kind.UTILITY else 1 / self.values.shape[1]
         self.origins[rows] = Origin.GENERATED if self.definition.generator else Origin.UNTOUCHED
         self.confidence[rows] = self._seen[rows] = np.nan
 
@@ -97,7 +99,9 @@ class Draft:
         if generator is None or not (self.origins == Origin.GENERATED).any():
             definition = Definition(family, rows, generator)
             # Handing these on spares a pass over a million cells at every keystroke.
-            health = self._into(np.asarray(self.definition.health), row_health(self.values))
+            health = self._into(
+                np.asarray(self.definition.health), definition.health_of(self.values)
+            )
             vars(definition).update(rows=rows, health=health)
         else:
             definition = Definition.overriding(family, generator, rows)

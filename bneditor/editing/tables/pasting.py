@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from bneditor.editing.tables.amounts import ungrouped
 from bneditor.editing.tables.by_layout import by_layout
 from bneditor.editing.tables.by_position import by_position
 from bneditor.editing.tables.headers import find_layout
@@ -39,7 +40,11 @@ def readings(
 ) -> list[Reading]:
     """The likeliest comes first. If it has no doubts, there is no need to ask."""
     require_table_fits(sheet.node.name, sheet.node.definition.shape)
+    sheet.node.variable.require_table()
     grid = split_cells(text)
+    if not sheet.has_probabilities:
+        states = {state for parent in sheet.parents for state in parent.states}
+        grid = [[cell if cell in states else ungrouped(cell) for cell in row] for row in grid]
     only_numbers = all(
         not cell.startswith("'") and read_number(cell) is not None
         for cell in filter(None, itertools.chain(*grid))
@@ -88,6 +93,8 @@ def _unlikeliness(reading: Reading) -> tuple[bool, int]:
 
 def _with_unit(reading: Reading, sheet: Sheet, unit: Unit | None) -> Reading:
     """The sums of whole rows tell probabilities from percentages."""
+    if not sheet.has_probabilities:
+        return replace(reading, unit=Unit.UTILITY, adds_up=True)
     options = (
         [Unit.PERCENT, Unit.PROBABILITY] if sheet.percent else [Unit.PROBABILITY, Unit.PERCENT]
     )

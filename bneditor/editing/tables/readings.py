@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from bneditor.editing.tables.amounts import read_utility
 from bneditor.editing.tables.cells import Cells, normalise, set_cells
 from bneditor.editing.tables.numbers import read_probability
 from bneditor.model.changes import Floats
@@ -18,6 +19,7 @@ class Unit(StrEnum):
     PROBABILITY = "probabilities"
     PERCENT = "percentages"
     COUNT = "counts"
+    UTILITY = "utilities"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,8 @@ class Reading:
 
     @cached_property
     def values(self) -> Floats:
+        if self.unit is Unit.UTILITY:
+            return np.array([read_utility(text) if text else np.nan for text in self.texts])
         percent = self.unit is Unit.PERCENT
         return np.array([read_probability(t, percent=percent) if t else np.nan for t in self.texts])
 

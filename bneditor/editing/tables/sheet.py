@@ -2,16 +2,21 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bneditor.editing.tables.draft import Cells, Indices
+from bneditor.editing.tables.numbers import short_text
+from bneditor.inference.decisions.policy import Policy, as_good_as
 from bneditor.model.changes import Floats
+from bneditor.model.definition import Definition
 from bneditor.model.node import Node
-from bneditor.model.variable import Variable
+from bneditor.model.numbers import utility_texts
+from bneditor.model.rows import Rows
+from bneditor.model.variable import Kind, Variable
 
 Block = tuple[range, range]
 """Some lines, and some states."""
@@ -26,6 +31,35 @@ class Sheet:
     """The one state to show of some parents. Names that no longer exist are ignored."""
     transposed: bool = False
     percent: bool = False
+    policy: Policy | None = None
+    """What a decision's sheet shows. Its `node` then has the policy's parents and values."""
+    stale: bool = False
+
+    @classmethod
+    def of_decision(cls, node: Node, policy: Policy | None) -> "Sheet":
+        """Without a policy there are only the options, and no numbers."""
+        policy = policy or Policy.always(node.variable, None)
+        shown = Definition(policy.family, Rows.of(policy.values.view()))
+        return cls(replace(node, definition=shown), policy=policy)
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.node.kind is Kind.CHANCE
+
+    def text(self, row: int, state: int) -> str:
+        """For a narrow cell. Empty where there is no number."""
+        values = self.values[row]
+        if self.has_probabilities or not np.isfinite(values[state]):
+            return short_text(float(values[state]), percent=self.percent)
+        return utility_texts(np.nan_to_num(values).tolist())[state]
+
+    def best_options(self, row: int) -> list[int]:
+        """Of a decision: the one that its policy takes, and any that are as good."""
+        assert self.policy is not None
+        values, chosen = self.values[row], int(self.policy.choices.flat[row])
+        if np.isnan(values[chosen]):
+            return [] if self.parents or chosen < 0 else [chosen]
+        return list(map(int, np.flatnonzero(as_good_as(values, np.asarray(values[chosen])))))
 
     @property
     def parents(self) -> tuple[Variable, ...]:

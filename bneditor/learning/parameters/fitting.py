@@ -33,6 +33,7 @@ from bneditor.learning.time.counting import SequenceCounter
 from bneditor.learning.time.sequences import Recording, read_sequences
 from bneditor.model.graph import cycles
 from bneditor.model.network import Network
+from bneditor.model.plain import require_chance
 from bneditor.model.rows import FEW_CASES
 
 STARTS_FOR_HIDDEN_NODES = 5
@@ -90,6 +91,7 @@ def fit(
     job, priors = job or Job(), Priors(prior, update, confidence)
     if max_iterations < 1 or (restarts or 0) < 0 or seed < 0:
         raise ModelError("EM needs at least one iteration, and no negative seed or restarts.")
+    require_chance(network, network.decisions + network.utilities, "Learning tables")
     search = _Search(seed, max_iterations, restarts, watch, job)
     if isinstance(cases, Recording):
         return _fit_over_time(network, cases, locked, priors, search)

@@ -24,6 +24,7 @@ from bneditor.learning.validation.measures import Performance
 from bneditor.learning.validation.recutting import Recutter, forgetful
 from bneditor.model.changes import Floats
 from bneditor.model.network import Network
+from bneditor.model.plain import require_plain
 from bneditor.model.variable import Variable
 
 MAX_FOLDS = 1000
@@ -61,6 +62,7 @@ def cross_validate(
 
     Arcs are learned as `options` say. With `network` they are its own, unless `learn_arcs`.
     """
+    require_plain(network or Network(), "Cross-validation")
     job, choices, start = job or Job(), choices or Choices(), forgetful(network or Network())
     learn_arcs = network is None or bool(options) if learn_arcs is None else learn_arcs
     require_seed(seed)

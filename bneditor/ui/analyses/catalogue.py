@@ -1,6 +1,7 @@
 """The analyses, in the order of the menu. The first is in front when a file opens."""
 
 from bneditor.ui.analyses.credibility import HowSure
+from bneditor.ui.analyses.decisions import OutcomeDistribution, ValueOfInformation, ValueOfTest
 from bneditor.ui.analyses.diagnosis import Diagnosis
 from bneditor.ui.analyses.entry_sensitivity import EntrySensitivity
 from bneditor.ui.analyses.explanations import MostProbable, MostProbableOfSelected
@@ -27,5 +28,8 @@ ANALYSES: tuple[type[Analysis], ...] = (
     EntrySensitivity,
     Influence,
     HowSure,
+    ValueOfInformation,
+    ValueOfTest,
+    OutcomeDistribution,
     Versions,
 )

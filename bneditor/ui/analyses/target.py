@@ -7,6 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from bneditor.model.node import Node, Role
+from bneditor.model.variable import Kind
 from bneditor.ui.analyses.page import Ask, Question
 from bneditor.ui.node_chooser import NodeChooser
 from bneditor.ui.session import Session
@@ -26,7 +27,8 @@ class TargetChooser(QWidget):
         self.states.setAccessibleName("State of the target")
         self.states.setSizeAdjustPolicy(self.node.sizeAdjustPolicy())
         self.states.setMinimumContentsLength(5)
-        layout = row(label("Target", "muted"), self.node, self.states)
+        self.title = label("Target", "muted")
+        layout = row(self.title, self.node, self.states)
         layout.setStretchFactor(self.node, 3)
         layout.setStretchFactor(self.states, 2)
         self.setLayout(layout)
@@ -49,7 +51,10 @@ class TargetChooser(QWidget):
         candidates = self._session.selected[:1]
         if self.chosen is None:
             candidates += [node for node in network.nodes if node.role is Role.HYPOTHESIS]
-        if node := next((each for each in candidates if each.name not in entered), None):
+        if node := next(
+            (each for each in candidates if each.name not in entered and each.kind is Kind.CHANCE),
+            None,
+        ):
             self.node.choose(node.name)
 
     @Slot()

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QToolButton, QWidget
 
 from bneditor.errors import Cancelled, ImpossibleEvidence, TooLarge
 from bneditor.inference.beliefs import Estimate
+from bneditor.inference.decisions.solution import DiagramBeliefs
 from bneditor.ui.canvas.minimap import Minimap
 from bneditor.ui.canvas.view import CanvasView
 from bneditor.ui.plain_text import plain_label
@@ -98,6 +99,8 @@ class Chrome(QObject):
             text = f"≈ Approximate beliefs, from {beliefs.samples:,} samples"
             if beliefs.unreliable:
                 text += ". Too few of them count: don't rely on these."
+        elif isinstance(beliefs, DiagramBeliefs):
+            text = beliefs.unsolved
         text = text or self._legend
         self._banner_text.setText(text)
         styled(self.banner, "hint" if failure is None else "alert").setVisible(bool(text))

@@ -10,7 +10,7 @@ from bneditor.ui.canvas.tools import Piece, Tools, dragged, piece_number
 from bneditor.ui.icons import icon
 from bneditor.ui.plain_text import plain_tooltip
 from bneditor.ui.session import Session
-from bneditor.ui.widgets import icon_button
+from bneditor.ui.widgets import icon_button, row
 
 _PRESETS = {preset.title: preset for preset in PRESETS}
 _TILES: tuple[tuple[str, str, Piece], ...] = (
@@ -47,9 +47,7 @@ class NodePalette(QWidget):
         grid = QGridLayout(self)
         grid.setContentsMargins(2, 2, 2, 4)
         grid.setSpacing(0)
-        grid.addWidget(self.select, 0, 0, 1, 2)
-        grid.addWidget(self.arc, 0, 2, 1, 2)
-        grid.addWidget(self.time, 0, 4, 1, 2)
+        grid.addLayout(row(self.select, self.arc, self.time, spacing=0), 0, 0, 1, _COLUMNS)
         for place, tile in enumerate(self.tiles.values()):
             grid.addWidget(tile, 1 + place // _COLUMNS, place % _COLUMNS)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -91,7 +89,7 @@ class _Tile(QToolButton):
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setMinimumWidth(44)
-        self.setStyleSheet("QToolButton { font-size: 11px; padding: 3px 0; }")
+        self.setStyleSheet("QToolButton { font-size: 10px; padding: 3px 0; }")
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.clicked.connect(lambda: tools.piece_wanted.emit(piece_number(piece)))
 

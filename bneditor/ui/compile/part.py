@@ -27,6 +27,10 @@ _OF_SLICE = (
     "One slice is compiled, and its tree serves step after step. The nodes marked t-1 and so on "
     "bring in the belief from the step before, which is taken as even here."
 )
+_OF_DIAGRAM = (
+    "This is the network that gives the beliefs. Each decision is a node that follows its best "
+    "policy, with arcs only from what that needs to know. Utilities play no part."
+)
 
 
 class CompilePart(QWidget):
@@ -50,9 +54,9 @@ class CompilePart(QWidget):
         for each in fit, self.exercise, self.export:
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._body = row(self.graph, self.tables, spacing=0)
-        self._of_slice = paragraph(_OF_SLICE, "muted")
-        self._of_slice.hide()
-        head = column(self.stages, self.narration, self._of_slice, margin=8, spacing=2)
+        self._what_is_compiled = paragraph(_OF_SLICE, "muted")
+        self._what_is_compiled.hide()
+        head = column(self.stages, self.narration, self._what_is_compiled, margin=8, spacing=2)
         foot = row(self.options, fit, self.exercise, self.export, margin=6)
         foot.setStretch(0, 1)
         layout = column(head, self._body, foot, spacing=0)
@@ -137,7 +141,10 @@ class CompilePart(QWidget):
         self.graph.dim(player.stale)
         if frame is not self._shown:
             self._shown = frame
-            self._of_slice.setVisible(frame is not None and frame.request.network.is_dynamic)
+            dynamic = frame is not None and frame.request.network.is_dynamic
+            diagram = frame is not None and frame.request.network.is_diagram
+            self._what_is_compiled.setText(_OF_SLICE if dynamic else _OF_DIAGRAM)
+            self._what_is_compiled.setVisible(dynamic or diagram)
             share = table_share(frame.step) if frame else 0
             self.tables.setVisible(share > 0)
             self._body.setStretch(0, round(100 * (1 - share)))

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, QPoint, Qt, Slot
 from PySide6.QtWidgets import QMenu, QWidget
 
 from bneditor.editing.merging import merge_nodes
+from bneditor.model.node import Node
 from bneditor.model.observing import retract, set_finding
 from bneditor.teaching.steps import Stage
 from bneditor.ui.compile.frames import Frame, Place
@@ -68,10 +69,9 @@ class Steering(QObject):
     @Slot(int, QPoint)
     def open_menu(self, variable: int, at: QPoint) -> None:
         network, frame = self._session.network, self._player.frame
-        if frame is None or self._player.stale or variable >= len(network):
+        if frame is None or self._player.stale or (node := self._node_of(variable)) is None:
             return
-        node, menu = network.nodes[variable], QMenu(self._parent)
-        name = node.name
+        name, menu = node.name, QMenu(self._parent)
         for state in node.states[:MOST_STATES_LISTED]:
             found = network.findings.get(name) == state
             choice = menu.addAction(plain_menu_text(f"{name} = {state}"))
@@ -90,12 +90,17 @@ class Steering(QObject):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(at)
 
+    def _node_of(self, variable: int) -> Node | None:
+        """By name, since what is compiled may have more nodes than the network, or fewer."""
+        frame = self._player.frame
+        return frame and self._session.network.get(frame.timeline.lesson.names[variable])
+
     def _select(self, variable: int | None, adding: bool) -> None:
         session = self._session
         kept = session.selection if adding else ()
-        if variable is None or variable >= len(session.network):
+        if variable is None or (node := self._node_of(variable)) is None:
             session.select(kept)
-        elif (node_id := session.network.nodes[variable].id) in kept:
+        elif (node_id := node.id) in kept:
             session.select(each for each in kept if each != node_id)
         else:
             session.select([*kept, node_id])

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QColorDialog, QComboBox, QHBoxLayout, QMenu, QToolButton, QWidget
 
 from bneditor.model.node import Display, Node, Role
+from bneditor.model.variable import Kind
 from bneditor.ui.canvas.actions.styling import COLOURS
 from bneditor.ui.icons import icon
 from bneditor.ui.properties.fields import MIXED, common
@@ -45,6 +46,7 @@ class Looks(QWidget):
     def show_nodes(self, nodes: Sequence[Node]) -> None:
         role = common(_ROLES.index(node.role) for node in nodes)
         display = common(node.display for node in nodes)
+        self.role.setVisible(all(node.kind is Kind.CHANCE for node in nodes))
         self.role.setCurrentIndex(-1 if role is None else role)
         self.display.setCurrentIndex(-1 if display is None else list(Display).index(display))
         colour = common(node.colour for node in nodes)

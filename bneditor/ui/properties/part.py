@@ -3,17 +3,28 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QMenu, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QScrollArea,
+    QToolButton,
+    QWidget,
+)
 
+from bneditor.editing.tables.amounts import read_utility
 from bneditor.editing.tables.intervals import bounds_text, read_bounds, set_intervals
+from bneditor.editing.tables.numbers import exact_text
 from bneditor.editing.tables.state_lists import set_listed_states, states_text
 from bneditor.model.edits import rename_node, update_nodes
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.presets import PRESETS, Preset, apply_preset
+from bneditor.model.variable import Kind
 from bneditor.ui.plain_text import plain_label
 from bneditor.ui.properties.fields import LineField, NoteField, common
 from bneditor.ui.properties.looks import Looks
@@ -34,9 +45,11 @@ class PropertiesPart(QScrollArea):
         self.states = LineField("States", "With commas between them")
         self.intervals = LineField("Intervals", "0 10 20, or 0 to 100 by 10")
         self.intervals.setToolTip("The bounds of a numeric node's states. Use inf for an open end.")
+        self.weight = LineField("Weight")
+        self.weight.setToolTip("What this utility is multiplied by in the total")
         self.looks = Looks()
         self.note = NoteField()
-        self._fields = (self.name, self.title, self.states, self.intervals, self.note)
+        self._fields = (self.name, self.title, self.states, self.intervals, self.weight, self.note)
         self._lay_out()
 
         for field, enter in (
@@ -44,6 +57,7 @@ class PropertiesPart(QScrollArea):
             (self.title, partial(self._update, "title")),
             (self.states, self._set_states),
             (self.intervals, self._set_intervals),
+            (self.weight, self._set_weight),
             (self.note, self._set_note),
         ):
             field.entered.connect(partial(self._enter, enter))
@@ -78,11 +92,13 @@ class PropertiesPart(QScrollArea):
             "Title": self.title,
             "States": self._states_row,
             "Intervals": self.intervals,
+            "Weight": self.weight,
             "Note": self.note,
         }
         for title, field in rows.items():
             self._form.addRow(styled(plain_label(title), "muted"), field)
-        self._form.insertRow(5, self.looks)
+        self._states_title = cast(QLabel, self._form.labelForField(self._states_row))
+        self._form.insertRow(6, self.looks)
         self.setWidget(body)
         self.setWidgetResizable(True)
 
@@ -108,8 +124,11 @@ class PropertiesPart(QScrollArea):
         self._form.setRowVisible(self.heading, len(nodes) != 1)
         self._form.setRowVisible(self.name, len(nodes) < 2)
         self._form.setRowVisible(self.title, len(nodes) == 1)
-        self._form.setRowVisible(self._states_row, bool(nodes))
-        self._form.setRowVisible(self.intervals, bool(nodes))
+        kinds = {node.kind for node in nodes}
+        self._form.setRowVisible(self._states_row, bool(nodes) and Kind.UTILITY not in kinds)
+        self._form.setRowVisible(self.intervals, kinds == {Kind.CHANCE})
+        self._form.setRowVisible(self.weight, kinds == {Kind.UTILITY})
+        self._states_title.setText("Options" if kinds == {Kind.DECISION} else "States")
         self._form.setRowVisible(self.looks, bool(nodes))
         self.name.show_value(nodes[0].name if nodes else network.name)
         self.note.show_value(common(node.note for node in nodes) if nodes else network.note)
@@ -119,6 +138,8 @@ class PropertiesPart(QScrollArea):
             self.title.show_value(nodes[0].title)
             self.states.show_value(None if states is None else states_text(states))
             self.intervals.show_value(None if bounds is None else bounds_text(bounds))
+            weight = common(node.weight for node in nodes)
+            self.weight.show_value(None if weight is None else exact_text(float(weight)))
             self.looks.show_nodes(nodes)
 
     def _enter(self, enter: Callable[[str], None], text: str) -> None:
@@ -150,6 +171,12 @@ class PropertiesPart(QScrollArea):
             return set_intervals(network, name, read_bounds(text) if text else None)
 
         self._edit_each(self.intervals, "Change intervals", cut)
+
+    def _set_weight(self, text: str) -> None:
+        def weigh(network: Network, name: str) -> Network:
+            return update_nodes(network, [name], weight=read_utility(text or "1"))
+
+        self._edit_each(self.weight, "Change weight", weigh)
 
     def _set_note(self, text: str) -> None:
         if self._ids:

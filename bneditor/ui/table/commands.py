@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from bneditor.model.variable import Kind
 from bneditor.ui.commands import Command
 from bneditor.ui.table.cell_actions import CellActions
 from bneditor.ui.table.clipboard import Clipboard
@@ -17,16 +18,23 @@ Keys = QKeySequence.StandardKey
 
 
 def _maker(table: OpenTable, scope: QWidget, menu: str, group: str) -> Callable[..., Command]:
-    return partial(Command, menu, group=group, enabled=lambda: table.sheet is not None, scope=scope)
+    return partial(Command, menu, group=group, enabled=_open_as(table, *Kind), scope=scope)
+
+
+def _open_as(table: OpenTable, *kinds: Kind) -> Callable[[], bool]:
+    return lambda: table.sheet is not None and table.sheet.node.kind in kinds
 
 
 def cell_commands(
     table: OpenTable, view: CellView, set_confidence: Callable[[], None]
 ) -> list[Command]:
     cells, clipboard = CellActions(table, view), Clipboard(table, view)
-    edit = _maker(table, view, "Edit", "clipboard")
+    readable, writable = _open_as(table, *Kind), _open_as(table, Kind.CHANCE, Kind.UTILITY)
+    chance = _open_as(table, Kind.CHANCE)
+    edit = partial(_maker(table, view, "Edit", "clipboard"), enabled=writable)
     exchange, fill, rows = (
-        _maker(table, view, "Table", name) for name in ("exchange", "fill", "rows")
+        partial(_maker(table, view, "Table", name), enabled=writable)
+        for name in ("exchange", "fill", "rows")
     )
 
     def cut() -> None:
@@ -35,21 +43,23 @@ def cell_commands(
 
     return [
         edit("Cut", cut, (Keys.Cut,), "ph.scissors"),
-        edit("Copy", clipboard.copy, (Keys.Copy,), "ph.copy"),
+        edit("Copy", clipboard.copy, (Keys.Copy,), "ph.copy", enabled=readable),
         edit("Paste", clipboard.paste, (Keys.Paste,), "ph.clipboard"),
         edit("Delete", cells.clear, (Keys.Delete, "Backspace"), "ph.trash"),
-        edit("Select all", view.selectAll, (Keys.SelectAll,)),
-        exchange("Copy table with headers", clipboard.copy_table),
+        edit("Select all", view.selectAll, (Keys.SelectAll,), enabled=readable),
+        exchange("Copy table with headers", clipboard.copy_table, enabled=readable),
         exchange(
             "Paste with a preview…", partial(clipboard.paste, preview=True), ("Ctrl+Shift+V",)
         ),
         fill("Fill down", cells.fill_from_first, ("Ctrl+D",), "ph.arrow-line-down"),
-        fill("Fill rows evenly", cells.fill_evenly),
-        fill("Complement", cells.complement, ("Ctrl+M",)),
-        fill("Normalise rows", cells.normalise_rows, ("Ctrl+R",)),
-        fill("Normalise table", cells.normalise_table, (), "ph.scales"),
+        fill("Fill rows evenly", cells.fill_evenly, enabled=chance),
+        fill("Complement", cells.complement, ("Ctrl+M",), enabled=chance),
+        fill("Normalise rows", cells.normalise_rows, ("Ctrl+R",), enabled=chance),
+        fill("Normalise table", cells.normalise_table, (), "ph.scales", enabled=chance),
         rows("Lock cells", cells.toggle_lock, ("Ctrl+L",), checked=cells.is_locked),
-        rows("Set confidence of rows", set_confidence, ("Ctrl+E",), "ph.users-three"),
+        rows(
+            "Set confidence of rows", set_confidence, ("Ctrl+E",), "ph.users-three", enabled=chance
+        ),
         rows("Reset rows", cells.reset_rows, (), "ph.arrow-counter-clockwise"),
         rows("Reset table", cells.reset_table),
     ]
@@ -57,7 +67,11 @@ def cell_commands(
 
 def state_commands(table: OpenTable, view: CellView, headers: HeaderActions) -> list[Command]:
     name, change, move = (
-        _maker(table, view, "Table/States", g) for g in ("name", "change", "move")
+        partial(
+            _maker(table, view, "Table/States", g),
+            enabled=_open_as(table, Kind.CHANCE, Kind.DECISION),
+        )
+        for g in ("name", "change", "move")
     )
 
     def selected() -> int:
@@ -80,15 +94,14 @@ def state_commands(table: OpenTable, view: CellView, headers: HeaderActions) -> 
 def view_commands(table: OpenTable, view: CellView, headers: HeaderActions) -> list[Command]:
     look, rows = (_maker(table, view, "Table", group) for group in ("look", "filter"))
 
-    def option(title: str, name: str, icon: str) -> Command:
-        return look(
-            title, partial(table.toggle, name), icon=icon, checked=lambda: table.options[name]
-        )
+    def option(title: str, name: str, icon: str, *kinds: Kind) -> Command:
+        toggle, enabled = partial(table.toggle, name), _open_as(table, *kinds)
+        return look(title, toggle, icon=icon, enabled=enabled, checked=lambda: table.options[name])
 
     return [
-        option("Show percentages", "percent", "ph.percent"),
-        option("Transpose", "transposed", "ph.arrows-left-right"),
-        option("Shade by value", "shaded", "ph.chart-bar-horizontal"),
+        option("Show percentages", "percent", "ph.percent", Kind.CHANCE),
+        option("Transpose", "transposed", "ph.arrows-left-right", *Kind),
+        option("Shade by value", "shaded", "ph.chart-bar-horizontal", Kind.CHANCE),
         rows(
             "Filter rows…",
             headers.show_filter_menu,

@@ -115,7 +115,7 @@ class OpenTable(QObject):
 
     def _follow_policy(self) -> None:
         if self.node is not None and self.node.kind is Kind.DECISION:
-            self._open(self.latest(self.node))
+            self._open(self._latest_whole(self.node))
 
     def _policy_sheet(self, node: Node) -> Sheet:
         live, policy = self.session.live, None

@@ -34,7 +34,10 @@ class PasteDialog(QDialog):
         self.layouts, self.units, self.grid = QComboBox(), QComboBox(), TableGrid()
         self.layouts.addItems([reading.title for reading in found])
         self.layouts.setEnabled(len(found) > 1)
-        self.units.addItems([unit.capitalize() for unit in Unit])
+        self._units = [
+            unit for unit in Unit if (unit is not Unit.UTILITY) == sheet.has_probabilities
+        ]
+        self.units.addItems([unit.capitalize() for unit in self._units])
         self.message = plain_label(wrap=True)
         buttons = QDialogButtonBox()
         buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
@@ -66,11 +69,11 @@ class PasteDialog(QDialog):
 
     @property
     def _reading(self) -> Reading:
-        unit = list(Unit)[self.units.currentIndex()]
+        unit = self._units[self.units.currentIndex()]
         return replace(self._found[self.layouts.currentIndex()], unit=unit)
 
     def _take_layout(self) -> None:
-        self.units.setCurrentIndex(list(Unit).index(self._found[self.layouts.currentIndex()].unit))
+        self.units.setCurrentIndex(self._units.index(self._found[self.layouts.currentIndex()].unit))
         self._preview()
 
     def _preview(self) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QSizePolicy, QToolButton, QWidget
 
+from bneditor.editing.tables.sheet import Sheet
+from bneditor.model.variable import Kind
 from bneditor.ui.commands import Command
 from bneditor.ui.plain_text import plain_label, plain_tooltip
 from bneditor.ui.style import styled
@@ -59,16 +61,18 @@ class Toolbar(QWidget):
         node, sheet = self._table.node, self._table.sheet
         if node is None:
             return
-        self._title.setText(" ".join(node.label.split()))
-        self._title.setToolTip(plain_tooltip(node.label))
+        title = " ".join(node.label.split()) + (_subject(sheet) if sheet else "")
+        self._title.setText(title)
+        self._title.setToolTip(plain_tooltip(title))
+        self.kinds.setVisible(node.kind is Kind.CHANCE)
         self.kinds.setCurrentIndex(KINDS.index(kind_of(node)))
         self._filtered.setVisible(sheet is not None and sheet.filtered)
         if sheet is not None:
             self._filtered.setText(f"{sheet.line_count:,} of {len(sheet.values):,} ×")
         for button, command in self._buttons:
             button.setEnabled(command.enabled())
-            if command.title == _BUTTONS[0]:
-                button.setVisible(command.enabled())
+            always = node.kind is Kind.CHANCE and command.title != _BUTTONS[0]
+            button.setVisible(always or command.enabled())
             button.setChecked(command.checked is not None and command.checked())
 
     def _choose(self, place: int) -> None:
@@ -78,3 +82,14 @@ class Toolbar(QWidget):
     def _show_more(self) -> None:
         menu = command_menu(self, (each for each in self._commands if each.menu == "Table"))
         menu.popup(self._more.mapToGlobal(self._more.rect().bottomLeft()))
+
+
+def _subject(sheet: Sheet) -> str:
+    """What a decision's numbers are. It follows the name."""
+    if sheet.policy is None:
+        return ""
+    if sheet.policy.utilities:
+        return f": expected {' + '.join(sheet.policy.utilities)}"
+    if not sheet.best_options(0):
+        return ": not solved"
+    return ": no utility depends on it" if len(sheet.best_options(0)) > 1 else ": fixed"

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal, Slot
 from PySide6.QtGui import QHideEvent, QIcon, QPainter, QPixmap, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QScrollArea, QToolButton, QWidget
 
+from bneditor.analysis.workbench import Workbench
 from bneditor.drawing.colours import Colours
 from bneditor.drawing.network_picture import network_picture
 from bneditor.drawing.shapes import Picture
@@ -133,9 +134,7 @@ def _picture(path: Path, colours: Colours, with_beliefs: bool, job: Job) -> Pict
     job.report("Starting the engine" if with_beliefs else "Drawing the examples")
     network, beliefs = retract(replace(load(path), annotations=())), None
     if with_beliefs:
-        from bneditor.inference.engine import Engine
-
-        beliefs = Engine(network).query()
+        beliefs = Workbench(network).beliefs(network.entered)
     return network_picture(network, beliefs, colours)
 
 

@@ -12,12 +12,13 @@ from bneditor.drawing.layout import place_among
 from bneditor.drawing.shapes import Box
 from bneditor.errors import ModelError
 from bneditor.model.annotations import Annotation, AnnotationKind
+from bneditor.model.decision_edits import set_kind
 from bneditor.model.edits import add_arc, add_node, rename_node, update_nodes
 from bneditor.model.graph import with_ancestors
 from bneditor.model.network import Network
 from bneditor.model.node import Node, Point
-from bneditor.model.presets import PRESETS, Preset
-from bneditor.model.variable import unused_name
+from bneditor.model.presets import DECISION, PRESETS, UTILITY, Preset
+from bneditor.model.variable import Kind, unused_name
 from bneditor.ui.canvas.actions.base import Actions
 from bneditor.ui.canvas.tools import Piece
 from bneditor.ui.commands import Command
@@ -28,6 +29,8 @@ class Building(Actions):
         add, link = partial(self.command, "Node:add"), partial(self.command, "Node:link")
         return [
             add("New node", partial(self.add, PRESETS[0]), "N", icon="plus-circle"),
+            add("New decision", partial(self.add, DECISION), "Shift+D", icon="square"),
+            add("New utility", partial(self.add, UTILITY), "U", icon="hexagon"),
             add("New note", partial(self.add, AnnotationKind.NOTE), "T", icon="note"),
             add("New frame", self.add_frame, "G", icon="frame-corners"),
             link("New child", self.add_child, "C", icon="arrow-circle-down", when=self.has_nodes),
@@ -40,6 +43,16 @@ class Building(Actions):
                 "Return",
                 icon="pencil-simple",
                 when=lambda: self.has_one_node() or len(self.model.annotations) == 1,
+            ),
+            *(
+                self.command(
+                    "Node/Kind of node:link",
+                    kind.capitalize(),
+                    partial(self._change_kind, kind),
+                    when=self.has_one_node,
+                    checked=partial(self._is, kind),
+                )
+                for kind in Kind
             ),
         ]
 
@@ -65,11 +78,18 @@ class Building(Actions):
         parents: tuple[str, ...] = (),
         children: tuple[str, ...] = (),
     ) -> None:
-        name, step = unused_name("Node", self.session.network), object()
+        wanted = "Node" if preset.kind is Kind.CHANCE else preset.title
+        name, step = unused_name(wanted, self.session.network), object()
 
         def grow(network: Network) -> Network:
             network = add_node(
-                network, name, preset.states, parents, bounds=preset.bounds, position=position
+                network,
+                name,
+                preset.states,
+                parents,
+                bounds=preset.bounds,
+                kind=preset.kind,
+                position=position,
             )
             for child in children:
                 network = add_arc(network, name, child)
@@ -115,6 +135,12 @@ class Building(Actions):
             self._ask_name(self.node, "Rename")
         else:
             self._ask_text(min(self.model.annotations), "Edit text")
+
+    def _is(self, kind: Kind) -> bool:
+        return self.has_one_node() and self.node.kind is kind
+
+    def _change_kind(self, kind: Kind) -> None:
+        self.session.edit("Change kind of node", partial(set_kind, name=self.node.name, kind=kind))
 
     def _place_for(self, child: bool) -> Point:
         board = self.model.plan.board

@@ -7,6 +7,7 @@ from bneditor.model.findings import likelihoods
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.observing import intervene, retract, rule_out, set_finding
+from bneditor.model.variable import Kind
 from bneditor.ui.canvas.actions.base import Actions
 from bneditor.ui.canvas.likelihood import LikelihoodEditor, typed_number
 from bneditor.ui.commands import Command
@@ -18,26 +19,38 @@ _StateEdit = Callable[[Network, str, str], Network]
 
 class Observing(Actions):
     def commands(self) -> list[Command]:
-        enter, one = partial(self.command, "Node:findings"), self.has_one_node
+        enter, one = partial(self.command, "Node:findings"), self._has_states
         return [
             enter("Set finding…", self.ask_finding, "F", icon="eye", when=one),
             enter("Rule out a state…", self._ask_ruled_out, "X", icon="prohibit", when=one),
-            enter("Likelihood…", self._ask_likelihood, "K", icon="sliders-horizontal", when=one),
-            enter("Intervene…", self._ask_intervention, "I", icon="hand-pointing", when=one),
+            enter(
+                "Likelihood…",
+                self._ask_likelihood,
+                "K",
+                icon="sliders-horizontal",
+                when=self._is_chance,
+            ),
+            enter(
+                "Intervene…",
+                self._ask_intervention,
+                "I",
+                icon="hand-pointing",
+                when=self._is_chance,
+            ),
             enter("Retract", self._retract, "R", icon="eye-slash", when=self._has_findings),
         ]
 
     def menu_commands(self) -> list[Command]:
         """As `commands`, but with the states of the selected node to pick from."""
         finding, ruling_out, likelihood, intervention, retraction = self.commands()
-        if not self.has_one_node() or len(self.node.states) > _MAX_LISTED_STATES:
+        if not self._has_states() or len(self.node.states) > _MAX_LISTED_STATES:
             return [finding, ruling_out, likelihood, intervention, retraction]
         value = self.command("Node:findings", "Type a value…", self.ask_finding, "F")
         return [
             *([] if self.node.variable.bounds is None else [value]),
             *self._for_each_state("Set finding", set_finding),
             *self._for_each_state("Rule out", rule_out),
-            *self._for_each_state("Intervene", intervene),
+            *(self._for_each_state("Intervene", intervene) if self._is_chance() else ()),
             likelihood,
             retraction,
         ]
@@ -106,6 +119,12 @@ class Observing(Actions):
         host = self.view.window()
         editor = LikelihoodEditor(node, likelihoods(node.variable, finding), accept, host)
         editor.open_at(self.view.mapToGlobal(corner))
+
+    def _has_states(self) -> bool:
+        return self.has_one_node() and self.node.kind is not Kind.UTILITY
+
+    def _is_chance(self) -> bool:
+        return self.has_one_node() and self.node.kind is Kind.CHANCE
 
     def _has_findings(self) -> bool:
         network = self.session.network

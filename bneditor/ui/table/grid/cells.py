@@ -1,5 +1,7 @@
 """The cells of the grid: how they look, and how they are selected."""
 
+import math
+
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 from PySide6.QtWidgets import (
@@ -12,7 +14,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bneditor.editing.tables.numbers import short_text
 from bneditor.editing.tables.sheet import Block
 from bneditor.model.rows import Origin
 from bneditor.ui.icons import icon
@@ -94,8 +95,13 @@ class _CellPainter(QAbstractItemDelegate):
         row, rect, flags = sheet.row(line), option.rect, option.state
         value, origin = float(sheet.values[row, state]), int(sheet.origins[row])
         untouched, faulty = origin == Origin.UNTOUCHED, not value >= 0
+        if not sheet.has_probabilities:
+            faulty = sheet.policy is None and not math.isfinite(value)
+        best = sheet.policy is not None and state in sheet.best_options(row)
         painter.fillRect(rect, QColor(colours.error_soft if faulty else colours.surface))
-        if self._view.shaded and not untouched and not faulty:
+        if best:
+            painter.fillRect(rect, _faded(colours.decision, 0.08 if sheet.stale else 0.22))
+        if self._view.shaded and sheet.has_probabilities and not untouched and not faulty:
             # A bar, so that shading is never mistaken for the selection.
             bar = rect.adjusted(0, 0, round((min(value, 1) - 1) * rect.width()), 0)
             painter.fillRect(bar, _faded(colours.success, 0.2))
@@ -103,12 +109,19 @@ class _CellPainter(QAbstractItemDelegate):
             painter.fillRect(rect, _faded(colours.accent, 0.2 if self._view.hasFocus() else 0.08))
         font = QFont(option.font)
         font.setItalic(untouched)
-        font.setBold(origin != Origin.GENERATED and sheet.node.definition.generator is not None)
+        overrides = origin != Origin.GENERATED and sheet.node.definition.generator is not None
+        font.setBold(overrides or best)
         painter.setFont(font)
         painter.setPen(
-            QColor(colours.error if faulty else colours.muted if untouched else colours.text)
+            QColor(
+                colours.error
+                if faulty
+                else colours.muted
+                if untouched or sheet.stale
+                else colours.text
+            )
         )
-        text = short_text(value, percent=sheet.percent) or "?"
+        text = sheet.text(row, state) or ("?" if faulty else "–")
         painter.drawText(rect.adjusted(0, 0, -5, 0), NUMBER_ALIGNMENT, text)
         if sheet.locks is not None and sheet.locks[row, state]:
             corner = QRect(rect.left() + 2, rect.center().y() - 5, 12, 12)

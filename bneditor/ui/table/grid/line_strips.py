@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from bneditor.analysis.results import number
 from bneditor.editing.tables.numbers import short_text
 from bneditor.editing.tables.sheet import Sheet
-from bneditor.model.rows import FEW_CASES, Health, Origin, row_health
+from bneditor.model.rows import FEW_CASES, Health, Origin
 from bneditor.ui.table.grid.cells import CellView
 from bneditor.ui.table.grid.strip import Strip, Tile
 
@@ -83,13 +83,33 @@ class ConditionStrip(_LineStrip):
 
 
 class SumStrip(_LineStrip):
-    """Each row's sum, with a sign of its fault or else of where it came from."""
+    """Each row's sum, with a sign of its fault or else of where it came from.
+
+    A utility's rows have no sum, and a decision's have the best option in its place.
+    """
 
     def tiles_of(self, sheet: Sheet) -> Iterator[Tile]:
+        return self._sums(sheet) if sheet.policy is None else self._choices(sheet)
+
+    def _choices(self, sheet: Sheet) -> Iterator[Tile]:
+        header, visible = self.sections(across=sheet.transposed)
+        for line in visible:
+            best = [sheet.node.states[option] for option in sheet.best_options(sheet.row(line))]
+            text, tip = "–", "This case can't come up." if sheet.parents else "There is no policy."
+            if best:
+                text = "any" if len(best) == sheet.state_count > 1 else " or ".join(best)
+                tip = f"The policy takes “{best[0]}”." + " Others are as good." * (len(best) > 1)
+            lines, tone = range(line, line + 1), "decision" if best and not sheet.stale else "muted"
+            side = Qt.AlignmentFlag.AlignRight
+            yield Tile(
+                self.box(header, lines), text, tip, lines, tone, "window", bold=True, alignment=side
+            )
+
+    def _sums(self, sheet: Sheet) -> Iterator[Tile]:
         header, visible = self.sections(across=sheet.transposed)
         rows = sheet.rows(visible)
         values = sheet.values[rows]
-        facts = values.sum(axis=1), row_health(values), sheet.origins[rows]
+        facts = values.sum(axis=1), sheet.node.definition.health_of(values), sheet.origins[rows]
         for line, total, health, origin in zip(visible, *(f.tolist() for f in facts), strict=True):
             sign, tip = _ORIGINS[origin]
             tone = "muted"
@@ -108,10 +128,11 @@ class SumStrip(_LineStrip):
                 tip = f"{_FAULTS[health]} {tip}"
             lines = range(line, line + 1)
             total_text = short_text(round(total, 9), percent=sheet.percent) or "?"
+            summed = sheet.has_probabilities
             yield Tile(
                 self.box(header, lines),
-                total_text if sheet.transposed or self.width() > SIGN_WIDTH else "",
-                f"The sum is {total_text}. {tip}",
+                total_text if summed and (sheet.transposed or self.width() > SIGN_WIDTH) else "",
+                f"The sum is {total_text}. {tip}" if summed else tip,
                 lines,
                 tone,
                 "error_soft" if tone == "error" else "window",

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
-from bneditor.editing.tables.numbers import exact_text, short_text
+from bneditor.editing.tables.numbers import exact_text
 from bneditor.editing.tables.sheet import Sheet
 from bneditor.ui.plain_text import plain_tooltip
 
@@ -48,13 +48,18 @@ class SheetModel(QAbstractTableModel):
         line, state = self.place(index)
         value = float(sheet.values[sheet.row(line), state])
         if role == Role.DisplayRole:
-            return short_text(value, percent=sheet.percent)
+            return sheet.text(sheet.row(line), state)
         exact = exact_text(value, percent=sheet.percent)
         if role == Role.EditRole:
             return exact
         given = f" | {sheet.condition(line)}" if sheet.parents else ""
         number = "missing" if np.isnan(value) else exact
         text = f"P({sheet.node.name} = {sheet.node.states[state]}{given}) = {number}"
+        if sheet.policy is not None:
+            number = "not weighed" if np.isnan(value) else f"{value:.10g}"
+            text = f"Expected utility({sheet.node.states[state]}{given}) = {number}"
+        elif not sheet.has_probabilities:
+            text = f"{sheet.node.name}({sheet.condition(line)}) = {number}"
         return plain_tooltip(text) if role == Role.ToolTipRole else text
 
     def headerData(

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QWidget
 
 from bneditor.editing.tables.sheet import Sheet
+from bneditor.model.variable import Kind
 from bneditor.ui.table.grid.cells import CellView
 from bneditor.ui.table.grid.line_strips import SIGN_WIDTH, ConditionStrip
 from bneditor.ui.table.grid.strip import Strip, Tile
@@ -67,7 +68,9 @@ class StateStrip(_NameStrip):
             yield Tile(
                 self.box(header, covers),
                 name,
-                f"{sheet.node.name} = {name}\nDouble-click to rename it, or drag to move it.",
+                "What each case is worth. Costs are negative."
+                if sheet.node.kind is Kind.UTILITY
+                else f"{sheet.node.name} = {name}\nDouble-click to rename it, or drag to move it.",
                 covers,
                 fill="accent_soft" if state == current else "track",
                 bold=True,
@@ -120,9 +123,9 @@ class ParentStrip(_NameStrip):
 class StripTitle(Strip):
     def __init__(self, view: CellView, parent: QWidget, title: str, tip: str) -> None:
         super().__init__(view, parent)
-        self._title, self._tip = title, tip
+        self.title, self.tip = title, tip
 
     def tiles_of(self, sheet: Sheet) -> Iterator[Tile]:
         side = Qt.AlignmentFlag.AlignLeft if sheet.transposed else Qt.AlignmentFlag.AlignRight
-        title = self._title if self.width() > SIGN_WIDTH else ""
-        yield Tile(self.rect(), title, self._tip, range(1), "muted", "window", alignment=side)
+        title = self.title if self.width() > SIGN_WIDTH else ""
+        yield Tile(self.rect(), title, self.tip, range(1), "muted", "window", alignment=side)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
 from bneditor.editing.tables.sheet import Sheet
+from bneditor.model.variable import Kind
 from bneditor.ui.table.grid.cells import CellView
 from bneditor.ui.table.grid.line_strips import SIGN_WIDTH, CasesStrip, ConditionStrip, SumStrip
 from bneditor.ui.table.grid.model import same_layout
@@ -16,6 +17,11 @@ from bneditor.ui.table.grid.name_strips import ParentStrip, StateStrip, StripTit
 _FONT_SCALE = 0.92
 _PADDING = 14
 _MEASURED_NAMES = 200
+_LAST_COLUMNS = {
+    Kind.CHANCE: ("Sum", "Each row's sum, and where its numbers came from"),
+    Kind.DECISION: ("Best", "The option to take in each case"),
+    Kind.UTILITY: ("", "Where each number came from"),
+}
 
 
 class TableGrid(QWidget):
@@ -29,9 +35,7 @@ class TableGrid(QWidget):
         self.states = StateStrip(self.view, self)
         self.sums = SumStrip(self.view, self)
         self.cases = CasesStrip(self.view, self)
-        self._sum_title = StripTitle(
-            self.view, self, "Sum", "Each row's sum, and where its numbers came from"
-        )
+        self._sum_title = StripTitle(self.view, self, *_LAST_COLUMNS[Kind.CHANCE])
         self._cases_title = StripTitle(
             self.view, self, "Cases", "Confidence: how many cases' worth each row is"
         )
@@ -49,6 +53,7 @@ class TableGrid(QWidget):
         before, (line, state) = self.sheet, self.view.current
         self.view.sheet_model.show(sheet)
         if sheet is not None:
+            self._sum_title.title, self._sum_title.tip = _LAST_COLUMNS[sheet.node.kind]
             had_cases = self.cases.isVisibleTo(self)
             kept = had_cases and before is not None and before.node.id == sheet.node.id
             with_cases = kept or sheet.node.definition.rows.confidence is not None
@@ -97,7 +102,8 @@ class TableGrid(QWidget):
 
     def _arrange(self, sheet: Sheet) -> None:
         row, bar = self.fontMetrics().height() + 6, self._down.sizeHint().width()
-        narrowest, room = self._width_of(["0.0000"]) - 4, self.width() - bar
+        sample = "0.0000" if sheet.has_probabilities else "−0,000,000"
+        narrowest, room = self._width_of([sample]) - 4, self.width() - bar
         model, cases = self.view.sheet_model, QSize(0, 0)
         if self.cases.isVisibleTo(self):
             cases = QSize(0, row) if sheet.transposed else QSize(narrowest, 0)
@@ -113,6 +119,9 @@ class TableGrid(QWidget):
             top, right, bottom = sum(levels), 0, row
         else:
             wanted, right = self._width_of(sheet.node.states), narrowest + 8
+            right = {Kind.UTILITY: SIGN_WIDTH, Kind.DECISION: wanted + 16}.get(
+                sheet.node.kind, right
+            )
             widths = [self._width_of([parent.name, *parent.states]) for parent in sheet.parents]
             # All the states are shown if the parents stay legible beside them, else a few.
             all_fit = narrowest * (sheet.state_count + len(widths) * 0.75) + SIGN_WIDTH <= room

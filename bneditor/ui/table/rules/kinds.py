@@ -83,7 +83,7 @@ class KindChooser:
                 command(
                     kind.title,
                     partial(self.choose, kind),
-                    enabled=lambda: table.node is not None,
+                    enabled=lambda: table.node is not None and table.node.kind == "chance",
                     checked=partial(self._is_open, kind),
                 )
                 for kind in KINDS

@@ -1,0 +1,27 @@
+"""The checker's findings about an influence diagram as a whole."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from bneditor.editing.problems import Problem, Repair, Severity
+from bneditor.model.diagrams import schedule_of, unordered_text
+from bneditor.model.edits import add_arc
+from bneditor.model.graph import with_ancestors
+from bneditor.model.network import Network
+
+
+def decision_problems(network: Network) -> Iterator[Problem]:
+    if not network.decisions:
+        return
+    for first, second in schedule_of(network, set(network.decisions)).unordered:
+        mend = Repair(f"Add {first} → {second}", partial(add_arc, parent=first, child=second))
+        yield Problem(Severity.ERROR, unordered_text(first, second), second, repair=mend)
+    if not network.utilities:
+        message = "There is no utility, so all options are equally good. Add a cost or a benefit."
+        yield Problem(Severity.NOTE, message, network.decisions[0])
+        return
+    weighty = with_ancestors(network, (n for n in network.utilities if network[n].weight))
+    for name in network.decisions:
+        if name not in weighty:
+            message = f"No utility depends on “{name}”, so all its options are equally good."
+            yield Problem(Severity.NOTE, message, name)
