@@ -6,6 +6,7 @@ from bneditor.document.answers import Answer
 from bneditor.errors import Cancelled, Error
 from bneditor.inference.time.answers import Course
 from bneditor.inference.time.engine import TimeEngine
+from bneditor.inference.time.slices import repeating_slice
 from bneditor.job import Job
 from bneditor.model.network import Network
 from bneditor.model.scenarios import Scenario
@@ -24,7 +25,7 @@ class TimeAnswerer:
             self._courses.clear()
         engine.update(network)
         engine.memory_limit = memory_limit
-        answer = Answer(network, compilation=engine.compile(job), compiled=self._slice(network))
+        answer = Answer(network, compilation=engine.compile(job), compiled=repeating_slice(network))
         try:
             prior = self._course(Scenario("", series=series.without(series.tracks)), job)
             answer = replace(answer, prior=prior.at(series.shown))
@@ -34,13 +35,6 @@ class TimeAnswerer:
         except Error as failure:
             return replace(answer, failure=failure)
         return replace(answer, beliefs=course.at(series.shown), course=course)
-
-    def _slice(self, network: Network) -> Network:
-        """With the findings on show, if its tables are those of that step."""
-        last = self._engine.slices[-1]
-        if network.series.shown < last.start:
-            return replace(last.network, interventions=network.interventions)
-        return replace(last.network, findings=network.findings, interventions=network.interventions)
 
     def _course(self, entered: Scenario, job: Job) -> Course:
         steps, key = entered.series.steps, not entered.is_empty

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bneditor.errors import ModelError
 from bneditor.model.network import Network
+from bneditor.model.plain import require_timeless
 from bneditor.model.variable import Kind
 
 
@@ -35,6 +36,7 @@ class Factorisation(NamedTuple):
 
 
 def factorise(network: Network) -> Factorisation:
+    require_timeless(network, "The factorisation")
     try:
         order = list(TopologicalSorter({n.name: n.parents for n in network.nodes}).static_order())
     except CycleError:

@@ -15,6 +15,7 @@ from bneditor.errors import ModelError
 from bneditor.model.findings import likelihoods
 from bneditor.model.graph import reach
 from bneditor.model.network import Network
+from bneditor.model.plain import require_timeless
 
 MAX_TRAILS = 20
 _SEARCH_BUDGET = 2_000_000
@@ -74,6 +75,7 @@ def influenced_by(network: Network, name: str, given: Iterable[str] | None = Non
 
 def markov_blanket(network: Network, name: str) -> set[str]:
     """The node's parents, its children, and their other parents."""
+    require_timeless(network, "The Markov blanket")
     parents, children = network[name].parents, network.children[name]
     return {*parents, *children}.union(*(network[child].parents for child in children)) - {name}
 
@@ -111,6 +113,7 @@ def trails(
 
 class _Situation:
     def __init__(self, network: Network, given: Iterable[str] | None, *asked: str) -> None:
+        require_timeless(network, "D-separation")
         if len({network[name].name for name in asked}) < len(asked):
             raise ModelError("Choose two different nodes.")
         self._network = network

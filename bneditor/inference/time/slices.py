@@ -5,9 +5,11 @@ slice, over as many steps as its longest arc reaches. Their joint belief passes 
 """
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from frozendict import frozendict
 
 from bneditor.errors import ModelError, TooLarge
 from bneditor.model.changes import Family
@@ -54,6 +56,13 @@ def slices_of(network: Network) -> list[Slice]:
         sides = ([plain.index[each.name] for each in side] for side in (incoming, outgoing))
         found.append(Slice(plain, start, *sides))
     return found
+
+
+def repeating_slice(network: Network) -> Network:
+    """The one for all steps but the first few, with the findings on show if that is one of them."""
+    last = slices_of(network)[-1]
+    findings = network.findings if network.series.shown >= last.start else frozendict()
+    return replace(last.network, findings=findings, interventions=network.interventions)
 
 
 def _interface(network: Network) -> Family:

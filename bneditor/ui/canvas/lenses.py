@@ -116,7 +116,7 @@ def _trail_line(network: Network, trail: Trail) -> Line:
 
 def _along(network: Network, ends: Sequence[str], found: list[Trail]) -> Emphasis:
     """A node may play several parts. It is captioned with its part in the first trail."""
-    nodes, arcs, captions = {network[name].id: "accent" for name in ends}, {}, {}
+    nodes, arcs, captions = {network[name].id: "accent" for name in ends}, dict[Arc, str](), {}
     for trail in reversed(found):
         for parent, child in trail.arcs:
             arcs[network[parent].id, network[child].id] = "success" if trail.open else "error"
