@@ -8,6 +8,7 @@ from bneditor.analysis.plots import Curve, Plot
 from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, percent
 from bneditor.learning.validation.measures import Performance
 from bneditor.learning.validation.validating import Validation
+from bneditor.model.rows import FEW_CASES
 
 NAMES = ("The network", "Naive Bayes")
 _ROC_STEPS = 200
@@ -39,7 +40,7 @@ def describe_validation(validation: Validation, state: str | None = None) -> Res
             [Row((name, *each)) for name, *parts in rocs for each in zip(*parts, strict=True)],
         ),
     ]
-    curves = [Curve(name, said, seen) for name, (said, seen, _) in bins]
+    curves = [_calibration(name, each, place) for name, each in pairs]
     plots = [
         Plot(tables[4].title, "False positives", "True positives", rocs),
         Plot(tables[3].title, "Predicted", "Observed", curves, dotted=True),
@@ -81,7 +82,9 @@ def _scores(pairs: list[tuple[str, Performance]]) -> Table:
     columns = [
         Column("Model"),
         Column("Accuracy", Unit.PERCENT),
-        *map(Column, ("AUC", "Brier", "Log score")),
+        Column("AUC", Unit.PERCENT),
+        Column("Brier"),
+        Column("Log score"),
     ]
     rows = [
         Row(
@@ -112,7 +115,13 @@ def _by_state(validation: Validation) -> Table:
         shares = [float(part / whole) if whole else None for part, whole in ratios]
         rows.append(Row((state, *shares, model.auc(place))))
     rates = [Column(title, Unit.PERCENT) for title in ("Sensitivity", "Specificity", "Precision")]
-    return Table("By state", [Column("State"), *rates, Column("AUC")], rows)
+    return Table("By state", [Column("State"), *rates, Column("AUC", Unit.PERCENT)], rows)
+
+
+def _calibration(name: str, performance: Performance, state: int) -> Curve:
+    """A share of very few cases would only be noise. The table has them all."""
+    said, seen, cases = performance.calibration(state)
+    return Curve(name, said[cases >= FEW_CASES].tolist(), seen[cases >= FEW_CASES].tolist())
 
 
 def _roc(name: str, performance: Performance, state: int) -> Curve:

@@ -27,7 +27,6 @@ class ArcList(QTreeWidget):
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.setAllColumnsShowFocus(True)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(ARC, QHeaderView.ResizeMode.Stretch)
         self.setColumnWidth(STRENGTH, self.fontMetrics().horizontalAdvance("Strength") + 20)

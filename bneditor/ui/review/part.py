@@ -66,6 +66,7 @@ class ReviewPart(QWidget):
         self.setLayout(layout)
         self.arcs.ticked.connect(self._tick)
         self.arcs.itemSelectionChanged.connect(self._show_picked)
+        self.arcs.itemSelectionChanged.connect(self._reveal)
         self.work.busy_changed.connect(self._enable)
         session.opened.connect(self._end)
         session.changed.connect(self._follow)
@@ -112,6 +113,11 @@ class ReviewPart(QWidget):
         overlay = self.review.overlay(self.proposal, network, picked)
         self._session.overlays.lay(self, overlay, network)
         self._enable()
+
+    @Slot()
+    def _reveal(self) -> None:
+        if self.review is not None and (picked := self.arcs.picked) is not None:
+            self._session.reveal(self.review.verdicts[picked].ends[1])
 
     @Slot()
     def _enable(self) -> None:

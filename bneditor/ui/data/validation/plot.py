@@ -19,7 +19,7 @@ class PlotView(QWidget):
         self.shown = Plot("", "", "", ())
         self._plot = quiet_plot(title, HEIGHT)
         self._plot.setMinimumWidth(HEIGHT - 30)
-        self._plot.setRange(xRange=(-0.04, 1.16), yRange=(-0.08, 1.08), padding=0)
+        self._plot.setRange(xRange=(-0.11, 1.16), yRange=(-0.08, 1.08), padding=0)
         self._legend = self._plot.addLegend(offset=(-1, -1), verSpacing=-8) if legend else None
         self.setLayout(column(label(title, "heading"), self._plot, spacing=2))
         theme().changed.connect(self._draw)
