@@ -80,9 +80,7 @@ def _say_text(
         say(f"P(evidence) {sign} {probability_text(log_evidence, digits)}")
     if isinstance(beliefs, DiagramBeliefs) and (solution := beliefs.solution):
         worth = utility_text(solution.expected_utility)
-        say(
-            f"Under the best policy, with the expected utility {worth}. {solution.made_text}".strip()
-        )
+        say(f"The best policy has the expected utility {worth}. {solution.made_text}".strip())
     for name in names:
         reading = Reading.of(network, network[name], beliefs)
         say(f"{name}  {reading.summary}".rstrip())

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from bneditor.drawing import cards
 from bneditor.drawing.cards import HEADER, ROW
 from bneditor.drawing.colours import Colours
+from bneditor.drawing.overlaying import ring
 from bneditor.drawing.readings import Reading
-from bneditor.drawing.shapes import Box, Shape, Text
+from bneditor.drawing.shapes import Box, Path, Shape, Text
 from bneditor.drawing.text import elide
 from bneditor.model.node import Node, Point
 from bneditor.model.numbers import utility_text
+from bneditor.model.variable import Kind
 
 _FIGURE_SIZE = 16.0
 _SHORTEST_BAR = 0.04
@@ -20,6 +22,13 @@ def hexagon(box: Box) -> tuple[Point, ...]:
     top = (x + point, y), (box.right - point, y)
     bottom = (box.right - point, box.bottom), (x + point, box.bottom)
     return (x, middle), *top, (box.right, middle), *bottom
+
+
+def selection_ring(node: Node, box: Box, colour: str, weight: float) -> Shape:
+    """It keeps the card's shape, which tells the node's kind."""
+    if node.kind is Kind.UTILITY:
+        return Path(hexagon(box.grown(2 * weight)), True, stroke=colour, stroke_width=2 * weight)
+    return ring(box, colour, weight, -2 * weight if node.kind is Kind.DECISION else cards.RADIUS)
 
 
 def option_shares(worth: tuple[float, ...]) -> list[float]:

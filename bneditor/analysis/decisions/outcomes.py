@@ -63,7 +63,7 @@ def outcome_distribution(
     engine = Workbench(plain, bench.memory_limit).engine
     joint = engine.joint(names, plain.findings, plain.interventions, job) if names else np.ones(1)
     values, places = _distinct(totals)
-    chances = np.bincount(places, joint.ravel())
+    chances = np.asarray(np.bincount(places, joint.ravel()), np.float64)
     return Outcomes(values[chances > 0], chances[chances > 0])
 
 

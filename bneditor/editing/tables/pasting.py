@@ -44,7 +44,7 @@ def readings(
     grid = split_cells(text)
     if not sheet.has_probabilities:
         states = {state for parent in sheet.parents for state in parent.states}
-        grid = [[cell if cell in states else ungrouped(cell) for cell in row] for row in grid]
+        grid = [tuple(cell if cell in states else ungrouped(cell) for cell in row) for row in grid]
     only_numbers = all(
         not cell.startswith("'") and read_number(cell) is not None
         for cell in filter(None, itertools.chain(*grid))

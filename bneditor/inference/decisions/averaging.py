@@ -54,7 +54,7 @@ class Averager:
         self.hard = {v: 0 for v, size in enumerate(self.sizes) if size == 1}
         self.hard |= {v: given for v, given in found.items() if isinstance(given, int)} | self._set
         starts, members = factors.scope_starts.tolist(), factors.scopes.tolist()
-        self.parents = [
+        self.parents: list[list[int]] = [
             [] if v in self._set else members[starts[v] : starts[v + 1] - 1]
             for v in range(len(self.sizes))
         ]
@@ -119,7 +119,7 @@ class Averager:
     def _requisite(self, unknown: Scope, stage: int) -> tuple[dict[int, Term], Scope]:
         """The tables that reach `unknown` without passing through a variable that is known."""
         tables: dict[int, Term] = {}
-        hidden, met, given = list(unknown), set(unknown), []
+        hidden, met, given = list(unknown), set(unknown), list[int]()
         for variable in hidden:
             children = [c for c in self._children[variable] if self.matters_from[c] <= stage]
             for owner in (variable, *children):

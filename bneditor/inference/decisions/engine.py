@@ -20,7 +20,7 @@ from bneditor.model.plain import require_timeless
 
 
 class DiagramEngine:
-    """Its methods are those of `Engine`. It keeps the last solution, and the plain engine's tree."""
+    """With the methods of `Engine`. It keeps the last solution, and the plain engine's tree."""
 
     def __init__(self, diagram: Network, memory_limit: int | None = None) -> None:
         self.diagram = diagram

@@ -49,7 +49,7 @@ class Policy:
         if missing := [name for name in self.parents if name not in known]:
             raise ModelError(f"The choice at “{self.decision}” depends on “{missing[0]}”.")
         case = tuple(parent.index(known[parent.name]) for parent in self.family[:-1])
-        return self.family[-1].states[self.choices[case]]
+        return self.family[-1].states[int(self.choices[case])]
 
     def cases(self) -> Iterator[tuple[tuple[str, ...], str, list[float]]]:
         """The parents' states, the best option and the options' values, for each possible case."""

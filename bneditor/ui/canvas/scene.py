@@ -15,7 +15,8 @@ from bneditor.analysis.overlay import ArcMark, NodeMark
 from bneditor.drawing.annotations import annotation_shapes
 from bneditor.drawing.arcs import Route, arc_state, distance_to, straight_route
 from bneditor.drawing.card_shapes import Detail, card_shapes
-from bneditor.drawing.overlaying import marked_arc_shapes, ring, shapes_round_card
+from bneditor.drawing.decision_cards import selection_ring
+from bneditor.drawing.overlaying import marked_arc_shapes, shapes_round_card
 from bneditor.drawing.plan import Arc
 from bneditor.drawing.shapes import Box, Shape
 from bneditor.drawing.time_arcs import bowed_route, time_arc_shapes, time_arc_state
@@ -176,7 +177,7 @@ class CanvasScene(QGraphicsScene):
         figure.subject, outline = subject, Box(0, 0, box.width, box.height)
         shapes, weight = card_shapes(node, reading, colours, detail, mark), _WEIGHTS[detail]
         if selected and not tone:
-            shapes.append(ring(outline, colours.accent, weight))
+            shapes.append(selection_ring(node, outline, colours.accent, weight))
             mark = replace(mark, tone="accent") if mark.tone else mark
         shapes += shapes_round_card(outline, mark, colours, weight)
         figure.show(shapes, outline.grown(80 if mark.caption else 12))

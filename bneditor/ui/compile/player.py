@@ -143,7 +143,9 @@ class Player(QObject):
         elif answer.compilation is None:
             self._give_up(f"The network is not compiled. {answer.failure or ''}")
         else:
-            selected = tuple(node.name for node in self._session.selected)
+            selected = tuple(
+                node.name for node in self._session.selected if node.name not in network.utilities
+            )
             request = Request(answer, network, self.choices, self.place, selected, self._asking)
             if not (self._sent and request.repeats(self._sent)):
                 self._sent = request

@@ -93,7 +93,7 @@ class Steering(QObject):
     def _node_of(self, variable: int) -> Node | None:
         """By name, since what is compiled may have more nodes than the network, or fewer."""
         frame = self._player.frame
-        return frame and self._session.network.get(frame.timeline.lesson.names[variable])
+        return self._session.network.get(frame.timeline.lesson.names[variable]) if frame else None
 
     def _select(self, variable: int | None, adding: bool) -> None:
         session = self._session

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from bneditor.job import Job
 from bneditor.model.network import Network
+from bneditor.model.variable import Kind
 from bneditor.teaching.wording import counted, figure
 from bneditor.ui.session import Session
 from bneditor.ui.timers import Soon
@@ -99,11 +100,18 @@ class StatusBar(QStatusBar):
 def _network_text(network: Network) -> str:
     if not network:
         return ""
-    shapes = [each.shape for node in network.nodes for each in node.definitions]
+    shapes = [
+        each.shape
+        for node in network.nodes
+        if node.kind is Kind.CHANCE
+        for each in node.definitions
+    ]
     arcs = sum(len(node.definitions[-1].family) - 1 for node in network.nodes)
     free = sum(math.prod(shape[:-1]) * (shape[-1] - 1) for shape in shapes)
     sizes = f"{counted(len(network), 'node')}   ·   {counted(arcs, 'arc')}   ·   "
     if network.is_dynamic:
         return f"{sizes}{counted(free, 'free parameter')}   ·   one slice"
+    if network.is_diagram:
+        return f"{sizes}{counted(free, 'free parameter')}   ·   {counted(len(network.decisions), 'decision')}"
     joint = math.prod(states**count for states, count in Counter(s[-1] for s in shapes).items()) - 1
     return f"{sizes}{counted(free, 'free parameter')}, against {figure(joint)} in the full joint"

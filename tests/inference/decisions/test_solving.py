@@ -108,7 +108,7 @@ def test_a_finding_after_a_decision_takes_it_as_made():
 
 def test_a_finding_that_the_best_policy_never_meets_says_so():
     net = bn.add_node(wildcatter(), "Idle", parents=["Test"], table=[[0, 1], [1, 0]])
-    with pytest.raises(bn.ImpossibleEvidence, match="best policy. To try another, fix “Test”"):
+    with pytest.raises(bn.ImpossibleEvidence, match="To try another, fix “Test”"):
         bn.solve(net, {"Idle": "yes"})
     assert bn.solve(net, {"Idle": "yes", "Test": "no"}).expected_utility == pytest.approx(20)
 
