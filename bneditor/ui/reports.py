@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QEventLoop, QIODevice, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPageSize, QPainter, QPdfWriter, QTextDocument
 
 from bneditor.analysis.workbench import Workbench
@@ -43,6 +43,8 @@ def save_report(
 
 def _to_pdf(report: Report, job: Job) -> bytes:
     start_qt()
+    # Laying out text starts timers, and this gives a worker thread what those need.
+    QEventLoop()
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)

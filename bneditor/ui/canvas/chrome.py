@@ -36,9 +36,11 @@ class Chrome(QObject):
         self.hint.setAlignment(_Align.AlignCenter)
         self.banner, self._banner_text = QFrame(), plain_label()
         self.banner.setLayout(row(self._banner_text, margin=6))
+        self.legend, self._legend_text = styled(QFrame(), "hint"), plain_label()
+        self.legend.setLayout(row(self._legend_text, margin=6))
         # A long text is cut off rather than widen the canvas.
-        self._banner_text.setMinimumWidth(1)
-        for passive in (self.hint, self.banner):
+        self._legend_text.setMinimumWidth(1)
+        for passive in (self.hint, self.banner, self.legend):
             passive.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._percent = QToolButton()
         self._percent.setToolTip("Zoom to 100%")
@@ -50,13 +52,14 @@ class Chrome(QObject):
         over.addWidget(self.hint, 0, 0, _Align.AlignCenter)
         over.addWidget(self.banner, 0, 0, _Align.AlignTop | _Align.AlignHCenter)
         over.addWidget(self.minimap, 0, 0, _Align.AlignBottom | _Align.AlignRight)
-        over.addWidget(self._zoom_bar(), 0, 0, _Align.AlignBottom | _Align.AlignLeft)
+        foot = row(self._zoom_bar(), self.legend)
+        over.addLayout(foot, 0, 0, _Align.AlignBottom | _Align.AlignLeft)
         view.moved.connect(self._follow_zoom)
         view.model.rearranged.connect(self._follow_network)
         view.model.beliefs_changed.connect(self._follow_beliefs)
         for signal in (view.model.marked, view.model.rearranged):
             signal.connect(self._follow_legend)
-        self._legend = ""
+        self._follow_legend()
         self._follow_network()
         self._follow_beliefs()
 
@@ -84,9 +87,8 @@ class Chrome(QObject):
 
     @Slot()
     def _follow_legend(self) -> None:
-        if self._legend != self._view.model.overlaid.legend:
-            self._legend = self._view.model.overlaid.legend
-            self._follow_beliefs()
+        self._legend_text.setText(text := self._view.model.overlaid.legend)
+        self.legend.setVisible(bool(text))
 
     @Slot()
     def _follow_beliefs(self) -> None:
@@ -101,6 +103,5 @@ class Chrome(QObject):
                 text += ". Too few of them count: don't rely on these."
         elif isinstance(beliefs, DiagramBeliefs):
             text = beliefs.unsolved
-        text = text or self._legend
         self._banner_text.setText(text)
         styled(self.banner, "hint" if failure is None else "alert").setVisible(bool(text))

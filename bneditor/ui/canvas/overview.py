@@ -6,7 +6,6 @@ from functools import cached_property
 from PySide6.QtCore import QLineF, QObject, QRectF, Signal, Slot
 from PySide6.QtGui import QPainter
 
-from bneditor.drawing.overlaying import arc_weight
 from bneditor.drawing.shapes import mix
 from bneditor.ui.canvas.model import CanvasModel
 from bneditor.ui.painting import brush, pen
@@ -33,10 +32,8 @@ class Overview(QObject):
             if arc in lit:
                 painter.setPen(pen(getattr(colours, lit[arc]), 0))
                 painter.drawLine(line)
-        for (tone, width), lines in self._marked_lines.items():
-            marker = pen(getattr(colours, tone or "arc"), width)
-            marker.setCosmetic(True)
-            painter.setPen(marker)
+        for colour, lines in self._marked_lines.items():
+            painter.setPen(pen(colour, 0))
             painter.drawLines(lines)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for colour, rectangles in self._by_colour.items():
@@ -61,13 +58,15 @@ class Overview(QObject):
         return [QLineF(*segment) for segment in self._model.plan.segments.tolist()]
 
     @cached_property
-    def _marked_lines(self) -> dict[tuple[str, int], list[QLineF]]:
-        """By tone, and width in pixels."""
-        boxes, grouped = self._model.plan.board.boxes, defaultdict(list)
+    def _marked_lines(self) -> dict[str, list[QLineF]]:
+        """By colour. Strength shows as contrast, since wide lines would blot out the cards."""
+        boxes, colours, grouped = self._model.plan.board.boxes, theme().colours, defaultdict(list)
         for (tail, head), mark in self._model.overlaid.arcs.items():
-            width = round(arc_weight(mark) / 2)
-            if width or mark.tone:
-                grouped[mark.tone, width].append(QLineF(*boxes[tail].centre, *boxes[head].centre))
+            contrast = round((mark.strength or 0) ** 2, 1)
+            if mark.tone or contrast:
+                shade = mix(colours.canvas, colours.text, 0.2 + 0.7 * contrast)
+                colour = getattr(colours, mark.tone) if mark.tone else shade
+                grouped[colour].append(QLineF(*boxes[tail].centre, *boxes[head].centre))
         return grouped
 
     @cached_property

@@ -89,7 +89,7 @@ def test_differences_show_on_the_canvas_and_never_outlive_their_findings(lungs, 
     assert "yes −54.0 points" in words_on(lungs, "Lung cancer")
     part.analyses.chooser.setCurrentIndex(0)
     assert session.overlays.shown is None
-    assert not lungs.parts.canvas.chrome.banner.isVisible()
+    assert not lungs.parts.canvas.chrome.legend.isVisible()
 
 
 def test_stronger_arcs_are_wider(lungs, settle):
