@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bneditor.formats.cases.limits import require_cases_fit
+from bneditor.formats.cases.limits import require_block_fits
 from bneditor.formats.cases.table import MISSING, Column
 
 FORMULA_START = r"'*[-=+@\t\r]"
@@ -27,7 +27,7 @@ class Block(NamedTuple):
     @classmethod
     def of_rows(cls, rows: Sequence[Sequence[str]]) -> "Block":
         lengths = np.fromiter(map(len, rows), np.int64, len(rows))
-        require_cases_fit(len(rows), int(lengths.max(initial=0)))
+        require_block_fits(len(rows), int(lengths.max(initial=0)))
         cells = list(zip_longest(*rows, fillvalue="")) or [("",) * len(rows)]
         return cls([column_of(pa.array(each, pa.string())) for each in cells], lengths)
 
@@ -47,4 +47,8 @@ def column_of(cells: pa.Array) -> Column:
     texts = pc.utf8_trim(coded.dictionary, options=_PADDING)
     if pc.any(pc.starts_with(texts, "'")).as_py():
         texts = pc.replace_substring_regex(texts, options=_GUARD)
+    if texts.equals(coded.dictionary):
+        # They are still all different, which spares looking each one up again.
+        filled = pc.binary_length(texts).to_numpy() > 0
+        return Column("", texts, coded.indices.to_numpy()).keeping(filled)
     return Column.of_texts("", texts, coded.indices.to_numpy())

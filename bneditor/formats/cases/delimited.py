@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
@@ -14,7 +15,7 @@ from pyarrow import csv as arrow_csv
 
 from bneditor.errors import FileError
 from bneditor.formats.cases.blocks import Block, column_of
-from bneditor.formats.cases.limits import MAX_LINE_LENGTH, require_cases_fit
+from bneditor.formats.cases.limits import MAX_LINE_LENGTH, require_block_fits
 from bneditor.job import Job
 
 BLOCK_LENGTH = 2**23
@@ -92,13 +93,19 @@ def _dialect_of(text: str) -> Dialect:
     lines = [line for line in text[:_SAMPLE_LENGTH].split("\n")[:_SAMPLE_LINES] if line.strip()]
     if lines and lines[0].startswith(_EXCEL_HINT) and (hint := lines[0][len(_EXCEL_HINT) :][:1]):
         return Dialect(hint if hint in _SEPARATORS else ",")
-    found = Detector().detect("\n".join(lines), delimiters=_SEPARATORS) if lines else None
-    if found and found.delimiter and found.delimiter in _SEPARATORS:
-        return Dialect(found.delimiter, found.quotechar or '"', found.escapechar or None)
-    # Spaces are as likely to lie within the cells of a single column, unless all rows agree.
+    sample = "\n".join(lines)
+    found = Detector().detect(sample, delimiters=_SEPARATORS) if lines else None
+    if found and found.delimiter:
+        # It takes any sign before a quote for an escape, and apostrophes for quotes.
+        quote = "'" if found.quotechar == "'" and '"' not in sample else '"'
+        escapes = found.escapechar == "\\" and re.search(r'\\"\w', sample)
+        dialect = Dialect(found.delimiter, quote, "\\" if escapes else None)
+        if sum(len(row) > 1 for row in _rows(sample, dialect)) > 1:
+            return dialect
+    # Spaces are as likely to lie within the cells of a single column, unless the rows agree.
     for separator in f"{_SEPARATORS} ":
-        lengths = {len(row) for row in _rows("\n".join(lines), Dialect(separator))}
-        if len(lengths) == 1 and lengths != {1}:
+        first, *rest = [len(row) for row in _rows(sample, Dialect(separator))] or [0]
+        if first > 1 and len(set(rest)) <= 1 and set(rest) <= {first, first + 1}:
             return Dialect(separator)
     return Dialect(_NO_SEPARATOR)
 
@@ -119,7 +126,7 @@ def _parsed_if_regular(text: str, dialect: Dialect) -> Block | None:
     if separator == " " or (quote in text and f"{separator} {quote}" in text):
         return None
     width = len(next(csv.reader([text[: text.find("\n")]], delimiter=separator, quotechar=quote)))
-    require_cases_fit(1, width)
+    require_block_fits(text.count("\n"), width)
     names, data = [str(place) for place in range(width or 1)], text.encode()
     try:
         table = arrow_csv.read_csv(

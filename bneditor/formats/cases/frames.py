@@ -40,6 +40,8 @@ def _column(series: Any) -> Column:
         cells = cells.combine_chunks()
     if pa.types.is_nested(cells.type):
         raise ModelError("A cell of the cases holds a list or a record, and not one value.")
+    if pa.types.is_floating(cells.type):
+        cells = pc.if_else(pc.is_nan(cells), None, cells)
     coded = pc.dictionary_encode(cells)
     if pa.types.is_boolean(coded.dictionary.type):
         texts = pc.if_else(coded.dictionary, "True", "False")

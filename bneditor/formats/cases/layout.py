@@ -44,7 +44,7 @@ def _from_first_full_row(rows: Sequence[Row], filled: list[int]) -> list[int]:
     # The first column doesn't count: a title fills it, and the heading of row numbers doesn't.
     first = min(next(at for at, cell in enumerate(rows[place]) if cell) for place in filled)
     fullness = [_fullness(rows[place][first + 1 :]) for place in filled]
-    enough = max(_FULL_ENOUGH * median(fullness), 1)
+    enough = max(int(_FULL_ENOUGH * median(fullness)), 1)
     return filled[next((at for at, count in enumerate(fullness) if count >= enough), 0) :]
 
 
@@ -76,7 +76,8 @@ def _share_like_data(row: Row, below: Sequence[Row]) -> float:
 def _counts_columns(row: Row) -> bool:
     """As pandas heads columns that have no names."""
     cells = [cell for cell in row if cell]
-    return len(cells) > 2 and cells == [str(number) for number in range(len(cells))]
+    numbers = [str(number) for number in range(len(cells) + 1)]
+    return len(cells) > 2 and cells in (numbers[:-1], numbers[1:])
 
 
 def _fullness(row: Row) -> int:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bneditor.errors import FileError
 from bneditor.formats.cases.blocks import Block
 from bneditor.formats.cases.layout import ROWS_TO_JUDGE_BY, column_names, find_layout
-from bneditor.formats.cases.table import MISSING, Cases, Column, recoded
+from bneditor.formats.cases.table import MISSING, Cases, Column
 
 _MOST_NOTES = 5
 
@@ -132,6 +132,4 @@ def _only(column: Column, kept: NDArray[np.bool_], name: str) -> Column:
     if kept.all():
         return replace(column, name=name)
     column = Column(name, column.texts, column.codes[kept])
-    used = column.tally() > 0
-    lookup = (np.cumsum(used) - 1).astype(column.codes.dtype)
-    return Column(name, column.texts.filter(used), recoded(column.codes, lookup))
+    return column.keeping(column.tally() > 0)

@@ -61,6 +61,11 @@ class Column:
     def variable(self) -> Variable:
         return self.declared or Variable(self.name, self.values)
 
+    def keeping(self, kept: NDArray[np.bool_]) -> "Column":
+        """With only some of its texts. The rows that had another are missing."""
+        lookup = np.where(kept, np.cumsum(kept) - 1, MISSING).astype(code_type(int(kept.sum())))
+        return Column(self.name, self.texts.filter(kept), recoded(self.codes, lookup))
+
     def tally(self) -> NDArray[np.intp]:
         """How many rows have each of the texts."""
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]

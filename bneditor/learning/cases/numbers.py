@@ -29,10 +29,6 @@ _GROUPING = {".": ",", ",": "."}
 _PATTERNS = {mark: _pattern(mark, grouping) for mark, grouping in _GROUPING.items()}
 
 
-class UnclearDecimalMark(ModelError):
-    """Every comma in a column could as well group thousands."""
-
-
 def numbers_in(column: Column, decimal: str | None) -> Floats:
     """A number for each of the column's texts, or NaN. Units are dropped: 5% is 5, as £5 is."""
     texts = column.texts
@@ -49,7 +45,7 @@ def numbers_in(column: Column, decimal: str | None) -> Floats:
     if mark is None:
         fitting = texts.filter(pc.match_substring_regex(texts, _PATTERNS["."]))
         for text in fitting.filter(pc.match_substring(fitting, ","))[:1].to_pylist():
-            raise UnclearDecimalMark(
+            raise ModelError(
                 f"In the column “{column.name}”, the comma in “{text}” may be a decimal mark, "
                 "or group thousands. Choose the decimal mark."
             )

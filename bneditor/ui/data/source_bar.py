@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QWidget
 
 from bneditor.ui.data.fields import Options
 from bneditor.ui.data.open_cases import OpenCases
-from bneditor.ui.widgets import button, column, icon_button, label, paragraph, row
+from bneditor.ui.widgets import column, icon_button, label, paragraph, row
 
 _FOUND = {"Automatic": None}
 _OPTIONS: dict[str, tuple[str, dict[str, object]]] = {
@@ -53,13 +53,15 @@ class SourceBar(QWidget):
         }
         self._labels = {key: label(title, "muted") for key, (title, _) in _OPTIONS.items()}
         self._more = self._reading_options()
-        toggle = button("Reading options", lambda: self._more.setVisible(self._more.isHidden()))
+        toggle = self._toggle = QPushButton("Reading options")
         toggle.setCheckable(True)
+        toggle.toggled.connect(self._more.setVisible)
         opener = icon_button("ph.folder-open", "Open other cases", choose)
         closer = icon_button("ph.x", "Close the table", lambda: data.show(None))
         top = row(self._title, self._size, opener, closer)
         self.setLayout(column(top, row(label("Missing"), self.missing, toggle), self._more))
         data.replaced.connect(self._show)
+        data.changed.connect(self._offer_options)
         self._show()
 
     def _reading_options(self) -> QWidget:
@@ -92,6 +94,12 @@ class SourceBar(QWidget):
             options.choose(data.reading.get(key))
             for widget in (options, self._labels[key]):
                 widget.setVisible(data.path is not None and key in apt)
+
+    @Slot()
+    def _offer_options(self) -> None:
+        """Where the table can't be matched at all, the remedy is usually among them."""
+        if self._data.table is not None and self._data.matching is None and not self._data.settling:
+            self._toggle.setChecked(True)
 
     @Slot()
     def _set_missing(self) -> None:

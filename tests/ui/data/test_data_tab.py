@@ -1,0 +1,231 @@
+"""The Data tab, by mouse and keys."""
+
+import threading
+
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+import bneditor
+from bneditor.ui.data import tables
+from tests.ui.driving import (
+    buttons,
+    choose_file,
+    click,
+    click_button,
+    click_row,
+    dialog_of,
+    press,
+    put,
+    type_text,
+)
+
+SPRINKLER, TASTES = (each for each in bneditor.examples() if each.cases)
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def open_table(window, settle, tmp_path):
+    def open_table(table, network=None, step="Columns"):
+        if network is not None:
+            put(window, network)
+        if isinstance(table, str):
+            (tmp_path / "cases.csv").write_text(table)
+            table = tmp_path / "cases.csv"
+        window.opening.open(table)
+        settle(window.session)
+        return window.parts.data.workbench.show_step(step)
+
+    return open_table
+
+
+def pick(options, title):
+    options.setFocus()
+    options.showPopup()
+    view = options.view()
+    view.setCurrentIndex(view.model().index(options.findText(title), 0))
+    QTest.keyClick(view, Qt.Key.Key_Return)
+    QApplication.processEvents()
+
+
+def retype(field, text):
+    field.setFocus()
+    field.selectAll()
+    type_text(text)
+
+
+def test_a_dropped_table_opens_in_the_tab_and_makes_nodes(window, settle):
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(TASTES.cases)])
+    keys = Qt.KeyboardModifier.NoModifier
+    window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, keys))
+    settle(window.session)
+    assert window.centre.currentWidget() is window.parts.data
+    click_button(window, "Make 6 nodes from the columns")
+    settle(window.session)
+    assert len({node.position for node in window.session.network.nodes}) == 6
+    press(window, "Ctrl+Z")
+    assert not window.session.network
+
+
+def test_a_bad_file_leaves_the_open_table(window, open_table):
+    open_table(TASTES.cases)
+    open_table("")
+    data = window.parts.data.data
+    assert data.title == "tastes.csv" and data.cases is not None
+    assert data.reader.message.text() == "“cases.csv” can't be opened: The file is empty."
+
+
+def test_an_unknown_value_is_shown_and_corrected(window, open_table, settle):
+    step = open_table("RAIN,cloudy\nYes,no\nno,<b>dull\nno,-9\n", bneditor.example("sprinkler"))
+    data = window.parts.data.data
+    assert data.cases is None and step.problem.text().startswith("Row 3: “<b>dull”")
+    click_button(step, "Show")
+    assert step.column.value == "cloudy"
+    retype(window.parts.data.workbench.source.missing, "?, -9\n")
+    settle(window.session)
+    click_row(step.values, 0, 2)
+    menu = QApplication.activePopupWidget()
+    click(menu, menu.actionGeometry(menu.actions()[0]).center())
+    settle(window.session)
+    assert data.cases.to_dict() == {"Rain": ["yes", "no", "no"], "Cloudy": ["no", "yes", None]}
+
+
+def test_columns_are_matched_left_out_and_counted(window, open_table, settle):
+    step = open_table("wet,n,Rain\nyes,3,no\nno,1,no\n", bneditor.example("sprinkler"))
+    data = window.parts.data.data
+    pick(step.node, "Wet grass")
+    for use in ("How many cases each row is", "Left out"):
+        settle(window.session)
+        click_button(step, "Next column")
+        pick(step.use, use)
+    settle(window.session)
+    assert (data.cases.names, data.cases.counts.tolist()) == (("Wet grass",), [3, 1])
+    window.session.edit("Rename", lambda net: bneditor.rename_node(net, "Wet grass", "Lawn"))
+    settle(window.session)
+    assert data.cases.names == ("Lawn",)
+
+
+def test_cutting_by_typing_dragging_and_rule(window, open_table, settle, qtbot):
+    step = open_table("Dose\n" + "".join(f"{n % 100}.5\n" for n in range(200)))
+    data, cutter = window.parts.data.data, step.cutter
+
+    def thresholds():
+        settle(window.session)
+        return data.cases["Dose"].variable.bounds[1:-1]
+
+    assert thresholds() == (25, 50, 75)
+    retype(cutter.thresholds, "20; 60,5\n")
+    assert thresholds() == (20, 60.5)
+
+    plot = cutter.histogram.plot
+    start, end = (
+        plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(x, 2))) for x in (20, 40)
+    )
+    for point in (start + QPoint(1, 0), start):
+        QTest.mouseMove(plot.viewport(), point)
+        qtbot.wait(20)
+    QTest.mousePress(plot.viewport(), LEFT, pos=start)
+    for point in (start + QPoint(20, 0), end):
+        qtbot.wait(20)
+        QTest.mouseMove(plot.viewport(), point)
+    QTest.mouseRelease(plot.viewport(), LEFT, pos=end)
+    assert thresholds() == (40, 60.5)
+
+    click_button(step, "Make 1 node")
+    settle(window.session)
+    retype(cutter.intervals, "2\n")
+    click_button(step, "Equal counts")
+    assert thresholds() == (50,) == window.session.network["Dose"].variable.bounds[1:-1]
+
+
+def test_a_clicked_row_becomes_the_findings(window, open_table):
+    open_table("Rain,Cloudy\nyes,no\n?,yes\n", bneditor.example("sprinkler"))
+    preview = window.parts.data.workbench.preview
+    click_row(preview.view, 0)
+    assert window.session.network.findings == {"Rain": "yes", "Cloudy": "no"}
+    pick(preview.withheld, "Rain")
+    assert window.session.network.findings == {"Cloudy": "no"}
+    click_row(preview.view, 1)
+    assert window.session.network.findings == {"Cloudy": "yes"}
+
+
+def test_em_with_a_lock_is_one_undo_step(window, open_table, settle):
+    step = open_table(SPRINKLER.cases, bneditor.example("sprinkler"), "Tables")
+    click_row(step.locks, 0)
+    before = window.session.network
+    click_button(step, "Learn the tables")
+    settle(window.session)
+    assert window.session.network is before and "Cloudy" not in step.result.learned
+    assert tuple(step.curves.curves[0].values()) == step.result.log_likelihoods
+    click_button(step, "Accept")
+    assert window.session.network == bneditor.fit(before, SPRINKLER.cases).network != before
+    press(window, "Ctrl+Z")
+    assert window.session.network is before
+
+
+def test_cancelling_and_editing_drop_the_result(window, open_table, settle, monkeypatch, qtbot):
+    step = open_table(SPRINKLER.cases, bneditor.example("sprinkler"), "Tables")
+    before, released = window.session.network, threading.Event()
+
+    def held_fit(*arguments, watch, **options):
+        return bneditor.fit(
+            *arguments, watch=lambda *said: (watch(*said), released.wait(5)), **options
+        )
+
+    monkeypatch.setattr(tables, "fit", held_fit)
+    click_button(step, "Learn the tables")
+    qtbot.waitUntil(step.curves.isVisible)
+    click_button(step, "Cancel")
+    released.set()
+    settle(window.session)
+    assert window.session.network is before and "Accept" not in buttons(step)
+
+    click_button(step, "Learn the tables")
+    settle(window.session)
+    assert "Accept" in buttons(step)
+    window.session.edit("Edit", lambda net: bneditor.set_table(net, "Cloudy", [0.1, 0.9]))
+    assert "Accept" not in buttons(step) and "changed" in step.work.message.text()
+
+
+def test_clustering(window, open_table, settle):
+    step = open_table(TASTES.cases, step="Clusters")
+    retype(step.classes, "3\n")
+    click_button(step, "Find classes")
+    settle(window.session)
+    click_button(step, "Accept")
+    assert len(window.session.network.children["Class"]) == 6
+    assert window.centre.currentWidget() is window.parts.canvas
+
+
+def test_scoring_completing_and_the_same_in_python(window, open_table, settle, tmp_path):
+    network = bneditor.example("sprinkler")
+    step = open_table("Cloudy,Sprinkler\nyes,on\nno,-9\n", network, "Use")
+    retype(window.parts.data.workbench.source.missing, "-9\n")
+    pick(step.target, "Rain")
+    for title, name in (("Score this table…", "scored"), ("Fill the gaps and save…", "full")):
+        settle(window.session)
+        click_button(step, title)
+        choose_file(window, tmp_path / f"{name}.csv")
+    settle(window.session)
+    assert len(bneditor.read_cases(tmp_path / "full.csv").row(1)) == len(network)
+
+    bneditor.save(network, tmp_path / "network.bif")
+    window.session.document.path = tmp_path / "network.bif"
+    click_button(step, "Copy the same as Python")
+    exec(QApplication.clipboard().text(), names := {})
+    scored = bneditor.read_cases(tmp_path / "scored.csv").to_dict()["P(Rain=yes)"]
+    assert list(map(float, scored)) == names["scores"].probabilities[:, 0].tolist()
+
+
+def test_sampling_given_the_findings(window, settle):
+    put(window, bneditor.set_finding(bneditor.example("sprinkler"), "Rain", "yes"))
+    press(window, "Ctrl+3")
+    click_button(window, "Sample from the network…")
+    dialog = dialog_of(window)
+    click(dialog.given, QPoint(8, dialog.given.height() // 2))
+    click_button(dialog, "Show in the Data tab")
+    settle(window.session)
+    assert window.parts.data.data.cases["Rain"].tally().tolist() == [1000, 0]
