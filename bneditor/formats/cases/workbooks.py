@@ -88,7 +88,7 @@ def _chosen(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet:
     if not names or names[0] not in workbook.sheet_names:
         raise FileError(f"The workbook has no such sheet. It has {', '.join(_visible(workbook))}.")
     try:
-        sheets = map(workbook.get_sheet_by_name, names)
+        sheets = (workbook.get_sheet_by_name(each, load_merged_cells=False) for each in names)
         return max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    except CalamineError:
-        raise FileError(_DAMAGED) from None
+    except CalamineError as error:
+        raise FileError(f"A sheet can't be read: {error}. Try saving it as CSV.") from None
