@@ -46,10 +46,9 @@ def _averaged(rows: Rows, axis: int, states: tuple[int, ...], weights: Floats | 
         1.0 if weights is None else np.moveaxis(weights.take(states, axis), axis, 0)
     )
     share = np.where(share.sum(axis=0) > 0, share, complete)
+    mean = _mean(group.values, np.expand_dims(share, -1))
     return Rows(
-        np.where(
-            share.any(axis=0)[..., None], _mean(group.values, share[..., None]), group.values[0]
-        ),
+        np.where(np.expand_dims(share.any(axis=0), -1), mean, group.values[0]),
         np.where(share > 0, group.origins, group.origins.min(axis=0)).max(axis=0),
         None if group.locks is None else np.asarray(group.locks.any(axis=0)),
         *(
@@ -67,7 +66,7 @@ def _mean(numbers: Floats, share: Floats) -> Floats:
     # Where the rows agree, keep the number as typed, free of rounding.
     lowest = np.where(counted, numbers, np.inf).min(axis=0)
     highest = np.where(counted, numbers, -np.inf).max(axis=0)
-    return np.where(lowest == highest, lowest, mean)
+    return np.asarray(np.where(lowest == highest, lowest, mean))
 
 
 def _with_parent_states(rows: Rows, axis: int, sources: Sources, weights: Floats | None) -> Rows:

@@ -96,7 +96,8 @@ def compare_versions(
     found += _the_rest(old, new)
     found.sort(key=lambda each: list(Kind).index(each.kind))
     if len(old) == len(new) and all(
-        name in old and old[name].definitions == node.definitions for name, node in new.items()
+        name in old and (old[name].definitions, old[name].weight) == (node.definitions, node.weight)
+        for name, node in new.items()
     ):
         return VersionComparison(tuple(found), ())
     return VersionComparison(tuple(found), *_moved(old, bench, evidence, do, job))
@@ -151,7 +152,7 @@ def _later_tables(old: Node, new: Node) -> Iterator[Difference]:
 
 def _within(old: Node, new: Node) -> Iterator[Difference]:
     name = new.name
-    if old.variable != new.variable:
+    if (old.states, old.variable.bounds) != (new.states, new.variable.bounds):
         yield Difference(Kind.STATES, f"“{name}” {_states_text(old, new)}.", (name,))
     changed = [
         word for field, word in _DETAILS.items() if getattr(old, field) != getattr(new, field)
