@@ -17,7 +17,7 @@ from bneditor.model.series_edits import findings_over_time
 
 if TYPE_CHECKING:
     from bneditor.inference.case_engine import CaseEngine
-    from bneditor.inference.general_engine import Engine
+    from bneditor.inference.engine import Engine
     from bneditor.inference.time.engine import TimeEngine
 
 Interventions = Mapping[str, str | float]
@@ -67,7 +67,7 @@ class Workbench:
     @property
     def engine(self) -> Engine:
         # Imported here, so that the window opens before numba loads.
-        from bneditor.inference.general_engine import Engine
+        from bneditor.inference.engine import Engine
 
         self._engine = self._engine or Engine(self.network, self.memory_limit)
         self._engine.update(self.network)

@@ -19,7 +19,7 @@ def run(arguments: argparse.Namespace) -> int:
     network = open_network(arguments.file)
     if found := cycles(network):
         raise ModelError(f"“{found[0][0]}” lies on a cycle, so the network can't be compiled.")
-    from bneditor.inference.general_engine import Engine  # It loads numba.
+    from bneditor.inference.engine import Engine  # It loads numba.
 
     compiled = Engine(repeating_slice(network) if network.is_dynamic else network).compile()
 

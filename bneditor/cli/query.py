@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _answer(network: Network, targets: list[str] | None, arguments: argparse.Namespace) -> None:
-    from bneditor.inference.general_engine import Engine  # It loads numba.
+    from bneditor.inference.engine import Engine  # It loads numba.
 
     engine = Engine(network, arguments.memory_limit)
     evidence, do = network.findings, network.interventions

@@ -107,7 +107,7 @@ def _impossible_states(network: Network, prior: Beliefs | None, job: Job) -> Ite
     if not suspects:
         return
     if prior is None or not prior.exact:
-        from bneditor.inference.general_engine import Engine  # It loads numba.
+        from bneditor.inference.engine import Engine  # It loads numba.
 
         try:
             prior = Engine(network).query(targets=[node.name for node in suspects], job=job)

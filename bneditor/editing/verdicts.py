@@ -15,7 +15,7 @@ from bneditor.model.unrolling import first_slice
 from bneditor.model.variable import Variable
 
 if TYPE_CHECKING:
-    from bneditor.inference.general_engine import Engine
+    from bneditor.inference.engine import Engine
 
 TOLERANCE = 1e-9
 """Rounding in the engine must not break an expectation that holds exactly."""
@@ -32,7 +32,7 @@ def judge_expectations(network: Network, job: Job | None = None) -> list[Verdict
     """A verdict on each expectation, given its own findings and not the network's."""
     if not network.expectations:
         return []
-    from bneditor.inference.general_engine import Engine  # It loads numba.
+    from bneditor.inference.engine import Engine  # It loads numba.
 
     engine = Engine(first_slice(network))
     verdicts = []

@@ -14,7 +14,7 @@ from bneditor.model.node import Node
 from bneditor.model.unrolling import first_slice
 
 if TYPE_CHECKING:
-    from bneditor.inference.general_engine import Engine
+    from bneditor.inference.engine import Engine
 
 Notify = Callable[[str], object]
 """Takes a sentence for the user."""
@@ -37,7 +37,7 @@ class Weigher:
 
     @cached_property
     def _engine(self) -> "Engine":
-        from bneditor.inference.general_engine import (
+        from bneditor.inference.engine import (
             Engine,
         )  # It loads numba, which many edits can spare.
 

@@ -18,6 +18,7 @@ from bneditor.job import Job
 from bneditor.model.changes import Floats
 from bneditor.model.findings import Evidence
 from bneditor.model.network import Network
+from bneditor.model.plain import require_plain
 
 _PLAIN, _FAMILIES, _MAXIMISING = range(3)
 
@@ -33,6 +34,7 @@ class CaseEngine:
     def __init__(
         self, network: Network, do: Interventions | None = None, memory_limit: int | None = None
     ) -> None:
+        require_plain(network, "Working on cases")
         self._engine, self._do = Engine(network, memory_limit), do or {}
         self._plans: dict[int, tuple[Compilation, Plan]] = {}
         self._trees: dict[int, Tree] = {}
@@ -43,6 +45,7 @@ class CaseEngine:
 
     def update(self, network: Network) -> None:
         """As `Engine.update`."""
+        require_plain(network, "Working on cases")
         before = self._engine.factors
         self._engine.update(network)
         if self._engine.factors is not before:

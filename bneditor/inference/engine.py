@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
 from bneditor.inference.beliefs import Beliefs, Estimate, Explanation, Layout, withheld_error
@@ -21,6 +22,9 @@ from bneditor.model.findings import Evidence
 from bneditor.model.limits import MAX_TABLE_CELLS, table_fits
 from bneditor.model.network import Network
 
+if TYPE_CHECKING:
+    from bneditor.inference.decisions.engine import DiagramEngine
+
 Interventions = Mapping[str, str | float]
 
 _UNWATCHED = Job()
@@ -34,6 +38,7 @@ class Engine:
 
     Only the findings and interventions passed to a method count, never those that the network
     holds. Use an engine from one thread at a time. A `Job` lets another watch or cancel.
+    In an influence diagram, the decisions follow the policy that is best given what is passed.
     """
 
     def __init__(self, network: Network, memory_limit: int | None = None) -> None:
@@ -42,6 +47,7 @@ class Engine:
         self.network = network
         self._compilation: Compilation | None = None
         self._plan: Plan | None = None
+        self._diagram: DiagramEngine | None = None
         self._adopt(network)
 
     def update(self, network: Network) -> None:
@@ -56,16 +62,28 @@ class Engine:
             self._compilation = self._plan = None
 
     def _adopt(self, network: Network) -> None:
-        self.factors = Factors.of(network)
+        # A diagram has no factors of its own: they hang on the policy, and so on the findings.
+        plain = Network() if network.is_diagram else network
+        self.factors = Factors.of(plain)
         self.network = network
-        self._layout = _layout_of(network, network.index)
+        self._layout = _layout_of(plain, plain.index)
+        self._diagram = None if plain is network else self._solver()
         self._tree: Tree | None = None
         self._tree_do: Mapping[int, int] = {}
         self._refused: tuple[object, ...] = ()
         self._cells_in_parts = 0.0
 
+    def _solver(self) -> "DiagramEngine":
+        from bneditor.inference.decisions.engine import DiagramEngine  # It asks a plain engine.
+
+        solver = self._diagram or DiagramEngine(self.network)
+        solver.diagram, solver.memory_limit = self.network, self.memory_limit
+        return solver
+
     def compile(self, job: Job | None = None) -> Compilation:
         """The junction tree's shape, and how it was found. No table of it is allocated."""
+        if self._diagram:
+            return self._solver().compiled(job=job)[1]
         if self._compilation is None:
             self._compilation = Compilation.of(self.factors, job or _UNWATCHED)
         return self._compilation
@@ -88,6 +106,8 @@ class Engine:
         job: Job | None = None,
     ) -> Beliefs:
         """The posteriors of all nodes, or of `targets`, and P(evidence)."""
+        if self._diagram:
+            return self._solver().query(evidence, do, targets, job)
         job = job or _UNWATCHED
         observations, states, withheld, complete = self._understand(evidence, do)
         layout, tree = self._layout, self._tree
@@ -122,6 +142,8 @@ class Engine:
         job: Job | None = None,
     ) -> Floats:
         """The joint posterior of some nodes, with an axis for each, in the order given."""
+        if self._diagram:
+            return self._solver().joint(names, evidence, do, job)
         wanted = places_of(self.network, names)
         if not wanted or len(set(wanted)) < len(wanted):
             raise ModelError("Name at least one node for a joint posterior, and each only once.")
@@ -147,6 +169,8 @@ class Engine:
         job: Job | None = None,
     ) -> Explanation:
         """The likeliest states of all nodes together, or of `over` with the rest summed out."""
+        if self._diagram:
+            return self._solver().most_probable(evidence, over, do, job)
         wanted = places_of(self.network, self.network if over is None else over)
         question = self._question_about(wanted, evidence, do, job)
         log_evidence = Part(question).log_weight
@@ -166,6 +190,10 @@ class Engine:
         job: Job | None = None,
     ) -> Iterator[Estimate]:
         """Approximate beliefs from ever more samples, without end, in little memory."""
+        if self._diagram:
+            solved = self._solver().solve(evidence, do, job).network
+            yield from Engine(solved).estimates(solved.findings, solved.interventions, seed, job)
+            return
         observations, states, withheld, complete = self._understand(evidence, do)
         layout, factors = self._layout, self.factors.intervened(states)
         for tally in tallies(factors, observations, seed, job or _UNWATCHED):

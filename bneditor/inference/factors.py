@@ -10,8 +10,9 @@ from bneditor.inference.jit import Ints, kernel
 from bneditor.model.changes import Floats
 from bneditor.model.graph import reach
 from bneditor.model.network import Network
+from bneditor.model.plain import require_plain
 from bneditor.model.rows import ERROR_TOLERANCE
-from bneditor.model.variable import unused_name
+from bneditor.model.variable import Kind, unused_name
 
 _NO_NUMBERS = np.empty(0)
 
@@ -41,6 +42,8 @@ class Factors:
         for own, node in enumerate(network.nodes):
             definition = node.definition
             scope = [index[member.name] for member in definition.family]
+            if node.later or definition.family[-1].kind is not Kind.CHANCE:
+                require_plain(network, "This question")
             if node.duplicate_names:
                 misnamed.append(own)
             if definition.generator is None or definition.pieces is None:
