@@ -6,11 +6,13 @@ python benchmarks/analyses.py [NETWORK...]
 import random
 import statistics
 import sys
+import time
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 import pyagrum
-from engine import NETWORKS, sampled_case, timed
+from engine import NETWORKS, sampled_case
 from engine_contenders import PEERS
 
 import bneditor
@@ -118,27 +120,36 @@ class Peer:
 
 def with_components(network, target):
     """Some roots, each at fault in its least probable state that is possible."""
-    roots = [node for node in network.nodes if not node.parents and node.name != target]
-    for node in (roots or network.nodes[1:])[:COMPONENTS]:
-        prior = bneditor.Engine(network).query(targets=[node.name])[node.name]
-        fault = min((state for state in prior if prior[state]), key=prior.get)
-        network = bneditor.update_nodes(network, [node.name], faults=(fault,), repair_cost=9.0)
+    priors = bneditor.Engine(network).query()
+    uncertain = [name for name in network if name != target and max(priors[name].values()) < 0.9999]
+    roots = [name for name in uncertain if not network[name].parents]
+    for name in (roots or uncertain)[:COMPONENTS]:
+        fault = min((state for state, p in priors[name].items() if p), key=priors[name].get)
+        network = bneditor.update_nodes(network, [name], faults=(fault,), repair_cost=9.0)
     return network
 
 
 def cases_on(network, target):
-    """The same leaves observed in one sampled case after another."""
+    """The same leaves observed in one sampled case after another, where a single fault fits."""
     chance = random.Random(1)
     leaves = [n for n in network if not network.children[n] and not network[n].faults]
     observed = chance.sample(leaves, FINDINGS)
-    cases = (sampled_case(network, chance) for _ in range(MOST_ROUNDS))
-    return [{name: case[name] for name in observed if name != target} for case in cases]
+    bench, cases = bneditor.Workbench(network), []
+    for _ in range(3 * MOST_ROUNDS):
+        case = sampled_case(network, chance)
+        evidence = {name: case[name] for name in observed if name != target}
+        with suppress(bneditor.ModelError):
+            bneditor.troubleshoot(bench, evidence)
+            cases.append(evidence)
+    return cases[:MOST_ROUNDS]
 
 
 def median_time(ask, cases):
     times = []
     for evidence in cases:
-        times.append(timed(ask, evidence)[0])
+        began = time.process_time()
+        ask(evidence)
+        times.append(time.process_time() - began)
         if sum(times) > PATIENCE:
             break
     return statistics.median(times)

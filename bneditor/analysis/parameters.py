@@ -85,15 +85,26 @@ class ParameterSensitivity:
         place = int(self.starts[self.names.index(name)] + np.ravel_multi_index(cell, shape))
         if not self.known[place]:
             raise ModelError("This entry is 0 or 1. Ask for those with `certainties=True`.")
-        return self.function_at(place)
+        return self.functions_at(np.array([place]))[0]
 
-    def function_at(self, place: int) -> SensitivityFunction:
-        table = int(np.searchsorted(self.starts, place, "right")) - 1
-        name = self.names[table]
-        cell = np.unravel_index(place - self.starts[table], self.network[name].definition.shape)
-        slopes = float(self.numerator_slopes[place]), float(self.denominator_slopes[place])
-        value = float(self.values[place])
-        return SensitivityFunction(name, tuple(map(int, cell)), value, self.belief, *slopes)
+    def functions_at(self, places: Places) -> list[SensitivityFunction]:
+        tables = np.searchsorted(self.starts, places, "right") - 1
+        arrays = (self.values, self.numerator_slopes, self.denominator_slopes)
+        columns = (tables, places - self.starts[tables], *(array[places] for array in arrays))
+        shapes = {n: self.network[self.names[n]].definition.shape for n in set(tables.tolist())}
+        return [
+            SensitivityFunction(self.names[n], _cell(at, shapes[n]), value, self.belief, *slopes)
+            for n, at, value, *slopes in zip(*(each.tolist() for each in columns), strict=True)
+        ]
+
+
+def _cell(place: int, shape: tuple[int, ...]) -> tuple[int, ...]:
+    """As `numpy.unravel_index`, which is slow for one place at a time."""
+    cell = []
+    for size in reversed(shape):
+        place, state = divmod(place, size)
+        cell.append(state)
+    return tuple(cell[::-1])
 
 
 def beliefs_after(
@@ -121,7 +132,7 @@ def parameter_sensitivity(
     Entries of 0 and 1 usually state what is impossible or certain, and count only with
     `certainties`. That is slower, since the engine can then skip no zeros.
     """
-    bench = Workbench.of(model)
+    bench, evidence, do = Workbench.decided(model, evidence, do, "Sensitivity", [target])
     network, variable = bench.network, bench.network[target].variable
     index = 0 if state is None else variable.index(state)
     situation = Situation(bench, evidence, do, [target], job)
@@ -158,11 +169,13 @@ class _FlatRows:
     def __init__(self, tables: Sequence[Floats]) -> None:
         self.table_starts = np.cumsum([0, *(table.size for table in tables)])
         widths = np.array([table.shape[-1] for table in tables], np.intp)
-        self._widths = np.repeat(widths, np.diff(self.table_starts) // widths)
-        self._starts = np.cumsum(self._widths) - self._widths
+        widths = np.repeat(widths, np.diff(self.table_starts) // widths)
+        rows = np.repeat(np.arange(len(widths)), widths)
         typed = np.concatenate([np.empty(0), *tables], axis=None)
-        self.values = typed / self._row_sums(typed)
-        self._major = self.values > 0.5
+        self.values = typed / np.bincount(rows, typed)[rows]
+        # An entry above a half is summed apart: subtracting it would lose the others' digits.
+        self._sides = 2 * rows + (self.values > 0.5)
+        self._opposites, self._count = self._sides ^ 1, 2 * len(widths)
         self._rest = self._others(self.values)
         self.free = (self.values > 0) & (self._rest > 0)
 
@@ -172,13 +185,10 @@ class _FlatRows:
             slopes = weights / self.values - self._others(weights) / self._rest
         return np.where(self.free, slopes, 0.0)
 
-    def _row_sums(self, numbers: Floats) -> Floats:
-        return np.repeat(np.add.reduceat(numbers, self._starts), self._widths)
-
     def _others(self, numbers: Floats) -> Floats:
-        """The sum of the rest of the row. Subtracting an entry near 1 would lose its digits."""
-        minor = self._row_sums(np.where(self._major, 0, numbers))
-        return np.where(self._major, minor, self._row_sums(numbers) - numbers)
+        """For each entry, the sum of the rest of its row."""
+        sums = np.bincount(self._sides, numbers, self._count)
+        return np.asarray(sums[self._sides] - numbers + sums[self._opposites], np.float64)
 
 
 def _families(

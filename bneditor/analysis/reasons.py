@@ -24,6 +24,8 @@ SUSPECT_BITS = 1.0
 MOST_TRACED = 12
 """The findings whose paths a result shows."""
 TRAILS_TRIED = 6
+MOST_NAMED = 4
+"""Of a longer path, a sentence leaves out the middle."""
 
 
 class Contribution(NamedTuple):
@@ -114,6 +116,12 @@ class Reasons:
             replace(node.variable, name=node.label), self.network.findings[name]
         )
 
+    def _route(self, trail: Trail, most: float = math.inf) -> str:
+        labels, forward = [self.network[name].label for name in trail.names], trail.forward
+        if len(labels) > most:
+            labels, forward = [*labels[:2], "…", labels[-1]], (*forward[:2], forward[-1])
+        return str(trail._replace(names=tuple(labels), forward=forward))
+
     def _verdict(self) -> str:
         if self.misfit is None:
             return "No finding is at odds with the rest."
@@ -122,13 +130,17 @@ class Reasons:
         return f"{self._finding(self.misfit)} doesn't fit the rest: check it."
 
     def _move_row(self, each: Contribution, paths: list[Trail] | None) -> Row:
-        label, routes = self._finding(each.node), "; ".join(map(str, paths or ()))
+        label, routes = self._finding(each.node), "; ".join(map(self._route, paths or ()))
         sentence = (
             f"Without {label} the belief would be {percent(each.without)}, "
             f"and with nothing else {percent(each.alone)}."
         )
         if paths is not None and each.node != self.target:
-            sentence += f" It acts along {paths[0]}" if paths else " Every path from it is blocked"
+            sentence += (
+                f" It acts along {self._route(paths[0], MOST_NAMED)}"
+                if paths
+                else " Every path from it is blocked"
+            )
             sentence += ", among other paths." if len(paths) > 1 else "."
         return Row(
             (label, each.change, each.without, each.alone, each.weight, routes),
@@ -174,7 +186,7 @@ def explain_belief(
     job: Job | None = None,
 ) -> Reasons:
     """Why the belief in `state` (by default the target's first) is what it is."""
-    bench = Workbench.of(model)
+    bench, evidence, do = Workbench.decided(model, evidence, do, "Explaining a belief", [target])
     node = bench.network[target]
     index = 0 if state is None else node.variable.index(state)
     situation = Situation(bench, evidence, do, [target], job)

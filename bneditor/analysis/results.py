@@ -18,6 +18,8 @@ class Unit(Enum):
 
     PLAIN = auto()
     PERCENT = auto()
+    FINE = auto()
+    """A probability from 0 to 1, which reads as 1 only if it is."""
     FINE_PERCENT = auto()
     """For beliefs whose small moves matter."""
     POINTS = auto()
@@ -94,6 +96,7 @@ def value_text(value: Value, unit: Unit = Unit.PLAIN) -> str:
         return value or ""
     writers: dict[Unit, Callable[[float], str]] = {
         Unit.PERCENT: percent,
+        Unit.FINE: fine,
         Unit.FINE_PERCENT: fine_percent,
         Unit.POINTS: points,
         Unit.UTILITY: utility_text,

@@ -33,23 +33,24 @@ def tornado_result(
     subject = state_label(network[sensitivity.target], sensitivity.state)
     rows = [_swing_row(network, swing) for swing in tornado(sensitivity, spread)]
     columns = [
-        *map(Column, ("Entry", "Value", "Lowered to", "Raised to")),
+        *_entry_columns("Lowered to", "Raised to"),
         *(Column(title, Unit.FINE_PERCENT) for title in ("Belief if lowered", "Belief if raised")),
         Column("Derivative"),
     ]
     legend = ("Entry lowered", "Entry raised")
     tables = [Table("Entries that matter most", columns, rows, legend, baseline=belief, ready=True)]
-    verdict = f"It hangs most on {rows[0].label}." if rows else "No entry that was varied moves it."
+    verdict = (
+        f"It hangs most on {rows[0].values[0]}." if rows else "No entry that was varied moves it."
+    )
     if wanted is not None:
         changes = [_change_row(network, each, wanted) for each in adjustments(sensitivity, wanted)]
-        columns = [*map(Column, ("Entry", "Value", "New value", "Change in log odds"))]
+        columns = [*_entry_columns("New value"), Column("Change in log odds")]
         title = f"Changes that reach {fine_percent(wanted)}"
         tables.insert(0, Table(title, columns, changes, span=(0, 1), ready=True))
         verdict = f"No change of a single entry takes it to {fine_percent(wanted)}."
         if changes:
-            verdict = (
-                f"The smallest change that gives {fine_percent(wanted)} is to {changes[0].label}."
-            )
+            entry = changes[0].values[0]
+            verdict = f"The smallest change that gives {fine_percent(wanted)} is to {entry}."
         elif math.isclose(wanted, belief):
             verdict = "That is the wanted belief."
     if sensitivity.left_out:
@@ -57,11 +58,18 @@ def tornado_result(
     return Result(TITLE, f"{subject} is at {fine_percent(belief)}. {verdict}", tables)
 
 
-def entry_label(network: Network, function: SensitivityFunction) -> str:
-    """Such as "P(Cancer = yes | Smoking = no)"."""
+def entry_label(network: Network, function: SensitivityFunction, *, short: bool = False) -> str:
+    """Such as "P(Cancer = yes | Smoking = no)". If `short`, several parents go unnamed."""
     members = zip(network[function.node].definition.family, function.cell, strict=True)
-    *given, own = (state_label(network[each.name], each.states[state]) for each, state in members)
+    states = {each.name: each.states[state] for each, state in members}
+    *given, own = (state_label(network[name], state) for name, state in states.items())
+    if short and len(given) > 1:
+        *given, _ = states.values()
     return f"P({own} | {', '.join(given)})" if given else f"P({own})"
+
+
+def _entry_columns(*others: str) -> list[Column]:
+    return [Column("Entry"), *(Column(title, Unit.FINE) for title in ("Value", *others))]
 
 
 def _swing_row(network: Network, swing: Swing) -> Row:
@@ -69,7 +77,7 @@ def _swing_row(network: Network, swing: Swing) -> Row:
     label = entry_label(network, function)
     return Row(
         (label, function.value, low, high, at_low, at_high, function.derivative),
-        label,
+        entry_label(network, function, short=True),
         points(abs(at_high - at_low)).removeprefix("+"),
         [Bar(at_low, function.belief), Bar(at_high, function.belief, 1)],
         f"{label} is {fine(function.value)}. As it goes from {fine(low)} to "
@@ -85,7 +93,7 @@ def _change_row(network: Network, change: Adjustment, wanted: float) -> Row:
     generated = network[function.node].definition.rows.origins[function.cell[:-1]]
     return Row(
         (label, function.value, change.value, change.distance),
-        label,
+        entry_label(network, function, short=True),
         f"{old} → {new}",
         [Bar(change.value, function.value, 2)],
         f"Changing {label} from {old} to {new} gives {fine_percent(wanted)}."

@@ -73,11 +73,10 @@ def tornado(
     beliefs = beliefs_after(ends - values, sensitivity.belief, *_slopes(sensitivity, places))
     widths = np.abs(beliefs[1] - beliefs[0])
     noise = NOISE * (sensitivity.belief or 1)
-    return [
-        Swing(sensitivity.function_at(places[n]), *ends[:, n].tolist(), *beliefs[:, n].tolist())
-        for n in np.argsort(-widths, kind="stable")[:most].tolist()
-        if widths[n] > noise
-    ]
+    order = np.argsort(-widths, kind="stable")[:most]
+    order = order[widths[order] > noise]
+    figures = np.vstack([ends, beliefs])[:, order].tolist()
+    return list(map(Swing, sensitivity.functions_at(places[order]), *figures))
 
 
 def adjustments(
@@ -102,10 +101,9 @@ def adjustments(
     reached = beliefs_after(new - values, sensitivity.belief, numerators, denominators)
     fitting = np.isclose(reached, wanted, rtol=1e-9, atol=NOISE) & (new != values)
     order = np.lexsort((np.abs(new - values), distances))
-    return [
-        Adjustment(sensitivity.function_at(places[n]), float(new[n]), float(distances[n]))
-        for n in order[fitting[order]][:most].tolist()
-    ]
+    order = order[fitting[order]][:most]
+    functions = sensitivity.functions_at(places[order])
+    return list(map(Adjustment, functions, new[order].tolist(), distances[order].tolist()))
 
 
 def _slopes(sensitivity: ParameterSensitivity, places: Places) -> tuple[Floats, Floats]:

@@ -65,6 +65,7 @@ class MarkingDialog(QDialog):
         search.textChanged.connect(self._found.setFilterFixedString)
         self.problem = paragraph(look="error")
         hint = paragraph(
+            "Click a cell to choose a role or a state, or to type a cost. "
             "Diagnosis ranks the faulty states of the hypotheses. Its tests are the symptoms, the "
             "risk factors and whatever has a cost to observe. Troubleshooting tries the nodes that "
             "have faulty states and a cost to repair. Use one unit for all costs.",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QGraphicsOpacityEffect, QScrollArea, QSizePolicy, QWidget
 
 from bneditor.analysis.results import Result, Row
@@ -49,6 +49,13 @@ class ResultView(QWidget):
         self.setLayout(layout)
         self._dimming = QGraphicsOpacityEffect(self, opacity=STALE_OPACITY)
         self.setGraphicsEffect(self._dimming)
+        self._area.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            for section in self.sections:
+                section.fit(self._area.height())
+        return False
 
     def outdate(self) -> None:
         self.result = None
@@ -60,6 +67,7 @@ class ResultView(QWidget):
         self.sentence.setText(result.sentence)
         self.as_figures.setVisible(any(table.charted for table in result.tables))
         self._fill()
+        self._area.verticalScrollBar().setValue(0)
 
     def _fill(self) -> None:
         if self.result is None:
@@ -68,6 +76,7 @@ class ResultView(QWidget):
         while len(self.sections) < len(tables):
             self.sections.append(section := Section())
             section.picked.connect(partial(self._pick, section))
+            section.fit(self._area.height())
             self._stack.addWidget(section)
         for place, section in enumerate(self.sections):
             section.setVisible(place < len(tables))

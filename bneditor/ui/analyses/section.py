@@ -11,9 +11,6 @@ from bneditor.drawing.bar_chart import MOST_ROWS
 from bneditor.ui import plain_table
 from bneditor.ui.widgets import button, column, paragraph, row
 
-MOST_LINES = 14
-"""Figures with more rows scroll."""
-
 
 class Section(QWidget):
     picked = Signal(int)
@@ -25,6 +22,7 @@ class Section(QWidget):
 
         self.table = Table("", (), ())
         self._few, self._as_figures, self._unfolded = MOST_ROWS, False, False
+        self._room = 0
         self.heading = paragraph(look="heading")
         self.more = button("", self._fold, "link")
         self.chart = Chart()
@@ -60,8 +58,15 @@ class Section(QWidget):
             return
         titles = [each.title for each in table.columns]
         self.figures.fill(plain_table.Table(titles, _Texts(table)))
+        self.fit(self._room)
+
+    def fit(self, room: int) -> None:
+        """Figures scroll by themselves, so that their headers and scroll bar stay within reach."""
+        self._room = room
         line = self.figures.verticalHeader().defaultSectionSize()
-        self.figures.setFixedHeight(line * (min(len(table.rows), MOST_LINES) + 2))
+        self.figures.setFixedHeight(
+            min(line * (len(self.table.rows) + 2), max(room - line, 4 * line))
+        )
 
     def _fold(self) -> None:
         self._unfolded = not self._unfolded
