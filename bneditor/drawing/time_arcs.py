@@ -12,7 +12,7 @@ from bneditor.model.network import Network
 from bneditor.model.node import Node, Point
 
 _POINTS = 24
-_LOOP, _FURTHER = 24.0, 17.0
+_LOOP, _FURTHER = 26.0, 20.0
 """The radius of a loop, and how much further out each longer arc of the same two nodes lies."""
 _BOW = 44.0
 
@@ -65,7 +65,21 @@ def time_arc_shapes(
 ) -> list[Shape]:
     colour = colour or colours.time
     line = arc_shapes(route, state, colours, colour, weight)
-    return [*line, *pill(f"t-{lag}", route[len(route) // 2], colour, colours.surface, 0.85)]
+    return [
+        *line,
+        *pill(
+            f"t-{lag}",
+            route[len(route) // (3 if _is_loop(route) else 2)],
+            colour,
+            colours.surface,
+            0.85,
+        ),
+    ]
+
+
+def _is_loop(route: Route) -> bool:
+    """Its label goes on top, where those of longer loops don't cover it."""
+    return math.dist(route[0], route[-1]) < math.dist(route[0], route[len(route) // 2])
 
 
 def _xy(point: complex) -> Point:

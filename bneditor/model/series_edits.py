@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from types import NoneType
+from typing import cast
 
 from frozendict import frozendict
 
@@ -93,15 +95,9 @@ def _checked_track(variable: Variable, given: Sequence[Given] | Mapping[int, Giv
     elif isinstance(given, str) or not isinstance(given, Iterable):
         raise ModelError(f"Give “{variable.name}” a list with a finding, or None, for each step.")
     checked_steps(len(given) or 1)
-    plain = {None, *variable.states}
-    return tuple(
-        [
-            each
-            if isinstance(each, str | None) and each in plain
-            else checked_finding(variable, each)
-            for each in given
-        ]
-    )
+    if set(map(type, given)) <= {str, NoneType} and set(given) <= {None, *variable.states}:
+        return cast(Track, tuple(given))  # Several times quicker, for long sequences of states.
+    return tuple([None if each is None else checked_finding(variable, each) for each in given])
 
 
 def _holding(

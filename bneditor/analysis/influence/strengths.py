@@ -13,6 +13,7 @@ from bneditor.model.findings import Evidence
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.plain import require_timeless
 from bneditor.model.variable import Kind
 
 Measure = Literal["average", "largest"]
@@ -31,6 +32,7 @@ def arc_strengths(
     or the largest. An arc into a table with an error, or one too large to hold, is left out,
     as is one into a decision or a utility.
     """
+    require_timeless(network, "The strength of arcs")
     if measure not in ("average", "largest"):
         raise ModelError(f"The measure is “average” or “largest”, not “{measure}”.")
     job, strengths = job or Job(), {}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bneditor.document.answers import Answer
 from bneditor.drawing.stages.sheets import Sheet, Sheets
 from bneditor.errors import ImpossibleEvidence
+from bneditor.inference.time.slices import repeating_slice
 from bneditor.job import Job
 from bneditor.model.network import Network
 from bneditor.teaching.choices import Choices
@@ -87,7 +88,8 @@ class Framer:
         scene = step.scene
         if request.asking and step.question:
             scene = replace(timeline.step(number - 1, request.selected, job).scene, scores={})
-        sheets = Sheets(timeline.lesson, request.network, last.sheets if last else None)
+        places = repeating_slice(request.network) if request.network.is_dynamic else request.network
+        sheets = Sheets(timeline.lesson, places, last.sheets if last else None)
         self._last = Frame(request, timeline, number, step, scene, sheets, sheets.of(scene))
         return self._last
 

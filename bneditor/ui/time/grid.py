@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import cast
 
-from PySide6.QtCore import QPoint, Qt, Slot
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Slot
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
-    QCompleter,
     QHeaderView,
     QLineEdit,
     QStyledItemDelegate,
@@ -30,6 +30,7 @@ from bneditor.ui.time.step_bar import go_to_step
 
 ROW_HEIGHT, _COLUMN_WIDTH = 26, 100
 _MOST_STATES_LISTED = 24
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _Key = QKeySequence.StandardKey
 
 
@@ -69,18 +70,10 @@ class TimeGrid(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         typing = self.state() == QTableView.State.EditingState
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not typing:
+        if event.key() in _ENTER and not typing:
             self._offer_states(self.visualRect(self.currentIndex()).center())
         else:
             super().keyPressEvent(event)
-
-    def closeEditor(self, editor: QWidget, hint: QStyledItemDelegate.EndEditHint) -> None:
-        super().closeEditor(editor, hint)
-        # Enter goes on to the next step, which is the way that a sequence is typed.
-        if hint == QStyledItemDelegate.EndEditHint.SubmitModelCache:
-            here = self.currentIndex()
-            if (onward := here.siblingAtColumn(here.column() + 1)).isValid():
-                self.setCurrentIndex(onward)
 
     def _selected(self) -> Iterator[tuple[Node, range]]:
         for block in self.selectionModel().selection().toList():
@@ -149,11 +142,18 @@ class _Typing(QStyledItemDelegate):
         cells, field = index.model(), QLineEdit(parent)
         assert isinstance(cells, GridModel)
         node = cells.network.nodes[index.row()]
-        completer = QCompleter(list(node.states), field)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        # A number typed for a numeric node must not grow into the name of an interval.
-        if node.variable.bounds is None:
-            completer.setCompletionMode(QCompleter.CompletionMode.InlineCompletion)
-            field.setCompleter(completer)
         field.setPlaceholderText(" / ".join(node.states[:_MOST_STATES_LISTED]))
         return field
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        """Enter goes on to the next step. Qt would commit only later, after a quick next key."""
+        pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
+        if pressed and cast(QKeyEvent, event).key() in _ENTER:
+            grid = cast(TimeGrid, self.parent())
+            here = grid.currentIndex()
+            self.commitData.emit(editor)
+            self.closeEditor.emit(editor)
+            if (onward := here.siblingAtColumn(here.column() + 1)).isValid():
+                grid.setCurrentIndex(onward)
+            return True
+        return super().eventFilter(editor, event)

@@ -88,6 +88,7 @@ class TimePart(QWidget):
         above, below, page = QWidget(), QWidget(), QWidget()
         above.setLayout(column(self.grid, paragraph(_HOW, "muted"), spacing=2))
         below.setLayout(column(self.sentence, self.plots, spacing=0))
+        below.setContentsMargins(0, 6, 0, 0)
         self._splitter = QSplitter(Qt.Orientation.Vertical)
         self._splitter.setChildrenCollapsible(False)
         self._splitter.addWidget(above)

@@ -1,0 +1,111 @@
+import csv
+import json
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import bneditor as bn
+from bneditor.cli import main
+from tests.processes import hidden_chain, two_chains
+
+
+@pytest.fixture
+def table(tmp_path):
+    def table(text):
+        (path := tmp_path / "cases.csv").write_text(text)
+        return path
+
+    return table
+
+
+def drawn(net, steps, rows, missing=0.0):
+    return bn.sample(bn.unroll(net, steps), rows, seed=1, missing=missing)
+
+
+def test_an_empty_row_is_a_step_that_passed(table):
+    recording = bn.read_sequences(hidden_chain(), table("umbrella\nYes\n\n?\nno\n"))
+    assert recording.findings() == {"Umbrella": ("yes", None, None, "no")}
+
+
+def test_sequences_may_be_mixed_and_steps_numbered(table):
+    mixed = table("Patient,Rain\nb,yes\na,no\nb,no\n")
+    recording = bn.read_sequences(hidden_chain(), mixed)
+    assert (recording.names, recording.findings(0)) == (("b", "a"), {"Rain": ("yes", "no")})
+    numbered = bn.read_sequences(hidden_chain(), table("step,Rain\n3,yes\n1,no\n"))
+    assert numbered.findings() == {"Rain": (None, "no", None, "yes")}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("step,Rain\n0,yes\n0,no\n", "line 3.*comes twice"),
+        ("step,Rain\n0,yes\n1e12,no\n", "line 3.*isn't a step"),
+        ("Rain\nyes\nperhaps\n", "line 3.*not a state"),
+        ("Wind\nyes\nno\n", "No column is named like a node"),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_place(table, text, cause):
+    with pytest.raises(bn.Error, match=cause):
+        bn.read_sequences(hidden_chain(), table(text))
+
+
+def test_real_pairs_of_slices_are_counted(shared):
+    path = shared / "files" / "data" / "dbn_tonda.csv"
+    rows = list(csv.DictReader(path.read_text().splitlines()))
+    net = bn.Network()
+    for name in ("bf", "c", "h", "tf", "wl"):
+        states = sorted({row[f"{name}_{slice_}"] for row in rows for slice_ in "0t"})
+        net = bn.add_temporal_arc(bn.add_node(net, name, states), name, name)
+    fitted = bn.fit(bn.add_temporal_arc(net, "c", "h"), path, prior=0)
+    assert not fitted.used_em
+    seen, learned = Counter((r["h_0"], r["c_0"], r["h_t"]) for r in rows), fitted.network["h"]
+    for key, count in seen.items():
+        cell = tuple(net[n].states.index(s) for n, s in zip("hch", key, strict=True))
+        total = sum(n for other, n in seen.items() if other[:2] == key[:2])
+        assert learned.later[0].rows.values[cell] == pytest.approx(count / total)
+
+
+def test_em_agrees_with_em_on_two_slices_unrolled():
+    """Over two steps no table of this process serves twice, so the two are the same problem."""
+    net, cases = two_chains(), drawn(two_chains(), 2, 300, missing=0.3)
+    ours, plain = (bn.fit(each, cases, max_iterations=500) for each in (net, bn.unroll(net, 2)))
+    assert ours.used_em
+    assert ours.log_likelihoods[-1] == pytest.approx(plain.log_likelihoods[-1], abs=0.01)
+    theirs = plain.network["O [1]"].table
+    assert ours.network["O"].later[0].rows.values == pytest.approx(theirs, abs=0.01)
+
+
+def test_em_finds_a_hidden_chain():
+    truth = hidden_chain(0.9)
+    cases = drawn(truth, 200, 40)
+    seen = cases.select(name for name in cases.names if name.startswith("Umbrella"))
+    fitted = bn.fit(hidden_chain(0.6), seen, prior=0)
+    assert np.diff(fitted.log_likelihoods).min() > -1e-9
+    assert fitted.network["Rain"].later[0].rows.values.diagonal() == pytest.approx(0.9, abs=0.03)
+    assert fitted.network["Umbrella"].table == pytest.approx(truth["Umbrella"].table, abs=0.03)
+    kept = bn.fit(hidden_chain(0.6), seen, locked=["Rain"], max_iterations=2)
+    assert (kept.learned, kept.network["Rain"]) == (("Umbrella",), hidden_chain(0.6)["Rain"])
+
+
+def test_the_commands(table, tmp_path, capsys):
+    model, out = tmp_path / "two.bif", tmp_path / "out.bif"
+    bn.save(two_chains(), model)
+
+    def ask(*words):
+        assert main(["time", str(model), *map(str, words), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    assert ask("-e", "O=yes", "--ahead", 1)["smoothed"]["H"]["yes"][1] == pytest.approx(0.622581)
+    days = table("day,H,O\nx,yes,yes\nx,no,no\ny,no,no\ny,no,yes\n")
+    assert ask(days, "--filtered")["filtered"]["O"]["yes"] == [1, 0, 0, 1]
+    assert ask("-e", "O=y,,n", "--most-probable")["path"]["H"][::2] == ["yes", "no"]
+    assert main(["time", str(model), "--steps", "3", "--unroll", str(out)]) == 0
+    assert len(bn.load(out)) == 6
+    learn = ["learn", str(days), str(out), "--network", str(model), "--prior", "0"]
+    assert main([*learn, "--sequence", "day"]) == 0
+    assert bn.load(out)["H"].later[0].rows.values.tolist() == [[0, 1], [0, 1]]
+    assert main(["query", str(model)]) == 1
+    for command, name in (("report", "r.html"), ("draw", "d.svg")):
+        assert main([command, str(model), str(tmp_path / name)]) == 0
+        assert "Step 0 of 0 to 9" in (tmp_path / name).read_text("utf-8")

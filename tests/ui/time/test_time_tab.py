@@ -1,0 +1,123 @@
+import pytest
+from PySide6.QtWidgets import QApplication
+
+import bneditor as bn
+from bneditor.teaching.steps import Stage
+from bneditor.ui.window.main_window import windows
+from tests.processes import hidden_chain
+from tests.ui.driving import (
+    choose_file,
+    click,
+    click_button,
+    click_row,
+    notices,
+    press,
+    put,
+    type_text,
+)
+
+
+@pytest.fixture
+def tab(window, settle):
+    put(window, hidden_chain())
+    window.centre.show_page(window.parts.time)
+    settle(window.session)
+    return window.parts.time
+
+
+def texts(tab, row, count):
+    return [tab.grid.cells.index(row, step).data() for step in range(count)]
+
+
+def test_typing_a_sequence_gives_each_view(window, tab, settle):
+    click_row(tab.grid, 1)
+    type_text("y\nyes\n")
+    settle(window.session)
+    assert texts(tab, 0, 3) == ["yes 88.3%", "yes 88.3%", "yes 65.3%"]
+    assert [plot.plot.accessibleName() for plot in tab.plots.plots] == [
+        "Rain over time",
+        "Umbrella over time",
+    ]
+    tab.view.setCurrentText("Filtered")
+    assert texts(tab, 0, 2) == ["yes 81.8%", "yes 88.3%"]
+    tab.view.setCurrentText("Most probable path")
+    settle(window.session)
+    assert texts(tab, 0, 2) == ["yes", "yes"]
+    type_text("maybe\n")
+    assert "no state “maybe”" in notices(window)[-1]
+    press(window, "Ctrl+Z")
+    assert bn.findings_over_time(window.session.network) == {"Umbrella": ("yes",)}
+
+
+def test_pasting_and_deleting(window, tab):
+    QApplication.clipboard().setText("yes\nno\n")
+    click_row(tab.grid, 0, 3)
+    press(window, "Ctrl+V")
+    press(window, "Del")
+    assert bn.findings_over_time(window.session.network) == {"Rain": (*[None] * 4, "no")}
+
+
+def test_a_clash_is_named_and_no_belief_is_shown(window, tab, settle):
+    clash = bn.set_sequence(hidden_chain(1), {"Rain": {2: "yes", 5: "no"}})
+    window.session.edit("Clash", lambda _: clash)
+    settle(window.session)
+    assert "at step 2 and Rain = no at step 5 clash" in tab.sentence.text()
+    assert texts(tab, 1, 1) == [""]
+
+
+def test_a_long_sequence_is_loaded_and_exported(window, tab, settle, tmp_path):
+    (tmp_path / "days.csv").write_text("Umbrella\n" + "yes\nno\n" * 5_000)
+    click_button(tab, "Load a sequence…")
+    choose_file(window, tmp_path / "days.csv")
+    settle(window.session)
+    assert tab.steps.value() == tab.grid.cells.columnCount() == 10_000
+    tab.exchange.save_table()
+    choose_file(window, tmp_path / "out.csv")
+    settle(window.session)
+    assert (tmp_path / "out.csv").read_text("utf-8").splitlines()[-1].startswith("9999,0.1")
+
+
+def test_unrolling_opens_a_window_of_its_own(window, tab, settle):
+    click_button(tab, "Unroll")
+    settle(window.session)
+    assert (len(windows[-1].session.network), window.session.network.is_dynamic) == (20, True)
+
+
+def test_each_table_is_typed_in_its_own_tab(window):
+    put(window, hidden_chain())
+    table = window.parts.table
+    window.session.select([0])
+    for place, number in ((1, "0.9"), (0, "0.25")):
+        click(table.steps, table.steps.tabRect(place).center())
+        click_row(table.grid.view, 0)
+        type_text(f"{number}\n")
+    first, later = (each.rows.values for each in window.session.network["Rain"].definitions)
+    assert (first[0], later[0, 0]) == (0.25, 0.9)
+    window.session.reveal("Rain", (1, 0))
+    assert table.steps.currentIndex() == 1
+    table.headers.add_state()
+    assert [each.shape for each in window.session.network["Rain"].definitions] == [(3,), (3, 3)]
+
+
+def test_the_compile_tab_shows_the_slice_that_the_engine_compiled(window, settle, qtbot):
+    put(window, bn.show_step(bn.example("machine-wear"), 4))
+    player, answer = window.parts.compile.player, settle(window.session)
+    window.centre.show_page(window.parts.compile)
+    for stage in Stage:
+        window.parts.compile.show_stage(stage)
+        qtbot.waitUntil(lambda stage=stage: bool(player.frame) and player.frame.step.stage is stage)
+    assert player.frame.timeline.lesson.compilation is answer.compilation
+    assert "Wear (t-1)" in player.frame.timeline.lesson.names
+
+
+def test_tables_are_learned_from_sequences(window, settle, tmp_path):
+    put(window, hidden_chain())
+    (tmp_path / "days.csv").write_text("Rain,Umbrella\n" + "yes,yes\n" * 9 + "no,no\n")
+    window.opening.open(tmp_path / "days.csv")
+    settle(window.session)
+    window.parts.data.workbench.show_step("Tables")
+    settle(window.session)
+    click_button(window.parts.data, "Learn the tables")
+    settle(window.session)
+    click_button(window.parts.data, "Accept")
+    assert window.session.network["Rain"].later[0].rows.values[0] == pytest.approx([9 / 11, 2 / 11])
