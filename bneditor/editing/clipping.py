@@ -17,6 +17,7 @@ from bneditor.model.edits import drop_nodes, with_variable
 from bneditor.model.limits import MAX_NODES
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.plain import require_not_both
 from bneditor.model.variable import Variable, unused_name
 
 _STAND_IN = "bneditor: a parent that was not copied"
@@ -74,6 +75,7 @@ def paste(network: Network, clipping: Network) -> Pasted:
     added = [_copy(node, new_id, renamed) for new_id, node in enumerate(nodes, network.next_id)]
     annotations = network.annotations + clipping.annotations
     grown = replace(network, nodes=(*network.nodes, *added), annotations=annotations)
+    require_not_both(grown.is_diagram, grown.is_dynamic)
     return Pasted(grown, tuple(node.name for node in added), lost)
 
 

@@ -13,6 +13,7 @@ from bneditor.model.edits import DEFAULT_STATES, add_node, replace_variable
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.observing import forget
+from bneditor.model.plain import require_not_both
 from bneditor.model.variable import UTILITY_STATES, Kind, Variable
 
 
@@ -45,6 +46,7 @@ def set_kind(network: Network, name: str, kind: Kind | str) -> Network:
     old, kind = network[name], Kind(kind)
     if kind == old.kind:
         return network
+    require_not_both(kind != Kind.CHANCE, network.is_dynamic)
     if Kind.UTILITY not in (kind, old.kind):
         variable = replace(old.variable, kind=kind)
         network = replace_variable(network, name, variable, same_states(len(old.states)))

@@ -26,6 +26,7 @@ from bneditor.model.limits import MAX_NODES, require_table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.observing import forget
+from bneditor.model.plain import require_not_both
 from bneditor.model.rows import Rows
 from bneditor.model.variable import Kind, Variable
 
@@ -51,6 +52,8 @@ def add_node(
     `details` are further fields of `Node`, such as `title` and `position`.
     """
     _require_free(network, name)
+    if kind != Kind.CHANCE:
+        require_not_both(True, network.is_dynamic)
     if len(network) >= MAX_NODES:
         raise TooLarge(f"A network can't have more than {MAX_NODES:,} nodes.")
     edges = None if bounds is None else tuple(map(float, bounds))

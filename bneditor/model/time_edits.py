@@ -12,6 +12,7 @@ from bneditor.model.definition import Generator
 from bneditor.model.edits import reorder_parents, set_table, without_parent
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.plain import require_not_both
 from bneditor.model.unrolling import renamed
 
 MAX_LAG = 50
@@ -27,8 +28,7 @@ def add_temporal_arc(network: Network, parent: str, child: str, lag: int = 1) ->
         raise ModelError("An arc from an earlier slice reaches back a whole number of steps.")
     if lag > MAX_LAG:
         raise TooLarge(f"An arc can't reach back more than {MAX_LAG} steps.")
-    if network.is_diagram:
-        raise ModelError("A network can have decisions or arcs from earlier slices, but not both.")
+    require_not_both(network.is_diagram, True)
     earlier = network[parent].variable.lagged(lag)
     if (parent, lag) in node.earlier_parents:
         raise ModelError(f"There is already an arc from “{earlier.name}” to “{child}”.")

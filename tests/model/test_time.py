@@ -135,6 +135,18 @@ def test_work_about_one_moment_says_so(ask):
         ask(hidden_chain())
 
 
+def test_decisions_and_time_are_never_mixed():
+    diagram = bn.add_decision(bn.Network(), "Go")
+    for mix in (
+        lambda: bn.add_decision(hidden_chain(), "Go"),
+        lambda: bn.set_kind(hidden_chain(), "Umbrella", "decision"),
+        lambda: bn.add_temporal_arc(diagram, "Go", "Go"),
+        lambda: bn.paste_nodes(diagram, bn.dumps(hidden_chain())),
+    ):
+        with pytest.raises(bn.ModelError, match="not both"):
+            mix()
+
+
 def test_typed_and_pasted_findings():
     net = hidden_chain()
     typed = [read_finding(net["Rain"].variable, text) for text in (" Y", "?", "0.8 : 0.3")]

@@ -19,6 +19,7 @@ from bneditor.inference.time.trees import Pass, Purpose, Sequences, SliceTree, U
 from bneditor.job import Job
 from bneditor.model.changes import Floats
 from bneditor.model.network import Network
+from bneditor.model.plain import require_not_both
 from bneditor.model.series_edits import TimedEvidence, checked_tracks
 
 _NONE: Mapping[str, str] = {}
@@ -43,8 +44,7 @@ class TimeEngine:
     def _adopt(self, network: Network) -> None:
         if not network.is_dynamic:
             raise ModelError("The network has no arc from an earlier slice, and so no time.")
-        if network.is_diagram:
-            raise ModelError("A network can have decisions or arcs from earlier slices, not both.")
+        require_not_both(network.is_diagram, True)
         self.slices, self.network = slices_of(network), network
         self._layout = _layout_of(network, network)
         self._trees: dict[Purpose, tuple[Mapping[int, int], list[SliceTree]]] = {}

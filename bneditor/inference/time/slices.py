@@ -87,4 +87,4 @@ def _interface(network: Network) -> Family:
 
 def _even(family: Family) -> Definition:
     shape = [len(each.states) for each in family]
-    return Definition(family, Rows.of(np.full(shape, 1 / shape[-1])))
+    return Definition(family, Rows.of(np.broadcast_to(1 / shape[-1], shape)))

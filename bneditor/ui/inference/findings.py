@@ -88,7 +88,8 @@ class Findings(QWidget):
     @Slot()
     def _show_evidence(self) -> None:
         live = self._session.live
-        self.evidence.setText(f"P(evidence) {'= …' if live.stale else _evidence_text(live.answer)}")
+        what = "evidence at all steps" if self._session.network.is_dynamic else "evidence"
+        self.evidence.setText(f"P({what}) {'= …' if live.stale else _evidence_text(live.answer)}")
 
 
 def _evidence_text(answer: Answer) -> str:

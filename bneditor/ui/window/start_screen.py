@@ -16,6 +16,7 @@ from bneditor.formats.examples import Example, examples
 from bneditor.formats.files import load
 from bneditor.job import Job
 from bneditor.model.observing import retract
+from bneditor.model.unrolling import first_slice
 from bneditor.ui.icons import application_icon
 from bneditor.ui.painting import paint_picture
 from bneditor.ui.plain_text import plain_menu_text, plain_tooltip
@@ -134,7 +135,8 @@ def _picture(path: Path, colours: Colours, with_beliefs: bool, job: Job) -> Pict
     job.report("Starting the engine" if with_beliefs else "Drawing the examples")
     network, beliefs = retract(replace(load(path), annotations=())), None
     if with_beliefs:
-        beliefs = Workbench(network).beliefs(network.entered)
+        # With no findings, step 0 needs nothing of the later ones, nor their kernel.
+        beliefs = Workbench(first_slice(network)).engine.query()
     return network_picture(network, beliefs, colours)
 
 

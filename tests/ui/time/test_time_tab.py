@@ -3,6 +3,7 @@ from PySide6.QtWidgets import QApplication
 
 import bneditor as bn
 from bneditor.teaching.steps import Stage
+from bneditor.ui.analyses.catalogue import ANALYSES
 from bneditor.ui.window.main_window import windows
 from tests.processes import hidden_chain
 from tests.ui.driving import (
@@ -121,3 +122,16 @@ def test_tables_are_learned_from_sequences(window, settle, tmp_path):
     settle(window.session)
     click_button(window.parts.data, "Accept")
     assert window.session.network["Rain"].later[0].rows.values[0] == pytest.approx([9 / 11, 2 / 11])
+
+
+def test_analyses_name_their_step_or_say_why_they_cannot_answer(window, settle):
+    put(window, bn.show_step(bn.example("machine-wear"), 6))
+    window.session.select([1, 3])
+    told = {}
+    for analysis in ANALYSES:
+        window.parts.inference.analyses.open(analysis)
+        QApplication.processEvents()
+        settle(window.session)
+        told[analysis.title] = window.findChild(analysis).sentence.text()
+    assert "Step 6 of 0 to 19" in told["Compare scenarios"]
+    assert "runs over time" in told["Most probable explanation"]
