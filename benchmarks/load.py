@@ -3,6 +3,7 @@
     python benchmarks/load.py [FOLDER]
 
 Both read the same uncompressed file: first as published, then as bneditor saves it, with positions.
+Last comes munin in every format, as bneditor writes it.
 """
 
 import gzip
@@ -53,6 +54,23 @@ def longest_stall(path):
     return longest
 
 
+def with_positions(network):
+    return network.replacing(
+        replace(node, position=(node.id * 8.0, 40.0)) for node in network.nodes
+    )
+
+
+def every_format(network, scratch):
+    """The formats take turns, so that a busy machine slows them alike."""
+    paths = [scratch / f"munin.{ending}" for ending in ("bif", "xml", "net", "xdsl", "dne", "uai")]
+    for path in paths:
+        bneditor.save(network, path, notify=len)
+    rounds = [[best_seconds(bneditor.load, path) for path in paths] for _ in range(5)]
+    times = [min(column) for column in zip(*rounds, strict=True)]
+    for path, seconds in zip(paths, times, strict=True):
+        print(f"{path.name:12}{seconds * 1e3:8.2f} ms {seconds / times[0]:5.2f} of BIF's time")
+
+
 def main(folder, scratch):
     published, saved = [], []
     print(
@@ -63,14 +81,14 @@ def main(folder, scratch):
         plain.write_bytes(gzip.decompress(packed.read_bytes()))
         network = bneditor.load(plain)
         if len(network) >= FEWEST_NODES:
-            placed = (replace(node, position=(node.id * 8.0, 40.0)) for node in network.nodes)
-            bneditor.save(network.replacing(placed), ours)
+            bneditor.save(with_positions(network), ours)
             print(
                 f"{plain.stem:12}{compared(plain, published)} | {compared(ours, saved)} | "
                 f"{longest_stall(plain) * 1e3:5.0f}"
             )
     for title, ratios in (("As published", published), ("As saved", saved)):
         print(f"{title}: geometric mean {geometric_mean(ratios):.2f}x, least {min(ratios):.2f}x")
+    every_format(with_positions(bneditor.load(folder / "munin.bif.gz")), scratch)
 
 
 if __name__ == "__main__":

@@ -3,15 +3,18 @@
 from os import PathLike
 
 from bneditor.cli.printing import complain
-from bneditor.errors import FileError
+from bneditor.errors import FileError, NeedsConsent
 from bneditor.formats.files import load
 from bneditor.model.network import Network
 
 
-def open_network(path: str | PathLike[str]) -> Network:
+def open_network(path: str | PathLike[str], accept_changes: bool = False) -> Network:
     """Notices go to stderr, so that stdout holds the result alone."""
     try:
-        network = load(path)
+        network = load(path, accept_changes=accept_changes)
+    except NeedsConsent as error:
+        offer = f"`bneditor convert --accept-changes` opens it with changes. {error.changes}"
+        raise FileError(f"{path}: {error}\n{offer}") from None
     except FileError as error:
         if isinstance(error.__cause__, OSError):
             raise  # It names the file already.

@@ -23,12 +23,12 @@ def native_name(path: Path) -> Path:
     return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).with_suffix(".bif")
 
 
-def open_document(path: Path, job: Job) -> Document:
+def open_document(path: Path, job: Job, accept_changes: bool = False) -> Document:
     path = path.absolute()
     # Taken first, so that a change made during the reading counts as one.
     stamp = stamp_of(path)
     job.report(f"Reading {path.name}")
-    network = load(path)
+    network = load(path, accept_changes=accept_changes)
     job.report("Laying out")
     source = network.source
     network = with_positions(network)

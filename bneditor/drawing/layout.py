@@ -1,6 +1,5 @@
 """Gives nodes their positions."""
 
-import math
 from dataclasses import replace
 from statistics import fmean
 
@@ -9,12 +8,11 @@ from bneditor.drawing.board import Board
 from bneditor.drawing.cards import card_box, card_size
 from bneditor.drawing.layers import layered
 from bneditor.drawing.shapes import Box
+from bneditor.drawing.spreading import ROOM, spread
 from bneditor.model.annotations import AnnotationKind
 from bneditor.model.network import Network
 from bneditor.model.node import Node, Point
 
-_ROOM = 24.0
-"""Between cards, so that arcs can pass."""
 _ARC_LENGTH = 56.0
 
 
@@ -36,7 +34,7 @@ def lay_out(network: Network) -> Network:
         if members:
             box = framing(members)
         else:
-            box, y = box._replace(x=side, y=y), y + box.height + _ROOM
+            box, y = box._replace(x=side, y=y), y + box.height + ROOM
         annotations.append(with_box(annotation, box))
     return replace(network, nodes=nodes, annotations=tuple(annotations))
 
@@ -44,9 +42,11 @@ def lay_out(network: Network) -> Network:
 def with_positions(network: Network) -> Network:
     """A network just read, made fit to draw. Positions that we saved ourselves stay as they are."""
     positions = [node.position for node in network.nodes if node.position is not None]
+    if foreign := network.source.foreign:
+        network = replace(network, source=replace(network.source, foreign=False))
     if len(positions) > 1 and len(set(positions)) == 1:
         return lay_out(network)
-    return with_all_placed(_spread(network) if network.source.foreign and positions else network)
+    return with_all_placed(spread(network) if foreign and positions else network)
 
 
 def with_all_placed(network: Network) -> Network:
@@ -79,52 +79,7 @@ def place_among(board: Board, size: Point, parents: list[Box], children: list[Bo
         y = max(box.bottom for box in parents) + _ARC_LENGTH
     else:
         y = min((box.y for box in children), default=0) - size[1] - _ARC_LENGTH
-    return board.free_place(Box(x, y, *size), _ROOM + 8)
-
-
-def _spread(network: Network) -> Network:
-    """Scale a drawing made for smaller nodes until few cards touch, then move those aside."""
-    nodes = [node for node in network.nodes if node.position is not None]
-    boxes = {node.id: card_box(node) for node in nodes}
-    if not _crowded(boxes, 0, 0):
-        return network
-    # Nodes on one spot stay together at any scale.
-    distinct = dict({box[:2]: (key, box) for key, box in boxes.items()}.values())
-    extent = Box.around(box[:2] for box in boxes.values())
-    scale = max(1.0, 100 * math.sqrt(len(distinct)) / max(extent.width, extent.height, 1e-9))
-    for _ in range(16):
-        if not _crowded(_scaled(distinct, scale), _ROOM, len(distinct) // 12):
-            break
-        scale *= 1.12
-    board = Board()
-    for key, box in _scaled(boxes, scale).items():
-        board.put(key, Box(*board.free_place(box, _ROOM / 2), box.width, box.height))
-    annotations = tuple(
-        with_box(each, _scaled_annotation(annotation_box(each), each.kind, scale))
-        for each in network.annotations
-    )
-    spread = network.replacing(_placed(node, board.boxes[node.id][:2]) for node in nodes)
-    return replace(spread, annotations=annotations)
-
-
-def _scaled_annotation(box: Box, kind: AnnotationKind, scale: float) -> Box:
-    growth = scale if kind is AnnotationKind.FRAME else 1
-    return Box(box.x * scale, box.y * scale, box.width * growth, box.height * growth)
-
-
-def _scaled(boxes: dict[int, Box], scale: float) -> dict[int, Box]:
-    return {key: box._replace(x=box.x * scale, y=box.y * scale) for key, box in boxes.items()}
-
-
-def _crowded(boxes: dict[int, Box], gap: float, allowed: int) -> bool:
-    """Whether more than `allowed` boxes come within `gap` of another."""
-    board = Board()
-    for key, box in boxes.items():
-        if not board.overlapping(box.grown(gap)):
-            board.put(key, box)
-        elif (allowed := allowed - 1) < 0:
-            return True
-    return False
+    return board.free_place(Box(x, y, *size), ROOM + 8)
 
 
 def _placed(node: Node, position: tuple[float, ...]) -> Node:

@@ -143,6 +143,12 @@ class Picture:
         box = Box.union(shape.box for shape in shapes).grown(margin)
         return cls(shapes, box, background, title)
 
+    def _repr_svg_(self) -> str:
+        """A notebook shows this."""
+        from bneditor.drawing.svg import to_svg
+
+        return to_svg(self)
+
 
 def mix(colour: str, other: str, share: float) -> str:
     """The colour that lies `share` of the way from one #rrggbb to another."""

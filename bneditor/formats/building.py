@@ -59,6 +59,7 @@ def _built(draft: Draft, format_name: str) -> Network:
             Scenario(name, frozendict({v.name: v.states[i] for v, i in observed.items()}))
         )
     names = made_unique([scenario.name.strip() or "Scenario" for scenario in scenarios])
+    foreign |= bool(own.properties.take("foreign_positions"))
     return replace(
         network.entering(_fitting(network, entered, draft)),
         scenarios=tuple(

@@ -22,6 +22,8 @@ def network_properties(network: Network, named: bool) -> Iterator[str]:
     """`named` says that the file's identifier is the real name already."""
     yield from text_property("version", str(VERSION))
     yield from _texts(name="" if named else network.name, note=network.note)
+    if network.source.foreign and any(node.position for node in network.nodes):
+        yield from text_property("foreign_positions", "yes")
     yield from _data(findings=dict(network.findings), interventions=dict(network.interventions))
     yield from _data(series=records.series_data(network.series))
     for expectation in network.expectations:

@@ -104,6 +104,7 @@ class Draft:
             problems, changes, places = zip(*self._changes[:5], strict=True)
             error = NeedsConsent(*self.error(" ".join(problems), places[0]).args)
             error.changes = " ".join(dict.fromkeys(changes))
+            error.add_note(f"With accept_changes=True it opens. {error.changes}")
             raise error
 
     def all_notices(self) -> list[str]:

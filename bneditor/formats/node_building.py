@@ -90,7 +90,7 @@ class NodeBuilder:
             values = np.full(node.shape, np.nan)
         if own and node.untouched is None:
             return own.definition(family, values, generator, node.confidence)
-        origins = np.full(values.shape[:-1], Origin.TYPED, np.uint8)
+        origins = np.full(values.shape[:-1], Origin.TYPED.value, np.uint8)
         if node.untouched is not None:
             origins[node.untouched] = Origin.UNTOUCHED
         return Definition(family, Rows(values, origins, None, node.confidence))

@@ -56,6 +56,7 @@ _WORDS = {
     "other_of_table": "other programs' properties",
     "slices": "the repetition in time, of which it gets the first slices",
     "version": "",
+    "foreign_positions": "",
 }
 """For each key of a property, what the user knows it as."""
 
@@ -73,6 +74,7 @@ class Dialect:
     shown: frozenset[str]
     """The keys of the properties for which the format has words of its own."""
     has_properties: bool = True
+    tame: Callable[[str], str] = tame
 
 
 class Outgoing:
@@ -93,8 +95,8 @@ class Outgoing:
 
     def label(self, node: Node) -> str:
         """A reader takes a label for a title, unless it is the node's name or identifier."""
-        name = node.name if _is_one_line(node.name) else self.names[node.name]
-        return tame(node.title) or name
+        name = node.name if self._is_one_line(node.name) else self.names[node.name]
+        return self._dialect.tame(node.title) or name
 
     def table(self, node: Node, step: int = 0, weighted: bool = True) -> Floats:
         """Refuses what the other program would read as other numbers, or not at all."""
@@ -120,7 +122,7 @@ class Outgoing:
         if "canvas notes" in keys:
             frames = tuple(a for a in network.annotations if a.kind == AnnotationKind.FRAME)
             network = replace(network, annotations=frames)
-        if not _is_tame(network.note):
+        if not self._is_tame(network.note):
             keys.discard("note")
         named = name == network.name != UNNAMED or not network.name
         texts = list(network_properties(network, named))
@@ -129,9 +131,9 @@ class Outgoing:
 
     def node_pairs(self, node: Node, shown: Iterable[str] = ()) -> list[Pair]:
         name, keys = self.names[node.name], {*self._dialect.shown, *shown, "kind", "weight"}
-        if not _is_tame(node.note):
+        if not self._is_tame(node.note):
             keys.discard("note")
-        if not _is_one_line(node.title) or node.title in (name, node.name):
+        if not self._is_one_line(node.title) or node.title in (name, node.name):
             keys.discard("title")
         if any(
             each.generator or (each.stored and each.stored.locks is not None) for each in node.later
@@ -140,6 +142,12 @@ class Outgoing:
         states = node.states if node.kind == Kind.UTILITY else self.states[node.name]
         labelled = "title" in keys and self.label(node) == node.name
         return self._unshown(node_properties(node, name, states), keys, node.name, labelled)
+
+    def note_unshown(self, name: str) -> None:
+        """For a format without properties, which asks for no pairs."""
+        self.network_pairs(name)
+        for node in self.network.nodes:
+            self.node_pairs(node)
 
     def notes(self) -> Iterator[Annotation]:
         for note in self.network.annotations:
@@ -161,13 +169,21 @@ class Outgoing:
             self.notices.append(f"{program} can't hold: {itemised(self._hidden)}.")
         return Written(text, tuple(dict.fromkeys(self.notices)))
 
+    def _is_tame(self, text: str) -> bool:
+        return self._dialect.tame(text) == text
+
+    def _is_one_line(self, text: str) -> bool:
+        return self._is_tame(text) and "\n" not in text
+
     def _unshown(
         self, texts: Iterable[str], shown: set[str], owner: str, labelled: bool = False
     ) -> list[Pair]:
         pairs = [pair for pair in pairs_of(texts) if pair.key not in shown]
         for key, _, foreign in pairs:
             words = _WORDS.get("other" if foreign else key, key.replace("_", " "))
+            # Titles and notes are shown too, if not to the letter.
             seen = (foreign and self._dialect.has_properties) or (key == "name" and labelled)
+            seen |= key in ("title", "note") and key in self._dialect.shown
             if words and not seen:
                 self._hidden.setdefault(words, []).extend([owner] if owner else [])
         return pairs
@@ -207,11 +223,3 @@ def outcomes_of(node: Node) -> list[int] | None:
 
 def centre_of(corner: Point) -> tuple[int, int]:
     return round(corner[0] + HALF_CARD[0]), round(corner[1] + HALF_CARD[1])
-
-
-def _is_tame(text: str) -> bool:
-    return tame(text) == text
-
-
-def _is_one_line(text: str) -> bool:
-    return _is_tame(text) and "\n" not in text

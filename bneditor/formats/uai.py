@@ -108,11 +108,10 @@ def write(network: Network) -> Written:
         )
         if network.expectations or network.annotations:
             out.notices.append("Expectations, frames and notes on the canvas are left out.")
-    out.network_pairs("")
+    out.note_unshown("")
     lines = ["BAYES", str(len(plain)), " ".join(str(len(node.states)) for node in plain.nodes)]
     lines.append(str(len(plain)))
     for node in plain.nodes:
-        out.node_pairs(node)
         scope = [out.names[member.name] for member in node.definition.family]
         lines.append(" ".join([str(len(scope)), *scope]))
     for table in map(out.table, plain.nodes):

@@ -73,11 +73,10 @@ class XmlDraft(Draft):
         except (ParseError, UnicodeEncodeError) as error:
             raise self._fault() or _faulty(error) from None
         self._descend([top], lambda level: [child for each in level for child in each])
-        tags: dict[str, str] = {}
-        for element in top.iter():
-            if (tag := element.tag) not in tags:
-                tags[tag] = tag.rpartition("}")[2].lower()
-            element.tag = tags[tag]
+        tags = {tag: tag.rpartition("}")[2].lower() for tag in {each.tag for each in top.iter()}}
+        if any(tag != plain for tag, plain in tags.items()):
+            for element in top.iter():
+                element.tag = tags[element.tag]
         return top[0]
 
     def _descend(

@@ -22,7 +22,7 @@ class Source:
 
     format: str = ""
     foreign: bool = False
-    """Another program wrote it, so its positions weren't meant for our cards."""
+    """Another program wrote it, and its positions have not yet been fitted to our cards."""
     notices: tuple[str, ...] = ()
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from hypothesis import strategies as st
 
 import bneditor
 from bneditor.model.annotations import Annotation, AnnotationKind
@@ -14,8 +15,10 @@ from bneditor.model.generators.noisy_max import NoisyMax
 from bneditor.model.generators.ranked import Ranked
 from bneditor.model.node import Display, Role
 from bneditor.model.rows import Origin, Rows
+from tests.model.random_networks import networks
 
 CASES = Path(__file__).parent / "cases"
+NOISY_MAX = Path(__file__).parent / "noisy-max.xdsl"
 
 TWO_NODES = """network n {
 }
@@ -95,3 +98,29 @@ def everything():
     net = bneditor.expect_trend(net, "Größe", "copy", given={"Age": [0.5, 1]})
     net = replace(net, findings=net.findings | {"Größe": "table", "Dose": 2.0, "Age": (0.0, 1.0)})
     return bneditor.intervene(net, "Copy", "0")
+
+
+AWKWARD = (
+    "table default variable probability network type property 1e5 007 0 1 4_5 e a A _ %41 unknown "
+    "node net data states potential TRUE < & #0 @undef"
+)
+texts = st.one_of(
+    st.text(min_size=1, max_size=8),
+    st.lists(
+        st.sampled_from([*AWKWARD.split(), *" \n\"';{}(),|/*\\\ud800\r\t\0%=é"]),
+        min_size=1,
+        max_size=3,
+    ).map("".join),
+)
+
+
+@st.composite
+def awkward_networks(draw, fewest_states=1):
+    network = draw(networks(texts, texts, fewest_states))
+    name, text, others = next(iter(network)), draw(texts), tuple(draw(st.lists(texts, max_size=2)))
+    others += (f"key = {text}", f'key = "{text}"', "position = (1, 2)", "observed s0")
+    network = bneditor.update_nodes(
+        network, [name], title=text, note=text, properties=others, table_properties=others
+    )
+    network = bneditor.set_finding(network, name, network[name].states[0])
+    return replace(network, name=text, note=text, properties=others)

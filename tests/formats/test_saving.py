@@ -1,6 +1,5 @@
 import errno
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,32 +12,10 @@ import bneditor
 from bneditor.formats.bif import writer
 from bneditor.model.generators.noisy_max import NoisyMax
 from bneditor.model.rows import Origin
-from tests.formats.samples import CASES, CYCLE, DUPLICATES, TWO_NODES, everything
-from tests.model.random_networks import assert_close, chain, networks
+from tests.formats.samples import CASES, CYCLE, DUPLICATES, TWO_NODES, awkward_networks, everything
+from tests.model.random_networks import assert_close, chain
 
 GOLDEN = Path(__file__).parent / "version-1.bif"
-
-AWKWARD = (
-    "table default variable probability network type property 1e5 007 0 1 4_5 e a A _ %41 unknown"
-)
-texts = st.one_of(
-    st.text(min_size=1, max_size=8),
-    st.lists(
-        st.sampled_from([*AWKWARD.split(), *" \n\"';{}(),|/*\\\ud800"]), min_size=1, max_size=3
-    ).map("".join),
-)
-
-
-@st.composite
-def awkward_networks(draw, fewest_states=1):
-    network = draw(networks(texts, texts, fewest_states))
-    name, text, others = next(iter(network)), draw(texts), tuple(draw(st.lists(texts, max_size=2)))
-    others += (f"key = {text}", f'key = "{text}"', "position = (1, 2)", "observed s0")
-    network = bneditor.update_nodes(
-        network, [name], title=text, note=text, properties=others, table_properties=others
-    )
-    network = bneditor.set_finding(network, name, network[name].states[0])
-    return replace(network, name=text, note=text, properties=others)
 
 
 def reopened(network):

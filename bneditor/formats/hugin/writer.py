@@ -10,7 +10,7 @@ from bneditor.formats.format import Written
 from bneditor.formats.identifiers import distinct, plain_word, words_for
 from bneditor.formats.numbers import lines_of, nested
 from bneditor.formats.outgoing import Dialect, Outgoing, tame
-from bneditor.formats.properties import Pair, keyed
+from bneditor.formats.properties import LONGEST_VALUE, Pair, keyed
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.variable import Kind
@@ -18,7 +18,7 @@ from bneditor.model.variable import Kind
 _FIELDS = "data states label position subtype state_values experience name id color software tree"
 _KEYWORDS = "net node potential discrete continuous decision utility function class instance"
 _RESERVED = {*f"{_FIELDS} {_KEYWORDS} temporal normal node_size inputs outputs infinity".split()}
-_SAFE_STATE = re.compile(r"[\w<>+./-]+(?: [\w<>+./-]+)*")
+_SAFE_STATE = re.compile(r"[\w<>+./-]+(?: [\w<>+./-]+)*", re.ASCII)
 _BLOCKS = {Kind.CHANCE: "node", Kind.DECISION: "decision", Kind.UTILITY: "utility"}
 
 
@@ -27,12 +27,19 @@ def _state_names(states: Sequence[str]) -> list[str]:
     return distinct(states, wanted, str)
 
 
-_DIALECT = Dialect(
-    "Hugin",
-    lambda names: words_for(names, "n", reserved=_RESERVED),
-    _state_names,
-    frozenset({"position", "title", "note", "bounds", "confidence"}),
-)
+def _node_names(names: Sequence[str]) -> list[str]:
+    # R's bnlearn takes the first "states" in a block for the field.
+    words = words_for(names, "n", reserved=_RESERVED)
+    return distinct(names, [word.replace("states", "States") for word in words], str)
+
+
+def _tame(text: str) -> str:
+    """Not every reader knows a way to escape a quote, or survives a long string."""
+    return tame(tame(text)[:LONGEST_VALUE]).replace('"', "'")
+
+
+_SHOWN = frozenset({"position", "title", "note", "bounds", "confidence"})
+_DIALECT = Dialect("Hugin", _node_names, _state_names, _SHOWN, tame=_tame)
 
 
 def write(network: Network) -> Written:
@@ -57,7 +64,7 @@ class _Writer:
         name = words_for([network.name or "unknown"], "n", reserved=_RESERVED)[0]
         fields = ["node_size = (120 50)", f"name = {name}"]
         if network.note:
-            fields.append(f"HR_Desc = {quoted(tame(network.note))}")
+            fields.append(f"HR_Desc = {quoted(_tame(network.note))}")
         if self._clones:
             fields[1] = f'HR_DBN_Num_Slices = "{network.series.steps - 1}"'
         fields += _attributes(out.network_pairs(name))
@@ -69,17 +76,17 @@ class _Writer:
 
     def _node(self, node: Node) -> Iterator[str]:
         out, name = self._out, self._out.names[node.name]
-        fields = [f"label = {quoted(out.label(node))}"]
+        states = " ".join(map(quoted, out.states[node.name]))
+        fields = [] if node.kind == Kind.UTILITY else [f"states = ({states})"]
+        fields.append(f"label = {quoted(out.label(node))}")
         if node.position is not None:
             x, y = node.position
             fields.append(f"position = ({round(x)} {round(self._middle - y)})")
-        if node.kind != Kind.UTILITY:
-            fields.append(f"states = ({' '.join(map(quoted, out.states[node.name]))})")
         if bounds := node.variable.bounds:
             values = " ".join(map(repr, bounds)).replace("inf", "infinity")
             fields += ["subtype = interval", f"state_values = ({values})"]
         if node.note:
-            fields.append(f"HR_Desc = {quoted(tame(node.note))}")
+            fields.append(f"HR_Desc = {quoted(_tame(node.note))}")
         fields += _attributes(out.node_pairs(node))
         yield from _block(f"{_BLOCKS[node.kind]} {name}", fields)
         if self._clones:

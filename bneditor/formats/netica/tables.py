@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from bneditor.formats.blocks import Block
 from bneditor.formats.draft import Draft, NodeDraft
 from bneditor.model.changes import Floats

@@ -54,6 +54,8 @@ def describe_network(draft: XmlDraft, genie: Element | None) -> None:
     if genie is not None:
         draft.name, draft.note = genie.get("name") or draft.name, _text(genie, "comment")
         draft.annotations = _contents(draft, genie).annotations
+        if genie.get("app") != "bneditor" and any(each.tag in _LOOKS for each in genie.iter()):
+            draft.leave_out(SETTINGS)
 
 
 def _contents(draft: XmlDraft, model: Element) -> _Contents:
@@ -84,8 +86,8 @@ def _describe_icon(draft: XmlDraft, node: NodeDraft, icon: Element) -> None:
             details["note"] = _unescaped(child)
         elif child.tag == "interior":
             details["colour"] = _colour(child)
-        else:
-            _leave_out_others(draft, [child])
+        elif child.tag not in _LOOKS:
+            draft.leave_out("other elements", child.tag)
 
 
 def _add_submodel(draft: XmlDraft, submodel: Element, outer: _Contents) -> None:
@@ -170,7 +172,5 @@ def _properties(elements: list[Element]) -> list[str]:
 
 def _leave_out_others(draft: XmlDraft, elements: list[Element]) -> None:
     for element in elements:
-        if element.tag in _LOOKS:
-            draft.leave_out(SETTINGS)
-        elif element.tag not in _READ:
+        if element.tag not in _READ and element.tag not in _LOOKS:
             draft.leave_out("other elements", element.tag)

@@ -154,7 +154,8 @@ def _icons(out: Outgoing) -> Iterator[str]:
         yield from _text("name", out.label(node))
         yield f'\t<interior color="{node.colour[1:] or USUAL_COLOUR}" />'
         yield f'\t<outline color="000080" />{_FONT}'
-        yield f"\t<position>{x - 60} {y - 25} {x + 60} {y + 25}</position>"
+        if node.position is not None:
+            yield f"\t<position>{x - 60} {y - 25} {x + 60} {y + 25}</position>"
         yield from _text("comment", node.note)
         yield "</node>"
     for note in out.notes():

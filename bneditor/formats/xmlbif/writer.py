@@ -13,24 +13,8 @@ from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.variable import Kind
 
-# Weka checks a file against the grammar in it.
-_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
-<!DOCTYPE BIF [
-<!ELEMENT BIF (NETWORK)*>
-<!ATTLIST BIF VERSION CDATA #REQUIRED>
-<!ELEMENT NETWORK (NAME, (PROPERTY | VARIABLE | DEFINITION)*)>
-<!ELEMENT NAME (#PCDATA)>
-<!ELEMENT VARIABLE (NAME, (OUTCOME | PROPERTY)*)>
-<!ATTLIST VARIABLE TYPE (nature | decision | utility) "nature">
-<!ELEMENT OUTCOME (#PCDATA)>
-<!ELEMENT DEFINITION (FOR | GIVEN | TABLE | PROPERTY)*>
-<!ELEMENT FOR (#PCDATA)>
-<!ELEMENT GIVEN (#PCDATA)>
-<!ELEMENT TABLE (#PCDATA)>
-<!ELEMENT PROPERTY (#PCDATA)>
-]>
-<BIF VERSION="0.3">
-<NETWORK>"""
+# With the usual DOCTYPE, pyAgrum can't read the file.
+_HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n<BIF VERSION="0.3">\n<NETWORK>'
 _TYPES = {Kind.CHANCE: "nature", Kind.DECISION: "decision", Kind.UTILITY: "utility"}
 
 
@@ -58,7 +42,8 @@ def _variable(out: Outgoing, node: Node) -> Iterator[str]:
     yield from _elements("NAME", [out.names[node.name]])
     yield from _elements("OUTCOME", out.states[node.name])
     if node.position is not None:
-        yield from _elements("PROPERTY", [position_property(node.position)])
+        x, y = map(round, node.position)  # Weka takes no fractions.
+        yield from _elements("PROPERTY", [position_property((x, y))])
     yield from _elements("PROPERTY", texts_of(keyed(out.node_pairs(node))))
     yield "</VARIABLE>"
 

@@ -1,45 +1,60 @@
 """The few questions that must be answered before going on. None runs an event loop of its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from bneditor.formats.bif import BIF
 from bneditor.formats.files import FORMATS
+from bneditor.formats.format import Format
 from bneditor.ui.style import styled
 from bneditor.ui.widgets import Choice
 
 Role = QMessageBox.ButtonRole
 
+_READABLE = [known for known in FORMATS if known.reading]
+
 
 def ask(parent: QWidget, question: str, safe: Choice, risky: Choice) -> None:
     """Enter takes the safe choice, and Esc neither."""
-    box = QMessageBox(parent)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.setWindowTitle("bneditor")
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(question)
-    safe_button = styled(box.addButton(safe.title, Role.AcceptRole), "primary")
-    risky_button = box.addButton(risky.title, Role.DestructiveRole)
-    box.setEscapeButton(box.addButton("Cancel", Role.RejectRole))
-    box.setDefaultButton(safe_button)
-    choices = {safe_button.text(): safe, risky_button.text(): risky}
+    _show_question(parent, question, "", {Role.AcceptRole: safe, Role.DestructiveRole: risky})
 
-    def answered() -> None:
-        if (clicked := box.clickedButton()) and clicked.text() in choices:
-            choices[clicked.text()].run()
 
-    box.finished.connect(answered)
-    box.open()
+def confirm(parent: QWidget, question: str, consequences: str, choice: Choice) -> None:
+    _show_question(parent, question, consequences, {Role.AcceptRole: choice})
 
 
 def choose_file_to_open(parent: QWidget, folder: Path, chosen: Callable[[Path], object]) -> None:
-    endings = [ending for known in FORMATS for ending in known.extensions]
-    patterns = " ".join(f"*{ending}" for ending in [*endings, ".gz"])
-    dialog = QFileDialog(parent, "Open", str(folder), f"Networks ({patterns});;All files (*)")
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    show_file_dialog(dialog, chosen)
+    _choose_existing(parent, "Open", folder, [_filter("Networks", _READABLE)], chosen)
+
+
+def choose_file_to_import(parent: QWidget, folder: Path, chosen: Callable[[Path], object]) -> None:
+    kinds = [_filter(known.name, [known]) for known in _READABLE]
+    _choose_existing(parent, "Import", folder, [_filter("Networks", _READABLE), *kinds], chosen)
+
+
+def choose_format_to_export(
+    parent: QWidget, stem: Path, first: str, chosen: Callable[[Path, str | None], object]
+) -> None:
+    """`first` names the format to start on. An extension that is typed goes before the list."""
+    kinds = {
+        f"{known.name} (*{known.extensions[0]})": known for known in FORMATS if known is not BIF
+    }
+    dialog = QFileDialog(parent, "Export", str(stem.parent), ";;".join(kinds))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.selectNameFilter(next((kind for kind in kinds if kinds[kind].name == first), ""))
+    ending = kinds[dialog.selectedNameFilter()].extensions[0]
+    dialog.setDefaultSuffix(ending)
+    dialog.selectFile(stem.name + ending)
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind].extensions[0]))
+
+    def accepted(path: Path) -> None:
+        known = kinds[dialog.selectedNameFilter()]
+        chosen(path, known.key if path.suffix.lower() in known.extensions else None)
+
+    show_file_dialog(dialog, accepted)
 
 
 def choose_file_to_save(parent: QWidget, suggested: Path, chosen: Callable[[Path], object]) -> None:
@@ -53,3 +68,37 @@ def show_file_dialog(dialog: QFileDialog, chosen: Callable[[Path], object]) -> N
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
     dialog.open()
+
+
+def _show_question(
+    parent: QWidget, question: str, consequences: str, choices: Mapping[Role, Choice]
+) -> None:
+    box = QMessageBox(parent)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setWindowTitle("bneditor")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"{question}\n\n{consequences}".strip())
+    buttons = {role: box.addButton(choice.title, role) for role, choice in choices.items()}
+    box.setEscapeButton(box.addButton("Cancel", Role.RejectRole))
+    box.setDefaultButton(styled(buttons[Role.AcceptRole], "primary"))
+
+    def answered() -> None:
+        if (clicked := box.clickedButton()) and box.buttonRole(clicked) in choices:
+            choices[box.buttonRole(clicked)].run()
+
+    box.finished.connect(answered)
+    box.open()
+
+
+def _filter(title: str, formats: Iterable[Format]) -> str:
+    endings = [ending for known in formats for ending in known.extensions]
+    patterns = [f"*{ending}" for ending in (*endings, ".gz")]
+    return f"{title} ({' '.join(patterns)})"
+
+
+def _choose_existing(
+    parent: QWidget, title: str, folder: Path, kinds: list[str], chosen: Callable[[Path], object]
+) -> None:
+    dialog = QFileDialog(parent, title, str(folder), ";;".join([*kinds, "All files (*)"]))
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    show_file_dialog(dialog, chosen)

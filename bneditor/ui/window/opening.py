@@ -6,11 +6,12 @@ from pathlib import Path
 
 from bneditor.document.document import Document, Stamp, stamp_of
 from bneditor.document.opening import is_example, open_document
-from bneditor.errors import Cancelled, Error
+from bneditor.errors import Cancelled, Error, NeedsConsent
 from bneditor.job import Job
 from bneditor.ui.data.files import is_table
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import Choice
+from bneditor.ui.window.dialogs import confirm
 from bneditor.ui.window.notices import Notices
 from bneditor.ui.window.recent import forget_recent, note_recent
 from bneditor.ui.window.saving import Saving
@@ -33,12 +34,13 @@ class Opening:
     def new(self) -> None:
         self._saving.before_leaving(partial(self.replace, Document()))
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, accept_changes: bool = False) -> None:
         """A table of cases goes to the Data tab, and leaves the document as it is."""
         if is_table(path):
             self._open_cases(path)
         else:
-            self.read(partial(open_document, path), self._opened, partial(self._failed, path))
+            read = partial(open_document, path, accept_changes=accept_changes)
+            self.read(read, self._opened, partial(self._failed, path))
 
     def read(
         self,
@@ -89,5 +91,12 @@ class Opening:
     def _failed(self, path: Path, error: Error) -> None:
         if stamp_of(path) is None:
             forget_recent(path)
-        if not isinstance(error, Cancelled):
+        if isinstance(error, NeedsConsent):
+            confirm(
+                self._notices.host.window(),
+                f"Open “{path.name}” with changes?",
+                f"{error.cause}\n\n{error.changes}\n\nThe file itself stays as it is.",
+                Choice("&Open with changes", partial(self.open, path, True)),
+            )
+        elif not isinstance(error, Cancelled):
             self._notices.warn(f"“{path.name}” can't be opened: {error}")

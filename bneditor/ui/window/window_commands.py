@@ -10,8 +10,10 @@ from PySide6.QtGui import QKeySequence
 from bneditor.formats.examples import examples
 from bneditor.ui.commands import Command
 from bneditor.ui.style import Appearance, appearance, choose_appearance
+from bneditor.ui.window.dialogs import choose_file_to_import
+from bneditor.ui.window.exporting import Exporting
 from bneditor.ui.window.help import show_about, show_shortcuts
-from bneditor.ui.window.recent import recent_files
+from bneditor.ui.window.recent import last_folder, recent_files
 
 if TYPE_CHECKING:
     from bneditor.ui.window.main_window import MainWindow
@@ -21,10 +23,15 @@ Key = QKeySequence.StandardKey
 
 def opening_commands(window: MainWindow) -> list[Command]:
     file, opening = partial(Command, "File", group="open"), window.opening
+
+    def import_file() -> None:
+        choose_file_to_import(window, last_folder(), opening.open)
+
     return [
         file("New", opening.new, (Key.New,), "ph.file-plus", on_toolbar=True),
         file("New window", window.open_another, ("Ctrl+Shift+N",), "ph.app-window"),
         file("Open…", window.choose_file, (Key.Open,), "ph.folder-open", on_toolbar=True),
+        file("Import…", import_file, ("Ctrl+I",), "ph.download-simple"),
         file("Open cases…", window.parts.data.choose, ("Ctrl+Shift+O",), "ph.table"),
         *(
             Command("File/Examples", each.title, partial(opening.open, each.path), group="open")
@@ -53,6 +60,14 @@ def document_commands(window: MainWindow) -> list[Command]:
     return [
         file("Save", window.saving.save, (Key.Save,), "ph.floppy-disk", on_toolbar=True),
         file("Save as…", window.saving.save_as, ("Ctrl+Shift+S",)),
+        Command(
+            "File",
+            "Export network…",
+            Exporting(window, session, window.saving, window.notices).choose,
+            icon="ph.export",
+            group="export",
+            enabled=lambda: bool(session.network),
+        ),
         step(
             "Undo",
             undo,
