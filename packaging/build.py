@@ -48,7 +48,8 @@ def self_test():
 
 def pack():
     if sys.platform == "linux":
-        return shutil.make_archive(str(PACKED), "gztar", DIST, "bneditor")
+        run("tar", "-czf", f"{PACKED}.tar.gz", "--owner=0", "--group=0", "-C", DIST, "bneditor")
+        return f"{PACKED}.tar.gz"
     if sys.platform == "darwin":
         run("hdiutil", "create", "-ov", "-srcfolder", DIST / "bneditor.app", f"{PACKED}.dmg")
         return f"{PACKED}.dmg"

@@ -15,6 +15,7 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QApplication
 
+from bneditor.ui.desktop import Application
 from bneditor.ui.faults import faults
 from bneditor.ui.icons import application_icon
 from bneditor.ui.style import install_style
@@ -30,7 +31,7 @@ def start_application() -> QApplication:
     # Python's own handler would turn Ctrl+C in the terminal into an exception in some slot.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     qInstallMessageHandler(_explain_failure_to_start)
-    application = QApplication(["bneditor"])
+    application = Application(["bneditor"])
     qInstallMessageHandler(None)
     application.setApplicationName("bneditor")
     application.setDesktopFileName("bneditor")

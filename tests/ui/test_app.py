@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import pytest
 
 import bneditor
+from bneditor.cli import main
 from bneditor.ui import system_needs
 
 LAUNCH = [sys.executable, "-c", "import sys, bneditor.cli as cli; sys.exit(cli.main())"]
@@ -120,3 +121,10 @@ def test_the_window_opens_without_the_slow_libraries(environment):
     )
     environment["QT_QPA_PLATFORM"] = "offscreen"
     assert subprocess.check_output([sys.executable, "-c", script], env=environment) == b""
+
+
+def test_a_command_that_draws_names_a_missing_library_too(monkeypatch, capsys, tmp_path):
+    monkeypatch.setattr(system_needs, "_loads", lambda library: "EGL" not in library)
+    monkeypatch.setitem(sys.modules, "bneditor.ui.reports", None)
+    assert main(["report", str(bneditor.examples()[0].path), str(tmp_path / "out.pdf")]) == 1
+    assert capsys.readouterr().err.endswith("sudo apt-get install libegl1\n")
