@@ -182,6 +182,7 @@ class MainWindow(QMainWindow):
         self.start.file_chosen.connect(self.opening.open)
         parts.data.wanted.connect(partial(self.centre.show_page, parts.data))
         parts.data.data.canvas_wanted.connect(self._show_canvas)
+        parts.data.data.canvas_wanted.connect(parts.canvas.view.fit)
         parts.data.data.proposed.connect(parts.review.begin)
         parts.time.wanted.connect(partial(self.centre.show_page, parts.time))
         parts.time.exchange.unrolled.connect(_open_unsaved)
