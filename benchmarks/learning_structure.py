@@ -1,6 +1,6 @@
 """Learning arcs against pyAgrum and R's bnlearn, from a CSV file to a network with tables.
 
-python benchmarks/learning_structure.py [NETWORK...] [--rows N] [--rscript PATH] [--alone]
+python benchmarks/learning_structure.py [NETWORK...] [--rows N] [--shuffle] [--rscript PATH]
 """
 
 import argparse
@@ -27,12 +27,12 @@ BNLEARN = f"""
 suppressMessages(library(bnlearn))
 times = c()
 while (sum(times) < {SECONDS_EACH} && length(times) < {MOST_RUNS}) {{
-  times = c(times, system.time({{
+  times = c(times, sum(system.time({{
     cases = read.csv(commandArgs(TRUE)[1], colClasses="factor", na.strings="", check.names=FALSE)
     cases = cases[sapply(cases, nlevels) > 1]
     graph = hc(cases, score="bic")
     bn.fit(graph, cases, method="bayes")
-  }})[["elapsed"]])
+  }})[1:2]))
 }}
 cat(median(times), paste(arcs(graph)[, 1], arcs(graph)[, 2]), sep="\\n")
 """
@@ -41,9 +41,9 @@ cat(median(times), paste(arcs(graph)[, 1], arcs(graph)[, 2]), sep="\\n")
 def timed(learn):
     times = []
     while sum(times) < SECONDS_EACH and len(times) < MOST_RUNS:
-        began = time.perf_counter()
+        began = time.process_time()
         arcs = learn()
-        times.append(time.perf_counter() - began)
+        times.append(time.process_time() - began)
     return statistics.median(times), arcs
 
 
@@ -51,12 +51,13 @@ def ours(effort, path):
     return timed(lambda: list(bneditor.learn_structure(path, effort=effort).arcs()))
 
 
-def agrum(threads, path):
+def agrum(path):
     import pyagrum
 
     def learn():
         learner = pyagrum.BNLearner(str(path))
-        learner.setNumberOfThreads(threads)
+        # With any other work on the machine, a second thread makes it many times slower.
+        learner.setNumberOfThreads(1)
         learner.useGreedyHillClimbing()
         learner.useScoreBIC()
         learner.useNoPrior()
@@ -76,8 +77,8 @@ def bnlearn(rscript, path):
     return float(seconds), [tuple(arc.split()) for arc in arcs]
 
 
-def peers(rscript, threads):
-    found = {"pyAgrum": partial(agrum, threads)}
+def peers(rscript):
+    found = {"pyAgrum": agrum}
     probe = [rscript, "-e", "library(bnlearn)"]
     if shutil.which(rscript) and subprocess.run(probe, capture_output=True).returncode == 0:
         found["bnlearn hc"] = partial(bnlearn, rscript)
@@ -108,19 +109,20 @@ def main():
     parser.add_argument("--rows", type=int, default=20_000)
     parser.add_argument("--seed", type=int, default=0, help="for the cases")
     parser.add_argument("--rscript", default="Rscript")
-    # With any other work on the machine, a second thread makes pyAgrum many times slower.
-    parser.add_argument("--threads", type=int, default=1, help="for pyAgrum")
+    parser.add_argument("--shuffle", action="store_true", help="the columns, from causal order")
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
     arguments = parser.parse_args()
-    others = {} if arguments.alone else peers(arguments.rscript, arguments.threads)
+    others = {} if arguments.alone else peers(arguments.rscript)
     contenders = {effort: partial(ours, effort) for effort in EFFORTS} | others
     bneditor.learn_structure(bneditor.sample(bneditor.example("asia"), 100))
-    print("Seconds, and BIC less that of the true arcs: higher is better.")
+    print("CPU seconds, and BIC less that of the true arcs: higher is better.")
     print(f"| Network | True BIC | {' | '.join(contenders)} |")
     ratios = {effort: [] for effort in EFFORTS}
     for name in arguments.networks:
         network = bneditor.load(NETWORKS / f"{name}.bif.gz")
         cases = bneditor.sample(network, arguments.rows, seed=arguments.seed)
+        if arguments.shuffle:
+            cases = cases.select(np.random.default_rng(0).permutation(cases.names).tolist())
         with tempfile.TemporaryDirectory() as folder:
             bneditor.write_cases(cases, path := Path(folder) / "cases.csv")
             results = {who: run(path) for who, run in contenders.items()}

@@ -10,13 +10,20 @@ from bneditor.model.graph import reach
 from bneditor.model.limits import require_table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.rows import Rows
+from bneditor.model.rows import Origin, Rows
 
 
 def is_settled(node: Node) -> bool:
     """Locked cells and rules would lose their meaning with other parents."""
     definition = node.definition
     return definition.generator is not None or definition.rows.locks is not None
+
+
+def typed_warning(network: Network, columns: Sequence[str]) -> tuple[str, ...]:
+    nodes = [network[name] for name in columns if name in network and not is_settled(network[name])]
+    typed = sum(Origin.TYPED in node.definition.rows.origins for node in nodes)
+    tables = "1 table" if typed == 1 else f"{typed:,} tables"
+    return (f"Accepting replaces the numbers of {tables}. Lock any to keep.",) if typed else ()
 
 
 def within_network(

@@ -13,12 +13,18 @@ from bneditor.learning.cases.preparing import add_columns, prepare_cases
 from bneditor.learning.parameters.fitting import fit
 from bneditor.learning.side_by_side import side_by_side
 from bneditor.learning.structure.coded import Coded
-from bneditor.learning.structure.existing import closing_cycles, with_arcs, within_network
+from bneditor.learning.structure.existing import (
+    closing_cycles,
+    typed_warning,
+    with_arcs,
+    within_network,
+)
 from bneditor.learning.structure.graphs import graph_score, learn_graph
 from bneditor.learning.structure.options import MAX_RESAMPLES, Arc, StructureOptions, require_seed
 from bneditor.learning.structure.proposal import Proposal, ProposedArc
 from bneditor.learning.structure.rules import rules_for
 from bneditor.model.network import Network, Source
+from bneditor.model.plain import require_plain
 
 
 def learn_structure(
@@ -47,16 +53,18 @@ def propose_arcs(
     **options: Any,
 ) -> Proposal:
     """With `network`, columns take its nodes' states, and its locked tables keep their parents."""
-    job, chosen = job or Job(), StructureOptions(**options)
+    job, network, chosen = job or Job(), network or Network(), StructureOptions(**options)
+    require_plain(network, "Learning arcs")
     require_seed(seed)
     prepared = prepare_cases(cases, network, job=job)
-    chosen = within_network(chosen, network or Network(), prepared.names)
+    chosen = within_network(chosen, network, prepared.names)
     coded = Coded.of(prepared)
     rules, names = rules_for(coded.variables, chosen), coded.names
     graph, decided, notices = learn_graph(coded, rules, chosen, np.random.default_rng(seed), job)
+    notices += typed_warning(network, names)
     found = sorted(np.argwhere(graph), key=lambda arc: not rules.required[tuple(arc)])
     ends = [(names[parent], names[child]) for child, parent in found]
-    for parent, child in closing_cycles(network or Network(), names, ends):
+    for parent, child in closing_cycles(network, names, ends):
         graph[names.index(child), names.index(parent)] = False
         notices += (f"{parent} → {child} is left out: it would close a cycle through other nodes.",)
     arcs = tuple(

@@ -25,6 +25,8 @@ from bneditor.learning.structure.scores import (
 
 NEAR, ALLOWED, REQUIRED = 1, 2, 4
 """Bits of `Search.links`. Only pairs that are NEAR are tried, in either direction."""
+_BANS = 0.6
+"""The share of kicks that ban an arc. The others throw nodes out of place."""
 
 
 class Search(NamedTuple):
@@ -145,7 +147,7 @@ def _gather(search: Search, node: int, spare: Ints) -> None:
 
 
 @subkernel
-def _kick(scorer: Scorer, search: Search, node: int) -> None:
+def _throw(scorer: Scorer, search: Search, node: int) -> None:
     """Throw a few nodes, along a random walk over the arcs, each past one of its neighbours."""
     for _ in range(1 + int(np.random.random() * 3)):
         neighbour, seen = node, 0
@@ -157,6 +159,40 @@ def _kick(scorer: Scorer, search: Search, node: int) -> None:
                 neighbour = other if np.random.random() * seen < 1 else neighbour
         _move(scorer, search, node, search.ranks[neighbour] // 2)
         node = neighbour
+
+
+@subkernel
+def _settle(scorer: Scorer, search: Search, signals: Ints) -> None:
+    """Move the waiting nodes, until none is left."""
+    nodes = len(search.order)
+    node, idle = int(np.random.random() * nodes), 0
+    while idle < nodes and not signals[STOP]:
+        node, idle = (node + 1) % nodes, idle + 1
+        if search.waiting[node]:
+            _move(scorer, search, node, number(NOBODY))
+            search.waiting[node], idle = False, 0
+
+
+@subkernel
+def _ban(scorer: Scorer, search: Search, node: int, signals: Ints) -> None:
+    """Climb for a while without one of the node's arcs."""
+    links, family, trial = search.links, search.families[node], search.trials[node]
+    parent = number(family["parents"][int(np.random.random() * family["count"])])
+    if links[node, parent] != NEAR | ALLOWED:
+        return
+    back = links[parent, node]
+    links[node, parent] = links[parent, node] = NEAR
+    search.trials[node] = family
+    change(scorer, trial, number(NOBODY), parent)
+    _improve(scorer, search, trial, number(0), len(links))
+    _adopt(search, trial)
+    _settle(scorer, search, signals)
+    links[node, parent], links[parent, node] = NEAR | ALLOWED, back
+    for end in (node, parent):
+        search.trials[end] = search.families[end]
+        _improve(scorer, search, search.trials[end], number(0), len(links))
+        _adopt(search, search.trials[end])
+        search.waiting[end] = True
 
 
 @kernel
@@ -173,18 +209,16 @@ def explore(
         _improve(scorer, search, search.families[node], number(0), nodes)
         search.waiting[node] = True
     for turn in range(len(kicked) + 1):
+        if signals[STOP]:
+            return
         if turn:
             signals[DONE], signals[TOTAL] = turn, len(kicked)
             _gather(search, kicked[turn - 1], kept.ranks)
-            _kick(scorer, search, kicked[turn - 1])
-        node, idle = int(np.random.random() * nodes), 0
-        while idle < nodes:
-            if signals[STOP]:
-                return
-            node, idle = (node + 1) % nodes, idle + 1
-            if search.waiting[node]:
-                _move(scorer, search, node, number(NOBODY))
-                search.waiting[node], idle = False, 0
+            if search.families[kicked[turn - 1]]["count"] and np.random.random() < _BANS:
+                _ban(scorer, search, kicked[turn - 1], signals)
+            else:
+                _throw(scorer, search, kicked[turn - 1])
+        _settle(scorer, search, signals)
         total = 0.0
         for node in range(nodes):
             total += search.families[node]["score"]

@@ -29,7 +29,7 @@ class Effort(NamedTuple):
 
 _EFFORTS = {
     "quick": Effort(1, 0, 1, 1e-4),
-    "normal": Effort(1, 0.75, 1, 1e-4),
+    "normal": Effort(1, 0.75, 1, 1e-5),
     "thorough": Effort(3, 2, 2, 0),
 }
 

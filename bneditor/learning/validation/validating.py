@@ -71,11 +71,9 @@ def cross_validate(
         match(table, start, choices, job) if learn_arcs else match_nodes(start, table, job, choices)
     )
     variable = _target_in(whole.cases, target)
-    dealt, recutter = (
-        Folds.of(whole.cases, target, folds, seed),
-        Recutter(whole, start, target, job),
-    )
+    dealt = Folds.of(whole.cases, target, folds, seed)
     _require_enough(dealt, target)
+    recutter = Recutter(whole, start, target, job)
 
     def test(fold: int, job: Job) -> tuple[Cases, Floats, Floats]:
         held_out = dealt.held_out(fold)
@@ -90,15 +88,11 @@ def cross_validate(
         ours, theirs = (predict(each, tested, target, job=job) for each in (model, naive))
         return tested.select([target]), ours.probabilities, theirs.probabilities
 
-    cells = len(table) * len(table.columns)
-    tested, ours, theirs = zip(
-        *side_by_side(test, folds, cells, "Testing the folds", job), strict=True
-    )
-    model, baseline = _performance(tested, ours), _performance(tested, theirs)
+    results = side_by_side(test, folds, len(table) * len(table.columns), "Testing the folds", job)
+    tested, ours, theirs = zip(*results, strict=True)
     notices = [*whole.cases.notices]
-    for name, parts in (("The network", ours), ("Naive Bayes", theirs)):
-        if impossible := model.weights[np.isnan(np.concatenate(parts)[:, 0])].sum():
-            notices.append(f"{name} found {impossible:,.0f} cases impossible, and gave even odds.")
+    model = _performance("The network", tested, ours, notices)
+    baseline = _performance("Naive Bayes", tested, theirs, notices)
     if untested := dealt.weights[dealt.cards == 0].sum():
         notices.append(f"“{target}” is missing in {untested:,.0f} cases, which were never tested.")
     if recutter.names:
@@ -108,13 +102,15 @@ def cross_validate(
     return Validation(variable, folds, model, baseline, tuple(notices))
 
 
-def _performance(tested: Sequence[Cases], probabilities: Sequence[Floats]) -> Performance:
+def _performance(
+    name: str, tested: Sequence[Cases], probabilities: Sequence[Floats], notices: list[str]
+) -> Performance:
     joined = np.concatenate(probabilities)
-    return Performance(
-        np.concatenate([each.columns[0].codes for each in tested]).astype(np.intp),
-        np.nan_to_num(joined, nan=1 / joined.shape[1]),
-        np.concatenate([each.weights for each in tested]),
-    )
+    truths = np.concatenate([each.columns[0].codes for each in tested]).astype(np.intp)
+    weights = np.concatenate([each.weights for each in tested])
+    if impossible := weights[np.isnan(joined[:, 0])].sum():
+        notices.append(f"{name} found {impossible:,.0f} cases impossible, and gave even odds.")
+    return Performance(truths, np.nan_to_num(joined, nan=1 / joined.shape[1]), weights)
 
 
 def _target_in(cases: Cases, target: str) -> Variable:

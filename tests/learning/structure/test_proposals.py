@@ -137,5 +137,6 @@ def test_a_longer_cycle_through_a_hidden_node_is_left_out(asia, cases):
     seen = cases.select(["lung", "xray", "smoke"])
     against = [("xray", "smoke"), ("smoke", "lung")]
     proposal = bneditor.propose_arcs(seen, network=asia, required=against)
-    assert "would close a cycle" in proposal.warnings[0]
+    assert "replaces the numbers of 3 tables" in proposal.warnings[0]
+    assert "would close a cycle" in proposal.warnings[1]
     assert not cycles(bneditor.accept_proposal(proposal, asia))
