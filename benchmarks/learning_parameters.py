@@ -22,13 +22,21 @@ OUR_ROUNDS = 5
 
 
 def timed(work, rounds=1):
-    """The median time, and the last result."""
+    """The median seconds by the clock and of CPU, and the last result."""
     times = []
     for _ in range(rounds):
-        began = time.perf_counter()
+        began = np.array([time.perf_counter(), time.process_time()])
         result = work()
-        times.append(time.perf_counter() - began)
-    return float(np.median(times)), result
+        times.append([time.perf_counter(), time.process_time()] - began)
+    return np.median(times, axis=0), result
+
+
+def compare(job, ours, peer):
+    for clock, our_time, their_time in zip(("clock", "CPU"), ours, peer, strict=True):
+        ratio = their_time / our_time
+        print(
+            f"{job}, {clock}: bneditor {our_time:.3f} s, pyAgrum {their_time:.1f} s, {ratio:.0f}x"
+        )
 
 
 def in_pyagrum(network, folder):
@@ -70,10 +78,10 @@ def em(alarm, folder):
     peer, (learned, iterations) = timed(theirs)
     pyagrum.saveBN(learned, str(folder / "learned.bif"))
     likelihood = log_likelihood(bneditor.load(folder / "learned.bif"), path)
-    print(f"EM, bneditor: {ours:.3f} s, {len(fitted.log_likelihoods)} iterations,", end=" ")
+    print(f"EM, bneditor: {len(fitted.log_likelihoods)} iterations,", end=" ")
     print(f"log-likelihood {log_likelihood(fitted.network, path):.2f}")
-    print(f"EM, pyAgrum: {peer:.1f} s, {iterations} iterations, log-likelihood {likelihood:.2f}")
-    print(f"EM: {peer / ours:.0f} times as fast")
+    print(f"EM, pyAgrum: {iterations} iterations, log-likelihood {likelihood:.2f}")
+    compare("EM", ours, peer)
 
 
 def scoring(alarm, folder):
@@ -101,7 +109,7 @@ def scoring(alarm, folder):
     first = len(others)
     found = np.loadtxt(folder / "ours.csv", delimiter=",", skiprows=1, usecols=first)
     gap = np.abs(found - np.loadtxt(folder / "theirs.csv", delimiter=",", usecols=first)).max()
-    print(f"Scoring: bneditor {ours:.3f} s, pyAgrum {peer:.1f} s, {peer / ours:.0f} times as fast")
+    compare("Scoring", ours, peer)
     print(f"Scoring: the probabilities differ by at most {gap:.1e}")
 
 
@@ -137,7 +145,7 @@ def learn_million(kind, path):
             network = bneditor.add_arc(network, parent, child)
         bneditor.fit(network, cases)
 
-    seconds = timed(work)[0]
+    (seconds, _), _ = timed(work)
     peak, size = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, path.stat().st_size
     print(
         f"A million rows of 50 {kind} ({size / 1e6:.0f} MB): {seconds:.1f} s, {peak / 1e6:.2f} GB"

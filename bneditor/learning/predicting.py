@@ -1,6 +1,7 @@
 """Scores cases: each one's posterior for a target, given its other values."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any, NamedTuple
@@ -77,7 +78,7 @@ def predict_file(
     if isinstance(source, str | PathLike):
         require_other_file(source, destination)
         source = stream_cases(source, job=job)
-    tables = source if isinstance(source, Iterator) else [read_cases(source)]
+    tables = _read_ahead(source) if isinstance(source, Iterator) else [read_cases(source)]
     targets = [targets] if isinstance(targets, str) else list(dict.fromkeys(targets))
     scorer, rows = _Scorer(network, targets, Choices(**choices)), 0
     notices: dict[str, None] = {}
@@ -94,6 +95,15 @@ def predict_file(
 
     write_stream(parts(), destination)
     return Scored(rows, tuple(notices))
+
+
+def _read_ahead(parts: Iterator[Cases]) -> Iterator[Cases]:
+    """The next part is read on another thread, while this one is scored and written."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, parts, None)
+        while (part := coming.result()) is not None:
+            coming = reader.submit(next, parts, None)
+            yield part
 
 
 class _Scorer:

@@ -11,13 +11,15 @@ import pyarrow.compute as pc
 
 from bneditor.errors import FileError
 from bneditor.formats.cases.blocks import FORMULA_START
-from bneditor.formats.cases.table import COUNTS_NAME, MISSING, Cases, Column
+from bneditor.formats.cases.table import COUNTS_NAME, MISSING, Cases, Codes, Column
 from bneditor.formats.storage import write_atomically
 from bneditor.job import Job
 from bneditor.model.changes import Floats
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": ","}
 _CELLS_PER_PIECE = 2**21
+_MOST_COMBINATIONS = 2048
+_GAP = pa.array([""])
 _PLAIN_NUMBER = r"^[-+]?[0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?$"
 # Whatever a reader might take for a separator or a quote.
 _NEEDS_QUOTES = "[,;|\t\r\n\"' ]"
@@ -76,20 +78,34 @@ def _pieces(parts: Iterable[Cases], separator: str) -> Iterator[bytes]:
 
 
 def _rows_text(columns: list[Column], separator: str) -> bytes:
-    cells = [_cells(column) for column in columns]
+    cells = [texts.take(codes) for texts, codes in _runs(columns, separator)]
     blank = np.logical_and.reduce([column.codes == MISSING for column in columns])
     if blank.any():
-        cells[0] = pc.if_else(blank, _BLANK_CASE, cells[0])
-    rows = pc.binary_join_element_wise(*cells, separator, null_handling="replace")
+        cells[0] = pc.if_else(
+            blank, pc.binary_join_element_wise(_BLANK_CASE, cells[0], ""), cells[0]
+        )
+    rows = pc.binary_join_element_wise(*cells, separator)
     text = pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "\n")[0]
     return bytes(text.as_buffer()) + b"\n" if len(rows) else b""
 
 
-def _cells(column: Column) -> pa.Array:
-    codes = pa.array(column.codes, mask=column.codes == MISSING)
-    if len(column.texts) > len(codes):
-        return _escaped(column.texts.take(codes))
-    return _escaped(column.texts).take(codes)
+def _runs(columns: list[Column], separator: str) -> list[tuple[pa.Array, Codes]]:
+    """Texts, and each row's place among them. Neighbours with few values are joined in advance,
+    since the time goes by the number of pieces in a row.
+    """
+    runs: list[tuple[pa.Array, Codes]] = []
+    for column in columns:
+        if len(column.texts) > len(column.codes):
+            column = column.keeping(column.tally() > 0)
+        texts = pa.concat_arrays([_GAP, _escaped(column.texts)])
+        codes = column.codes.astype(np.int32) + 1
+        if runs and len(runs[-1][0]) * len(texts) <= _MOST_COMBINATIONS:
+            before, their_codes = runs.pop()
+            left, right = np.divmod(np.arange(len(before) * len(texts)), len(texts))
+            codes += their_codes * len(texts)
+            texts = pc.binary_join_element_wise(before.take(left), texts.take(right), separator)
+        runs.append((texts, codes))
+    return runs
 
 
 def _escaped(texts: pa.Array) -> pa.Array:

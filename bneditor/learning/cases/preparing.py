@@ -72,7 +72,10 @@ def states_by_node(network: Network, cases: CaseSource) -> NDArray[np.int16]:
 
 def add_columns(network: Network, cases: CaseSource) -> Network:
     """Add a node without parents for each column that has none, but for ids and free text."""
-    for variable in prepare_cases(cases, network).variables:
+    table = read_cases(cases)
+    if not all(column.declared for column in table.columns):
+        table = prepare_cases(table, network)
+    for variable in table.variables:
         if variable.name not in network:
             network = add_node(network, variable.name, variable.states, bounds=variable.bounds)
     return network

@@ -1,7 +1,7 @@
 """Clustering: a hidden class on which every column depends, with its size chosen by BIC."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from bneditor.formats.cases.reading import CaseSource
 from bneditor.formats.cases.table import Cases
 from bneditor.job import Job
 from bneditor.learning.cases.preparing import prepare_cases
-from bneditor.learning.parameters.fitting import Watcher, fit
+from bneditor.learning.parameters.fitting import fit
 from bneditor.model.edits import add_node, update_nodes
 from bneditor.model.network import Network
 from bneditor.model.node import Role
@@ -21,6 +21,7 @@ from bneditor.model.variable import unused_name
 
 MOST_CLASSES = 20
 _PATIENCE = 2
+_MOST_ITERATIONS = 200
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,13 @@ def cluster(
     seed: int = 0,
     restarts: int = 3,
     *,
-    watch: Watcher | None = None,
+    watch: Callable[[int, float], object] | None = None,
     job: Job | None = None,
 ) -> Clustering:
-    """Without `sizes`, it tries 1, 2, 3, ... classes until two in a row score no better."""
+    """Without `sizes`, it tries 1, 2, 3, ... classes until two in a row score no better.
+
+    `watch` is told each size's score as it comes.
+    """
     job = job or Job()
     cases = prepare_cases(cases, job=job)
     name = unused_name(name, cases)
@@ -62,9 +66,11 @@ def cluster(
     scores: dict[int, float] = {}
     for size in tried:
         start = _classes_over(cases, name, size)
-        fitted = fit(start, cases, prior, seed, 200, restarts, watch=watch, job=job)
+        fitted = fit(start, cases, prior, seed, _MOST_ITERATIONS, restarts, job=job)
         penalty = _free_parameters(start) / 2 * math.log(cases.weights.sum())
         scores[size] = fitted.log_likelihoods[-1] - penalty
+        if watch is not None:
+            watch(size, scores[size])
         best_size = max(scores, key=scores.__getitem__)
         if size == best_size:
             best = fitted.network

@@ -27,6 +27,7 @@ class ClustersStep(QWidget):
         super().__init__()
         self._session, self._data = session, data
         self._asked: Cases | None = None
+        self._scores: dict[int, float] = {}
         self.result: Clustering | None = None
         self.classes = whole_number("Classes", 0, 10 * MOST_CLASSES, 0)
         self.classes.setSpecialValueText("As many as score best")
@@ -43,22 +44,31 @@ class ClustersStep(QWidget):
         self.setLayout(column(*parts, STRETCH, margin=12, spacing=8))
         for signal in (session.changed, data.changed, self.work.busy_changed):
             signal.connect(self._refresh)
+        self.work.ticked.connect(self._draw_scores)
         self._refresh()
 
     def _start(self) -> None:
         cases = self._asked = self._data.cases
         size, seed, starts = self.classes.value() or None, self.seed.value(), self.starts.value()
 
+        scores = self._scores = {}
+
         def work(job: Job) -> Clustering:
-            found = cluster(cases, size, seed=seed, restarts=starts, job=job)
+            found = cluster(
+                cases, size, seed=seed, restarts=starts, watch=scores.__setitem__, job=job
+            )
             return replace(found, network=lay_out(found.network))
 
         self.work.start(work, self._show_result)
 
     def _show_result(self, result: Clustering) -> None:
         self.result = result
-        self.curves.show_curves([result.scores] if len(result.scores) > 1 else [])
+        self._draw_scores()
         self._refresh()
+
+    @Slot()
+    def _draw_scores(self) -> None:
+        self.curves.show_curves([self._scores.copy()] if len(self._scores) > 1 else [])
 
     def _apply(self) -> None:
         assert self.result is not None

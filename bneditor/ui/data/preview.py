@@ -64,6 +64,7 @@ class Preview(QWidget):
     @Slot()
     def _show_table(self) -> None:
         self._model.reset()
+        self.view.scrollTo(self._model.index(0, 0))
         metrics, table = self.fontMetrics(), self._model.table
         for place, each in enumerate(table.columns):
             texts = [f"→ {each.name}", *(text[:40] for text in each.texts[:8].to_pylist())]

@@ -82,7 +82,7 @@ class Work(QWidget):
             self._end()
             return
         fraction = self._job.fraction
-        self._bar.setRange(0, 0 if fraction is None else _STEPS)
+        self._bar.setRange(0, _STEPS if fraction else 0)
         self._bar.setValue(round((fraction or 0) * _STEPS))
         self.tell(f"{self._job.stage or 'Starting'}…")
         self.ticked.emit()

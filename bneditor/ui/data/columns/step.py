@@ -163,7 +163,7 @@ class ColumnsStep(QWidget):
 
     def _make_nodes(self) -> None:
         cases = self._data.cases
-        self._session.edit_in_background(
-            "Make nodes from columns",
-            lambda network, _: with_all_placed(add_columns(network, cases)),
-        )
+        if self._session.edit(
+            "Make nodes from columns", lambda network: with_all_placed(add_columns(network, cases))
+        ):
+            self._data.canvas_wanted.emit()
