@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 from bneditor.editing.problems import quoted_list
 from bneditor.errors import ModelError, TooLarge
+from bneditor.inference.decisions.problem import Problem
 from bneditor.job import Job
 from bneditor.model.changes import Floats
+from bneditor.model.graph import reach
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.unrolling import first_slice
@@ -34,20 +36,22 @@ class Weigher:
         self._job = job
         self._known: dict[tuple[str, ...], Floats] = {}
         self._failures: dict[str, str] = {}
+        self._evenly: dict[str, None] = {}
+        """The decisions whose options had to be averaged over."""
 
     @cached_property
     def _engine(self) -> "Engine":
-        from bneditor.inference.engine import (
-            Engine,
-        )  # It loads numba, which many edits can spare.
+        from bneditor.inference.engine import Engine  # It loads numba, which many edits can spare.
 
-        return Engine(first_slice(self._network))
+        # Under the best policy, the rows of an option that is never taken would have no weights.
+        return Engine(Problem.of(first_slice(self._network), None, None).under({}))
 
     def rows_of(self, child: Node, parent: str) -> Floats | None:
         """The probability of each row with no findings, or None if that can't be computed.
 
         A rule in pieces takes the parent's own probabilities instead.
         """
+        self._evenly |= dict.fromkeys(self._decisions_above(parent, child))
         return self._joint(
             child, (parent,) if child.definition.pieces is not None else child.parents
         )
@@ -55,6 +59,15 @@ class Weigher:
     def states_of(self, child: Node, parent: str) -> Floats | None:
         """The probabilities of a parent in an earlier slice, as they are at step 0."""
         return self._joint(child, (parent,))
+
+    def _decisions_above(self, parent: str, child: Node) -> list[str]:
+        """Those that move the parent, and that the child's rows won't tell apart."""
+        network, kept = self._network, set(child.parents) - {parent}
+        if not network.decisions:
+            return []
+        stops = {*network.decisions, *kept}
+        above = reach([parent], lambda name: () if name in stops else network[name].parents)
+        return [name for name in network.decisions if name in above and name not in kept]
 
     def _joint(self, child: Node, names: tuple[str, ...]) -> Floats | None:
         try:
@@ -66,6 +79,9 @@ class Weigher:
 
     def report(self, notify: Notify | None) -> None:
         """Say which tables had to do without weights."""
+        if self._evenly:
+            decisions = quoted_list(list(self._evenly))
+            tell(notify, f"In averaging the rows, all options of {decisions} counted alike.")
         if not self._failures:
             return
         notice = (

@@ -136,11 +136,12 @@ def with_variable(
 
 def add_arc(network: Network, parent: str, child: str) -> Network:
     """The child's rows are copied for each state of the parent, so no belief moves."""
+    change = ParentAdded(_as_parent(network, parent))
     if parent in network[child].parents:
         raise ModelError(f"There is already an arc from “{parent}” to “{child}”.")
     if path := cycle_closed_by(network, parent, child):
         raise ModelError(f"That arc would close a cycle: {' → '.join([*path, child])}.")
-    node, change = network[child], ParentAdded(_as_parent(network, parent))
+    node = network[child]
     later = tuple(each.after(change) for each in node.later)
     return network.replacing([replace(_changed(node, change), later=later)])
 

@@ -46,7 +46,10 @@ def find_layout(grid: Grid, family: list[Labels]) -> Layout | None:
             return None
         columns = numeric[-family[-1].count :]
         labels, doubts = _label_columns(grid, first, family[:-1], set(columns))
-        doubts += ("No header names the states, so the numbers are taken in the table's order.",)
+        if len(numeric) > 1:
+            doubts += (
+                "No header names the states, so the numbers are taken in the table's order.",
+            )
         in_order = {column: state for state, column in enumerate(columns)}
         return Layout(first, labels, in_order, len(labels), doubts) if labels else None
     # Parents' names may stand on a row of their own, under the node's states.

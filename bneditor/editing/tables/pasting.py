@@ -10,6 +10,7 @@ import numpy as np
 from bneditor.editing.tables.amounts import ungrouped
 from bneditor.editing.tables.by_layout import by_layout
 from bneditor.editing.tables.by_position import by_position
+from bneditor.editing.tables.draft import Cells
 from bneditor.editing.tables.headers import find_layout
 from bneditor.editing.tables.labels import Labels
 from bneditor.editing.tables.numbers import is_bare, read_number
@@ -17,6 +18,7 @@ from bneditor.editing.tables.pasted_grid import Grid, split_cells, transpose
 from bneditor.editing.tables.readings import Reading, Unit
 from bneditor.editing.tables.sheet import Block, Sheet
 from bneditor.errors import ModelError
+from bneditor.model.definition import Definition
 from bneditor.model.limits import require_table_fits
 from bneditor.model.network import Network
 
@@ -45,6 +47,8 @@ def readings(
     if not sheet.has_probabilities:
         states = {state for parent in sheet.parents for state in parent.states}
         grid = [tuple(cell if cell in states else ungrouped(cell) for cell in row) for row in grid]
+        if found := _as_matrix(network, sheet, grid):
+            return found
     only_numbers = all(
         not cell.startswith("'") and read_number(cell) is not None
         for cell in filter(None, itertools.chain(*grid))
@@ -85,6 +89,25 @@ def _by_headers(
     if len(found) > 1 and len(set(map(_unlikeliness, found))) == 1 and found[0].differs(found[1]):
         found[0] = found[0].doubting("The headers fit this table both ways round.")
     return found
+
+
+def _as_matrix(network: Network, sheet: Sheet, grid: Grid) -> list[Reading]:
+    """A utility's values with one parent's states across the top, as in a pay-off matrix."""
+    parents, texts = sheet.parents, set(itertools.chain(*grid))
+    rows = np.arange(len(sheet.values)).reshape(sheet.node.definition.shape[:-1])
+    for axis, across in enumerate(parents):
+        labels = Labels(network[across.name])
+        if len({labels.state(text) for text in texts} - {None}) < len(across.states):
+            continue
+        family = (*parents[:axis], *parents[axis + 1 :], across)
+        matrix = Sheet(replace(sheet.node, definition=Definition.blank(family)))
+        places = np.moveaxis(rows, axis, -1).reshape(-1, len(across.states))
+        with suppress(ModelError):
+            for found in _by_headers(network, matrix, grid, matrix.whole, Unit.UTILITY)[:1]:
+                if not found.doubts and len(found.texts) == rows.size:
+                    cells = Cells.block(places[found.cells.rows, found.cells.states], [0])
+                    return [replace(found, cells=cells, adds_up=True)]
+    return []
 
 
 def _unlikeliness(reading: Reading) -> tuple[bool, int]:

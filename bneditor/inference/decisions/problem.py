@@ -68,7 +68,7 @@ class Problem:
     def under(self, policies: Mapping[str, Policy]) -> Network:
         """A plain network, without the utilities, in which decisions act by these policies.
 
-        Any other decision is a root with a constant table: it is only ever conditioned on.
+        Any other decision is a root with a constant table, to be conditioned on.
         """
         nodes = []
         for node in self.diagram.nodes:

@@ -36,6 +36,8 @@ class Figure:
         if within is not None:
             self.root.setRect(*within)
             self.root.setFlag(_Flag.ItemContainsChildrenInShape)
+            # After a scroll Qt misplaces what an item covered, and would leave old digits behind.
+            self._scene.update(self.root.sceneBoundingRect())
         old, items = self.shapes, self._items
         while len(items) > len(shapes):
             self._scene.removeItem(items.pop())

@@ -116,7 +116,7 @@ class Typing(QObject):
         if not text:
             change = partial(cell_edits.clear_cells, cells=cells)
         elif not sheet.has_probabilities:
-            edited = cell_edits.set_cells(session.network, node.name, cells, read_utility(text))
+            change = partial(cell_edits.set_cells, cells=cells, values=read_utility(text))
         elif text in _THE_REST:
             change = partial(cell_edits.complement, cells=cells)
         else:

@@ -80,6 +80,9 @@ class TableGrid(QWidget):
         if self.sheet is not None:
             self._arrange(self.sheet)
 
+    def sizeHint(self) -> QSize:
+        return QSize(400, 160)
+
     def minimumSizeHint(self) -> QSize:
         return QSize(140, 60)
 

@@ -1,0 +1,126 @@
+"""An influence diagram in the real window: cards, tables, analyses and the Compile tab."""
+
+import pytest
+
+import bneditor as bn
+from bneditor.drawing.shapes import Text
+from bneditor.model.node import Role
+from bneditor.ui.analyses.catalogue import ANALYSES
+from bneditor.ui.analyses.decisions import ValueOfTest
+from bneditor.ui.compile.steering import Steering
+from tests.diagrams import umbrella, wildcatter
+from tests.ui.driving import click, click_button, press, type_text
+
+
+def words_on(canvas, name):
+    canvas.settle()
+    shapes = canvas.view.figures.cards[canvas.network[name].id].shapes
+    return [shape.text for shape in shapes if isinstance(shape, Text)]
+
+
+def select(canvas, name):
+    canvas.session.select([canvas.network[name].id])
+    canvas.settle()
+
+
+def test_a_decision_and_its_cost_from_the_palette(canvas):
+    canvas.open(bn.Network())
+    tiles = canvas.window.parts.palette.tiles
+    for tile, name in (("Decision", "Build"), ("Utility", "Profit")):
+        click(tiles[tile])
+        type_text(f"{name}\n")
+    select(canvas, "Build")
+    type_text("lProfit\n")
+    select(canvas, "Profit")
+    press(canvas.window, "Ctrl+T")
+    type_text("$2,500\n-40\n")
+    assert words_on(canvas, "Build") == ["Build", "yes", "2,500", "no", "−40", "best: yes"]
+    weight = canvas.window.parts.properties.weight
+    weight.setFocus()
+    weight.selectAll()
+    type_text("-2\n")
+    assert words_on(canvas, "Profit") == ["Profit", "80", "× -2"]
+    canvas.view.setFocus()
+    press(canvas.window, "Ctrl+Z")
+    assert words_on(canvas, "Profit") == ["Profit", "2,500", "expected"]
+
+
+def test_cards_follow_findings_and_fixed_options(canvas):
+    canvas.open(umbrella())
+    assert words_on(canvas, "Umbrella")[1:] == ["Take", "35", "Leave", "70", "best policy: 75.6"]
+    click(canvas.port, canvas.row("Weather", 0))
+    assert words_on(canvas, "Umbrella")[1:] == ["Take", "70", "Leave", "0", "best: Take"]
+    click(canvas.port, canvas.row("Umbrella", 1))
+    assert words_on(canvas, "Umbrella")[-1] == "fixed"
+    assert words_on(canvas, "Happiness")[1] == "0"
+
+
+def test_the_table_shows_the_policy_and_takes_no_numbers(canvas):
+    canvas.open(umbrella())
+    select(canvas, "Umbrella")
+    grid = canvas.window.parts.table.grid
+    assert [tile.text for tile in grid.sums.tiles()] == ["Leave", "Leave", "Take"]
+    assert grid.view.sheet_model.index(2, 0).data() == "51.579"
+    before = canvas.network
+    press(canvas.window, "Ctrl+T")
+    type_text("5")
+    press(canvas.window, "Del")
+    assert canvas.network is before
+    assert "worked out, not typed" in canvas.notices[0]
+    click(canvas.port, canvas.row("Weather", 1))
+    canvas.settle()
+    assert [tile.text for tile in grid.sums.tiles()] == ["Leave"]
+
+
+def test_unordered_decisions_are_explained_on_the_canvas(canvas):
+    canvas.open(bn.add_decision(umbrella(), "Boots"))
+    assert "is decided first" in canvas.window.parts.inference.trouble.text.text()
+    assert "30.0%" in words_on(canvas, "Weather")
+    assert words_on(canvas, "Happiness")[1] == "–"
+
+
+def open_page(canvas, kind):
+    place = canvas.window.parts.inference.analyses
+    place.open(kind)
+    canvas.settle()
+    return place.page
+
+
+def test_a_survey_is_priced_and_added(canvas):
+    canvas.open(bn.remove_nodes(umbrella(), ["Forecast"]))
+    select(canvas, "Weather")
+    page = open_page(canvas, ValueOfTest)
+    for field, text in ((page.sensitivity, "80"), (page.specificity, "0,8"), (page.price, "4")):
+        field.setFocus()
+        field.selectAll()
+        type_text(f"{text}\n")
+    canvas.settle()
+    assert "is worth 5.6" in page.view.result.sentence
+    assert "it pays, and gains 1.6" in page.view.result.sentence
+    click_button(page, "Add the test to the network")
+    assert words_on(canvas, "Happiness")[1] == "75.6"
+
+
+@pytest.mark.parametrize("fixed", [False, True])
+def test_every_analysis_answers_or_says_why_not(canvas, fixed):
+    net = bn.update_nodes(wildcatter(), ["Oil"], role=Role.HYPOTHESIS)
+    for name in net.decisions if fixed else ():
+        net = bn.set_finding(net, name, "yes")
+    canvas.open(net)
+    for name in ("Oil", "Reward"):
+        select(canvas, name)
+        for kind in ANALYSES:
+            page = open_page(canvas, kind)
+            assert "no node named" not in page.sentence.text()
+            assert page.sentence.isHidden() or page.sentence.text() != "Working…"
+
+
+def test_the_compile_tab_shows_the_network_under_the_policy(canvas, qtbot):
+    canvas.open(wildcatter())
+    select(canvas, "Cost")
+    press(canvas.window, "Ctrl+2")
+    part = canvas.window.parts.compile
+    qtbot.waitUntil(lambda: part.player.frame is not None and not part.player.stale)
+    assert part.player.frame.timeline.lesson.names == ["Test", "Oil", "Result", "Drill"]
+    part.findChild(Steering).click(None, 1, False)
+    assert canvas.selected == ["Oil"]
