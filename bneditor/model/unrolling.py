@@ -55,7 +55,7 @@ def unrolled_nodes(
             f"Unrolled over {steps:,} steps, the network would have {steps * len(network):,} "
             f"nodes. The limit is {MAX_NODES:,}."
         )
-    width, nodes = slice_width(network), list[Node]()
+    width, nodes = _slice_width(network), list[Node]()
     variables: dict[tuple[str, int], Variable] = {}
     for step in range(steps):
         for node in network.nodes:
@@ -71,7 +71,7 @@ def unrolled_nodes(
                 definition=renamed(definition, family),
                 later=(),
                 title=node.title and name_at(node.title, step),
-                position=shifted(node.position, step * width),
+                position=_shifted(node.position, step * width),
             )
             nodes.append(copy)
     return tuple(nodes)
@@ -91,12 +91,12 @@ def renamed(definition: Definition, names: Mapping[Variable, Variable]) -> Defin
     return definition
 
 
-def slice_width(network: Network) -> float:
+def _slice_width(network: Network) -> float:
     lefts = [node.position[0] for node in network.nodes if node.position is not None]
     return max(lefts, default=0) - min(lefts, default=0) + _SLICE_GAP
 
 
-def shifted(position: Point | None, across: float) -> Point | None:
+def _shifted(position: Point | None, across: float) -> Point | None:
     return None if position is None else (position[0] + across, position[1])
 
 

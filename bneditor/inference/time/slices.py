@@ -16,11 +16,12 @@ from bneditor.model.changes import Family
 from bneditor.model.definition import Definition
 from bneditor.model.limits import MAX_TABLE_CELLS, table_fits
 from bneditor.model.network import Network
-from bneditor.model.node import Node
+from bneditor.model.node import Node, Point
 from bneditor.model.rows import Rows
 from bneditor.model.time_edits import as_at_step
-from bneditor.model.unrolling import shifted, slice_width
 from bneditor.model.variable import Variable, unused_name
+
+_GAP_ACROSS, _GAP_DOWN = 300.0, 170.0
 
 
 class Slice(NamedTuple):
@@ -39,16 +40,15 @@ def slices_of(network: Network) -> list[Slice]:
     if taken := [each.name for each in incoming if each.name in network]:
         raise ModelError(f"“{taken[0]}” names both a node and an earlier slice. Rename the node.")
     outgoing = tuple(network[each.node_name].variable.lagged(each.lag - 1) for each in incoming)
-    width, ends = slice_width(network), list[Node]()
+    pitch, ends = _pitch(network), list[Node]()
     for count, variable in enumerate(incoming, 1):
         # Each is a parent of the next, since their belief can be any joint one.
-        position = shifted(network[variable.node_name].position, -variable.lag * width)
+        position = _moved(network[variable.node_name].position, pitch, -variable.lag)
         ends.append(Node(network.next_id + count, _even(incoming[:count]), position=position))
     if len(outgoing) > 1:
         # A child of them all keeps them in one clique, from which their joint belief is read.
         onward = Variable(unused_name("Next slice", network), ("any",))
-        places = [node.position for node in network.nodes if node.position is not None]
-        position = shifted(min(places), width) if places else None
+        position = _moved(network[outgoing[0].node_name].position, pitch, 1)
         ends.append(Node(network.next_id, _even((*outgoing, onward)), position=position))
     found = []
     for start in sorted({0, *(lag for _, _, lag in network.temporal_arcs)}):
@@ -83,6 +83,17 @@ def _interface(network: Network) -> Family:
             tuple(reaches),
         )
     return interface
+
+
+def _pitch(network: Network) -> Point:
+    """From one slice to the next in pictures: along its shorter side, so that arcs stay short."""
+    places = np.array([node.position or (0.0, 0.0) for node in network.nodes])
+    width, height = np.ptp(places, axis=0).tolist()
+    return (width + _GAP_ACROSS, 0.0) if width < height else (0.0, height + _GAP_DOWN)
+
+
+def _moved(position: Point | None, pitch: Point, steps: int) -> Point | None:
+    return position and (position[0] + steps * pitch[0], position[1] + steps * pitch[1])
 
 
 def _even(family: Family) -> Definition:

@@ -133,7 +133,7 @@ class Pass:
         signals, batch = job.signals.copy(), max(_CELLS_PER_BATCH // tree.cells, 1)
         for done in range(0, len(rows), batch):
             job.report(job.stage, done + backward * len(rows), 2 * len(rows))
-            arguments = (
+            arguments: tuple[Any, ...] = (
                 *tree.arguments(self._logs),
                 *(signals, rows[done : done + batch], backward),
                 *(given.steps, given.states, given.likelihoods),

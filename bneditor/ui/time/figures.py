@@ -38,7 +38,8 @@ class LiveFigures(QObject):
         )
 
     def watch(self, in_sight: bool) -> None:
-        self._in_sight = in_sight
+        # Titles may have changed meanwhile, which no new answer would tell of.
+        self._in_sight, self._asked = in_sight, None
         self._follow()
 
     def choose(self, view: View) -> None:
@@ -56,7 +57,8 @@ class LiveFigures(QObject):
             self._asked, self.figures, self.failure = None, None, answer.failure
         elif asked is None or (asked.course, asked.view) != (answer.course, self.view):
             self._session.background.drop(self)
-            asked = self._asked = Figures(answer.network, self.view, answer.course)
+            network = answer.network if live.stale else self._session.network
+            asked = self._asked = Figures(network, self.view, answer.course)
             self.failure = None
             if self.view is View.PATH:
                 work = partial(_path, answer.network, memory_limit())

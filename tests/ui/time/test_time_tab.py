@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 import bneditor as bn
 from bneditor.teaching.steps import Stage
@@ -132,6 +132,7 @@ def test_analyses_name_their_step_or_say_why_they_cannot_answer(window, settle):
         window.parts.inference.analyses.open(analysis)
         QApplication.processEvents()
         settle(window.session)
-        told[analysis.title] = window.findChild(analysis).sentence.text()
+        labels = window.findChild(analysis).findChildren(QLabel)
+        told[analysis.title] = " ".join(each.text() for each in labels if each.isVisible())
     assert "Step 6 of 0 to 19" in told["Compare scenarios"]
     assert "runs over time" in told["Most probable explanation"]
