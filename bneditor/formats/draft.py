@@ -22,6 +22,8 @@ from bneditor.model.time_edits import MAX_LAG
 from bneditor.model.variable import UTILITY_STATES, Kind
 
 SETTINGS = "settings of the other program, such as fonts"
+ONLY_SETTINGS = (f"Left out: {SETTINGS}.",)
+"""The notices of a file that has lost nothing of its model."""
 STATE_NUMBERS = "the numbers that states stand for"
 
 _RULE = f"{PREFIX}generator"
@@ -195,10 +197,13 @@ class Draft:
             require_table_fits(node.name, shape)
         except Error as error:
             raise self.error(str(error), node.at) from None
-        self._cells += math.prod(shape)
+        self.count_cells(math.prod(shape), node.at)
+
+    def count_cells(self, cells: int, at: int) -> None:
+        self._cells += cells
         if self._cells > MAX_FILE_CELLS:
             cause = f"The tables have more than {MAX_FILE_CELLS:,} cells in all, the limit."
-            raise self.error(cause, node.at)
+            raise self.error(cause, at)
 
     def fill(self, node: NodeDraft, numbers: Floats, at: int, backwards: bool = False) -> Floats:
         """The last parent changes fastest, or with `backwards` the first, as pyAgrum has it."""

@@ -11,7 +11,7 @@ from bneditor.errors import FileError, ModelError, TooLarge
 from bneditor.formats.bif import BIF
 from bneditor.formats.building import build
 from bneditor.formats.dot import DOT
-from bneditor.formats.format import Format
+from bneditor.formats.format import Format, Written
 from bneditor.formats.hugin import HUGIN
 from bneditor.formats.limits import GZIP_ALLOWANCE, MAX_FILE_BYTES, MAX_GZIP_RATIO
 from bneditor.formats.netica import NETICA
@@ -89,14 +89,11 @@ def losses(
 
 def dumps(network: Network, format: str = BIF.key) -> str:
     """The text of the file that `save` would write."""
-    return format_for(Path(), format).write(network).text
+    return _written(network, format_for(Path(), format)).text
 
 
 def prepare_export(network: Network, path: Path, format: str | None = None) -> Export:
-    try:
-        text, notices = format_for(path, format).write(network)
-    except (ModelError, TooLarge) as error:
-        raise FileError(str(error)) from None
+    text, notices = _written(network, format_for(path, format))
     data = text.encode()
     if len(data) > MAX_FILE_BYTES:
         raise FileError(f"The file would be past the limit of {MAX_FILE_BYTES >> 20:,} MB.")
@@ -113,6 +110,13 @@ def format_for(path: Path, key: str | None = None) -> Format:
         raise FileError(f"There is no format “{key}”. There are {keys}.")
     endings = ", ".join(dict.fromkeys(known.extensions[0] for known in FORMATS))
     raise FileError(f"“{path.name}” names no format that can be saved. End it in {endings}.")
+
+
+def _written(network: Network, chosen: Format) -> Written:
+    try:
+        return chosen.write(network)
+    except (ModelError, TooLarge) as error:
+        raise FileError(str(error)) from None
 
 
 def _format_of(text: str) -> Format:

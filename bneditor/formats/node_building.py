@@ -82,7 +82,8 @@ class NodeBuilder:
             generator = self._rule(node, family)
         values = node.values
         if values is None:
-            if generator and (implied := Definition(family, None, generator)).pieces is not None:
+            if generator and (pieces := (implied := Definition(family, None, generator)).pieces):
+                self._draft.count_cells(sum(piece.table.size for piece in pieces), node.at)
                 return implied
             self._draft.reserve(node)
             if generator:
@@ -111,6 +112,7 @@ class NodeBuilder:
                 between = definitions[-1]
                 for parent in parents:
                     between = between.after(ParentAdded(parent)) if parent.lag == lag else between
+                self._draft.count_cells(between.rows.values.size, later.at)
                 definitions.append(between)
             definitions.append(self._definition(later, (*parents, first.family[-1]), None))
         return tuple(definitions[1:])

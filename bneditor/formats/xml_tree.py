@@ -1,12 +1,12 @@
 """XML as a tree. No entity is expanded, and nothing is fetched."""
 
+import html
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 from xml.parsers import expat
-from xml.sax.saxutils import escape
 
 from bneditor.errors import FileError
 from bneditor.formats.draft import Draft
@@ -32,7 +32,7 @@ def texts_in(element: Element, tag: str) -> list[str]:
 
 def escaped(text: str) -> str:
     """Fit for an element, or for an attribute in double quotes."""
-    return escape(text, {'"': "&quot;"})
+    return html.escape(text, quote=False).replace('"', "&quot;")
 
 
 class XmlDraft(Draft):

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from bneditor.errors import ModelError, UnknownNode
+from bneditor.model.findings import Evidence
+from bneditor.model.network import Network
 
 Layout = Mapping[str, tuple[tuple[str, ...], int]]
 """For each name, its states and where their numbers start in a flat list."""
@@ -22,8 +24,10 @@ class Beliefs(Mapping[str, Mapping[str, float]]):
     Reading a node in `withheld` raises `ModelError`. It is still listed among the keys.
     """
 
-    __slots__ = ("_layout", "_log_evidence", "_values", "withheld")
+    __slots__ = ("_layout", "_log_evidence", "_values", "asked", "withheld")
     exact = True
+    asked: tuple[Network, Evidence, Mapping[str, str | float]]
+    """The network, evidence and interventions, where an `Engine` gave these beliefs."""
 
     def __init__(
         self,
@@ -73,6 +77,11 @@ class Beliefs(Mapping[str, Mapping[str, float]]):
 
     def __len__(self) -> int:
         return len(self._layout)
+
+    def _repr_svg_(self) -> str | None:
+        from bneditor.drawing.notebook import beliefs_svg
+
+        return beliefs_svg(self)
 
     def __repr__(self) -> str:
         shown = {name: None if name in self.withheld else self[name] for name in self}

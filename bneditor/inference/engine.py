@@ -106,8 +106,11 @@ class Engine:
         job: Job | None = None,
     ) -> Beliefs:
         """The posteriors of all nodes, or of `targets`, and P(evidence)."""
+        asked = self.network, {**evidence} if evidence else _NOTHING, {**do} if do else _NOTHING
         if self._diagram:
-            return self._solver().query(evidence, do, targets, job)
+            beliefs: Beliefs = self._solver().query(evidence, do, targets, job)
+            beliefs.asked = asked
+            return beliefs
         job = job or _UNWATCHED
         observations, states, withheld, complete = self._understand(evidence, do)
         layout, tree = self._layout, self._tree
@@ -132,7 +135,9 @@ class Engine:
             raise self._clash(evidence, question, tree)
         if not observations:
             log_evidence = 0.0  # Free of rounding.
-        return Beliefs(layout, values, log_evidence if complete else None, withheld)
+        beliefs = Beliefs(layout, values, log_evidence if complete else None, withheld)
+        beliefs.asked = asked
+        return beliefs
 
     def joint(
         self,
@@ -196,11 +201,13 @@ class Engine:
             return
         observations, states, withheld, complete = self._understand(evidence, do)
         layout, factors = self._layout, self.factors.intervened(states)
+        asked = self.network, {**(evidence or {})}, {**(do or {})}
         for tally in tallies(factors, observations, seed, job or _UNWATCHED):
             log_evidence = tally.log_evidence if complete else None
             estimate = Estimate(layout, tally.probabilities, log_evidence, withheld)
             estimate.errors = Beliefs(layout, tally.errors, None, withheld)
             estimate.samples, estimate.effective_samples = tally.samples, tally.effective_samples
+            estimate.asked = asked
             yield estimate
 
     def _understand(

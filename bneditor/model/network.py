@@ -159,5 +159,10 @@ class Network(Mapping[str, Node]):
     def __len__(self) -> int:
         return len(self.nodes)
 
+    def _repr_svg_(self) -> str | None:
+        from bneditor.drawing.notebook import network_svg
+
+        return network_svg(self)
+
     def __repr__(self) -> str:
         return f"<Network {self.name!r} with {len(self)} nodes>"

@@ -6,8 +6,28 @@
 FOLDER gets the seeds and keeps the corpus. Other options go to libFuzzer.
 """
 
+import random
+import re
 import sys
+from contextlib import suppress
 from pathlib import Path
+
+_WORD = re.compile(r"[\w.#@-]+|.", re.S)
+_ODD = [
+    "",
+    "0",
+    "-1",
+    "1",
+    "2",
+    "1e999",
+    "nan",
+    "-inf",
+    "99999999999",
+    "1e300",
+    "²",
+    "#9",
+    "@undef",
+]
 
 
 def seeds() -> list[str]:
@@ -27,8 +47,23 @@ def seeds() -> list[str]:
     return texts
 
 
+def mutated(text: str, seed: int) -> str:
+    """Whole words and lines change, which keeps more of a file's grammar than odd bytes do."""
+    chance = random.Random(seed)
+    for _ in range(chance.randint(1, 3)):
+        by_line = chance.random() < 0.35
+        parts = (text.splitlines(keepends=True) if by_line else _WORD.findall(text)) or [""]
+        places = [at for at, part in enumerate(parts) if by_line or part[:1].isalnum()] or [0]
+        at, other = chance.choice(places), parts[chance.choice(places)]
+        parts[at] = chance.choice(
+            ["", other, other + parts[at]] if by_line else [other, chance.choice(_ODD)]
+        )
+        text = "".join(parts)
+    return text
+
+
 def try_text(text: str) -> None:
-    """What opens must also be drawn, be saved, and reopen as it was."""
+    """What opens must also be drawn, reopen as it was, and be exported or refused."""
     import bneditor
 
     try:
@@ -37,6 +72,11 @@ def try_text(text: str) -> None:
         return
     bneditor.with_positions(network)
     assert bneditor.loads(bneditor.dumps(network)) == network
+    for format in ("xdsl-rules", "net", "dne", "xmlbif"):
+        exported = ""
+        with suppress(bneditor.FileError):
+            exported = bneditor.dumps(network, format)
+        assert not exported or len(bneditor.loads(exported)) == len(network)
 
 
 def main() -> None:
@@ -48,7 +88,13 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for number, text in enumerate(texts):
         (folder / f"seed-{number}").write_text(text, "utf-8")
-    atheris.Setup(sys.argv, lambda data: try_text(data.decode(errors="replace")))
+
+    def mutate(data: bytes, most: int, seed: int) -> bytes:
+        if seed % 4 == 0:
+            return atheris.Mutate(data, most)
+        return mutated(data.decode(errors="replace"), seed).encode()[:most]
+
+    atheris.Setup(sys.argv, lambda d: try_text(d.decode(errors="replace")), custom_mutator=mutate)
     atheris.Fuzz()
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyagrum
+import pydot
 import pytest
 from hypothesis import given, settings
 
@@ -189,8 +190,6 @@ def test_what_would_mean_something_else_is_not_written(tmp_path, network, name, 
 
 
 def test_dot_holds_the_graph_and_keeps_text_as_text():
-    import pydot
-
     network = bneditor.add_node(two_chains(), 'a"\\N &lt;', bounds=[0, 1, math.inf])
     (graph,) = pydot.graph_from_dot_data(bneditor.dumps(network, "dot"))
     assert len(graph.get_nodes()) == len(network)

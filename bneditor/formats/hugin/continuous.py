@@ -16,6 +16,7 @@ from bneditor.model.intervals import interval_names
 MOST_INTERVALS = 20
 CELLS = 2**15
 """Nodes with many continuous parents get fewer intervals, so that their tables stay near this."""
+_NOTE = "Continuous in Hugin, and cut into intervals here, so its beliefs are approximate."
 _DRAWS = 2000
 _LARGEST = 1e100
 
@@ -53,6 +54,7 @@ def discretise(draft: Draft, potentials: dict[NodeDraft, Block | None]) -> None:
             raise draft.error(f"The values of “{node.name}” are too large for intervals.", node.at)
         node.bounds = _bounds(draws[node.name], count)
         node.states = interval_names(node.bounds)
+        node.details["note"] = f"{node.details.get('note', '')}\n\n{_NOTE}".strip()
         orders = [list(range(len(each.states))) for each in (*(node.parents or ()), node)]
         parameters = {"text": _formula(normals, discrete), "orders": orders}
         node.rule = {"kind": "formula", "parameters": parameters}

@@ -73,8 +73,11 @@ def _node_blocks(draft: Draft, net: Block) -> list[tuple[str, Block]]:
                 draft.leave_out("other blocks", block.header)
             continue
         for name in header[3].replace(",", " ").split() if header[3] else ():
-            if name not in classes or len(classes[name].fields) > _MOST_INHERITED:
+            if name not in classes:
                 raise draft.error(f"No class of nodes is named “{name}”.", block.at)
+            if len(classes[name].fields) > _MOST_INHERITED:
+                cause = f"The class “{name}” has more than {_MOST_INHERITED} fields, the limit."
+                raise draft.error(cause, block.at)
             block.fields = classes[name].fields | block.fields
         if header[1]:
             classes[header[2]] = block

@@ -1,5 +1,6 @@
 """Reading the table and the finding of one of Netica's nodes."""
 
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 import numpy as np
@@ -107,10 +108,11 @@ def _state(word: str, node: NodeDraft, naming: Naming) -> int | None:
         return int(number) if 0 <= number < count else None
     if not naming.continuous:
         return levels.index(number) if number in levels else None
-    # A number on a bound belongs to the interval above it, where there is one.
-    holders = [
-        (max(pair) == number != min(pair), place)
-        for place in range(count)
-        if min(pair := levels[place : place + 2]) <= number <= max(pair)
-    ]
-    return min(holders)[1] if holders else None
+    rising = levels if levels[0] <= levels[-1] else levels[::-1]
+    if not rising[0] <= number <= rising[-1]:
+        return None
+    # A number on a bound belongs to the interval above it, unless it is an interval by itself.
+    first = bisect_left(rising, number)
+    alone = rising[first : first + 2] == (number, number)
+    place = first if alone else min(bisect_right(rising, number), count) - 1
+    return place if rising is levels else count - 1 - place

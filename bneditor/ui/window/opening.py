@@ -7,6 +7,7 @@ from pathlib import Path
 from bneditor.document.document import Document, Stamp, stamp_of
 from bneditor.document.opening import is_example, open_document
 from bneditor.errors import Cancelled, Error, NeedsConsent
+from bneditor.formats.draft import ONLY_SETTINGS
 from bneditor.job import Job
 from bneditor.ui.data.files import is_table
 from bneditor.ui.session import Session
@@ -85,7 +86,9 @@ class Opening:
         file = document.path or document.origin
         if file is not None and not is_example(file):
             note_recent(file)
-        if notices := self._session.network.source.notices:
+        if (notices := self._session.network.source.notices) == ONLY_SETTINGS:
+            self._notices.tell(notices[0])
+        elif notices:
             self._notices.offer("\n".join(notices))
 
     def _failed(self, path: Path, error: Error) -> None:

@@ -1,7 +1,7 @@
 """Other programs' files in the window."""
 
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 import bneditor
 from tests.diagrams import umbrella
@@ -16,7 +16,8 @@ def filed(qtbot, window):
 
 
 def export(window, path, kind=None):
-    next(i.action for i in window.menus.items if i.command.title == "Export network…").trigger()
+    QApplication.processEvents()
+    next(i for i in window.menus.items if i.command.title == "Export network…").trigger()
     if kind:
         dialog_of(window).selectNameFilter(kind)
     choose_file(window, path)
