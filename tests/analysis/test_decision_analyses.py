@@ -43,6 +43,13 @@ def test_information_comes_no_sooner_than_it_can():
         bn.information_values(umbrella(), {"Umbrella": "Take"})
 
 
+def test_what_only_a_later_decision_sees_is_valued_there():
+    net = bn.add_arc(bn.add_decision(umbrella(), "Hat"), "Hat", "Umbrella")
+    seen = bn.value_of_information(net, "Forecast")
+    assert (seen.before, seen.value) == ("Umbrella", pytest.approx(5.6))
+    assert bn.value_of_information(net, "Forecast", before="Hat").value == 0
+
+
 def test_values_of_information_against_every_policy():
     compared = 0
     for seed in range(60):

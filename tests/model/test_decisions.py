@@ -194,6 +194,8 @@ def test_the_checker_mends_unordered_decisions():
 def test_the_checker_on_utilities_that_are_missing():
     (note,) = bn.check(bn.remove_nodes(umbrella(), ["Happiness"]))
     assert "no utility" in note.message
+    idle = bn.add_arc(bn.add_decision(umbrella(), "Hat"), "Hat", "Umbrella")
+    assert [each.node for each in bn.check(idle)] == ["Hat"]
     gapped = bn.set_table(umbrella(), "Happiness", [70, np.nan, -20, 100])
     (error,) = bn.check(gapped)
     assert error.repair.apply(gapped)["Happiness"].table.ravel().tolist() == [70, 0, -20, 100]

@@ -63,7 +63,7 @@ def value_of_information(
             f"“{node}” follows from “{cause}”, so it can't be known before “{before or cause}”."
         )
     if test is None:
-        return _perfect(solution, node, decision, job)
+        return _perfect(solution, node, decision, before is None, job)
     tested = add_test(solution.diagram, node, test, decision)
     knowing = solution.varied(job, diagram=tested).expected_utility
     return InformationValue(node, decision, knowing, solution.expected_utility)
@@ -88,7 +88,7 @@ def information_values(
         job.report("Valuing information", done, len(names))
         is_unknown = diagram[name].kind is Kind.CHANCE and name not in entered
         if is_unknown and (decision := _first_to_know(solution, name, before)):
-            values.append(_perfect(solution, name, decision, job))
+            values.append(_perfect(solution, name, decision, before is None, job))
     return sorted(values, key=lambda each: -each.value)
 
 
@@ -131,14 +131,18 @@ def _undecided(
 
 
 def _first_to_know(solution: Solution, node: str, before: str | None) -> str | None:
-    in_time = solution.solver.order[solution.solver.last_to_move(node) + 1 :]
+    solver = solution.solver
+    in_time = solver.order[solver.last_to_move(node) + 1 :]
     return next((decision for decision in in_time if before in (None, decision)), None)
 
 
-def _perfect(solution: Solution, node: str, decision: str, job: Job) -> InformationValue:
+def _perfect(
+    solution: Solution, node: str, decision: str, any_time: bool, job: Job
+) -> InformationValue:
     solver, now = solution.solver, solution.expected_utility
     stage = solver.order.index(decision)
-    if solver.known_from.get(node, stage + 1) <= stage:
+    if node in solver.known_from and (any_time or solver.known_from[node] <= stage):
+        decision = solver.order[solver.known_from[node]]
         blind = solution.varied(job, learnt={node: None}).expected_utility
         return InformationValue(node, decision, now, blind, already_seen=True)
     knowing = solution.varied(job, learnt={node: decision}).expected_utility

@@ -15,6 +15,7 @@ from bneditor.model.network import Network
 from bneditor.model.numbers import utility_text
 
 _TITLE = "Value of information"
+_ADDING = "As a node, the test is seen by the decision. Its price is not added to the utilities."
 
 
 def information_result(bench: Workbench, job: Job, before: str | None = None) -> Result:
@@ -89,14 +90,14 @@ def screening_result(
     entered = network.findings, network.interventions
     test = screening_test(node, state, sensitivity, specificity)
     found = value_of_information(bench, name, *entered, before=before, test=test, job=job)
-    perfect = value_of_information(bench, name, *entered, before=before, job=job)
+    perfect = value_of_information(bench, name, *entered, before=found.before, job=job)
     subject = f"A test for {node.label} = {state} before {network[found.before].label}"
     sentence = _verdict(subject, found, price)
     if perfect.already_seen:
         sentence += f" That decision sees {node.label} itself already."
     amounts = {
         "This test": found.value,
-        "A perfect one": perfect.value * (not perfect.already_seen),
+        f"Knowing {node.label} for certain": perfect.value * (not perfect.already_seen),
     }
     amounts |= {"Its price": price} if price else {}
     rows = [
@@ -105,6 +106,7 @@ def screening_result(
             label,
             utility_text(amount),
             [Bar(amount, series=place // 2)],
+            _ADDING,
             subject=found,
         )
         for place, (label, amount) in enumerate(amounts.items())

@@ -52,7 +52,10 @@ def policy_table(policy: Policy, most: int = MOST_CASES) -> Table:
     title = f"Policy of {policy.decision}"
     title += f", with the expected {' + '.join(policy.utilities)}" * bool(options)
     title += f": the first {most:,} cases" * (len(rows) > most)
-    columns = [*map(Column, (*policy.parents, "Best")), *(Column(o, Unit.UTILITY) for o in options)]
+    columns = [
+        *map(Column, (*policy.parents, "Choose")),
+        *(Column(o, Unit.UTILITY) for o in options),
+    ]
     return Table(title, columns, rows[:most])
 
 

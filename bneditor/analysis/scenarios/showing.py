@@ -44,7 +44,12 @@ def scenarios_result(
     words = [_headline(comparison, nodes)]
     if worth := comparison.expected_utilities:
         tables.insert(0, _worth(worth))
-        words = [_worth_headline(worth)]
+        unsolved = [name for name in comparison.beliefs if name not in worth]
+        words = (
+            [f"“{unsolved[0]}” has no best policy: see the checker."]
+            if unsolved
+            else [_worth_headline(worth)]
+        )
     words += [f"“{name}” is left out. {why}" for name, why in comparison.impossible.items()]
     if stacked and len(nodes) > MOST_STACKED:
         words.append(f"These are the first {MOST_STACKED} of {len(nodes):,} nodes.")

@@ -1,10 +1,10 @@
 """Questions about a diagram: solve it, then ask a plain engine about the network that results."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from bneditor.errors import ImpossibleEvidence
+from bneditor.errors import ImpossibleEvidence, ModelError
 from bneditor.inference.beliefs import Explanation
 from bneditor.inference.compilation import Compilation
 from bneditor.inference.decisions.policy import Policy
@@ -71,7 +71,15 @@ class DiagramEngine:
         job: Job | None = None,
     ) -> Floats:
         names, problem = self._with_states(names), Problem.of(self.diagram, evidence, do)
-        with self._asking(self._solution(problem, job)) as engine:
+        try:
+            solution = self._solution(problem, job)
+        except Unsolvable:
+            # Nodes that no decision can move need no policy.
+            with suppress(ModelError):
+                engine = self._engine_for(_unsolved(problem))
+                return engine.joint(names, problem.evidence, problem.do, job)
+            raise
+        with self._asking(solution) as engine:
             return engine.joint(names, problem.evidence, problem.do, job)
 
     def most_probable(

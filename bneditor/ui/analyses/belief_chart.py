@@ -95,6 +95,7 @@ class BeliefChart(QWidget):
 
     def _draw_bars(self, states: list[Line], tops: NDArray[np.int64]) -> None:
         colours = theme().colours
+        self._plot.setBackground(colours.window)
         beliefs = np.array([line.belief for line in states])
         reach = 2 * np.array([line.error for line in states])
         self._tracks.setOpts(y0=tops, width=np.ones(len(tops)), brush=colours.track)

@@ -86,6 +86,7 @@ class Chart(QWidget):
 
     @Slot()
     def _draw(self) -> None:
+        self._plot.setBackground(theme().colours.window)
         chart = bar_chart(self._table, self.width(), theme().colours, self._most)
         self.rows = chart.rows
         if not self.rows:

@@ -60,9 +60,7 @@ class Posteriors(Analysis):
         if not selected:
             return "Select nodes to see how the findings have moved their beliefs."
         if all(node.name in self.session.network.utilities for node in self.session.selected):
-            return (
-                "A utility has no beliefs. “Distribution of the outcome” shows how it may turn out."
-            )
+            return "A utility has no beliefs. See “Distribution of the outcome”."
         if not comparisons:
             return "Working…" if self.session.live.stale else "There are no beliefs to show."
         _, prior, now = comparisons[0]

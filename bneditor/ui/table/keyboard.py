@@ -60,7 +60,7 @@ class Typing(QObject):
             return
         if sheet.policy is not None:
             self._table.session.noticed.emit(
-                "The policy is worked out, not typed. To fix the decision, click an option on its card."
+                "The policy is worked out, not typed. To fix an option, click it on the card."
             )
             return
         self.editor.setAccessibleName("Probability" if sheet.has_probabilities else "Utility")

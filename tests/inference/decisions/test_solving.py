@@ -121,6 +121,9 @@ def test_unordered_decisions_withhold_only_what_they_move():
     assert beliefs.solution is None
     assert set(beliefs.withheld) == {"Boots", "Umbrella"}
     assert beliefs["Weather"]["Rain"] == pytest.approx(0.3)
+    assert bn.Engine(net).joint(["Weather"]) == pytest.approx([0.3, 0.7])
+    with pytest.raises(bn.ModelError, match="is decided first"):
+        bn.Engine(net).joint(["Weather", "Umbrella"])
     assert bn.solve(net, {"Boots": "no"}).expected_utility == pytest.approx(75.6)
 
 

@@ -45,6 +45,14 @@ def test_a_decision_and_its_cost_from_the_palette(canvas):
     assert words_on(canvas, "Profit") == ["Profit", "2,500", "expected"]
 
 
+def test_a_new_utility_depends_on_the_selection(canvas):
+    canvas.open(umbrella())
+    select(canvas, "Umbrella")
+    type_text("uWeight to carry\n")
+    assert canvas.network["Weight to carry"].parents == ("Umbrella",)
+    assert canvas.network.utilities == ("Happiness", "Weight to carry")
+
+
 def test_cards_follow_findings_and_fixed_options(canvas):
     canvas.open(umbrella())
     assert words_on(canvas, "Umbrella")[1:] == ["Take", "35", "Leave", "70", "best policy: 75.6"]

@@ -30,7 +30,7 @@ class Building(Actions):
         return [
             add("New node", partial(self.add, PRESETS[0]), "N", icon="plus-circle"),
             add("New decision", partial(self.add, DECISION), "Shift+D", icon="square"),
-            add("New utility", partial(self.add, UTILITY), "U", icon="hexagon"),
+            add("New utility", self.add_utility, "U", icon="hexagon"),
             add("New note", partial(self.add, AnnotationKind.NOTE), "T", icon="note"),
             add("New frame", self.add_frame, "G", icon="frame-corners"),
             link("New child", self.add_child, "C", icon="arrow-circle-down", when=self.has_nodes),
@@ -101,6 +101,14 @@ class Building(Actions):
 
     def add_child(self) -> None:
         self.add_node(self._place_for(child=True), parents=tuple(self.names))
+
+    def add_utility(self) -> None:
+        """It depends on the selected nodes."""
+        parents = tuple(name for name in self.names if name not in self.session.network.utilities)
+        if parents:
+            self.add_node(self._place_for(child=True), UTILITY, parents)
+        else:
+            self.add(UTILITY)
 
     def add_parent(self) -> None:
         self.add_node(self._place_for(child=False), children=tuple(self.names))

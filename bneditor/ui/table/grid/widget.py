@@ -19,7 +19,7 @@ _PADDING = 14
 _MEASURED_NAMES = 200
 _LAST_COLUMNS = {
     Kind.CHANCE: ("Sum", "Each row's sum, and where its numbers came from"),
-    Kind.DECISION: ("Best", "The option to take in each case"),
+    Kind.DECISION: ("Choose", "The option that the policy takes in each case"),
     Kind.UTILITY: ("", "Where each number came from"),
 }
 
