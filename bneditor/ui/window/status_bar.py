@@ -112,6 +112,7 @@ def _network_text(network: Network) -> str:
     if network.is_dynamic:
         return f"{sizes}{counted(free, 'free parameter')}   ·   one slice"
     if network.is_diagram:
-        return f"{sizes}{counted(free, 'free parameter')}   ·   {counted(len(network.decisions), 'decision')}"
+        decisions = counted(len(network.decisions), "decision")
+        return f"{sizes}{counted(free, 'free parameter')}   ·   {decisions}"
     joint = math.prod(states**count for states, count in Counter(s[-1] for s in shapes).items()) - 1
     return f"{sizes}{counted(free, 'free parameter')}, against {figure(joint)} in the full joint"
