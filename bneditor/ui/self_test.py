@@ -1,15 +1,17 @@
-"""Tries an installation as a user would, in the real window. It saves nothing."""
+"""Tries an installation as a user would, in the real window. The user's files stay as they are."""
 
 import pkgutil
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import monotonic
 
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QFontDatabase, QIcon
 
 import bneditor
+from bneditor.document.recovery import Backup
 from bneditor.errors import Error
 from bneditor.formats.examples import Example, example, examples
 from bneditor.inference.kernel_cache import awaits_caching
@@ -42,6 +44,7 @@ class SelfTest:
             "open an example": self._open,
             "infer in the worker": self._infer,
             "draw a finding": self._draw,
+            "write and recover a copy": self._recover,
             "find fonts and icons": self._find_fonts_and_icons,
             "lay out and export pictures": self._export,
             "read every example and its cases": self._read_examples,
@@ -70,6 +73,14 @@ class SelfTest:
         self._session.edit("Set finding", lambda network: set_finding(network, "smoke", "yes"))
         self._expect_lung_cancer(LUNG_CANCER_IN_SMOKERS)
         _expect(canvas.grab().toImage() != before, "The canvas doesn't show the finding.")
+
+    def _recover(self) -> None:
+        with TemporaryDirectory() as folder:
+            backup = Backup.new(Path(folder))
+            backup.write(self._session.document, self._session.network)
+            recovered = backup.recover().history.network
+            backup.discard()
+        _expect(recovered == self._session.network, "The copy differs from the network.")
 
     def _find_fonts_and_icons(self) -> None:
         latin = QFontDatabase.families(QFontDatabase.WritingSystem.Latin)
