@@ -34,10 +34,17 @@ class Session(QObject):
         self.overlays = Overlays(self)
         self.background = Lane("background", self)
         """For long edits and analyses."""
+        self.learning = Lane("learning", self)
+        """For work on cases, which may take minutes."""
+        self.exporting = Lane("exporting", self)
         self.checking = Lane("checking", self)
         self.filing = Lane("filing", self)
         """Opening and saving, which mustn't queue behind an analysis."""
-        self.lanes = (self.filing, self.background, self.live.lane, self.checking)
+        self.lanes = (
+            *(self.filing, self.background, self.live.lane),
+            *(self.exporting, self.learning, self.checking),
+        )
+        """The status bar tells of the first that is busy."""
         for lane in self.lanes:
             lane.failed.connect(self._report)
 
@@ -70,15 +77,21 @@ class Session(QObject):
             self._announce()
         return True
 
-    def edit_in_background(self, label: str, change: Callable[[Network, Job], Network]) -> None:
+    def edit_in_background(
+        self,
+        label: str,
+        change: Callable[[Network, Job], Network],
+        done: Callable[[], object] = lambda: None,
+    ) -> None:
         """As `edit`, for a change that may take long. If other edits overtake it, it runs again."""
         document, snapshot = self.document, self.network
 
         def apply(edited: Network) -> None:
             if self.network is snapshot:
                 self.edit(label, lambda _: edited)
+                done()
             elif self.document is document:
-                self.edit_in_background(label, change)
+                self.edit_in_background(label, change, done)
 
         self.background.submit(object(), lambda job: change(snapshot, job), apply)
 

@@ -48,8 +48,9 @@ def settle(qtbot):
     """`settle(session)` waits for its beliefs and its background work, and gives the answer."""
 
     def settle(session):
+        lanes = session.background, session.learning, session.exporting, session.filing
         qtbot.waitUntil(
-            lambda: not (session.live.stale or session.background.jobs or session.filing.jobs),
+            lambda: not (session.live.stale or any(lane.jobs for lane in lanes)),
             timeout=PATIENCE_MS,
         )
         return session.live.answer

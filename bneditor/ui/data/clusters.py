@@ -36,7 +36,10 @@ class ClustersStep(QWidget):
         self._find = button("Find classes", self._start, "primary")
         self._accept = button("Accept", self._apply, "primary")
         self._discard = button("Discard", self._forget)
-        self.work, self.curves = Work(session), Curves("BIC by number of classes: higher is better")
+        self.work, self.curves = (
+            Work(session.learning),
+            Curves("BIC by number of classes: higher is better"),
+        )
         self.summary = paragraph()
         fields = form(("Classes", self.classes), ("Starts", self.starts), ("Seed", self.seed))
         buttons = row(self._find, self._accept, self._discard, STRETCH)

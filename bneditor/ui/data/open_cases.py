@@ -36,7 +36,7 @@ class OpenCases(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session, self._network = session, session.network
-        self.reader = Work(session)
+        self.reader = Work(session.background)
         self.title = ""
         self.path: Path | None = None
         self.reading: dict[str, Any] = {}

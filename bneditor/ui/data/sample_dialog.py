@@ -34,7 +34,7 @@ class SampleDialog(QDialog):
         self.seed = whole_number("Seed", 0, MAX_SEED, 0)
         self.given = QCheckBox("Given the findings and interventions")
         self.given.setEnabled(bool(session.network.findings or session.network.interventions))
-        self.work = Work(session)
+        self.work = Work(session.learning)
         fields = form(("Cases", self.rows), ("Left empty", self.missing), ("Seed", self.seed))
         show = button("Show in the Data tab", lambda: self._draw(None), "primary")
         buttons = row(STRETCH, button("Close", self.reject), button("Save…", self._save), show)

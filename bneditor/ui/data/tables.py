@@ -39,7 +39,7 @@ class TablesStep(QWidget):
         self._learn = button("Learn the tables", self._start, "primary")
         self._accept = button("Accept", self._apply, "primary")
         self._discard = button("Discard", self._forget)
-        self.work, self.curves = Work(session), Curves("Log-likelihood by iteration")
+        self.work, self.curves = Work(session.learning), Curves("Log-likelihood by iteration")
         self._hint, self.summary = paragraph("", "muted"), paragraph()
         self.changes = PlainTable("Changes to the tables")
         self.changes.setMinimumHeight(280)

@@ -34,7 +34,7 @@ class UseStep(QWidget):
         self.target = NodeChooser(session, "Target", None)
         self.way = Options("Fill with", _WAYS)
         self.seed = whole_number("Seed", 0, MAX_SEED, 0)
-        self.work = Work(session)
+        self.work = Work(session.learning)
         self._score_this = button("Score this table…", lambda: self._ask_where(None), "primary")
         self._score_other = button("Score another file…", self._ask_which)
         self._copy = button("Copy the same as Python", self._copy_python, "link")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from bneditor.errors import Cancelled, Error
 from bneditor.job import Job
-from bneditor.ui.session import Session
+from bneditor.ui.lane import Lane
 from bneditor.ui.style import styled
 from bneditor.ui.widgets import button, column, paragraph, row
 
@@ -22,9 +22,9 @@ class Work(QWidget):
     ticked = Signal()
     """Ten times a second while it is busy."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, lane: Lane) -> None:
         super().__init__()
-        self._lane = session.background
+        self._lane = lane
         self._job: Job | None = None
         self.message = paragraph()
         self._bar = QProgressBar(textVisible=False)

@@ -41,7 +41,11 @@ class ReviewPart(QWidget):
         """Joins adding those nodes and accepting the arcs in one undo step."""
         self._followed = session.network
         self.summary, self.detail = paragraph(), paragraph("", "muted")
-        self.arcs, self.weighing, self.work = ArcList(), Work(session), Work(session)
+        self.arcs, self.weighing, self.work = (
+            ArcList(),
+            Work(session.learning),
+            Work(session.learning),
+        )
         self.turn = button("Turn round", self._turn)
         self.least = whole_number("Least strength", 0, 100, 50)
         self.least.setSuffix("%")

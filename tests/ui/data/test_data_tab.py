@@ -135,6 +135,7 @@ def test_cutting_by_typing_dragging_and_rule(window, open_table, settle, qtbot):
     assert thresholds() == (40, 60.5)
 
     click_button(step, "Make 1 node")
+    settle(window.session)
     press(window, "Ctrl+3")
     settle(window.session)
     retype(cutter.intervals, "2\n")

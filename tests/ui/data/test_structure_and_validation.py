@@ -1,5 +1,7 @@
 """From a table to a reviewed and validated network, by mouse and keys."""
 
+import threading
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -144,3 +146,12 @@ def test_validation_follows_the_structure_options(window, step, run, visits):
     assert validation.model.log_score == pytest.approx(validation.baseline.log_score)
     structure.method.choose("pc")
     assert validate.view.validation is None
+
+
+def test_analyses_and_edits_do_not_wait_for_learning(window, step, visits, qtbot):
+    gate, session = threading.Event(), window.session
+    step("Validate", visits).work.start(lambda _: gate.wait(60), lambda _: None)
+    click_button(step("Columns"), "Make 3 nodes from the columns")
+    qtbot.waitUntil(lambda: len(session.network) == 3, timeout=30_000)
+    assert session.learning.jobs
+    gate.set()

@@ -8,9 +8,11 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from bneditor.drawing.layout import with_all_placed
 from bneditor.editing.tables.intervals import set_intervals
+from bneditor.job import Job
 from bneditor.learning.cases.cutting import DEFAULT_INTERVALS
 from bneditor.learning.cases.meaning import Meaning, Survey, Use
 from bneditor.learning.cases.preparing import add_columns
+from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.variable import unused_name
 from bneditor.ui.data.columns.cutter import Cutter
@@ -163,7 +165,12 @@ class ColumnsStep(QWidget):
 
     def _make_nodes(self) -> None:
         cases = self._data.cases
-        if self._session.edit(
-            "Make nodes from columns", lambda network: with_all_placed(add_columns(network, cases))
-        ):
-            self._data.canvas_wanted.emit()
+        assert cases is not None
+
+        def make(network: Network, job: Job) -> Network:
+            job.report("Making the nodes")
+            return with_all_placed(add_columns(network, cases))
+
+        self._session.edit_in_background(
+            "Make nodes from columns", make, self._data.canvas_wanted.emit
+        )

@@ -30,7 +30,7 @@ class StructureStep(QWidget):
         self.known, self.tiers = KnownArcs(), Tiers()
         self.keep = QCheckBox("Require the arcs that the network has")
         self.learn = button("Learn the arcs", self._start, "primary")
-        self.work, self._hint = Work(session), paragraph("", "muted")
+        self.work, self._hint = Work(session.learning), paragraph("", "muted")
         self._options = QWidget()
         self._options.setLayout(
             column(

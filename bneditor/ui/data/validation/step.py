@@ -30,7 +30,7 @@ class ValidateStep(QWidget):
         self.seed = whole_number("Seed", 0, MAX_SEED, 0)
         self.seed.setMinimumWidth(60)
         self.validate = button("Validate", self._start, "primary")
-        self.work, self._hint = Work(session), paragraph("", "muted")
+        self.work, self._hint = Work(session.learning), paragraph("", "muted")
         self.view = ValidationView(session)
         first = row(self.target, self.validate)
         first.setStretchFactor(self.target, 1)
