@@ -43,6 +43,8 @@ class Document:
         """The version of `path` that was last read or written."""
         self.origin = origin
         """The example or other program's file that it came from, which Save leaves alone."""
+        self.export_folder: Path | None = None
+        """Where the last picture, table or report went."""
         self._saved: Network | None = self.history.network
 
     @property

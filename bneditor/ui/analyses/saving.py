@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QMenu, QToolButton
@@ -11,13 +10,12 @@ from bneditor.analysis.exporting import to_csv
 from bneditor.analysis.results import Result, Table
 from bneditor.drawing.bar_chart import result_picture
 from bneditor.formats.storage import write_atomically
-from bneditor.ui.export_dialog import PICTURES, choose_file_to_export
+from bneditor.ui.exports import CSV, PICTURES, Writer, ask_and_export
 from bneditor.ui.icons import icon
 from bneditor.ui.pictures import copy_picture, save_picture
 from bneditor.ui.plain_text import plain_menu_text
 from bneditor.ui.session import Session
 from bneditor.ui.theme import theme
-from bneditor.ui.window.recent import last_folder
 
 
 class ExportButton(QToolButton):
@@ -53,24 +51,14 @@ class ExportButton(QToolButton):
         # Without the byte order mark, Excel garbles accented letters.
         self._save(
             result,
-            {"CSV (*.csv)": ".csv"},
-            lambda path: write_atomically(path, to_csv(table).encode("utf-8-sig")),
+            CSV,
+            lambda path, _: write_atomically(path, to_csv(table).encode("utf-8-sig")),
         )
 
     def _save_picture(self, result: Result) -> None:
         picture = result_picture(result, theme().colours)
-        self._save(result, PICTURES, partial(save_picture, picture))
+        self._save(result, PICTURES, lambda path, _: save_picture(picture, path))
 
-    def _save(self, result: Result, kinds: dict[str, str], write: Callable[[Path], None]) -> None:
-        session = self._session
-
-        def export(path: Path) -> None:
-            session.filing.submit(
-                object(),
-                lambda _: write(path),
-                lambda _: session.noticed.emit(f"Exported “{path.name}”."),
-            )
-
-        folder = session.document.path.parent if session.document.path else last_folder()
+    def _save(self, result: Result, kinds: dict[str, str], write: Writer) -> None:
         name = "".join(sign for sign in result.title if sign.isalnum() or sign == " ")
-        choose_file_to_export(self, "Export", folder / name, kinds, export)
+        ask_and_export(self, self._session, name, kinds, write)

@@ -1,11 +1,9 @@
 """Asks where slides and graphs should go, and writes them in the background."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from bneditor.drawing.stages.slides import require_few_slides, slides
 from bneditor.errors import Error
@@ -15,11 +13,12 @@ from bneditor.teaching.wording import counted
 from bneditor.ui.compile.frames import Frame
 from bneditor.ui.compile.player import Player
 from bneditor.ui.compile.saving import save_graph, save_slides, slide_paths
+from bneditor.ui.exports import PICTURES, Writer, ask_and_export, document_name
 from bneditor.ui.pictures import copy_picture
 from bneditor.ui.session import Session
 
-_PICTURES = {"PDF (*.pdf)": "pdf", "SVG (*.svg)": "svg", "PNG (*.png)": "png"}
-_GRAPHS = {"TikZ (*.tex)": "tex", **_PICTURES}
+_SLIDES = {"PDF (*.pdf)": ".pdf", **PICTURES}
+_GRAPHS = {"TikZ (*.tex)": ".tex", **_SLIDES}
 
 
 class Exports:
@@ -27,7 +26,6 @@ class Exports:
 
     def __init__(self, session: Session, player: Player, parent: QWidget) -> None:
         self._session, self._player, self._parent = session, player, parent
-        self._folder: Path | None = None
 
     def possible(self) -> bool:
         return (
@@ -93,25 +91,8 @@ class Exports:
         except Error as refusal:
             self._session.noticed.emit(str(refusal))
         else:
-            self._choose(what, _PICTURES, write)
+            self._choose(what, _SLIDES, write)
 
-    def _choose(self, what: str, kinds: dict[str, str], write: Callable[[Path, Job], str]) -> None:
-        session = self._session
-        source = session.document.path
-        folder = self._folder or (source.parent if source else Path.home())
-        stem = session.document.title.partition(".")[0]
-        dialog = QFileDialog(
-            self._parent, "Export", str(folder / f"{stem} {what}"), ";;".join(kinds)
-        )
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(next(iter(kinds.values())))
-        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
-
-        def chosen() -> None:
-            path = Path(dialog.selectedFiles()[0])
-            self._folder = path.parent
-            session.background.submit(object(), partial(write, path), session.noticed.emit)
-
-        dialog.accepted.connect(chosen)
-        dialog.open()
+    def _choose(self, what: str, kinds: dict[str, str], write: Writer) -> None:
+        name = f"{document_name(self._session)} {what}"
+        ask_and_export(self._parent, self._session, name, kinds, write)

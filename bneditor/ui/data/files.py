@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
-from bneditor.ui.window.dialogs import show_file_dialog
+from bneditor.ui.file_dialogs import choose_existing_file, choose_new_file
 
 TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -16,15 +16,10 @@ def is_table(path: Path) -> bool:
 
 def choose_table(parent: QWidget, folder: Path, chosen: Callable[[Path], object]) -> None:
     patterns = " ".join(f"*{ending}" for ending in (*TABLE_ENDINGS, ".txt"))
-    dialog = QFileDialog(parent, "Open cases", str(folder), f"Tables ({patterns});;All files (*)")
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    show_file_dialog(dialog, chosen)
+    choose_existing_file(parent, "Open cases", folder, [f"Tables ({patterns})"], chosen)
 
 
 def choose_table_to_save(
     parent: QWidget, suggested: Path, chosen: Callable[[Path], object]
 ) -> None:
-    dialog = QFileDialog(parent, "Save cases", str(suggested), "Tables (*.csv *.tsv)")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix("csv")
-    show_file_dialog(dialog, chosen)
+    choose_new_file(parent, "Save cases", suggested, {"Tables (*.csv *.tsv)": ".csv"}, chosen)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,12 +17,11 @@ from bneditor.model.network import Network
 from bneditor.model.series_edits import set_sequence
 from bneditor.model.unrolling import unroll
 from bneditor.ui.data.files import choose_table
-from bneditor.ui.export_dialog import PICTURES, choose_file_to_export
+from bneditor.ui.exports import CSV, PICTURES, Writer, ask_and_export, document_folder
 from bneditor.ui.pictures import save_picture
 from bneditor.ui.session import Session
 from bneditor.ui.theme import theme
 from bneditor.ui.time.figures import LiveFigures
-from bneditor.ui.window.recent import last_folder
 
 if TYPE_CHECKING:
     from bneditor.learning.time.sequences import Recording
@@ -38,7 +36,7 @@ class Exchange(QObject):
         self._session, self._figures, self._parent = session, figures, parent
 
     def choose_sequence(self) -> None:
-        choose_table(self._parent, self._folder, self.load)
+        choose_table(self._parent, document_folder(self._session), self.load)
 
     def load(self, path: Path) -> None:
         session, document = self._session, self._session.document
@@ -60,18 +58,13 @@ class Exchange(QObject):
     def save_table(self) -> None:
         if figures := self._figures.figures:
             pieces = figures.csv_pieces
-            self._export({"CSV (*.csv)": ".csv"}, lambda path: write_atomically(path, pieces()))
+            self._export(CSV, lambda path, _: write_atomically(path, pieces()))
 
     def save_picture(self) -> None:
         if figures := self._figures.figures:
             names = [node.name for node in self._session.selected]
             picture = course_picture(figures, names, theme().colours)
-            self._export(PICTURES, partial(save_picture, picture))
-
-    @property
-    def _folder(self) -> Path:
-        path = self._session.document.path
-        return path.parent if path else last_folder()
+            self._export(PICTURES, lambda path, _: save_picture(picture, path))
 
     def _offer(self, recording: Recording) -> None:
         if len(recording.names) == 1:
@@ -92,14 +85,8 @@ class Exchange(QObject):
         if self._session.edit("Load a sequence", enter):
             self._session.noticed.emit(" ".join([f"Loaded {steps:,} steps.", *recording.notices]))
 
-    def _export(self, kinds: dict[str, str], write: Callable[[Path], None]) -> None:
-        session = self._session
-
-        def export(path: Path) -> None:
-            told = partial(session.noticed.emit, f"Exported “{path.name}”.")
-            session.filing.submit(object(), lambda _: write(path), lambda _: told())
-
-        choose_file_to_export(self._parent, "Export", self._folder / "Over time", kinds, export)
+    def _export(self, kinds: dict[str, str], write: Writer) -> None:
+        ask_and_export(self._parent, self._session, "Over time", kinds, write)
 
 
 def _read(network: Network, path: Path, job: Job) -> Recording:

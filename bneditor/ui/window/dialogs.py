@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from bneditor.formats.bif import BIF
 from bneditor.formats.files import FORMATS
 from bneditor.formats.format import Format
+from bneditor.ui.file_dialogs import choose_existing_file, choose_new_file
 from bneditor.ui.style import styled
 from bneditor.ui.widgets import Choice
 
@@ -27,12 +28,12 @@ def confirm(parent: QWidget, question: str, consequences: str, choice: Choice) -
 
 
 def choose_file_to_open(parent: QWidget, folder: Path, chosen: Callable[[Path], object]) -> None:
-    _choose_existing(parent, "Open", folder, [_filter("Networks", _READABLE)], chosen)
+    choose_existing_file(parent, "Open", folder, [_filter("Networks", _READABLE)], chosen)
 
 
 def choose_file_to_import(parent: QWidget, folder: Path, chosen: Callable[[Path], object]) -> None:
     kinds = [_filter(known.name, [known]) for known in _READABLE]
-    _choose_existing(parent, "Import", folder, [_filter("Networks", _READABLE), *kinds], chosen)
+    choose_existing_file(parent, "Import", folder, [_filter("Networks", _READABLE), *kinds], chosen)
 
 
 def choose_format_to_export(
@@ -42,32 +43,20 @@ def choose_format_to_export(
     kinds = {
         f"{known.name} (*{known.extensions[0]})": known for known in FORMATS if known is not BIF
     }
-    dialog = QFileDialog(parent, "Export", str(stem.parent), ";;".join(kinds))
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.selectNameFilter(next((kind for kind in kinds if kinds[kind].name == first), ""))
-    ending = kinds[dialog.selectedNameFilter()].extensions[0]
-    dialog.setDefaultSuffix(ending)
-    dialog.selectFile(stem.name + ending)
-    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind].extensions[0]))
+    endings = {kind: known.extensions[0] for kind, known in kinds.items()}
+    start = next((kind for kind in kinds if kinds[kind].name == first), next(iter(kinds)))
 
     def accepted(path: Path) -> None:
         known = kinds[dialog.selectedNameFilter()]
         chosen(path, known.key if path.suffix.lower() in known.extensions else None)
 
-    show_file_dialog(dialog, accepted)
+    suggested = stem.parent / (stem.name + endings[start])
+    dialog = choose_new_file(parent, "Export", suggested, endings, accepted, start)
 
 
 def choose_file_to_save(parent: QWidget, suggested: Path, chosen: Callable[[Path], object]) -> None:
-    dialog = QFileDialog(parent, "Save as", str(suggested), "BIF networks (*.bif *.bif.gz)")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix("bif")
-    show_file_dialog(dialog, chosen)
-
-
-def show_file_dialog(dialog: QFileDialog, chosen: Callable[[Path], object]) -> None:
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
-    dialog.open()
+    kinds = {"BIF networks (*.bif *.bif.gz)": ".bif"}
+    choose_new_file(parent, "Save as", suggested, kinds, chosen)
 
 
 def _show_question(
@@ -94,11 +83,3 @@ def _filter(title: str, formats: Iterable[Format]) -> str:
     endings = [ending for known in formats for ending in known.extensions]
     patterns = [f"*{ending}" for ending in (*endings, ".gz")]
     return f"{title} ({' '.join(patterns)})"
-
-
-def _choose_existing(
-    parent: QWidget, title: str, folder: Path, kinds: list[str], chosen: Callable[[Path], object]
-) -> None:
-    dialog = QFileDialog(parent, title, str(folder), ";;".join([*kinds, "All files (*)"]))
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    show_file_dialog(dialog, chosen)

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from bneditor.drawing.network_picture import network_picture
 from bneditor.drawing.shapes import Picture
+from bneditor.job import Job
 from bneditor.model.network import Source
 from bneditor.ui.canvas.actions.base import Actions
 from bneditor.ui.commands import Command
-from bneditor.ui.export_dialog import PICTURES, choose_file_to_export
+from bneditor.ui.exports import PICTURES, ask_where, document_name, export
 from bneditor.ui.pictures import copy_picture, save_picture
 from bneditor.ui.theme import theme
-from bneditor.ui.window.recent import last_folder
 
 
 class Exporting(Actions):
@@ -34,16 +34,15 @@ class Exporting(Actions):
 
     def export(self, path: Path) -> None:
         draw, remark = self._drawing()
-        self.session.background.submit(
-            object(),
-            lambda _: save_picture(draw(), path),
-            lambda _: self.session.noticed.emit(f"Exported “{path.name}”.{remark}"),
-        )
+
+        def write(path: Path, _: Job) -> str:
+            save_picture(draw(), path)
+            return f"Exported “{path.name}”.{remark}"
+
+        export(self.session, path, write)
 
     def _ask_path(self) -> None:
-        source = self.session.document.path or last_folder() / "network"
-        suggested = source.with_name(source.name.partition(".")[0] or "network")
-        choose_file_to_export(self.view, "Export picture", suggested, PICTURES, self.export)
+        ask_where(self.view, self.session, document_name(self.session), PICTURES, self.export)
 
     def _copy(self) -> None:
         draw, remark = self._drawing()
