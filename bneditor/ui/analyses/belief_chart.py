@@ -11,7 +11,8 @@ from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from bneditor.drawing.readings import Reading
-from bneditor.ui.theme import theme
+from bneditor.ui.charts import quiet_plot
+from bneditor.ui.theme import STALE_OPACITY, theme
 from bneditor.ui.widgets import STRETCH, column
 
 Comparison = tuple[str, Reading, Reading]
@@ -19,7 +20,6 @@ Comparison = tuple[str, Reading, Reading]
 
 MAX_STATES = 24
 """Of a node with more, the most probable are shown."""
-STALE_OPACITY = 0.35
 BAR, THIN_BAR, GAP = 7, 3, 5
 
 
@@ -38,12 +38,10 @@ class BeliefChart(QWidget):
         super().__init__()
         self.lines: list[Line] = []
         self._texts: list[pg.TextItem] = []
-        self._plot = pg.PlotWidget(background=None, enableMenu=False)
-        self._plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._plot = quiet_plot("Bars")
         self._plot.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._plot.hideAxis("left")
         self._plot.hideAxis("bottom")
-        self._plot.hideButtons()
         self._plot.invertY()
         self._tracks, self._priors, self._beliefs = (
             pg.BarGraphItem(x0=0, y0=[], width=[], height=height, pen=pg.mkPen(None))

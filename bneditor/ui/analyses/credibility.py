@@ -3,9 +3,9 @@
 from typing import Any
 
 from bneditor.analysis.results import Result
-from bneditor.ui.analyses.options import Option
 from bneditor.ui.analyses.page import Ask
 from bneditor.ui.analyses.target import AboutTarget
+from bneditor.ui.fields import Options
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import row
 
@@ -18,9 +18,11 @@ class HowSure(AboutTarget):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.level = Option("Credibility", {f"{level:.0%}": level for level in LEVELS}, self.follow)
+        self.level = Options(
+            "Credibility", {f"{level:.0%}": level for level in LEVELS}, self.follow
+        )
         worths = {f"Other rows: {cases:,} cases": cases for cases in CASES}
-        self.otherwise = Option(
+        self.otherwise = Options(
             "What the rows without a confidence are worth",
             {"Other rows: exact": None, **worths},
             self.follow,
@@ -30,7 +32,7 @@ class HowSure(AboutTarget):
         self.controls.addLayout(options)
 
     def ask_about(self, name: str, state: str) -> Ask:
-        return Ask(_answer, name, state, self.level.currentData(), self.otherwise.currentData())
+        return Ask(_answer, name, state, self.level.value, self.otherwise.value)
 
 
 def _answer(*arguments: Any) -> Result:

@@ -13,9 +13,9 @@ from bneditor.editing.tables.numbers import read_probability
 from bneditor.errors import ModelError
 from bneditor.model.edits import add_arc
 from bneditor.model.network import Network
-from bneditor.ui.analyses.options import Option
 from bneditor.ui.analyses.page import Ask, Question
 from bneditor.ui.analyses.target import AboutTarget
+from bneditor.ui.fields import Options
 from bneditor.ui.properties.fields import LineField
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import Choice, label, row
@@ -25,7 +25,7 @@ _NO_DIAGRAM = (
 )
 
 
-class _Before(Option):
+class _Before(Options):
     """Chooses the decision before which something becomes known."""
 
     def __init__(self, page: Question) -> None:
@@ -36,7 +36,7 @@ class _Before(Option):
         decisions = {f"Known before {name}": name for name in network.decisions}
         self.offer({"Known as early as can be": None, **decisions})
         self.setVisible(len(decisions) > 1)
-        chosen: str | None = self.currentData()
+        chosen: str | None = self.value
         return chosen
 
 
@@ -83,7 +83,7 @@ class ValueOfTest(AboutTarget):
             return str(error)
 
     def ask_about(self, name: str, state: str) -> Ask:
-        price, before = read_utility(self.price.text() or "0"), self.before.currentData()
+        price, before = read_utility(self.price.text() or "0"), self.before.value
         return Ask(screening_result, name, state, *self._rates(), price, before)
 
     def offers(self, row: Row) -> Sequence[Choice]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QComboBox
+from PySide6.QtWidgets import QCheckBox
 
 from bneditor.analysis.diagnosis import Goal, Hypothesis, diagnose, marked_hypotheses
 from bneditor.analysis.information import Observation
@@ -15,10 +15,15 @@ from bneditor.model.node import Role
 from bneditor.ui.analyses.entering import results_of
 from bneditor.ui.analyses.marking import marking_button
 from bneditor.ui.analyses.page import Ask, Question
+from bneditor.ui.fields import Options
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import Choice, button, row
 
-_GOALS: dict[str, Goal] = {"Learn most overall": "all", "Tell the leaders apart": "leaders"}
+_GOALS: dict[str, Goal | None] = {
+    "Learn most overall": "all",
+    "Tell the leaders apart": "leaders",
+    "Confirm one": None,
+}
 
 
 class Diagnosis(Question):
@@ -28,17 +33,13 @@ class Diagnosis(Question):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._to_confirm: tuple[int, str] | None = None
-        self.goal = QComboBox()
-        self.goal.setAccessibleName("What the next test is for")
-        self.goal.addItems([*_GOALS, "Confirm one"])
-        self.goal.setMinimumWidth(90)
+        self.goal = Options("What the next test is for", _GOALS, self.follow)
         self.per_cost = QCheckBox("Per cost")
         self.mark = button("Mark the selected nodes as hypotheses", self._mark)
         line = row(self.goal, self.per_cost, marking_button(self, session))
         line.setStretchFactor(self.goal, 1)
         self.controls.addLayout(line)
         self.contents.insertWidget(2, self.mark)
-        self.goal.currentIndexChanged.connect(self.follow)
         self.per_cost.toggled.connect(self.follow)
 
     def ask(self) -> Ask | str:
@@ -49,7 +50,7 @@ class Diagnosis(Question):
         self.per_cost.setEnabled(any(node.observing_cost is not None for node in network.nodes))
         if not marked:
             return "No node is a hypothesis yet. Select the diseases or faults, and mark them."
-        goal = _GOALS.get(self.goal.currentText()) or self._confirmed()
+        goal = self.goal.value or self._confirmed()
         return Ask(_answer, goal, self.per_cost.isChecked())
 
     def offers(self, row: Row) -> Sequence[Choice]:
@@ -68,7 +69,7 @@ class Diagnosis(Question):
 
     def _confirm(self, hypothesis: Hypothesis) -> None:
         self._to_confirm = self.session.network[hypothesis.node].id, hypothesis.state
-        self.goal.setCurrentIndex(len(_GOALS))
+        self.goal.choose(None)
         self.follow()
 
     def _mark(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox
 
 from bneditor.analysis.parameters import parameter_sensitivity
 from bneditor.analysis.results import Result, Row
@@ -13,6 +13,7 @@ from bneditor.analysis.workbench import Workbench
 from bneditor.job import Job
 from bneditor.ui.analyses.page import Ask
 from bneditor.ui.analyses.target import AboutTarget
+from bneditor.ui.fields import Options
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import Choice, row
 
@@ -29,10 +30,7 @@ class EntrySensitivity(AboutTarget):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.spread = QComboBox()
-        self.spread.addItems(list(_SPREADS))
-        self.spread.setMinimumWidth(70)
-        self.spread.setAccessibleName("How far each entry varies")
+        self.spread = Options("How far each entry varies", _SPREADS, self.follow)
         self.spread.setToolTip(
             "A share of the entry's distance from 0 or 1.\nOnly the last choice moves 0 and 1."
         )
@@ -45,16 +43,12 @@ class EntrySensitivity(AboutTarget):
         line.setStretchFactor(self.spread, 1)
         self.controls.addLayout(line)
         self.wanted.valueChanged.connect(lambda: self.reach.setChecked(True))
-        for signal in (
-            self.spread.currentIndexChanged,
-            self.reach.toggled,
-            self.wanted.valueChanged,
-        ):
+        for signal in (self.reach.toggled, self.wanted.valueChanged):
             signal.connect(self.follow)
 
     def ask_about(self, name: str, state: str) -> Ask:
         wanted = self.wanted.value() / 100 if self.reach.isChecked() else None
-        return Ask(_answer, name, state, _SPREADS[self.spread.currentText()], wanted)
+        return Ask(_answer, name, state, self.spread.value, wanted)
 
     def offers(self, row: Row) -> Sequence[Choice]:
         if not isinstance(row.subject, Adjustment):

@@ -1,8 +1,8 @@
 """The strength of each arc, as its width."""
 
 from bneditor.analysis.influence.showing import MEASURES, influence_result
-from bneditor.ui.analyses.options import Option
 from bneditor.ui.analyses.page import Ask, Question
+from bneditor.ui.fields import Options
 from bneditor.ui.session import Session
 
 
@@ -11,10 +11,10 @@ class Influence(Question):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.measure = Option(
+        self.measure = Options(
             "Measure", {words: key for key, words in MEASURES.items()}, self.follow
         )
         self.controls.addWidget(self.measure)
 
     def ask(self) -> Ask | str:
-        return Ask(influence_result, self.measure.currentData())
+        return Ask(influence_result, self.measure.value)

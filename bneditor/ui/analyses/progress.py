@@ -1,11 +1,11 @@
 """How far an analysis has come, with a way to stop it. Quick work is never shown."""
 
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from bneditor.job import Job
+from bneditor.ui.job_bar import PATIENCE_MS, JobBar
 from bneditor.ui.timers import Soon
 from bneditor.ui.widgets import button, paragraph, row
-from bneditor.ui.window.status_bar import PATIENCE_MS
 
 
 class Progress(QWidget):
@@ -13,10 +13,7 @@ class Progress(QWidget):
         super().__init__()
         self._job: Job | None = None
         self._stage = paragraph(look="muted")
-        self._bar = QProgressBar()
-        self._bar.setTextVisible(False)
-        self._bar.setFixedWidth(70)
-        self._bar.setAccessibleName("Progress")
+        self._bar = JobBar(70)
         self.setLayout(row(self._stage, self._bar, button("Cancel", self._cancel, "link")))
         self._poll = Soon(self, PATIENCE_MS, self._show_work)
 
@@ -30,10 +27,7 @@ class Progress(QWidget):
 
     def _show_work(self) -> None:
         if job := self._job:
-            fraction = job.fraction
-            self._stage.setText("Cancelling…" if job.cancelled else f"{job.stage or 'Waiting'}…")
-            self._bar.setMaximum(0 if fraction is None else 1000)
-            self._bar.setValue(round(1000 * (fraction or 0)))
+            self._stage.setText(self._bar.show_job(job))
             self.show()
             self._poll.request()
 

@@ -11,9 +11,9 @@ from bneditor.ui.analyses.detail import Detail
 from bneditor.ui.analyses.saving import ExportButton
 from bneditor.ui.analyses.section import Section
 from bneditor.ui.session import Session
+from bneditor.ui.theme import STALE_OPACITY
 from bneditor.ui.widgets import STRETCH, Choice, column, icon_button, paragraph, row
 
-STALE_OPACITY = 0.35
 ROWS_AT_FIRST = 20
 FEW_ROWS = 4
 """Of a table that has others under it."""

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QMenu, QPushButton
 
 from bneditor.analysis.scenarios.comparing import on_offer
 from bneditor.analysis.scenarios.showing import scenarios_result
-from bneditor.ui.analyses.options import Option
 from bneditor.ui.analyses.page import Ask, Question
+from bneditor.ui.fields import Options
 from bneditor.ui.plain_text import plain_menu_text
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import row
@@ -24,9 +24,9 @@ class CompareScenarios(Question):
         self.which.setToolTip("The scenarios to compare")
         self.which.setMenu(self.menu)
         self.menu.aboutToShow.connect(self._list)
-        self.nodes = Option("Nodes", {"All nodes": False, "Selected": True}, self.follow)
-        self.bars = Option("Bars", {"Grouped": False, "Stacked": True}, self.follow)
-        self.baseline = Option("Differences on the canvas", {}, self.follow)
+        self.nodes = Options("Nodes", {"All nodes": False, "Selected": True}, self.follow)
+        self.bars = Options("Bars", {"Grouped": False, "Stacked": True}, self.follow)
+        self.baseline = Options("Differences on the canvas", {}, self.follow)
         self.controls.addLayout(row(self.which, self.nodes, self.bars, spacing=4))
         self.controls.addWidget(self.baseline)
 
@@ -35,20 +35,17 @@ class CompareScenarios(Question):
         offered = on_offer(network)
         chosen = [each for each in offered if each.name not in self._left_out]
         self.which.setText(f"{len(chosen)} of {len(offered)}")
-        baselines = {f"Canvas: against {each.name}": place for place, each in enumerate(offered)}
+        baselines = {f"Canvas: against {each.name}": each.name for each in offered}
         self.baseline.offer({"Canvas: no differences": None, **baselines})
         if len(offered) < 2:
             return "Enter some findings, and save them as a scenario. Then enter others."
         if len(chosen) < 2:
             return "Tick at least two scenarios."
-        targets = (
-            [node.name for node in self.session.selected] if self.nodes.currentData() else None
-        )
+        targets = [node.name for node in self.session.selected] if self.nodes.value else None
         if targets == []:
             return "Select the nodes to compare."
-        place = self.baseline.currentData()
-        baseline = None if place is None else offered[place]
-        return Ask(scenarios_result, chosen, targets, self.bars.currentData(), baseline)
+        baseline = next((each for each in offered if each.name == self.baseline.value), None)
+        return Ask(scenarios_result, chosen, targets, self.bars.value, baseline)
 
     @Slot()
     def _list(self) -> None:

@@ -10,9 +10,9 @@ from bneditor.formats.cases.table import Cases
 from bneditor.job import Job
 from bneditor.learning.parameters.clustering import MOST_CLASSES, Clustering, cluster
 from bneditor.ui.data.curves import Curves
-from bneditor.ui.data.fields import MAX_SEED, form, whole_number
 from bneditor.ui.data.open_cases import OpenCases
 from bneditor.ui.data.work import Work
+from bneditor.ui.fields import MAX_SEED, form, whole_number
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import STRETCH, button, column, paragraph, row
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-import pyqtgraph as pg
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
+from bneditor.ui.charts import colour_axes, line_style, quiet_plot
 from bneditor.ui.theme import theme
 from bneditor.ui.widgets import column, label
 
@@ -13,26 +13,6 @@ HEIGHT = 130
 _MOST_TICKS = 8
 
 Curve = Mapping[int, float]
-
-
-def quiet_plot(name: str, height: int) -> pg.PlotWidget:
-    """One that neither zooms nor pans."""
-    plot = pg.PlotWidget(background=None, enableMenu=False)
-    plot.setAccessibleName(name)
-    plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    plot.setMouseEnabled(False, False)
-    plot.setAntialiasing(True)
-    plot.setFixedHeight(height)
-    plot.hideButtons()
-    return plot
-
-
-def colour_axes(plot: pg.PlotWidget) -> None:
-    for side in ("left", "bottom"):
-        axis = plot.getAxis(side)
-        axis.setPen(theme().colours.border)
-        axis.setTextPen(theme().colours.muted)
-        axis.setStyle(maxTickLevel=1, maxTextLevel=0)
 
 
 class Curves(QWidget):
@@ -59,15 +39,7 @@ class Curves(QWidget):
         ranked = sorted(self.curves, key=lambda curve: curve[max(curve)])
         for curve in ranked:
             colour = theme().colours.accent if curve is ranked[-1] else theme().colours.arc
-            self._plot.plot(
-                list(curve),
-                list(curve.values()),
-                pen=pg.mkPen(colour, width=2 if curve is ranked[-1] else 1),
-                symbol="o" if len(curve) <= 25 else None,
-                symbolSize=5,
-                symbolBrush=colour,
-                symbolPen=None,
-                antialias=True,
-            )
+            style = line_style(colour, 2 if curve is ranked[-1] else 1, dotted=len(curve) <= 25)
+            self._plot.plot(list(curve), list(curve.values()), antialias=True, **style)
         step = max(map(max, ranked), default=1) // _MOST_TICKS + 1
         self._plot.getAxis("bottom").setTickSpacing(levels=[(step, 0)])

@@ -10,8 +10,8 @@ from bneditor.formats.cases.table import MISSING, Cases
 from bneditor.learning.cases.entering import enter_case
 from bneditor.learning.cases.meaning import UNKNOWN, Meaning, Use
 from bneditor.model.node import Role as NodeRole
-from bneditor.ui.data.fields import Options
 from bneditor.ui.data.open_cases import OpenCases
+from bneditor.ui.fields import Options
 from bneditor.ui.plain_table import Index, Role
 from bneditor.ui.plain_text import plain_tooltip
 from bneditor.ui.session import Session

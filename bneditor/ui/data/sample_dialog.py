@@ -9,10 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from bneditor.job import Job
-from bneditor.ui.data.fields import MAX_SEED, form, whole_number
 from bneditor.ui.data.files import choose_table_to_save
 from bneditor.ui.data.open_cases import OpenCases
 from bneditor.ui.data.work import Work
+from bneditor.ui.fields import MAX_SEED, form, whole_number
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import STRETCH, button, column, row
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QWidget
 
-from bneditor.ui.data.fields import Options
 from bneditor.ui.data.open_cases import OpenCases
+from bneditor.ui.fields import Options
 from bneditor.ui.widgets import column, icon_button, label, paragraph, row
 
 _FOUND = {"Automatic": None}

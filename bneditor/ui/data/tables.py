@@ -17,10 +17,10 @@ from bneditor.model.network import Network
 from bneditor.model.rows import Origin
 from bneditor.model.time_edits import steps_text
 from bneditor.ui.data.curves import Curves
-from bneditor.ui.data.fields import MAX_SEED, Options, form, number, whole_number
 from bneditor.ui.data.locks import LockList
 from bneditor.ui.data.open_cases import OpenCases
 from bneditor.ui.data.work import Work
+from bneditor.ui.fields import MAX_SEED, Options, form, number, whole_number
 from bneditor.ui.plain_table import PlainTable, Table
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import STRETCH, button, column, label, paragraph, row

@@ -14,11 +14,11 @@ from bneditor.job import Job
 from bneditor.learning.completing import complete_cases
 from bneditor.learning.predicting import Scored, predict_file
 from bneditor.model.node import Role
-from bneditor.ui.data.fields import MAX_SEED, Options, form, whole_number
 from bneditor.ui.data.files import choose_table, choose_table_to_save
 from bneditor.ui.data.open_cases import OpenCases
 from bneditor.ui.data.sample_dialog import SampleDialog
 from bneditor.ui.data.work import Work
+from bneditor.ui.fields import MAX_SEED, Options, form, whole_number
 from bneditor.ui.node_chooser import NodeChooser
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import STRETCH, button, column, label, paragraph, row

@@ -4,17 +4,16 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QTimer, Signal, Slot
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from bneditor.errors import Cancelled, Error
 from bneditor.job import Job
+from bneditor.ui.job_bar import JobBar
 from bneditor.ui.lane import Lane
 from bneditor.ui.style import styled
 from bneditor.ui.widgets import button, column, paragraph, row
 
 Result = TypeVar("Result")
-
-_STEPS = 1000
 
 
 class Work(QWidget):
@@ -27,7 +26,7 @@ class Work(QWidget):
         self._lane = lane
         self._job: Job | None = None
         self.message = paragraph()
-        self._bar = QProgressBar(textVisible=False)
+        self._bar = JobBar()
         self._cancel = button("Cancel", self.cancel)
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._show_progress)
@@ -81,8 +80,5 @@ class Work(QWidget):
         if self._job is None or self._job not in self._lane.jobs:
             self._end()
             return
-        fraction = self._job.fraction
-        self._bar.setRange(0, _STEPS if fraction else 0)
-        self._bar.setValue(round((fraction or 0) * _STEPS))
-        self.tell(f"{self._job.stage or 'Starting'}…")
+        self.tell(self._bar.show_job(self._job))
         self.ticked.emit()

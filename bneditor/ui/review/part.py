@@ -13,8 +13,8 @@ from bneditor.errors import ModelError
 from bneditor.job import Job
 from bneditor.model.network import Network
 from bneditor.ui.analyses.saving import ExportButton
-from bneditor.ui.data.fields import whole_number
 from bneditor.ui.data.work import Work
+from bneditor.ui.fields import whole_number
 from bneditor.ui.review.arc_list import ArcList
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import STRETCH, button, column, paragraph, row

@@ -10,7 +10,7 @@ from bneditor.analysis.courses import View
 from bneditor.model.series import MAX_STEPS
 from bneditor.model.series_edits import set_steps
 from bneditor.ui.commands import Command
-from bneditor.ui.data.fields import Options, whole_number
+from bneditor.ui.fields import Options, whole_number
 from bneditor.ui.session import Session
 from bneditor.ui.style import styled
 from bneditor.ui.time.exchange import Exchange

@@ -13,7 +13,7 @@ from bneditor.analysis.courses import Figures
 from bneditor.drawing.courses import height_ticks, plotted
 from bneditor.drawing.text import elide
 from bneditor.model.node import Node
-from bneditor.ui.data.curves import colour_axes
+from bneditor.ui.charts import colour_axes, line_style, quiet_plot
 from bneditor.ui.theme import theme
 from bneditor.ui.widgets import STRETCH, clear, column, label, row
 
@@ -27,11 +27,9 @@ class CoursePlot(QWidget):
 
     def __init__(self, first: "CoursePlot | None") -> None:
         super().__init__()
-        self.plot = pg.PlotWidget(background=None, enableMenu=False)
-        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plot = quiet_plot("Beliefs over time")
         self.plot.setMinimumHeight(_LEAST_HEIGHT)
         self.plot.setMouseEnabled(True, False)
-        self.plot.hideButtons()
         self.plot.getAxis("left").setWidth(_AXIS_WIDTH)
         self.plot.getAxis("bottom").tickStrings = _step_texts
         self.plot.setYRange(0, 1, padding=0.08)
@@ -86,12 +84,8 @@ class CoursePlot(QWidget):
         line = self.plot.plot(
             np.arange(steps, dtype=np.float64),
             np.ascontiguousarray(heights),
-            pen=pg.mkPen(colour, width=2 if steps < _MANY_STEPS else 1),
+            **line_style(colour, 2 if steps < _MANY_STEPS else 1, dotted=steps <= _FEW_STEPS),
             antialias=steps < _MANY_STEPS,
-            symbol="o" if steps <= _FEW_STEPS else None,
-            symbolSize=5,
-            symbolBrush=colour,
-            symbolPen=None,
             skipFiniteCheck=True,
             autoDownsampleFactor=1.0,
         )

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtWidgets import QFrame, QSlider
 
 from bneditor.model.series_edits import show_step
-from bneditor.ui.data.fields import whole_number
+from bneditor.ui.fields import whole_number
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import icon_button, label, row
 

@@ -8,21 +8,19 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStatusBar, QWidget
 
 from bneditor.job import Job
 from bneditor.model.network import Network
 from bneditor.model.variable import Kind
 from bneditor.teaching.wording import counted, figure
+from bneditor.ui.job_bar import PATIENCE_MS, JobBar
 from bneditor.ui.session import Session
 from bneditor.ui.timers import Soon
 from bneditor.ui.widgets import button, label, row
 
 if TYPE_CHECKING:
     from bneditor.inference.compilation import Compilation
-
-PATIENCE_MS = 200
-"""Work that is over sooner is never shown."""
 
 
 class StatusBar(QStatusBar):
@@ -37,10 +35,7 @@ class StatusBar(QStatusBar):
         self.sizes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.sizes.setIndent(6)
         self.activity = label(look="muted")
-        self.progress = QProgressBar()
-        self.progress.setTextVisible(False)
-        self.progress.setFixedWidth(120)
-        self.progress.setAccessibleName("Progress")
+        self.progress = JobBar(120)
         self.cancel = button("Cancel", self._cancel, "link")
         work = QWidget()
         work.setLayout(row(self.activity, self.progress, self.cancel))
@@ -86,10 +81,7 @@ class StatusBar(QStatusBar):
         if job is None:
             self.activity.setText("Ready")
             return
-        fraction = job.fraction
-        self.activity.setText("Cancelling…" if job.cancelled else f"{job.stage or 'Working'}…")
-        self.progress.setMaximum(0 if fraction is None else 1000)
-        self.progress.setValue(round(1000 * (fraction or 0)))
+        self.activity.setText(self.progress.show_job(job))
         self._poll.request()
 
     def _cancel(self) -> None:

@@ -9,7 +9,7 @@ from bneditor.errors import ModelError
 from bneditor.formats.cases.table import Column
 from bneditor.learning.cases.cutting import DEFAULT_INTERVALS, Spread
 from bneditor.ui.data.columns.histogram import Histogram
-from bneditor.ui.data.fields import form, whole_number
+from bneditor.ui.fields import form, whole_number
 from bneditor.ui.style import styled
 from bneditor.ui.widgets import button, column, paragraph, row
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from bneditor.learning.cases.cutting import Spread, roundest_near
 from bneditor.model.changes import Floats
-from bneditor.ui.data.curves import colour_axes, quiet_plot
+from bneditor.ui.charts import colour_axes, quiet_plot
 from bneditor.ui.theme import theme
 from bneditor.ui.widgets import column
 

@@ -17,8 +17,8 @@ from bneditor.model.node import Node
 from bneditor.model.variable import unused_name
 from bneditor.ui.data.columns.cutter import Cutter
 from bneditor.ui.data.columns.values import ValueTable
-from bneditor.ui.data.fields import Options, form
 from bneditor.ui.data.open_cases import OpenCases
+from bneditor.ui.fields import Options, form
 from bneditor.ui.session import Session
 from bneditor.ui.style import styled
 from bneditor.ui.widgets import STRETCH, button, column, icon_button, paragraph, row

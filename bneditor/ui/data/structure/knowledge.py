@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from bneditor.learning.structure.options import Arc
-from bneditor.ui.data.fields import Options, whole_number
 from bneditor.ui.entry_list import Entry, EntryList
+from bneditor.ui.fields import Options, whole_number
 from bneditor.ui.widgets import STRETCH, Choice, button, column, label, row
 
 _MOST_ROWS = 5

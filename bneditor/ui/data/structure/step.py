@@ -13,10 +13,10 @@ from bneditor.learning.structure.options import CLASSIFIERS, EFFORTS, MAX_RESAMP
 from bneditor.learning.structure.proposal import Proposal
 from bneditor.learning.structure.scores import MAX_PARENTS
 from bneditor.model.network import Network
-from bneditor.ui.data.fields import MAX_SEED, Options, form, number, whole_number
 from bneditor.ui.data.open_cases import OpenCases
 from bneditor.ui.data.structure.knowledge import KnownArcs, Tiers
 from bneditor.ui.data.work import Work
+from bneditor.ui.fields import MAX_SEED, Options, form, number, whole_number
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import STRETCH, button, column, label, paragraph, row
 

@@ -1,11 +1,11 @@
 """A ROC or calibration chart."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
 from bneditor.analysis.plots import Plot
-from bneditor.ui.data.curves import colour_axes, quiet_plot
+from bneditor.ui.charts import colour_axes, line_style, quiet_plot
 from bneditor.ui.theme import theme
 from bneditor.ui.widgets import column, label
 
@@ -44,15 +44,7 @@ class PlotView(QWidget):
         self._plot.plot([0, 1], [0, 1], pen=pg.mkPen(colours.border), antialias=True)
         for place, curve in enumerate(plot.curves):
             colour = colours.series[place] if place else colours.accent
-            style = Qt.PenStyle.DashLine if place else Qt.PenStyle.SolidLine
+            style = line_style(colour, 1.5 if place else 2, dotted=plot.dotted, dashed=place > 0)
             self._plot.plot(
-                list(curve.xs),
-                list(curve.ys),
-                name=curve.name,
-                pen=pg.mkPen(colour, width=1.5 if place else 2, style=style),
-                symbol="o" if plot.dotted else None,
-                symbolSize=5,
-                symbolBrush=colour,
-                symbolPen=None,
-                antialias=True,
+                list(curve.xs), list(curve.ys), name=curve.name, antialias=True, **style
             ).setZValue(len(plot.curves) - place)

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 from bneditor.learning.parameters.estimating import DEFAULT_PRIOR
 from bneditor.learning.validation.validating import MAX_FOLDS, cross_validate
 from bneditor.model.network import Network
-from bneditor.ui.data.fields import MAX_SEED, Options, form, number, whole_number
 from bneditor.ui.data.open_cases import OpenCases
 from bneditor.ui.data.validation.view import ValidationView
 from bneditor.ui.data.work import Work
+from bneditor.ui.fields import MAX_SEED, Options, form, number, whole_number
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import STRETCH, button, column, label, paragraph, row
 

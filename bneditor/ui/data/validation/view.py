@@ -8,8 +8,8 @@ from bneditor.learning.validation.describing import describe_validation, rarest_
 from bneditor.learning.validation.validating import Validation
 from bneditor.ui.analyses.saving import ExportButton
 from bneditor.ui.analyses.section import Section
-from bneditor.ui.data.fields import Options, form
 from bneditor.ui.data.validation.plot import PlotView
+from bneditor.ui.fields import Options, form
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import column, paragraph, row
 

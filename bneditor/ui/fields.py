@@ -1,6 +1,6 @@
-"""The small inputs that the steps are made of."""
+"""The small inputs that forms are made of."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
@@ -40,13 +40,21 @@ def number(name: str, low: float, high: float, value: float) -> QDoubleSpinBox:
 class Options(QComboBox):
     """A drop-down list of values, by their titles. `activated` tells of the user's own choices."""
 
-    def __init__(self, name: str, values: Mapping[str, object] | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        values: Mapping[str, object] | None = None,
+        changed: Callable[[], object] | None = None,
+    ) -> None:
         super().__init__()
         self._values: dict[str, object] = {}
         self.setAccessibleName(name)
+        self.setToolTip(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(8)
+        self.setMinimumContentsLength(4)
         self.offer(values or {})
+        if changed is not None:
+            self.currentIndexChanged.connect(changed)
 
     @property
     def value(self) -> Any:
