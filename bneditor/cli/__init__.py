@@ -10,31 +10,42 @@ from importlib import import_module
 from bneditor.cli.printing import complain
 from bneditor.errors import Error
 
-COMMANDS = {
-    "check": "list a network's errors and notes, and run its expectations",
-    "query": "compute beliefs, given findings",
-    "compile": "show how a network compiles to a junction tree",
-    "draw": "draw a network, or a stage of its compilation",
-    "time": "filter, smooth and predict in a dynamic network, or unroll it",
-    "solve": "find the best policy for the decisions, and what information is worth",
-    "diagnose": "rank the hypotheses, and the tests to make next",
-    "troubleshoot": "find the cheapest order of checks and repairs",
-    "explain": "show what each finding did to a belief, and which don't fit",
-    "sensitivity": "show which findings, or which table entries, would move a belief",
-    "scenarios": "compare the scenarios that a file holds",
-    "influence": "rank the arcs by their strength",
-    "intervals": "give credible intervals for a belief, and the rows most worth refining",
-    "diff": "compare two versions of a network",
-    "report": "write a report, as HTML or PDF",
-    "validate": "cross-validate the prediction of one column from the others",
-    "convert": "save a network in another format",
-    "learn": "learn a network, or its tables, from a table of cases",
-    "predict": "score a table of cases",
-    "complete": "fill the gaps in a table of cases",
-    "sample": "draw cases from a network",
-    "launcher": "add bneditor to a Linux desktop's menu, and have it open .bif files",
-    "self-test": "try this installation, in the real window",
+GROUPS = {
+    "ask": {
+        "query": "compute beliefs, given findings",
+        "scenarios": "compare the scenarios that a file holds",
+        "solve": "find the best decisions, and what information is worth",
+        "time": "filter, smooth, predict or unroll a dynamic network",
+    },
+    "analyse": {
+        "diagnose": "rank the hypotheses, and the tests to make next",
+        "troubleshoot": "find the cheapest order of checks and repairs",
+        "explain": "show what each finding did to a belief, and which don't fit",
+        "sensitivity": "show which findings or table entries would move a belief",
+        "influence": "rank the arcs by their strength",
+        "intervals": "give a belief's credible interval, and the rows to refine",
+    },
+    "work with cases": {
+        "learn": "learn a network, or its tables, from a table of cases",
+        "validate": "cross-validate the prediction of one column from the others",
+        "predict": "score a table of cases",
+        "complete": "fill the gaps in a table of cases",
+        "sample": "draw cases from a network",
+    },
+    "inspect and export": {
+        "check": "list a network's errors and notes, and run its expectations",
+        "diff": "compare two versions of a network",
+        "compile": "show how a network compiles to a junction tree",
+        "draw": "draw a network, or a stage of its compilation",
+        "report": "write a report, as HTML or PDF",
+        "convert": "save a network in another format",
+    },
+    "set up": {
+        "launcher": "add bneditor to a Linux desktop's menu, and offer it for .bif",
+        "self-test": "try this installation, in the real window",
+    },
 }
+COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 
 FAILED, INTERRUPTED = 1, 130
 # Into a file or a pipe, Windows would write a code page that lacks most letters.
@@ -96,11 +107,14 @@ def _run(words: list[str]) -> int:
 
 def _main_parser() -> argparse.ArgumentParser:
     width = max(map(len, COMMANDS))
-    listed = "\n".join(f"  {name:<{width}}  {summary}" for name, summary in COMMANDS.items())
+    listed = "".join(
+        f"{title}:\n" + "".join(f"  {name:<{width}}  {group[name]}\n" for name in group) + "\n"
+        for title, group in GROUPS.items()
+    )
     return argparse.ArgumentParser(
         prog="bneditor",
         usage="%(prog)s [FILE]\n       %(prog)s COMMAND ...",
         description="An editor for Bayesian networks. Without a command, it opens the window.",
-        epilog=f"commands:\n{listed}\n\nbneditor COMMAND --help lists a command's options.",
+        epilog=f"{listed}bneditor COMMAND --help lists a command's options.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

@@ -68,12 +68,6 @@ def naming(path: str) -> Iterator[None]:
         raise FileError(f"{path}: {error}") from None
 
 
-def not_negative(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"“{text}” is not a whole number, 0 or more")
-    return int(text)
-
-
 def _pair(text: str) -> tuple[str, str]:
     left, sign, right = text.rpartition("=")
     if not sign:

@@ -83,7 +83,7 @@ def _with_evidence(saved: Network, arguments: argparse.Namespace) -> Network:
 def _draw_canvas(network: Network, arguments: argparse.Namespace) -> None:
     from bneditor.analysis.workbench import Workbench
     from bneditor.drawing.network_picture import network_picture
-    from bneditor.ui.compile.saving import save_drawing
+    from bneditor.ui.picture_files import save_picture
 
     try:
         beliefs = Workbench(network).beliefs(network.entered)
@@ -91,7 +91,7 @@ def _draw_canvas(network: Network, arguments: argparse.Namespace) -> None:
         beliefs = None
         complain(f"The bars are left empty. {error}")
     colours = DARK if arguments.dark else LIGHT
-    save_drawing(network_picture(network, beliefs, colours), arguments.out)
+    save_picture(network_picture(network, beliefs, colours), arguments.out)
 
 
 def _draw_steps(network: Network, arguments: argparse.Namespace, as_slides: bool) -> None:

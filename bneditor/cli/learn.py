@@ -3,15 +3,10 @@
 import argparse
 from dataclasses import replace
 
-from bneditor.cli.case_options import (
-    add_case_arguments,
-    choices_of,
-    naming,
-    not_negative,
-    reading_of,
-)
+from bneditor.cli.case_options import add_case_arguments, choices_of, naming, reading_of
+from bneditor.cli.numbers import not_negative
 from bneditor.cli.opening import open_network
-from bneditor.cli.printing import complain, say_columns
+from bneditor.cli.printing import complain, say, say_columns
 from bneditor.cli.structure_options import add_structure_arguments, structure_options
 from bneditor.formats.files import save
 from bneditor.job import Job
@@ -65,8 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise argparse.ArgumentError(None, "no arcs are learned with --network or --clusters")
     with naming(arguments.cases):
         network = _fitted(arguments) if arguments.network else _from_nothing(arguments)
-    for notice in save(network, arguments.out):
-        complain(notice)
+    save(network, arguments.out, notify=complain)
     return 0
 
 
@@ -96,7 +90,7 @@ def _fitted(arguments: argparse.Namespace) -> Network:
     )
     for notice in (*(columns_without_nodes(matching) if matching else ()), *result.notices):
         complain(notice)
-    print(result.summary)
+    say(result.summary)
     return result.network
 
 
@@ -115,13 +109,13 @@ def _from_nothing(arguments: argparse.Namespace) -> Network:
         found = cluster(
             cases, arguments.clusters or None, prior=arguments.prior, seed=arguments.seed
         )
-        print(found.summary)
+        say(found.summary)
         return found.network
     proposal = propose_arcs(cases, arguments.seed, **structure_options(arguments))
     network = accept_proposal(proposal, prior=arguments.prior)
     for warning in proposal.warnings:
         complain(warning)
-    print(f"Learned {len(network):,} nodes and {proposal.summary()}")
+    say(f"Learned {len(network):,} nodes and {proposal.summary()}")
     if arguments.resamples is not None:
         weighed = weigh_arcs(proposal, arguments.resamples) if arguments.resamples else proposal
         (arcs,) = weighed.result().tables

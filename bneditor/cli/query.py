@@ -2,19 +2,17 @@
 
 import argparse
 import math
-import re
 
 from bneditor.cli.answers import say_beliefs, say_explanation, say_joint
 from bneditor.cli.asking import open_with_evidence
 from bneditor.cli.evidence import add_evidence_arguments
+from bneditor.cli.numbers import not_negative, size_in_bytes
 from bneditor.cli.printing import complain
 from bneditor.errors import TooLarge
 from bneditor.inference.beliefs import Estimate
 from bneditor.model.network import Network
 
 DEFAULT_SAMPLES = 100_000
-
-_SIZE = re.compile(r"(\d+(?:\.\d+)?) *([kMGT])(i?)B?", re.I)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,14 +33,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     question.add_argument(
         "--samples",
         metavar="N",
-        type=_count,
+        type=not_negative,
         help=f"at least so many (default {DEFAULT_SAMPLES:,})",
     )
-    question.add_argument("--seed", metavar="S", type=_count, help="for sampling (default 0)")
+    question.add_argument("--seed", metavar="S", type=not_negative, help="for sampling (default 0)")
     parser.add_argument(
         "--memory-limit",
         metavar="SIZE",
-        type=_bytes,
+        type=size_in_bytes,
         help="such as 500MB (default: half of what is free)",
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -90,17 +88,3 @@ def _warn_if_weak(estimate: Estimate) -> None:
             f"The effective sample is only {math.ceil(estimate.effective_samples)}, so neither "
             "these beliefs nor their errors can be trusted. Try more --samples."
         )
-
-
-def _count(text: str) -> int:
-    if not re.fullmatch(r"\d{1,18}", text):
-        raise argparse.ArgumentTypeError(f"“{text}” is not a whole number")
-    return int(text)
-
-
-def _bytes(text: str) -> int:
-    size = _SIZE.fullmatch(text)
-    if size is None:
-        raise argparse.ArgumentTypeError(f"“{text}” is not a size such as 500MB or 2GB")
-    power = "kmgt".index(size[2].lower()) + 1
-    return round(float(size[1]) * int((1024 if size[3] else 1000) ** power))

@@ -47,8 +47,7 @@ def _say_text(result: Result, most: int) -> None:
 
 
 def _save_picture(result: Result, path: str) -> None:
-    # Only pictures need Qt.
     from bneditor.drawing.bar_chart import result_picture
-    from bneditor.ui.pictures import save_picture
+    from bneditor.ui.picture_files import save_picture
 
     save_picture(result_picture(result), path)

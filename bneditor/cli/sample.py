@@ -3,8 +3,8 @@
 import argparse
 
 from bneditor.cli.asking import open_with_evidence
-from bneditor.cli.case_options import not_negative
 from bneditor.cli.evidence import add_evidence_arguments
+from bneditor.cli.numbers import not_negative
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,13 +4,9 @@ import argparse
 from pathlib import Path
 
 from bneditor.analysis.courses import Figures, View
-from bneditor.cli.case_options import (
-    add_case_arguments,
-    choices_of,
-    naming,
-    not_negative,
-    reading_of,
-)
+from bneditor.cli.case_options import add_case_arguments, choices_of, naming, reading_of
+from bneditor.cli.evidence import split_pairs
+from bneditor.cli.numbers import not_negative
 from bneditor.cli.opening import open_network
 from bneditor.cli.printing import complain, say, say_columns, say_json
 from bneditor.editing.typed_findings import read_finding
@@ -31,10 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--which", metavar="NAME", help="the sequence to use, if the table has several")
     add("--scenario", metavar="NAME", help="start from this saved scenario")
     add("--saved", action="store_true", help="start from the findings that the file holds")
-    repeated = {"action": "append", "default": []}
-    add("-e", "--evidence", metavar="NAME=S0,S1,,S3", help="findings from step 0 on", **repeated)  # type: ignore[arg-type]
-    add("--do", metavar="NAME=STATE", help="an intervention, at every step", **repeated)  # type: ignore[arg-type]
-    add("--target", metavar="NAME", help="only this node", **repeated)  # type: ignore[arg-type]
+    for flags, shape, meaning in (
+        (("-e", "--evidence"), "NAME=S0,S1,,S3", "findings from step 0 on"),
+        (("--do",), "NAME=STATE", "an intervention, at every step"),
+        (("--target",), "NAME", "only this node"),
+    ):
+        add(*flags, metavar=shape, help=meaning, action="append", default=[])
     length = parser.add_mutually_exclusive_group()
     length.add_argument("--steps", metavar="N", type=not_negative, help="how many in all")
     length.add_argument("--ahead", metavar="N", type=not_negative, help="predict N more")
@@ -44,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--most-probable", View.PATH, "the most probable path"),
     ):
         view.add_argument(flag, dest="view", action="store_const", const=chosen, help=meaning)
-    add("--json", action="store_true")
+    add("--json", action="store_true", help="print JSON")
     add("--csv", metavar="OUT", type=Path, help="save the figures, and don't list them")
     add("--picture", metavar="OUT", type=Path, help="save the plots as SVG, PNG or PDF")
     add("--unroll", metavar="OUT", help="save the unrolled network, and compute nothing")
@@ -56,8 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     network = _entered(open_network(arguments.file), arguments)
     if arguments.unroll:
-        for notice in save(unroll(network), arguments.unroll):
-            complain(notice)
+        save(unroll(network), arguments.unroll, notify=complain)
         return 0
     engine, view = TimeEngine(network), arguments.view or View.SMOOTHED
     question = findings_over_time(network), network.series.steps, network.interventions
@@ -69,7 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
         write_atomically(arguments.csv, figures.csv_pieces(arguments.target))
     if arguments.picture:
         from bneditor.drawing.courses import course_picture
-        from bneditor.ui.pictures import save_picture
+        from bneditor.ui.picture_files import save_picture
 
         save_picture(course_picture(figures, arguments.target), arguments.picture)
     if arguments.json:
@@ -84,8 +81,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _entered(network: Network, arguments: argparse.Namespace) -> Network:
-    from bneditor.cli.evidence import split_pairs
-
     if arguments.scenario:
         network = enter_scenario(network, arguments.scenario)
     elif not arguments.saved and not network.entered.is_empty:

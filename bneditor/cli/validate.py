@@ -3,13 +3,8 @@
 import argparse
 from dataclasses import replace
 
-from bneditor.cli.case_options import (
-    add_case_arguments,
-    choices_of,
-    naming,
-    not_negative,
-    reading_of,
-)
+from bneditor.cli.case_options import add_case_arguments, choices_of, naming, reading_of
+from bneditor.cli.numbers import not_negative
 from bneditor.cli.opening import open_network
 from bneditor.cli.printing import complain
 from bneditor.cli.results import add_output_arguments, say_result

@@ -1,19 +1,15 @@
-"""Pictures as images, as files and on the clipboard. Images and files need no display."""
+"""Pictures as images, as PDF and on the clipboard. Only the clipboard needs a display."""
 
 import math
-import os
 import sys
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QMimeData, QRectF, QSizeF, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 
 from bneditor.drawing.shapes import Picture
 from bneditor.drawing.svg import to_svg
-from bneditor.errors import FileError
-from bneditor.formats.storage import write_atomically
 from bneditor.ui.painting import paint_picture
 
 MAX_IMAGE_PIXELS = 64_000_000
@@ -75,23 +71,6 @@ def page_size_for(picture: Picture) -> QPageSize:
     size = QSizeF(max(picture.box.width, 1), max(picture.box.height, 1))
     size *= min(_POINTS_PER_PIXEL, MAX_PAGE_POINTS / max(size.width(), size.height()))
     return QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
-
-
-def save_picture(picture: Picture, path: str | os.PathLike[str]) -> None:
-    """In the format that the extension names: .svg, .png or .pdf."""
-    match Path(path).suffix.lower():
-        case ".svg":
-            write_atomically(Path(path), to_svg(picture).encode())
-        case ".png":
-            write_atomically(Path(path), to_png(picture))
-        case ".pdf":
-            save_pdf([picture], path)
-        case _:
-            raise FileError(f"The name “{Path(path).name}” must end in .svg, .png or .pdf.")
-
-
-def save_pdf(pictures: Iterable[Picture], path: str | os.PathLike[str]) -> None:
-    write_atomically(Path(path), to_pdf(pictures))
 
 
 def copy_picture(picture: Picture) -> None:

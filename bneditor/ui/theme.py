@@ -6,9 +6,6 @@ from PySide6.QtCore import QObject, Signal
 
 from bneditor.drawing.colours import LIGHT, Colours
 
-STALE_OPACITY = 0.35
-"""Of figures that are out of date."""
-
 
 class Theme(QObject):
     changed = Signal()

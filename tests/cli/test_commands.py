@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 
 import bneditor
-from bneditor.cli import main
+from bneditor.cli import COMMANDS, main
 from tests.formats.samples import CASES, CYCLE, TWO_NODES, everything
 from tests.model.random_networks import chain
 
@@ -179,3 +179,18 @@ def test_help_needs_no_heavy_library(words):
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert result.stdout.startswith("usage: bneditor")
     assert not any(name in result.stderr for name in ("numba", "networkx", "PySide6"))
+
+
+def test_the_commands_are_listed_within_a_terminal(capsys):
+    with pytest.raises(SystemExit):
+        main(["--help"])
+    lines = capsys.readouterr().out.splitlines()
+    assert max(map(len, lines)) < 80
+    assert set(COMMANDS) <= {line.split()[0] for line in lines if line}
+
+
+def test_an_svg_chart_needs_no_qt(tmp_path):
+    words = ["influence", str(bneditor.examples()[0].path), "--picture", str(tmp_path / "a.svg")]
+    command = [sys.executable, "-X", "importtime", "-m", "bneditor", *words]
+    assert "PySide6" not in subprocess.run(command, capture_output=True, text=True).stderr
+    assert "<svg" in (tmp_path / "a.svg").read_text("utf-8")

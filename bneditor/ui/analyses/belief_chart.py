@@ -10,9 +10,10 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from bneditor.drawing.card_shapes import STALE_OPACITY
 from bneditor.drawing.readings import Reading
 from bneditor.ui.charts import quiet_plot
-from bneditor.ui.theme import STALE_OPACITY, theme
+from bneditor.ui.theme import theme
 from bneditor.ui.widgets import STRETCH, column
 
 Comparison = tuple[str, Reading, Reading]

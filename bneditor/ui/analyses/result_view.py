@@ -7,11 +7,11 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QGraphicsOpacityEffect, QScrollArea, QSizePolicy, QWidget
 
 from bneditor.analysis.results import Result, Row
+from bneditor.drawing.card_shapes import STALE_OPACITY
 from bneditor.ui.analyses.detail import Detail
 from bneditor.ui.analyses.saving import ExportButton
 from bneditor.ui.analyses.section import Section
 from bneditor.ui.session import Session
-from bneditor.ui.theme import STALE_OPACITY
 from bneditor.ui.widgets import STRETCH, Choice, column, icon_button, paragraph, row
 
 ROWS_AT_FIRST = 20

@@ -12,7 +12,8 @@ from bneditor.drawing.bar_chart import result_picture
 from bneditor.formats.storage import write_atomically
 from bneditor.ui.exports import CSV, PICTURES, Writer, ask_and_export
 from bneditor.ui.icons import icon
-from bneditor.ui.pictures import copy_picture, save_picture
+from bneditor.ui.picture_files import save_picture
+from bneditor.ui.pictures import copy_picture
 from bneditor.ui.plain_text import plain_menu_text
 from bneditor.ui.session import Session
 from bneditor.ui.theme import theme

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bneditor.drawing.colours import LIGHT, Colours
-from bneditor.drawing.shapes import Picture
 from bneditor.drawing.stages.scenes import scene_picture
 from bneditor.drawing.stages.sheets import Sheets
 from bneditor.drawing.stages.slides import slides
 from bneditor.drawing.stages.tikz import to_tikz
-from bneditor.drawing.svg import to_svg
 from bneditor.formats.storage import write_atomically
 from bneditor.job import Job
 from bneditor.teaching.timeline import Timeline
+from bneditor.ui.picture_files import save_picture
 
 
 def save_slides(
@@ -29,12 +28,12 @@ def save_slides(
     pictures = slides(timeline, numbers, selected=selected, colours=colours, job=job)
     paths = slide_paths(Path(path), len(timeline if numbers is None else numbers))
     if Path(path).suffix.lower() == ".pdf":
-        from bneditor.ui.pictures import save_pdf
+        from bneditor.ui.pictures import to_pdf
 
-        save_pdf(pictures, path)
+        write_atomically(Path(path), to_pdf(pictures))
     else:
         for picture, each in zip(pictures, paths, strict=True):
-            save_drawing(picture, each)
+            save_picture(picture, each)
     return paths
 
 
@@ -59,15 +58,4 @@ def save_graph(
     if Path(path).suffix.lower() == ".tex":
         write_atomically(Path(path), to_tikz(scene, sheets).encode())
     else:
-        save_drawing(
-            scene_picture(scene, sheets, colours, timeline.variables(selected)), Path(path)
-        )
-
-
-def save_drawing(picture: Picture, path: Path) -> None:
-    if path.suffix.lower() == ".svg":
-        write_atomically(path, to_svg(picture).encode())
-    else:
-        from bneditor.ui.pictures import save_picture
-
-        save_picture(picture, path)
+        save_picture(scene_picture(scene, sheets, colours, timeline.variables(selected)), path)

@@ -18,7 +18,7 @@ from bneditor.model.series_edits import set_sequence
 from bneditor.model.unrolling import unroll
 from bneditor.ui.data.files import choose_table
 from bneditor.ui.exports import CSV, PICTURES, Writer, ask_and_export, document_folder
-from bneditor.ui.pictures import save_picture
+from bneditor.ui.picture_files import save_picture
 from bneditor.ui.session import Session
 from bneditor.ui.theme import theme
 from bneditor.ui.time.figures import LiveFigures

@@ -11,7 +11,8 @@ from bneditor.model.network import Source
 from bneditor.ui.canvas.actions.base import Actions
 from bneditor.ui.commands import Command
 from bneditor.ui.exports import PICTURES, ask_where, document_name, export
-from bneditor.ui.pictures import copy_picture, save_picture
+from bneditor.ui.picture_files import save_picture
+from bneditor.ui.pictures import copy_picture
 from bneditor.ui.theme import theme
 
 

@@ -30,6 +30,7 @@ class Histogram(QWidget):
         self._thresholds: Sequence[float] = ()
         self.lines: list[pg.InfiniteLine] = []
         self.plot = quiet_plot("Histogram", HEIGHT)
+        self.plot.setAntialiasing(True)
         self.plot.hideAxis("left")
         self.plot.setToolTip("Drag a threshold. Double-click to add one, or to remove it.")
         self.plot.scene().sigMouseClicked.connect(self._clicked)

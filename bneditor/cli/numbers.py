@@ -1,0 +1,20 @@
+"""The kinds of number that options take."""
+
+import argparse
+import re
+
+_SIZE = re.compile(r"(\d+(?:\.\d+)?) *([kMGT])(i?)B?", re.I)
+
+
+def not_negative(text: str) -> int:
+    if not re.fullmatch(r"\d{1,18}", text):
+        raise argparse.ArgumentTypeError(f"“{text}” is not a whole number, 0 or more")
+    return int(text)
+
+
+def size_in_bytes(text: str) -> int:
+    size = _SIZE.fullmatch(text)
+    if size is None:
+        raise argparse.ArgumentTypeError(f"“{text}” is not a size such as 500MB or 2GB")
+    power = "kmgt".index(size[2].lower()) + 1
+    return round(float(size[1]) * int((1024 if size[3] else 1000) ** power))
