@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from bneditor.ui.item_models import ROOT, Index, Role
 from bneditor.ui.plain_text import plain_tooltip
-
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-_ROOT = QModelIndex()
 
 
 class Table(NamedTuple):
@@ -51,10 +48,10 @@ class PlainTable(QTableView):
 class _Model(QAbstractTableModel):
     table = Table()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.table.rows)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.table.headers)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> str | None:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QApplication,
     QDialog,
     QHeaderView,
-    QMenu,
     QPushButton,
     QTableView,
     QWidget,
@@ -20,9 +19,9 @@ from bneditor.errors import ModelError
 from bneditor.model.edits import update_nodes
 from bneditor.model.network import Network
 from bneditor.model.node import Node, Role
+from bneditor.ui.item_models import ROOT, Index
 from bneditor.ui.node_chooser import node_caption
-from bneditor.ui.plain_table import Index
-from bneditor.ui.plain_text import plain_menu_text
+from bneditor.ui.popups import add_tick, passing_menu
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import STRETCH, button, column, paragraph, row
 from bneditor.ui.window.search_field import SearchField
@@ -30,7 +29,6 @@ from bneditor.ui.window.search_field import SearchField
 _HEADERS = ("Node", "Role", "Cost to observe", "Faulty states", "Cost to repair")
 NODE, ROLE, OBSERVING, FAULTS, REPAIR = range(len(_HEADERS))
 _COSTS = {OBSERVING: "observing_cost", REPAIR: "repair_cost"}
-_ROOT = QModelIndex()
 _EXTENDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 
 
@@ -101,7 +99,7 @@ class MarkingDialog(QDialog):
         extending = QApplication.keyboardModifiers() & _EXTENDING
         if index.column() not in (ROLE, FAULTS) or extending:
             return
-        node, menu = self._nodes.network.nodes[index.row()], QMenu(self)
+        node, menu = self._nodes.network.nodes[index.row()], passing_menu(self)
         if index.column() == ROLE:
             for role in (None, *Role):
                 choose = partial(self._set, "Set the role", self._chosen(index), role=role)
@@ -110,10 +108,7 @@ class MarkingDialog(QDialog):
             for state in node.states:
                 faults = tuple({*node.faults} ^ {state})
                 toggle = partial(self._set, "Mark a faulty state", [node.name], faults=faults)
-                action = menu.addAction(plain_menu_text(state), toggle)
-                action.setCheckable(True)
-                action.setChecked(state in node.faults)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+                add_tick(menu, state, state in node.faults, toggle)
         menu.popup(self.table.viewport().mapToGlobal(self.table.visualRect(shown).bottomLeft()))
 
 
@@ -124,10 +119,10 @@ class _Nodes(QAbstractTableModel):
         self.network: Network = session.network
         session.changed.connect(self._follow)
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.network)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(_HEADERS)
 
     def headerData(

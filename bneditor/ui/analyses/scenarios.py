@@ -9,7 +9,7 @@ from bneditor.analysis.scenarios.comparing import on_offer
 from bneditor.analysis.scenarios.showing import scenarios_result
 from bneditor.ui.analyses.page import Ask, Question
 from bneditor.ui.fields import Options
-from bneditor.ui.plain_text import plain_menu_text
+from bneditor.ui.popups import add_tick
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import row
 
@@ -51,11 +51,9 @@ class CompareScenarios(Question):
     def _list(self) -> None:
         self.menu.clear()
         for scenario in on_offer(self.session.network):
-            action = self.menu.addAction(plain_menu_text(scenario.name))
-            action.setCheckable(True)
-            action.setChecked(scenario.name not in self._left_out)
-            action.triggered.connect(partial(self._toggle, scenario.name))
+            name = scenario.name
+            add_tick(self.menu, name, name not in self._left_out, partial(self._toggle, name))
 
-    def _toggle(self, name: str, _ticked: bool = False) -> None:
+    def _toggle(self, name: str) -> None:
         self._left_out ^= {name}
         self.follow()

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
 from bneditor.ui.commands import Command
 from bneditor.ui.plain_text import plain_menu_text
+from bneditor.ui.popups import passing_menu
 from bneditor.ui.window.menus import MenuItem
 
 
 def context_menu(commands: Iterable[Command], parent: QWidget) -> QMenu:
     """Those of the commands that can run now, with their groups and submenus."""
-    menu = QMenu(parent)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    menu = passing_menu(parent)
     submenus, group = {"": menu}, None
     for command in commands:
         if not command.enabled():

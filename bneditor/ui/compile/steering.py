@@ -1,9 +1,10 @@
 """What the user can do to the timeline, and to the network through it."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from PySide6.QtCore import QObject, QPoint, Qt, Slot
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QObject, QPoint, Slot
+from PySide6.QtWidgets import QWidget
 
 from bneditor.editing.merging import merge_nodes
 from bneditor.model.node import Node
@@ -11,7 +12,7 @@ from bneditor.model.observing import retract, set_finding
 from bneditor.teaching.steps import Stage
 from bneditor.ui.compile.frames import Frame, Place
 from bneditor.ui.compile.player import Player
-from bneditor.ui.plain_text import plain_menu_text
+from bneditor.ui.popups import add_tick, passing_menu
 from bneditor.ui.session import Session
 
 MOST_STATES_LISTED = 24
@@ -71,23 +72,17 @@ class Steering(QObject):
         network, frame = self._session.network, self._player.frame
         if frame is None or self._player.stale or (node := self._node_of(variable)) is None:
             return
-        name, menu = node.name, QMenu(self._parent)
+        name, menu = node.name, passing_menu(self._parent)
         for state in node.states[:MOST_STATES_LISTED]:
             found = network.findings.get(name) == state
-            choice = menu.addAction(plain_menu_text(f"{name} = {state}"))
-            choice.setCheckable(True)
-            choice.setChecked(found)
-            choice.triggered.connect(
-                lambda on, state=state: self.observe(name, state if on else None)
-            )
+            observe = partial(self.observe, name, None if found else state)
+            add_tick(menu, f"{name} = {state}", found, observe)
         menu.addSeparator()
         menu.addAction("Eliminate it first", lambda: self.eliminate([name]))
         menu.addAction("Ask about it by variable elimination", lambda: self.ask_about(name))
         if frame.timeline.pearl.loop:
-            condition = menu.addAction("Condition on it", lambda: self.toggle_cutset(name))
-            condition.setCheckable(True)
-            condition.setChecked(name in self._player.choices.cutset)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            cut = name in self._player.choices.cutset
+            add_tick(menu, "Condition on it", cut, partial(self.toggle_cutset, name))
         menu.popup(at)
 
     def _node_of(self, variable: int) -> Node | None:

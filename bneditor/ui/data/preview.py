@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal, Slot
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal, Slot
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView, QWidget
 
@@ -12,13 +12,12 @@ from bneditor.learning.cases.meaning import UNKNOWN, Meaning, Use
 from bneditor.model.node import Role as NodeRole
 from bneditor.ui.data.open_cases import OpenCases
 from bneditor.ui.fields import Options
-from bneditor.ui.plain_table import Index, Role
+from bneditor.ui.item_models import ROOT, Index, Role
 from bneditor.ui.plain_text import plain_tooltip
 from bneditor.ui.session import Session
 from bneditor.ui.theme import theme
 from bneditor.ui.widgets import STRETCH, column, label, row
 
-_ROOT = QModelIndex()
 _LONGEST_CELL = 300
 _NARROWEST, _WIDEST = 98, 170
 
@@ -120,10 +119,10 @@ class _Model(QAbstractTableModel):
         self.table = Cases(()) if self._data.table is None else self._data.table
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.table)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.table.columns)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:

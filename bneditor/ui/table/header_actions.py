@@ -14,9 +14,9 @@ from bneditor.model.node import Node
 from bneditor.model.state_edits import add_state, remove_state, rename_state, reorder_states
 from bneditor.model.variable import Kind, unused_name
 from bneditor.ui.plain_text import plain_menu_text
+from bneditor.ui.popups import add_tick, passing_menu
 from bneditor.ui.table.grid.widget import TableGrid
 from bneditor.ui.table.inline_editor import InlineEditor
-from bneditor.ui.table.menus import passing_menu
 from bneditor.ui.table.open_table import OpenTable
 
 
@@ -89,13 +89,13 @@ class HeaderActions(QObject):
         parent, only = self._shown.definition.family[axis], dict(self._table.only)
         chosen = only.pop(parent.name, None)
         for state in (None, *parent.states):
-            action = menu.addAction(
-                "All states" if state is None else plain_menu_text(f"Only {state}")
-            )
-            action.setCheckable(True)
-            action.setChecked(state == (chosen if chosen in parent.states else None))
             wanted = only if state is None else {**only, parent.name: state}
-            action.triggered.connect(partial(self._filter, wanted))
+            add_tick(
+                menu,
+                "All states" if state is None else f"Only {state}",
+                state == (chosen if chosen in parent.states else None),
+                partial(self._table.filter, wanted),
+            )
         menu.addSeparator()
         for title, place in (("Move earlier", axis - 1), ("Move later", axis + 1)):
             action = menu.addAction(title, partial(self._move_parent, axis, place))
@@ -117,9 +117,6 @@ class HeaderActions(QObject):
     def _shown(self) -> Node:
         """A decision is shown with the parents of its policy, whose order is not the user's."""
         return self._node if self._table.sheet is None else self._table.sheet.node
-
-    def _filter(self, only: dict[str, str], _checked: bool = False) -> None:
-        self._table.filter(only)
 
     def _show_parent_menu(self, axis: int, at: QPoint) -> None:
         menu = passing_menu(self._grid)

@@ -8,13 +8,7 @@ from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from bneditor.ui.commands import Command
 from bneditor.ui.icons import icon
-
-
-def passing_menu(parent: QWidget) -> QMenu:
-    """A menu that is made for one showing."""
-    menu = QMenu(parent)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return menu
+from bneditor.ui.popups import passing_menu
 
 
 def command_menu(parent: QWidget, commands: Iterable[Command]) -> QMenu:

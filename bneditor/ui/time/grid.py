@@ -20,12 +20,13 @@ from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.series_edits import set_finding_at
 from bneditor.ui.commands import Command
+from bneditor.ui.item_models import Index
 from bneditor.ui.plain_text import plain_menu_text
+from bneditor.ui.popups import passing_menu
 from bneditor.ui.session import Session
-from bneditor.ui.table.menus import passing_menu
 from bneditor.ui.theme import theme
 from bneditor.ui.time.figures import LiveFigures
-from bneditor.ui.time.grid_model import GridModel, Index
+from bneditor.ui.time.grid_model import GridModel
 from bneditor.ui.time.step_bar import go_to_step
 
 ROW_HEIGHT, _COLUMN_WIDTH = 26, 100

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Slot
+from PySide6.QtCore import QAbstractTableModel, Qt, Slot
 from PySide6.QtGui import QColor, QFont
 
 from bneditor.drawing.text import elide
@@ -13,13 +13,12 @@ from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.numbers import percent_texts
 from bneditor.model.series_edits import set_finding_at
+from bneditor.ui.item_models import ROOT, Index, Role
 from bneditor.ui.plain_text import plain_tooltip
 from bneditor.ui.session import Session
 from bneditor.ui.theme import theme
 from bneditor.ui.time.figures import LiveFigures
 
-Index = QModelIndex | QPersistentModelIndex
-_Role, _ROOT = Qt.ItemDataRole, QModelIndex()
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 _MOST_STATES_TOLD = 12
 
@@ -52,10 +51,10 @@ class GridModel(QAbstractTableModel):
         track = network.series.tracks.get(node.name, ())
         return track[step] if step < len(track) else None
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.network)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return self._steps
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -64,30 +63,30 @@ class GridModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation == Qt.Orientation.Vertical:
             label = " ".join(self.network.nodes[section].label.split())
-            return elide(label, 150, 13) if role == _Role.DisplayRole else None
-        if role == _Role.DisplayRole:
+            return elide(label, 150, 13) if role == Role.DisplayRole else None
+        if role == Role.DisplayRole:
             return f"▾ {section:,}" if section == self.network.series.shown else f"{section:,}"
-        return "Click to show this step on the cards." if role == _Role.ToolTipRole else None
+        return "Click to show this step on the cards." if role == Role.ToolTipRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
         node, step, colours = self.network.nodes[index.row()], index.column(), theme().colours
         finding, forced = self.finding(node, step), self.network.interventions.get(node.name)
         match role:
-            case _Role.EditRole:
+            case Role.EditRole:
                 return finding_text(finding)
-            case _Role.DisplayRole if forced:
+            case Role.DisplayRole if forced:
                 return f"do({forced})"
-            case _Role.DisplayRole:
+            case Role.DisplayRole:
                 return self._belief(node, step) if finding is None else finding_text(finding)
-            case _Role.TextAlignmentRole:
+            case Role.TextAlignmentRole:
                 return Qt.AlignmentFlag.AlignCenter
-            case _Role.ForegroundRole:
+            case Role.ForegroundRole:
                 return QColor(colours.muted if finding is None else colours.text)
-            case _Role.BackgroundRole if finding is not None:
+            case Role.BackgroundRole if finding is not None:
                 return QColor(colours.finding_soft)
-            case _Role.FontRole if finding is not None:
+            case Role.FontRole if finding is not None:
                 return self._bold
-            case _Role.ToolTipRole:
+            case Role.ToolTipRole:
                 chances = zip(
                     node.states[:_MOST_STATES_TOLD], self._chances(node, step), strict=False
                 )
@@ -95,9 +94,9 @@ class GridModel(QAbstractTableModel):
                 return plain_tooltip("\n".join(lines))
         return None
 
-    def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         node = self.network.nodes[index.row()]
-        if value == self.data(index, _Role.EditRole):
+        if value == self.data(index, Role.EditRole):
             return True
         at = partial(set_finding_at, name=node.name, step=index.column())
         return self._session.edit(

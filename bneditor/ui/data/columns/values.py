@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QTableWidget, QTableWidgetItem
 from bneditor.formats.cases.table import MISSING
 from bneditor.learning.cases.meaning import UNKNOWN, Meaning, Survey, Use
 from bneditor.ui.plain_text import plain_menu_text, plain_tooltip
+from bneditor.ui.popups import passing_menu
 from bneditor.ui.theme import theme
 
 MOST_SHOWN = 200
@@ -67,8 +68,7 @@ class ValueTable(QTableWidget):
     def _offer(self, at: int) -> None:
         if self.findChild(QMenu):
             return
-        text, menu = self._texts[at], QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        text, menu = self._texts[at], passing_menu(self)
         correct = partial(self.corrected.emit, text)
         for state in self._states[:MOST_SHOWN]:
             menu.addAction(plain_menu_text(state), partial(correct, state))

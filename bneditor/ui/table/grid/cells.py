@@ -17,7 +17,8 @@ from PySide6.QtWidgets import (
 from bneditor.editing.tables.sheet import Block
 from bneditor.model.rows import Origin
 from bneditor.ui.icons import icon
-from bneditor.ui.table.grid.model import Index, SheetModel
+from bneditor.ui.item_models import Index
+from bneditor.ui.table.grid.model import SheetModel
 from bneditor.ui.theme import theme
 
 NUMBER_ALIGNMENT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

@@ -1,15 +1,12 @@
 """A sheet as Qt's views and screen readers see it."""
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 
 from bneditor.editing.tables.numbers import exact_text
 from bneditor.editing.tables.sheet import Sheet
+from bneditor.ui.item_models import ROOT, Index, Role
 from bneditor.ui.plain_text import plain_tooltip
-
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
-Role = Qt.ItemDataRole
 
 
 class SheetModel(QAbstractTableModel):

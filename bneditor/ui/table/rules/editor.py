@@ -12,6 +12,7 @@ from bneditor.model.definition import Generator
 from bneditor.model.generators.orders import Order
 from bneditor.model.node import Node
 from bneditor.ui.plain_text import plain_menu_text
+from bneditor.ui.popups import add_tick
 from bneditor.ui.table.menus import small_button
 from bneditor.ui.table.open_table import OpenTable
 
@@ -76,10 +77,8 @@ class RuleEditor(QWidget, Generic[Rule]):
                 )
                 listed = tuple(range(len(order)))
                 for choice in dict.fromkeys((order, order[::-1], listed, listed[::-1])):
-                    title = plain_menu_text(chain(axis, choice))
-                    action = choices.addAction(title, partial(reorder, axis, choice))
-                    action.setCheckable(True)
-                    action.setChecked(choice == order)
+                    choose = partial(reorder, axis, choice)
+                    add_tick(choices, chain(axis, choice), choice == order, choose)
 
         menu.aboutToShow.connect(fill)
         button.setMenu(menu)

@@ -24,8 +24,9 @@ from bneditor.model.generators.formula.scales import named_numbers
 from bneditor.model.generators.formula.tokens import written_name, written_state
 from bneditor.model.generators.orders import Order
 from bneditor.ui.plain_text import plain_label, plain_menu_text
+from bneditor.ui.popups import passing_menu
 from bneditor.ui.style import styled
-from bneditor.ui.table.menus import passing_menu, small_button
+from bneditor.ui.table.menus import small_button
 from bneditor.ui.table.open_table import OpenTable
 from bneditor.ui.table.rules.editor import RuleEditor, with_item
 from bneditor.ui.theme import theme

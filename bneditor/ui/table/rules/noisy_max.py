@@ -18,10 +18,10 @@ from bneditor.errors import Error, ModelError
 from bneditor.model.generators import NoisyMax
 from bneditor.model.generators.noisy_max import Distribution
 from bneditor.model.generators.orders import Order, ranks
+from bneditor.ui.item_models import ROOT, Index, Role
 from bneditor.ui.plain_text import plain_label, plain_tooltip
 from bneditor.ui.style import styled
 from bneditor.ui.table.grid.cells import NUMBER_ALIGNMENT
-from bneditor.ui.table.grid.model import ROOT, Index, Role
 from bneditor.ui.table.open_table import OpenTable
 from bneditor.ui.table.rules.editor import RuleEditor, with_item
 from bneditor.ui.theme import theme
