@@ -31,6 +31,10 @@ class Answer:
     course: Course | None = None
     """A dynamic network's beliefs at every step. `beliefs` and `prior` are at the one on show."""
 
+    def compiled_of(self, network: Network) -> Network:
+        """What `compilation` is about. For utilities alone, that is an empty network."""
+        return network if self.compiled is None else self.compiled
+
     def holds_for(self, network: Network) -> bool:
         return (
             self.network.findings == network.findings

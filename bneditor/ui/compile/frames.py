@@ -51,7 +51,7 @@ class Request:
         assert compilation is not None
         clash = str(failure) if isinstance(failure, ImpossibleEvidence) else ""
         choices = self.choices.among(compilation.factors.names)
-        return Timeline(self.answer.compiled or self.network, compilation, choices, clash, job)
+        return Timeline(self.answer.compiled_of(self.network), compilation, choices, clash, job)
 
 
 @dataclass(frozen=True, eq=False)

@@ -69,7 +69,7 @@ class StageThumbnails(QWidget):
     def _draw(self) -> None:
         session, colours = self._session, theme().colours
         network, answer = session.network, session.live.answer
-        if not network:
+        if len(network) == len(network.utilities):
             session.background.drop(self)
             self._sheets = self._nodes = None
             self._show_images([(stage, QImage(), "") for stage in _TITLES])
@@ -78,7 +78,7 @@ class StageThumbnails(QWidget):
             if self._nodes is network.nodes and self._colours is colours:
                 return
             self._nodes, self._colours = network.nodes, colours
-            lesson = partial(Lesson, answer.compiled or network, answer.compilation)
+            lesson = partial(Lesson, answer.compiled_of(network), answer.compilation)
             work = partial(_drawn, lesson, self._sheets, colours, self.devicePixelRatioF())
             session.background.submit(self, work, partial(self._show, network), self._forget)
 

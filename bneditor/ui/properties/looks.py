@@ -34,7 +34,7 @@ class Looks(QWidget):
         self.colour.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.table = small_button("Show the table beside the node", "ph.table")
         self.table.setCheckable(True)
-        self.table.clicked.connect(partial(self.chosen.emit, "shows_table"))
+        self.table.clicked.connect(lambda shown: self.chosen.emit("shows_table", shown))
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)

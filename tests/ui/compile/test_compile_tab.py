@@ -273,3 +273,8 @@ def test_closing_the_window_ends_the_tabs_thread(lecturer, qtbot):
     lecturer.window.close_without_asking()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     qtbot.waitUntil(lambda: running() < before)
+
+
+def test_utilities_alone_leave_nothing_to_compile(lecturer):
+    lecturer.open(bneditor.add_utility(bneditor.Network(), "Profit"))
+    assert lecturer.part.player.trouble.startswith("There is nothing to compile")

@@ -5,6 +5,7 @@ import bneditor as bn
 from bneditor.document.document import Document
 from bneditor.model.node import Role
 from bneditor.ui.properties.part import PropertiesPart
+from tests.ui.driving import click_button
 
 
 @pytest.fixture
@@ -73,3 +74,10 @@ def test_many_nodes_change_in_one_step(part, session, qtbot):
     session.undo()
     session.undo()
     assert not session.document.modified
+
+
+def test_the_button_shows_and_hides_the_table_beside_the_node(part, session):
+    session.select([0])
+    for shown in (True, False):
+        click_button(part, "Show the table beside the node")
+        assert session.network["A"].shows_table is shown
