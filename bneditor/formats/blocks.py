@@ -44,6 +44,10 @@ class Block:
     def place(self, key: str) -> int:
         return self.fields[key].start(_KEY)
 
+    def unexpected(self, wanted: str) -> Exception:
+        found = self.header[:40].partition("\n")[0]
+        return self._draft.error(f"Expected {wanted}, but found “{found}”.", self.at)
+
     def source(self, key: str) -> str:
         """A value that holds no string, with spaces for its comments."""
         value = self.fields[key][_VALUE]

@@ -244,9 +244,9 @@ class Draft:
             x, y = map(float, words)
         except ValueError:
             x = y = math.nan
-        if not (abs(x) < _FURTHEST > abs(y)):
-            raise self.error("A position needs two numbers, each below ten million.", at)
-        return x, y
+        if math.isnan(x) or math.isnan(y):
+            raise self.error("A position needs two numbers.", at)
+        return min(max(x, -_FURTHEST), _FURTHEST), min(max(y, -_FURTHEST), _FURTHEST)
 
     def array(self, text: str, at: int) -> Floats:
         """The numbers in a text that starts at `at`, apart by spaces or commas."""

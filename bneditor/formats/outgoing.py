@@ -161,12 +161,13 @@ class Outgoing:
         if self._weighted:
             self.notices.append(f"The weights of {listed(self._weighted)} are multiplied in.")
         if self._hidden and self._dialect.has_properties:
-            self.notices.append(
-                f"{program} can't show: {itemised(self._hidden)}. The file keeps that in "
-                "properties for bneditor alone, which another program may drop."
+            self.notices.insert(
+                0,
+                f"{program} won't show: {itemised(self._hidden)}. The file keeps that in "
+                "properties for bneditor alone, which another program may drop.",
             )
         elif self._hidden:
-            self.notices.append(f"{program} can't hold: {itemised(self._hidden)}.")
+            self.notices.insert(0, f"{program} can't hold: {itemised(self._hidden)}.")
         return Written(text, tuple(dict.fromkeys(self.notices)))
 
     def _is_tame(self, text: str) -> bool:

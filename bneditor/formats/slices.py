@@ -80,7 +80,8 @@ def _with_table_of(
             raise ValueError("the same states, and no arc from a later slice, expected")
         names[member] = network[name].variable.lagged(step - at)
     definition, before = renamed(copy.definition, names), node.definitions[-1]
-    if definition == before:
+    # Renaming respells a formula, as from 'yes' to "yes", and the copy has been through that.
+    if definition == renamed(before, {member: member for member in before.family}):
         return node
     # A table starts with the arcs that reach back to step 0, and keeps all others.
     if definition.lag != step or {*before.family} != {m for m in definition.family if m.lag < step}:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
+import numpy as np
+
 from bneditor.formats.draft import Draft, NodeDraft
 from bneditor.formats.format import Format, Reading, Written
 from bneditor.formats.numbers import lines_of
@@ -13,6 +15,7 @@ from bneditor.model.changes import Floats
 from bneditor.model.limits import MAX_NODES, MAX_STATES
 from bneditor.model.network import Network
 from bneditor.model.plain import require_plain
+from bneditor.model.rows import ERROR_TOLERANCE
 from bneditor.model.unrolling import unroll
 
 _COMMENT = re.compile(r"#[^\n]*")
@@ -79,6 +82,8 @@ def read(text: str) -> Draft:
             raise numbers.error(cause, numbers.next - 1)
         draft.fill(node, numbers.take(cells, what), node.at, by_pyagrum)
     numbers.require_end()
+    if not by_pyagrum:
+        _turn_tables_of_pgmpy(draft, nodes)
     return draft
 
 
@@ -92,6 +97,26 @@ def _scope(draft: Draft, numbers: _Numbers) -> NodeDraft:
     draft.attach(child.name, [parent.name for parent in parents], child.at)
     draft.reserve(child)
     return child
+
+
+def _turn_tables_of_pgmpy(draft: Draft, nodes: list[NodeDraft]) -> None:
+    """Its first variable changes fastest. That shows where only this order gives sums of 1."""
+    tables = {node: node.values for node in nodes if node.parents and node.values is not None}
+    if all(map(_sums_to_one, tables.values())):
+        return
+    turned = {node: table.ravel().reshape(node.shape, order="F") for node, table in tables.items()}
+    if all(map(_sums_to_one, turned.values())):
+        for node, table in turned.items():
+            node.values = table.copy()
+        draft.notices.append(
+            "The rows sum to 1 only if each table runs backwards, as pgmpy writes them. "
+            "They were read in that order."
+        )
+
+
+def _sums_to_one(table: Floats) -> bool:
+    with np.errstate(invalid="ignore", over="ignore"):
+        return bool(np.abs(table.sum(axis=-1) - 1).max() <= ERROR_TOLERANCE)
 
 
 def _places(texts: Sequence[str]) -> list[str]:

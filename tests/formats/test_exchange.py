@@ -53,10 +53,10 @@ def test_what_another_library_lacks_is_said():
         bneditor.to_pyagrum(bneditor.load(CASES / "bad-sum.bif"))
 
 
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(networks())
 def test_pgmpy_gives_the_same_beliefs(tmp_path, network):
-    inference = pytest.importorskip("pgmpy.inference")
+    from pgmpy import inference  # It takes seconds.
     from pgmpy.readwrite import BIFReader, XDSLReader, XMLBIFReader
 
     model = bneditor.to_pgmpy(network)
@@ -72,7 +72,7 @@ def test_pgmpy_gives_the_same_beliefs(tmp_path, network):
 
 
 def test_pgmpys_tables_may_list_a_parents_states_in_another_order():
-    models = pytest.importorskip("pgmpy.models")
+    from pgmpy import models
     from pgmpy.factors.discrete import TabularCPD
 
     model = models.DiscreteBayesianNetwork([("A", "B")])

@@ -111,6 +111,13 @@ def test_the_content_decides_the_format(tmp_path, text, encoding):
     assert joint(network, [network.nodes[1].name])[0] == pytest.approx(0.41)
 
 
+def test_a_uai_file_of_pgmpy_is_known_by_its_sums():
+    table = "0.4 0.6 0.9 0.05 0.1 0.2 0.6 0.4 0.1 0.95 0.9 0.8"
+    network = bneditor.loads(f"BAYES 3 2 2 3 3 1 2 3 2 1 0 1 1 3 0.5 0.3 0.2 12 {table} 2 0.3 0.7")
+    assert joint(network, ["0"])[0] == pytest.approx(0.2345)
+    assert "as pgmpy writes them" in notices(network)
+
+
 def test_hugin_details():
     network = bneditor.loads(HUGIN)
     rain, wet = network.nodes
@@ -264,6 +271,7 @@ def test_nodes_of_other_kinds_are_left_out_only_with_consent(text):
         (HUGIN + "instance I : C (a = b; c) {}", 17, 10, "instances of classes: “I”"),
         ("net {" + "a {" * 40, 1, 99, "nested more than 32"),
         (changed(NETICA, "(10, -3)", "(10, wet)"), 30, 5, "no state for “wet”"),
+        (changed(NETICA, "node Depth", "oops\nnode Depth"), 26, 1, "found “oops”"),
         (changed(NETICA, "Wet (Binary)", "Wet (Ternary)"), 18, 1, "No class"),
         (changed(NETICA, "states = (yes, no)", "numstates = 99999999999"), 9, 1, "10,000 states"),
         (changed(XDSL, "0.9 0.1 ", ""), 12, 1, "needs 4 numbers, but has 2"),

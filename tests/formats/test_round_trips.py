@@ -105,7 +105,7 @@ def test_time_survives_or_is_unrolled(format):
 def test_genie_gets_its_own_noisy_max_on_request_however_large(tmp_path):
     network = bneditor.load(NOISY_MAX)
     assert "<noisymax" not in bneditor.dumps(network, "xdsl")
-    assert "xdsl-rules" in bneditor.losses(network, "a.xdsl")[0]
+    assert "xdsl-rules" in bneditor.losses(network, "a.xdsl")[-1]
     assert "<strengths>1 2 0 0 1</strengths>" in bneditor.dumps(network, "xdsl-rules")
     causes = [f"C{number}" for number in range(40)]
     for name in causes:
@@ -156,6 +156,12 @@ def test_files_of_pyagrum_are_read_in_its_own_order(tmp_path, ending):
     network = bneditor.load(tmp_path / f"a.{ending}")
     wanted = theirs.cpt("D").reorganize(["D", *network["D"].parents[::-1]]).toarray()
     assert_close(network["D"].table, wanted, 1e-5)
+
+
+def test_a_file_of_ours_that_genie_saved_again_is_fitted_again():
+    text = bneditor.dumps(placed(umbrella()), "xdsl")
+    assert not bneditor.loads(text).source.foreign
+    assert bneditor.loads(text.replace('app="bneditor"', 'app="GeNIe"')).source.foreign
 
 
 def test_what_a_format_lacks_is_said_before_writing(tmp_path):

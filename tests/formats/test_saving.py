@@ -73,7 +73,7 @@ def test_every_float_survives(numbers):
 
 @pytest.mark.parametrize(
     "text",
-    [CYCLE, DUPLICATES, *(path.read_text("utf-8") for path in sorted(CASES.iterdir()))],
+    [CYCLE, DUPLICATES, *(path.read_text("utf-8") for path in sorted(CASES.glob("*.bif")))],
     ids=lambda text: str(len(text)),
 )
 def test_faulty_models_reopen_as_they_were(text):

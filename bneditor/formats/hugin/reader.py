@@ -90,8 +90,7 @@ def _sorted(
         ):
             nodes.append((header, block))
         else:
-            wanted = "“node NAME” or “potential (CHILD | PARENTS)”"
-            raise draft.error(f"Expected {wanted}, but found “{block.header[:40]}”.", block.at)
+            raise block.unexpected("“node NAME” or “potential (CHILD | PARENTS)”")
     return nodes, potentials
 
 

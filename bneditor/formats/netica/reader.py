@@ -15,6 +15,7 @@ from bneditor.model.variable import Kind
 GRAMMAR = Grammar(r"//[^\n]*+|/\*.*?(?:\*/|\Z)", "/")
 
 _NODE = re.compile(r"(define\s++)?(?:node|param)\s++(\w++)\s*+(?:\(([\w\s,]*+)\))?")
+_OTHER = re.compile(r"(?!node\b|param\b)\w++[ \t]*+(?:=[ \t]*+)?\w*+")
 _KINDS = {
     "": Kind.CHANCE,
     "NATURE": Kind.CHANCE,
@@ -69,6 +70,8 @@ def _node_blocks(draft: Draft, net: Block) -> list[tuple[str, Block]]:
     blocks = []
     for block in net.blocks:
         if not (header := _NODE.fullmatch(block.header)):
+            if not _OTHER.fullmatch(block.header):
+                raise block.unexpected("“node NAME”")
             if not block.header.startswith(("visual", "user", "NodeSet")):
                 draft.leave_out("other blocks", block.header)
             continue

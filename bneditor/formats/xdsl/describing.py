@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from bneditor.formats.draft import SETTINGS, NodeDraft
 from bneditor.formats.outgoing import HALF_CARD
-from bneditor.formats.properties import texts_of
+from bneditor.formats.properties import text_property, texts_of
 from bneditor.formats.xml_tree import XmlDraft, text_in
 from bneditor.model.annotations import Annotation, AnnotationKind
 from bneditor.model.node import Point, Role
@@ -54,8 +54,11 @@ def describe_network(draft: XmlDraft, genie: Element | None) -> None:
     if genie is not None:
         draft.name, draft.note = genie.get("name") or draft.name, _text(genie, "comment")
         draft.annotations = _contents(draft, genie).annotations
-        if genie.get("app") != "bneditor" and any(each.tag in _LOOKS for each in genie.iter()):
-            draft.leave_out(SETTINGS)
+        # A file of ours keeps its properties in GeNIe, which may move its nodes into submodels.
+        if genie.get("app") != "bneditor":
+            draft.properties += text_property("foreign_positions", "yes")
+            if any(each.tag in _LOOKS for each in genie.iter()):
+                draft.leave_out(SETTINGS)
 
 
 def _contents(draft: XmlDraft, model: Element) -> _Contents:

@@ -30,6 +30,8 @@ class Exporting:
         document = self._session.document
         folder = document.path.parent if document.path else last_folder()
         stem = native_name(Path(document.title)).name.partition(".bif")[0]
+        if document.origin and document.origin.parent == folder:
+            stem += " exported"  # Enter alone must not aim at the original.
         came_as = self._session.network.source.format
         choose_format_to_export(self._window, folder / stem, came_as, self.export)
 
