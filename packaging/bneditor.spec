@@ -38,7 +38,8 @@ def program(name, console):
 found = Analysis(
     [str(HERE / "entry.py")],
     # Commands and public names are imported by name, which PyInstaller can't follow.
-    hiddenimports=collect_submodules("bneditor", on_error="raise"),
+    # The icons' font is found in qtawesome's folder, though nothing imports it.
+    hiddenimports=[*collect_submodules("bneditor", on_error="raise"), "qtawesome"],
     # Some libraries look their own version up.
     datas=collect_data_files("bneditor") + copy_metadata("bneditor", recursive=True),
     excludes=trimming.UNUSED_MODULES,

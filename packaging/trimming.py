@@ -22,6 +22,7 @@ UNUSED_FILES = [
     *(f"*Qt6{name}*" for name in ("Egl", "Network", "Pdf", "Qml", "Quick", "VirtualKeyboard")),
     "PySide6/*plugins/imageformats/*qtiff*",
     "PySide6/*plugins/imageformats/*qwebp*",
+    "qtawesome/fonts/[!p]*",
     "*opengl32sw.dll",
 ]
 

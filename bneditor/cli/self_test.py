@@ -39,6 +39,6 @@ def run(arguments: argparse.Namespace) -> int:
             test.save_screenshot(arguments.screenshot)
     finally:
         # Closing the window itself would overwrite the size and layout that the user left.
-        window.autosave.close()
+        window.editor.autosave.close()
         window.session.close()
     return 0

@@ -19,6 +19,13 @@ if TYPE_CHECKING:
     from bneditor.inference.engine import Engine
 
 
+def start_engine(job: Job) -> None:
+    job.report("Starting the engine")
+    from bneditor.inference.warming import warm_up  # It loads numba.
+
+    warm_up(job)
+
+
 class Answerer:
     """Use it from one thread."""
 

@@ -1,12 +1,15 @@
 """The example networks that come with bneditor."""
 
-from importlib.resources import files
+from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bneditor.errors import FileError
-from bneditor.formats.files import load
-from bneditor.model.network import Network
+
+if TYPE_CHECKING:
+    from bneditor.model.network import Network
+
+_FOLDER = Path(import_module("bneditor.resources").__path__[0], "examples")
 
 
 class Example(NamedTuple):
@@ -16,7 +19,7 @@ class Example(NamedTuple):
 
     @property
     def path(self) -> Path:
-        return Path(str(files("bneditor.resources") / "examples" / f"{self.name}.bif"))
+        return _FOLDER / f"{self.name}.bif"
 
     @property
     def cases(self) -> Path | None:
@@ -51,8 +54,10 @@ def examples() -> list[Example]:
     return list(_IN_TEACHING_ORDER)
 
 
-def example(name: str) -> Network:
+def example(name: str) -> "Network":
     """Open one of `examples()` by its name, such as "asia"."""
+    from bneditor.formats.files import load  # The start screen lists them before numpy loads.
+
     for known in _IN_TEACHING_ORDER:
         if known.name == name:
             return load(known.path)

@@ -14,24 +14,35 @@ from numba.np.numpy_support import from_dtype
 from bneditor.inference import building, planning, propagation
 from bneditor.inference.engine import Engine
 from bneditor.inference.kernel_cache import awaits_caching
+from bneditor.job import Job
 from bneditor.model.edits import add_node
 from bneditor.model.network import Network
 
+_STAGE = "Preparing the engine for this computer (only this once)"
 _STATIONS = types.Array(from_dtype(planning.STATION), 1, "C", aligned=False)
 _INTS, _FLOATS, _INDICES = types.int64[::1], types.float64[::1], types.uint32[::1]
 
 
-def compile_kernels() -> None:
+def warm_up(job: Job) -> None:
+    """Have the kernels compiled, and loaded."""
+    compile_kernels(job)
+    Engine(add_node(Network(), "A")).query()
+
+
+def compile_kernels(job: Job | None = None) -> None:
     """Returns at once if they are cached, or can't be. Other threads that need one wait."""
     with global_compiler_lock:
         if not any(map(awaits_caching, (building.build, propagation.propagate))):
             return
+        job = job or Job()
+        job.report(_STAGE)
         spawning = multiprocessing.get_context("spawn")
         shares = _compile_planning, _compile_building, _compile_propagation
         children = [spawning.Process(target=share, daemon=True) for share in shares]
         for child in children:
             child.start()
-        for child in children:
+        for done, child in enumerate(children):
+            job.report(_STAGE, done, len(children))
             child.join()
 
 

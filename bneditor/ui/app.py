@@ -1,7 +1,6 @@
 """Where the window starts."""
 
 import sys
-import threading
 from pathlib import Path
 
 from bneditor.ui.system_needs import obstacle
@@ -18,14 +17,14 @@ def run(path: Path | None = None) -> int:
 
     application = start_application()
     window = open_window()
+
+    def get_going() -> None:
+        if path is not None:
+            window.open(path)
+        window.editor.autosave.offer_recovery()
+        window.session.live.warm_up()
+
+    window.loading.finished.connect(get_going)
     if path is not None:
-        window.opening.open(path)
-    window.autosave.offer_recovery()
-    threading.Thread(target=_warm_up, name="warming", daemon=True).start()
+        window.loading.begin()
     return application.exec()
-
-
-def _warm_up() -> None:
-    from bneditor.inference.warming import compile_kernels
-
-    compile_kernels()

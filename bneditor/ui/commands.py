@@ -17,7 +17,7 @@ class Command:
     run: Callable[[], object]
     shortcuts: tuple[Shortcut, ...] = ()
     icon: str = ""
-    """A qtawesome name from the Phosphor set, such as "ph.copy"."""
+    """A name from the Phosphor set, such as "ph.copy"."""
     group: str = ""
     """A line separates the groups of a menu."""
     enabled: Callable[[], bool] = lambda: True

@@ -1,10 +1,8 @@
 """Exceptions that nothing expected are logged and shown, and the window carries on."""
 
-import logging
 import sys
 from contextlib import suppress
 from functools import cache
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
@@ -32,7 +30,7 @@ class Faults(QObject):
         sys.__excepthook__(kind, fault, trace)
         # A full disk must not keep the fault from the user.
         with suppress(OSError):
-            _log(logging.makeLogRecord({"msg": "Unexpected", "exc_info": (kind, fault, trace)}))
+            _log(fault)
         self.happened.emit(fault)
 
 
@@ -41,9 +39,14 @@ def faults() -> Faults:
     return Faults()
 
 
-def _log(record: logging.LogRecord) -> None:
+def _log(fault: BaseException) -> None:
+    # Most runs never need these, and they are slow to import.
+    import logging
+    from logging.handlers import RotatingFileHandler
+
     state_folder().mkdir(parents=True, exist_ok=True)
     log = RotatingFileHandler(log_path(), maxBytes=MAX_LOG_BYTES, backupCount=1, encoding="utf-8")
     log.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-    log.handle(record)
+    details = type(fault), fault, fault.__traceback__
+    log.handle(logging.makeLogRecord({"msg": "Unexpected", "exc_info": details}))
     log.close()

@@ -1,20 +1,28 @@
-"""Icons from the Phosphor set, which change colour with the theme."""
+"""Icons from the Phosphor set, which change colour with the theme.
+
+The font comes with qtawesome, which is never imported: it would load a dozen fonts for this one.
+"""
 
 from functools import cache
-from importlib.resources import files
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 
-import qtawesome
-from PySide6.QtGui import QColor, QIcon
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QIconEngine, QPainter, QPixmap
 
 from bneditor.ui.theme import theme
 
-ICON_FOLDER = str(files("bneditor.resources") / "icons")
+ICON_FOLDER = str(Path(import_module("bneditor.resources").__path__[0], "icons"))
+GLYPH_SHARE = 0.875
+"""Of an icon's height. The rest is margin."""
+DISABLED_ALPHA = 110
 
 
 @cache
 def icon(name: str, tone: str = "text") -> QIcon:
     """`name` is such as "ph.copy", and `tone` a field of `Colours`, such as "error"."""
-    return QIcon(qtawesome.icon(name, color=_ink(tone), color_disabled=_ink("muted", 110)))
+    return QIcon(_Glyph(name, tone))
 
 
 def application_icon() -> QIcon:
@@ -22,14 +30,53 @@ def application_icon() -> QIcon:
 
 
 @cache
-def _ink(tone: str, alpha: int = 255) -> QColor:
-    """Icons read their colour each time they paint, so changing it in place recolours them all."""
-    ink = QColor()
+def glyphs() -> dict[str, str]:
+    """The character of each icon, by its name."""
+    import json
 
-    def follow_theme() -> None:
-        ink.setRgb(QColor(getattr(theme().colours, tone)).rgb())
-        ink.setAlpha(alpha)
+    codes = json.loads(_font_file("phosphor-charmap-*.json").read_bytes())
+    return {f"ph.{name}": chr(int(code, 16)) for name, code in codes.items()}
 
-    follow_theme()
-    theme().changed.connect(follow_theme)
-    return ink
+
+class _Glyph(QIconEngine):
+    """It reads the font and the colour only as it paints."""
+
+    def __init__(self, name: str, tone: str) -> None:
+        super().__init__()
+        self._name, self._tone = name, tone
+
+    def clone(self) -> QIconEngine:
+        return _Glyph(self._name, self._tone)
+
+    def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
+        disabled = mode == QIcon.Mode.Disabled
+        ink = QColor(getattr(theme().colours, "muted" if disabled else self._tone))
+        ink.setAlpha(DISABLED_ALPHA if disabled else 255)
+        font = QFont(_family())
+        font.setPixelSize(max(round(GLYPH_SHARE * rect.height()), 1))
+        font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+        painter.save()
+        painter.setPen(ink)
+        painter.setFont(font)
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, glyphs()[self._name])
+        painter.restore()
+
+    def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        pixmap = QPixmap(size)
+        if not pixmap.isNull():
+            pixmap.fill(Qt.GlobalColor.transparent)
+            with QPainter(pixmap) as painter:
+                self.paint(painter, pixmap.rect(), mode, state)
+        return pixmap
+
+
+@cache
+def _family() -> str:
+    font = QFontDatabase.addApplicationFont(str(_font_file("phosphor-*.ttf")))
+    return QFontDatabase.applicationFontFamilies(font)[0]
+
+
+def _font_file(pattern: str) -> Path:
+    package = find_spec("qtawesome")
+    assert package and package.origin
+    return next(Path(package.origin).with_name("fonts").glob(pattern))

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from bneditor.document.answerer import Answerer
+from bneditor.document.answerer import Answerer, start_engine
 from bneditor.document.answers import Answer
 from bneditor.errors import Error
 from bneditor.inference.beliefs import Estimate
@@ -28,6 +28,10 @@ class LiveBeliefs(QObject):
         self._asked = self.answer
         self._may_sample = False
         self._memory_limit: int | None = None
+
+    def warm_up(self) -> None:
+        """Start the engine now, so that the first question needn't wait for it."""
+        self.lane.submit("warm up", start_engine, lambda _: None)
 
     def follow(self, network: Network) -> None:
         if not self._asked.holds_for(network):

@@ -14,3 +14,8 @@ def settings() -> QSettings:
 def state_folder() -> Path:
     """For the log, and for the copies from which unsaved work is recovered."""
     return platformdirs.user_state_path("bneditor", appauthor=False)
+
+
+def cache_folder() -> Path:
+    """For what can be made again."""
+    return platformdirs.user_cache_path("bneditor", appauthor=False)

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from enum import StrEnum
-from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import TypeVar
 
@@ -59,7 +59,7 @@ def choose_appearance(choice: Appearance) -> None:
 def use_colours(colours: Colours) -> None:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
-    sheet = Template((files("bneditor.resources") / "style.qss").read_text("utf-8"))
+    sheet = Template(Path(ICON_FOLDER).with_name("style.qss").read_text("utf-8"))
     size = application.font().pointSizeF()
     application.setPalette(_palette(colours))
     application.setStyleSheet(

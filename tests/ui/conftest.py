@@ -26,6 +26,7 @@ def _isolated(qapp, tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setattr("platformdirs.user_config_path", lambda *_, **__: home / "config")
     monkeypatch.setattr("platformdirs.user_state_path", lambda *_, **__: home / "state")
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: home / "cache")
     if theme().colours is not LIGHT:
         use_colours(LIGHT)
     # As in the application: the collector must never destroy a Qt object on a worker thread.

@@ -30,7 +30,9 @@ def wait_for(condition, seconds=60):
 @pytest.fixture
 def environment(tmp_path):
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    homes = {f"XDG_{kind}_HOME": str(tmp_path / kind) for kind in ("CONFIG", "STATE", "DATA")}
+    homes = {
+        f"XDG_{kind}_HOME": str(tmp_path / kind) for kind in ("CONFIG", "STATE", "DATA", "CACHE")
+    }
     return {name: value for name, value in os.environ.items() if name not in displays} | homes
 
 

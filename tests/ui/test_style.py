@@ -1,13 +1,12 @@
 import re
 from pathlib import Path
 
-import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 import bneditor
 from bneditor.drawing.colours import DARK, LIGHT
-from bneditor.ui.icons import ICON_FOLDER
+from bneditor.ui.icons import ICON_FOLDER, glyphs
 from bneditor.ui.style import Appearance, choose_appearance
 from bneditor.ui.theme import theme
 
@@ -18,7 +17,7 @@ def test_every_icon_that_the_source_names_can_be_drawn():
     source = "".join(path.read_text("utf-8") for path in (PACKAGE / "ui").rglob("*.py"))
     names = set(re.findall(r'"(ph\.[a-z0-9-]+)"', source))
     assert len(names) > 20
-    assert all(qtawesome.charmap(name) for name in names)
+    assert names <= glyphs().keys()
 
 
 def test_every_picture_that_the_style_sheet_names_exists():

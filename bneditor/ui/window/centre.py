@@ -12,15 +12,18 @@ class Centre(QStackedWidget):
     turned = Signal()
     """Another page has come to the front."""
 
-    def __init__(self, start: QWidget, pages: dict[str, QWidget]) -> None:
+    def __init__(self, start: QWidget) -> None:
         super().__init__()
         self._start = start
-        self._pages = list(pages.values())
+        self._pages: list[QWidget] = []
         self.tabs = QTabBar()
         """For the toolbar to show, where it takes no height from the canvas."""
         self.tabs.setAccessibleName("Views")
         self.tabs.setUsesScrollButtons(False)
         self.addWidget(start)
+
+    def add_pages(self, pages: dict[str, QWidget]) -> None:
+        self._pages = list(pages.values())
         for title, page in pages.items():
             self.tabs.addTab(title)
             self.addWidget(page)

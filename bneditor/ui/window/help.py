@@ -1,7 +1,6 @@
 """The Help menu's windows."""
 
 from collections.abc import Iterable
-from importlib.metadata import version
 
 from PySide6.QtCore import Qt, qVersion
 from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
@@ -46,6 +45,8 @@ def show_shortcuts(parent: QWidget, commands: Iterable[Command]) -> None:
 
 
 def show_about(parent: QWidget) -> None:
+    from importlib.metadata import version  # It is slow to import.
+
     _show(
         parent,
         "About bneditor",

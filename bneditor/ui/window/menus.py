@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import chain
 
-from PySide6.QtCore import QEvent, QObject, Qt, Slot
+from PySide6.QtCore import QEvent, QObject, Qt, Signal, Slot
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
@@ -75,14 +75,21 @@ class MenuItem(QAction):
 
 
 class Menus(QObject):
+    opening = Signal()
+    """A menu is about to show. Items may still be added to it."""
+
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self.items: list[MenuItem] = []
         self._window = window
         self._menus: dict[str, QMenu] = {}
         self._lists: list[Callable[[], list[Command]]] = []
+        self._last: list[MenuItem] = []
+        self._ends: dict[QMenu, QAction] = {}
+        """The line in a menu below which its last items stand."""
         for title in MENUS:
             menu = self._menus[title.replace("&", "")] = QMenu(title, window)
+            menu.aboutToShow.connect(self.opening)
             menu.aboutToShow.connect(self.refresh)
             window.menuBar().addMenu(menu)
         application = QApplication.instance()
@@ -101,9 +108,21 @@ class Menus(QObject):
                 places[place] = group[place] = []
             places[place].append(command)
         for (top, _), group in groups.items():
-            self._menus[top].addSeparator()
+            line = QAction(self._menus[top])
+            line.setSeparator(True)
+            self._append(self._menus[top], line)
             for alike in group.values():
                 self._add_item(MenuItem(alike, self._window))
+
+    def add_last(self, commands: Iterable[Command]) -> None:
+        """These stay at the foot of their menus, whatever is added later."""
+        first = len(self.items)
+        lengths = {menu: len(menu.actions()) for menu in self._menus.values()}
+        self.add(commands)
+        self._last = self.items[first:]
+        for menu, length in lengths.items():
+            if added := menu.actions()[length:]:
+                self._ends[menu] = added[0]
 
     def add_list(self, path: str, commands: Callable[[], list[Command]]) -> None:
         """A submenu whose commands change, such as the recent files."""
@@ -133,8 +152,8 @@ class Menus(QObject):
         return False
 
     def _add_item(self, item: MenuItem) -> None:
-        self.items.append(item)
-        self._menu(item.command.menu).addAction(item)
+        self.items.insert(len(self.items) - len(self._last), item)
+        self._append(self._menu(item.command.menu), item)
         scopes = [command.scope for command in item.commands if command.scope is not None]
         if len(scopes) == len(item.commands):
             item.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
@@ -144,11 +163,17 @@ class Menus(QObject):
             self._window.addAction(item)
         item.triggered.connect(self.refresh)
 
+    def _append(self, menu: QMenu, action: QAction) -> None:
+        if menu in self._ends:
+            menu.insertAction(self._ends[menu], action)
+        else:
+            menu.addAction(action)
+
     def _menu(self, path: str) -> QMenu:
         if path not in self._menus:
             above, _, title = path.rpartition("/")
             menu = self._menus[path] = QMenu(plain_menu_text(title), self._window)
-            self._menu(above).addMenu(menu)
+            self._append(self._menu(above), menu.menuAction())
         return self._menus[path]
 
     @Slot(QWidget, QWidget)

@@ -1,5 +1,7 @@
 """The parts of a window, and where each one goes."""
 
+from collections.abc import Iterator
+
 from PySide6.QtWidgets import QWidget
 
 from bneditor.ui.canvas.palette import NodePalette
@@ -19,18 +21,30 @@ from bneditor.ui.window.node_list import NodeList
 
 
 class Parts:
-    def __init__(self, session: Session) -> None:
+    def build(self, session: Session) -> Iterator[None]:
+        """It pauses after each part."""
         self.canvas = CanvasPart(session)
+        yield
         self.compile = CompilePart(session)
+        yield
         self.data = DataPart(session)
+        yield
         self.time = TimePart(session)
+        yield
         self.review = ReviewPart(session)
+        yield
         self.palette = NodePalette(session)
+        yield
         self.nodes = NodeList(session)
+        yield
         self.properties = PropertiesPart(session)
+        yield
         self.table = TablePart(session)
+        yield
         self.checker = CheckerPart(session)
+        yield
         self.inference = InferencePart(session)
+        yield
 
     def tabs(self) -> dict[str, QWidget]:
         return {

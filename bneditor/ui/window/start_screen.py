@@ -1,29 +1,18 @@
 """What the window offers while no network is open."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, QSize, Qt, Signal, Slot
-from PySide6.QtGui import QHideEvent, QIcon, QPainter, QPixmap, QResizeEvent, QShowEvent
+from PySide6.QtCore import QSize, Qt, Signal, Slot
+from PySide6.QtGui import QHideEvent, QIcon, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QScrollArea, QToolButton, QWidget
 
-from bneditor.analysis.workbench import Workbench
-from bneditor.drawing.colours import Colours
-from bneditor.drawing.network_picture import network_picture
-from bneditor.drawing.shapes import Picture
 from bneditor.formats.examples import Example, examples
-from bneditor.formats.files import load
-from bneditor.job import Job
-from bneditor.model.observing import retract
-from bneditor.model.unrolling import first_slice
 from bneditor.ui.icons import application_icon
-from bneditor.ui.painting import paint_picture
 from bneditor.ui.plain_text import plain_menu_text, plain_tooltip
-from bneditor.ui.session import Session
+from bneditor.ui.settings import cache_folder
 from bneditor.ui.style import styled
 from bneditor.ui.theme import theme
-from bneditor.ui.timers import Soon
 from bneditor.ui.widgets import STRETCH, button, clear, column, label, paragraph, row
 from bneditor.ui.window.recent import recent_files
 
@@ -36,10 +25,11 @@ class StartScreen(QScrollArea):
     new_wanted = Signal()
     open_wanted = Signal()
     file_chosen = Signal(object)
+    turned = Signal()
+    """It has come into view, or gone."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._session = session
         self._recent = column(spacing=0)
         self._grid = QGridLayout()
         self._grid.setSpacing(GAP)
@@ -53,18 +43,22 @@ class StartScreen(QScrollArea):
         self.setWidgetResizable(True)
         self.setAccessibleName("Start")
         self.setFocusProxy(self.new_button)
-        self._redraw = Soon(self, 0, self._draw_thumbnails)
-        theme().changed.connect(self._redraw.request)
-        session.filing.busy_changed.connect(self._redraw.request)
+        theme().changed.connect(self._show_pictures)
+
+    def picture_file(self, example: Example) -> Path:
+        """Where its picture is kept between runs, as the screen and the theme now need it."""
+        look = f"{'dark' if theme().colours.dark else 'light'}-{self.devicePixelRatio():g}x"
+        version = example.path.stat().st_mtime_ns
+        return cache_folder() / "examples" / look / f"{example.name}.{version}.png"
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._list_recent()
-        self._redraw.request()
+        self._show_pictures()
+        self.turned.emit()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        for drawing in self._drawings():
-            self._session.background.drop(drawing)
+        self.turned.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -115,34 +109,7 @@ class StartScreen(QScrollArea):
             self._recent.addWidget(link)
 
     @Slot()
-    def _draw_thumbnails(self) -> None:
-        colours = theme().colours
-        # While a file is being opened, this screen is about to go.
-        if self.isVisible() and not self._session.filing.jobs:
-            for example, with_beliefs in self._drawings():
-                self._session.background.submit(
-                    (example, with_beliefs),
-                    partial(_picture, example.path, colours, with_beliefs),
-                    partial(_show_on, self.tiles[example]),
-                )
-
-    def _drawings(self) -> list[tuple[Example, bool]]:
-        """First with empty bars, which is quick. Filling them warms the engine up for the user."""
-        return [(example, with_beliefs) for with_beliefs in (False, True) for example in self.tiles]
-
-
-def _picture(path: Path, colours: Colours, with_beliefs: bool, job: Job) -> Picture:
-    job.report("Starting the engine" if with_beliefs else "Drawing the examples")
-    network, beliefs = retract(replace(load(path), annotations=())), None
-    if with_beliefs:
-        # With no findings, step 0 needs nothing of the later ones, nor their kernel.
-        beliefs = Workbench(first_slice(network)).engine.query()
-    return network_picture(network, beliefs, colours)
-
-
-def _show_on(tile: QToolButton, picture: Picture) -> None:
-    pixmap = QPixmap(THUMBNAIL * tile.devicePixelRatio())
-    pixmap.setDevicePixelRatio(tile.devicePixelRatio())
-    with QPainter(pixmap) as painter:
-        paint_picture(painter, picture, QRectF(0, 0, THUMBNAIL.width(), THUMBNAIL.height()))
-    tile.setIcon(QIcon(pixmap))
+    def _show_pictures(self) -> None:
+        for example, tile in self.tiles.items():
+            if (file := self.picture_file(example)).exists():
+                tile.setIcon(QIcon(str(file)))

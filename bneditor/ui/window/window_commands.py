@@ -1,4 +1,4 @@
-"""The commands that belong to the window itself, and to none of its parts."""
+"""The commands that the window offers from the start, with or without a document."""
 
 from __future__ import annotations
 
@@ -10,10 +10,8 @@ from PySide6.QtGui import QKeySequence
 from bneditor.formats.examples import examples
 from bneditor.ui.commands import Command
 from bneditor.ui.style import Appearance, appearance, choose_appearance
-from bneditor.ui.window.dialogs import choose_file_to_import
-from bneditor.ui.window.exporting import Exporting
 from bneditor.ui.window.help import show_about, show_shortcuts
-from bneditor.ui.window.recent import last_folder, recent_files
+from bneditor.ui.window.recent import recent_files
 
 if TYPE_CHECKING:
     from bneditor.ui.window.main_window import MainWindow
@@ -22,19 +20,15 @@ Key = QKeySequence.StandardKey
 
 
 def opening_commands(window: MainWindow) -> list[Command]:
-    file, opening = partial(Command, "File", group="open"), window.opening
-
-    def import_file() -> None:
-        choose_file_to_import(window, last_folder(), opening.open)
-
+    file = partial(Command, "File", group="open")
     return [
-        file("New", opening.new, (Key.New,), "ph.file-plus", on_toolbar=True),
+        file("New", window.new, (Key.New,), "ph.file-plus", on_toolbar=True),
         file("New window", window.open_another, ("Ctrl+Shift+N",), "ph.app-window"),
         file("Open…", window.choose_file, (Key.Open,), "ph.folder-open", on_toolbar=True),
-        file("Import…", import_file, ("Ctrl+I",), "ph.download-simple"),
-        file("Open cases…", window.parts.data.choose, ("Ctrl+Shift+O",), "ph.table"),
+        file("Import…", lambda: window.editor.choose_import(), ("Ctrl+I",), "ph.download-simple"),
+        file("Open cases…", lambda: window.parts.data.choose(), ("Ctrl+Shift+O",), "ph.table"),
         *(
-            Command("File/Examples", each.title, partial(opening.open, each.path), group="open")
+            Command("File/Examples", each.title, partial(window.open, each.path), group="open")
             for each in examples()
         ),
     ]
@@ -42,53 +36,14 @@ def opening_commands(window: MainWindow) -> list[Command]:
 
 def recent_commands(window: MainWindow) -> list[Command]:
     return [
-        Command(
-            "File/Open recent", f"{path.name}  ({path.parent})", partial(window.opening.open, path)
-        )
+        Command("File/Open recent", f"{path.name}  ({path.parent})", partial(window.open, path))
         for path in recent_files()
-    ]
-
-
-def document_commands(window: MainWindow) -> list[Command]:
-    file, session = partial(Command, "File", group="save"), window.session
-    step = partial(Command, "Edit", group="history", on_toolbar=True)
-
-    def undo() -> None:
-        window.saving.commit_typing()
-        session.undo()
-
-    return [
-        file("Save", window.saving.save, (Key.Save,), "ph.floppy-disk", on_toolbar=True),
-        file("Save as…", window.saving.save_as, ("Ctrl+Shift+S",)),
-        Command(
-            "File",
-            "Export network…",
-            Exporting(window, session, window.saving, window.notices).choose,
-            icon="ph.export",
-            group="export",
-            enabled=lambda: bool(session.network),
-        ),
-        step(
-            "Undo",
-            undo,
-            ("Ctrl+Z",),
-            "ph.arrow-u-up-left",
-            enabled=lambda: session.document.history.undo_label is not None,
-            suffix=lambda: session.document.history.undo_label,
-        ),
-        step(
-            "Redo",
-            session.redo,
-            ("Ctrl+Shift+Z", "Ctrl+Y"),
-            "ph.arrow-u-up-right",
-            enabled=lambda: session.document.history.redo_label is not None,
-            suffix=lambda: session.document.history.redo_label,
-        ),
     ]
 
 
 def general_commands(window: MainWindow) -> list[Command]:
     def shortcuts() -> None:
+        window.loading.finish()
         show_shortcuts(window, [item.command for item in window.menus.items])
 
     themes = {

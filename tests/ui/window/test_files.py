@@ -207,7 +207,7 @@ def test_a_file_dropped_on_the_canvas_opens(window, path, filed):
 
 
 def test_the_recovery_copy_lasts_as_long_as_the_work_is_unsaved(edited, new_window, qtbot, filed):
-    edited.autosave.copy_now()
+    edited.editor.autosave.copy_now()
     qtbot.waitUntil(lambda: len(copies()) == 1)
     assert abandoned(state_folder() / "recovery") == []
     press(edited, "Ctrl+S")
@@ -217,7 +217,7 @@ def test_the_recovery_copy_lasts_as_long_as_the_work_is_unsaved(edited, new_wind
 
 def test_a_place_where_no_copy_can_be_kept_is_reported(edited, qtbot):
     state_folder().write_text("a file, where a folder should be")
-    edited.autosave.copy_now()
+    edited.editor.autosave.copy_now()
     qtbot.waitUntil(lambda: bool(notices(edited)))
     assert "save often" in notices(edited)[0]
 
@@ -240,7 +240,7 @@ def test_each_window_that_died_has_its_work_offered(new_window, qtbot, filed):
         backup.write(Document(origin=Path(name)), bneditor.rename_node(RAIN, "Rain", name))
         backup.release()
     window = new_window()
-    window.autosave.offer_recovery()
+    window.editor.autosave.offer_recovery()
     qtbot.waitUntil(lambda: len(notices(window)) == 2)
     first, second = sorted(window.notices.current, key=lambda notice: notice.text)
     click_button(second, "Recover")

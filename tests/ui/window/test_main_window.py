@@ -85,7 +85,7 @@ def test_a_closed_panel_stays_closed_in_the_next_window_until_the_panels_are_res
 ):
     run_command(window, "reset panels")
     everything, canvas = open_docks(window), window.centre.size()
-    window.docks["Checker"].close()
+    window.editor.docks["Checker"].close()
     press(window, "Ctrl+2")
     window.close()
     again = new_window()
@@ -195,7 +195,7 @@ def test_undo_says_what_it_takes_back(window):
     window.session.edit("Add R&D", lambda net: bneditor.add_node(net, "R&D", position=(0.0, 0.0)))
     QApplication.processEvents()
     assert undo.text() == "Undo: Add R&&D"
-    click(window.toolbar.widgetForAction(undo))
+    click(window.editor.toolbar.widgetForAction(undo))
     assert list(window.session.network) == []
     press(window, "Ctrl+Y")
     assert list(window.session.network) == ["R&D"]
@@ -218,7 +218,7 @@ def test_the_status_bar_counts_and_shows_long_work_until_it_is_cancelled(asia, q
             time.sleep(0.005)
 
     settle(asia.session)
-    status = asia.status
+    status = asia.editor.status
     qtbot.waitUntil(lambda: "tree of 6 cliques and 40 cells" in status.sizes.text())
     assert "8 nodes · 8 arcs · 18 free parameters, against 255" in " ".join(
         status.sizes.text().split()

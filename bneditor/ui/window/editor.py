@@ -1,0 +1,178 @@
+"""All that a window needs to hold a document. It wires the parts together, and does little else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import filterfalse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Slot
+
+from bneditor.document.document import Document
+from bneditor.model.network import Network
+from bneditor.ui.commands import Command
+from bneditor.ui.data.files import is_table
+from bneditor.ui.session import Session
+from bneditor.ui.timers import Soon
+from bneditor.ui.window.autosave import Autosave
+from bneditor.ui.window.dialogs import choose_file_to_import, choose_file_to_open
+from bneditor.ui.window.docks import Docks, passing_dock
+from bneditor.ui.window.document_commands import document_commands
+from bneditor.ui.window.gallery import Gallery
+from bneditor.ui.window.opening import Opening
+from bneditor.ui.window.parts import Parts
+from bneditor.ui.window.recent import last_folder
+from bneditor.ui.window.saving import Saving
+from bneditor.ui.window.status_bar import StatusBar
+from bneditor.ui.window.toolbar import Toolbar
+
+if TYPE_CHECKING:
+    from bneditor.ui.window.main_window import MainWindow
+
+
+class Editor(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self._centre = window.centre
+        self.session = Session(window)
+        self.parts = Parts()
+
+    def build(self) -> Iterator[None]:
+        """It pauses between steps, where the window may answer the user."""
+        window, session, notices = self._window, self.session, self._window.notices
+        yield from self.parts.build(session)
+        self._centre.add_pages(self.parts.tabs())
+        yield
+        self.saving = Saving(window, session, notices)
+        self.opening = Opening(session, self.saving, notices, self.parts.data.open)
+        self.autosave = Autosave(session, self.opening, notices)
+        self.docks = Docks(window, self.parts.panels())
+        self.docks.keep_only([])
+        self.review = passing_dock(window, "Proposed arcs", self.parts.review)
+        yield
+        window.menus.add(map(self._while_editing, self._commands()))
+        yield
+        self.status = StatusBar(session)
+        window.setStatusBar(self.status)
+        self.toolbar = Toolbar(window.menus, self._centre.tabs, window.open_palette)
+        window.addToolBar(self.toolbar)
+        Gallery(session, window.start)
+        self._connect()
+        self._follow_page()
+
+    def choose_file(self) -> None:
+        choose_file_to_open(self._window, last_folder(), self.opening.open)
+
+    def choose_import(self) -> None:
+        choose_file_to_import(self._window, last_folder(), self.opening.open)
+
+    def open_all(self, files: list[Path]) -> None:
+        """This window takes a network and a table. Any more get windows of their own."""
+        for kind in (filterfalse(is_table, files), filter(is_table, files)):
+            for place, path in enumerate(kind):
+                (self._window.open_another() if place else self).opening.open(path)
+
+    def close(self) -> None:
+        self.docks.remember()
+        self.autosave.close()
+        self.session.close()
+
+    def _commands(self) -> list[Command]:
+        find = Command(
+            "Edit", "Find a node", self._find, ("Ctrl+F",), "ph.magnifying-glass", "find"
+        )
+        return [
+            *document_commands(self._window, self.session, self.saving, self._window.notices),
+            *self._centre.commands(),
+            *self.parts.commands(),
+            find,
+            *self.docks.commands(),
+        ]
+
+    def _while_editing(self, command: Command) -> Command:
+        return replace(command, enabled=lambda: self._centre.editing and command.enabled())
+
+    def _connect(self) -> None:
+        session, parts, centre = self.session, self.parts, self._centre
+        refresh = Soon(self, 0, self._refresh)
+        for signal in (session.changed, session.selection_changed, session.live.changed):
+            signal.connect(refresh.request)
+        session.opened.connect(self._show_canvas)
+        session.noticed.connect(self._window.notices.tell)
+        session.revealed.connect(self._show_revealed)
+        self.saving.saved.connect(self._refresh)
+        self.saving.saved.connect(self.autosave.copy_now)
+        centre.turned.connect(self._follow_page)
+        parts.data.wanted.connect(partial(centre.show_page, parts.data))
+        parts.data.data.canvas_wanted.connect(self._show_canvas)
+        parts.data.data.canvas_wanted.connect(parts.canvas.view.fit)
+        parts.data.data.proposed.connect(parts.review.begin)
+        parts.time.wanted.connect(partial(centre.show_page, parts.time))
+        parts.time.exchange.unrolled.connect(self._open_unsaved)
+        parts.review.turned.connect(self._follow_review)
+        parts.compile.wanted.connect(self._show_compile)
+        parts.inference.thumbnails.chosen.connect(self._show_compile)
+        parts.inference.thumbnails.chosen.connect(parts.compile.show_stage)
+        parts.inference.wanted.connect(partial(self.docks.show, "Inference"))
+        parts.inference.width_wanted.connect(partial(self.docks.set_width, "Inference"))
+        parts.checker.wanted.connect(partial(self.docks.show, "Checker"))
+
+    @Slot()
+    def _refresh(self) -> None:
+        document = self.session.document
+        # Qt reads [*] as the place of the mark for unsaved changes, and [*][*] as those signs.
+        name = document.title.replace("[*]", "[*][*]")
+        self._window.setWindowTitle(
+            f"{name}[*] – bneditor" if self._centre.editing else "bneditor[*]"
+        )
+        self._window.setWindowModified(document.modified)
+        self._window.menus.refresh()
+
+    @Slot()
+    def _follow_page(self) -> None:
+        on_canvas = self._centre.currentWidget() is self.parts.canvas
+        reviewing = on_canvas and self.parts.review.proposal is not None
+        kept = ["Inference"] if self._centre.editing and not reviewing else []
+        self.review.setVisible(reviewing)
+        self.docks.keep_only(None if on_canvas and not reviewing else kept)
+        self.toolbar.setVisible(self._centre.editing)
+        self._window.notices.arrange()
+        self._refresh()
+
+    @Slot()
+    def _follow_review(self) -> None:
+        if self.parts.review.proposal is not None:
+            self._show_canvas()
+            self.parts.canvas.view.fit()
+        self._follow_page()
+
+    @Slot()
+    def _show_canvas(self) -> None:
+        self._centre.show_page(self.parts.canvas)
+
+    @Slot()
+    def _show_compile(self) -> None:
+        self._centre.show_page(self.parts.compile)
+
+    @Slot(int, object)
+    def _show_revealed(self, _: int, cell: tuple[int, ...] | None) -> None:
+        if cell is not None:
+            self.docks.show("Table")
+
+    def _find(self) -> None:
+        self.docks.show("Nodes")
+        self.parts.nodes.search.setFocus()
+        self.parts.nodes.search.selectAll()
+
+    def return_to_start(self) -> None:
+        self.opening.replace(Document())
+        self._centre.show_page(self._window.start)
+
+    def _open_unsaved(self, network: Network) -> None:
+        document = Document(network)
+        document.mark_unsaved()
+        self._window.open_another().session.open(document)
