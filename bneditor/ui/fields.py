@@ -63,7 +63,8 @@ class Options(QComboBox):
     def offer(self, values: Mapping[str, object]) -> None:
         """The chosen value stays so, if it is still among them."""
         if list(values.items()) != list(self._values.items()):
-            kept, self._values = self.value, dict(values)
+            kept = self.value if self._values else next(iter(values.values()))
+            self._values = dict(values)
             with QSignalBlocker(self):
                 self.clear()
                 self.addItems(list(values))

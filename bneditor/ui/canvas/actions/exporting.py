@@ -52,7 +52,7 @@ class Exporting(Actions):
             copy_picture(picture)
             self.session.noticed.emit(f"Copied the picture.{remark}")
 
-        self.session.background.submit("copy picture", lambda _: draw(), copy)
+        self.session.exporting.submit("copy picture", lambda _: draw(), copy)
 
     def _drawing(self) -> tuple[Callable[[], Picture], str]:
         """The work of drawing the canvas as it is now, and what to say about the result."""
