@@ -50,7 +50,8 @@ def remove_arc(
         return drop_temporal_arc(network, parent, child, lag, shares)
     axis = parent_axis(node, parent)
     if keep is not None:
-        return drop_arc(network, parent, child, _only(node, axis, keep))
+        only = _certain(network[parent].variable, keep)
+        return drop_arc(network, parent, child, node.definition.row_weights(axis, only))
     edited = _without_parents(network, node, {parent}, weigher)
     weigher.report(notify)
     return edited
@@ -94,6 +95,13 @@ def merge_states(
         and _has_effect(network[child], name)
         and (found := weigher.rows_of(network[child], name)) is not None
     }
+    timed = [
+        node
+        for node in network.nodes
+        if node.later and name in (member.node_name for member in node.later[-1].family[:-1])
+    ]
+    if timed and len(joined) > 1 and (shares := weigher.states_of(timed[0], name)) is not None:
+        weights[name] = shares
     edited = join_states(network, name, joined, new_state, weights)
     weigher.report(notify)
     return edited
@@ -116,15 +124,6 @@ def _has_effect(child: Node, parent: str) -> bool:
         child.kind is not Kind.DECISION
         and parent_axis(child, parent) not in child.definition.idle_parents
     ) or bool(child.later)
-
-
-def _only(child: Node, axis: int, state: str) -> Floats:
-    """Weights that pick the rows for one state of a parent."""
-    parent, shape = child.definition.family[axis], child.definition.shape[:-1]
-    chosen = _certain(parent, state)
-    if child.definition.pieces is not None:
-        return chosen
-    return np.broadcast_to(chosen.reshape(-1, *[1] * (len(shape) - axis - 1)), shape)
 
 
 def _certain(variable: Variable, state: str) -> Floats:

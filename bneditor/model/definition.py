@@ -150,6 +150,13 @@ class Definition:
         pairs = zip(self.family[:-1], row, strict=True)
         return ", ".join(f"{parent.name} = {parent.states[state]}" for parent, state in pairs)
 
+    def row_weights(self, axis: int, shares: Floats | None) -> Floats | None:
+        """The `weights` of a change, from a share for each state of the parent on `axis`."""
+        if shares is None or self.pieces is not None:
+            return shares
+        rows = self.shape[:-1]
+        return np.broadcast_to(shares.reshape(-1, *[1] * (len(rows) - axis - 1)), rows)
+
     def after(self, change: Change) -> "Definition":
         """Follow a change of the family. A generator that can't leaves its table behind."""
         family = family_after(self.family, change)

@@ -33,7 +33,10 @@ from bneditor.model.variable import Kind, Variable
 DEFAULT_STATES = ("yes", "no")
 
 RowWeights = Mapping[str, Floats]
-"""For some children, a weight for each row of the table. The others are averaged evenly."""
+"""For some children, a weight for each row of the table. The others are averaged evenly.
+
+The node's own entry has a weight for each of its states, and serves the tables of later steps.
+"""
 
 
 def add_node(
@@ -104,7 +107,7 @@ def replace_variable(
     weights: RowWeights = frozendict(),
 ) -> Network:
     """As `change_variable`, but its kind changes too."""
-    old = network[name].variable
+    old, shares = network[name].variable, weights.get(name)
     nodes = list(network.nodes)
     later_children = [child for parent, child, _ in network.temporal_arcs if parent == name]
     for affected in {name, *network.children[name], *later_children}:
@@ -113,7 +116,7 @@ def replace_variable(
             if member.name == name:
                 change = VariableChanged(axis, variable, sources, weights.get(affected))
                 node = _changed(node, change)
-        later = tuple(with_variable(each, name, variable, sources) for each in node.later)
+        later = tuple(with_variable(each, name, variable, sources, shares) for each in node.later)
         nodes[network.index[affected]] = replace(node, later=later)
     return replace(
         network.entering(network.entered.after(old, variable, sources)),
@@ -124,12 +127,18 @@ def replace_variable(
 
 
 def with_variable(
-    definition: Definition, name: str, variable: Variable, sources: Sources
+    definition: Definition,
+    name: str,
+    variable: Variable,
+    sources: Sources,
+    shares: Floats | None = None,
 ) -> Definition:
     """With `variable` in place of the node `name`, in whichever slices the family has it."""
     for axis, member in enumerate(definition.family):
         if member.node_name == name:
-            change = VariableChanged(axis, variable.lagged(member.lag), sources)
+            is_parent = axis < len(definition.family) - 1
+            weights = definition.row_weights(axis, shares) if is_parent else None
+            change = VariableChanged(axis, variable.lagged(member.lag), sources, weights)
             definition = definition.after(change)
     return definition
 
@@ -166,11 +175,8 @@ def without_parent(node: Node, parent: str, shares: Floats | None = None) -> Nod
     for definition in node.definitions:
         names = [member.name for member in definition.family[:-1]]
         if parent in names:
-            axis, weights = names.index(parent), shares
-            if shares is not None and definition.pieces is None:
-                column = shares.reshape(-1, *[1] * (len(names) - axis - 1))
-                weights = np.broadcast_to(column, definition.shape[:-1])
-            definition = definition.after(ParentRemoved(axis, weights))
+            axis = names.index(parent)
+            definition = definition.after(ParentRemoved(axis, definition.row_weights(axis, shares)))
         if not kept or kept[-1].lag < definition.lag:
             kept.append(definition)
         elif kept[-1].is_blank:

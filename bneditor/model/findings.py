@@ -1,7 +1,9 @@
 """What can be known about a variable."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from numbers import Real
 
 from frozendict import frozendict
@@ -99,17 +101,36 @@ def findings_after(
 def _finding_after(
     finding: Finding, old: Variable, new: Variable, sources: Sources
 ) -> Finding | None:
-    if isinstance(finding, str):
-        return state_after(finding, old, new, sources)
-    if not isinstance(finding, tuple):
+    if not isinstance(finding, str | tuple):
         if new.bounds is None:
             return state_after(old.states[old.interval_of(finding)], old, new, sources)
         return finding if new.bounds[0] <= finding <= new.bounds[-1] else None
-    if sources == same_states(len(finding)):
-        return finding
+    if old.bounds and new.bounds and old.states != new.states:
+        # A finding speaks of numbers, wherever the table's rows have gone.
+        sources = _overlaps(old.bounds, new.bounds)
+    if isinstance(finding, tuple):
+        return _likelihoods_after(finding, sources)
+    observed = old.index(finding)
+    reached = tuple(float(observed in origins) for origins in sources)
+    if sum(reached) == 1:
+        return new.states[reached.index(1)]
+    return reached if len(set(reached)) > 1 else None
+
+
+def _likelihoods_after(old: tuple[float, ...], sources: Sources) -> Finding | None:
+    if sources == same_states(len(old)):
+        return old
     # Nothing speaks against a new state. Merged states have a likelihood only if they agree.
-    candidates = [{finding[index] for index in origins} or {max(finding)} for origins in sources]
+    candidates = [{old[index] for index in origins} or {max(old)} for origins in sources]
     if any(len(weights) > 1 for weights in candidates):
         return None
     weights = tuple(weights.pop() for weights in candidates)
     return weights if len(set(weights)) > 1 else None
+
+
+def _overlaps(old: tuple[float, ...], new: tuple[float, ...]) -> Sources:
+    """For each interval between the new bounds, the old ones that reach into it."""
+    return tuple(
+        tuple(range(max(bisect_right(old, low) - 1, 0), min(bisect_left(old, high), len(old) - 1)))
+        for low, high in pairwise(new)
+    )

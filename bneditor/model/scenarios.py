@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from frozendict import frozendict
 
 from bneditor.model.changes import Sources
-from bneditor.model.findings import Finding, findings_after
+from bneditor.model.findings import Finding, findings_after, state_after
 from bneditor.model.series import Series
 from bneditor.model.variable import Variable
 
@@ -25,11 +25,14 @@ class Scenario:
         return not (self.findings or self.interventions or self.series.tracks)
 
     def after(self, old: Variable, new: Variable, sources: Sources) -> "Scenario":
-        forced = findings_after(self.interventions, old, new, sources)
+        forced = dict(self.interventions)
+        if old.name in forced:
+            state = state_after(forced.pop(old.name), old, new, sources)
+            forced |= {} if state is None else {new.name: state}
         return Scenario(
             self.name,
             findings_after(self.findings, old, new, sources),
-            frozendict({name: str(state) for name, state in forced.items()}),
+            frozendict(forced),
             self.series.after(old, new, sources),
         )
 
