@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 
 from bneditor.editing.tables.numbers import read_number
-from bneditor.model.node import Node
+from bneditor.model.variable import Variable
 
 # Spreadsheets turn these into each other.
 _TWINS = {"yes": "true", "true": "yes", "no": "false", "false": "no"}
@@ -18,15 +18,15 @@ def _key(text: str) -> str:
 
 
 class Labels:
-    def __init__(self, node: Node) -> None:
-        self.name = node.name
-        self.count = len(node.states)
-        self._names = {_key(node.name), _key(node.label)}
-        keys = [_key(state) for state in node.states]
+    def __init__(self, variable: Variable, title: str = "") -> None:
+        self.name = variable.name
+        self.count = len(variable.states)
+        self._names = {_key(variable.name), _key(title or variable.name)}
+        keys = [_key(state) for state in variable.states]
         uses = Counter(keys)
         loose = {key: index for index, key in enumerate(keys) if uses[key] == 1}
         self._loose = {_TWINS[key]: loose[key] for key in loose if key in _TWINS} | loose
-        self._known: dict[str, int | None] = {state: i for i, state in enumerate(node.states)}
+        self._known: dict[str, int | None] = {state: i for i, state in enumerate(variable.states)}
 
     def is_name(self, text: str) -> bool:
         return _key(text) in self._names or _key(text.rstrip(":")) in self._names

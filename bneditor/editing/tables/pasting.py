@@ -21,6 +21,7 @@ from bneditor.errors import ModelError
 from bneditor.model.definition import Definition
 from bneditor.model.limits import require_table_fits
 from bneditor.model.network import Network
+from bneditor.model.variable import Variable
 
 _NEAR = 0.025
 
@@ -72,7 +73,7 @@ def _by_headers(
     network: Network, sheet: Sheet, grid: Grid, selection: Block, unit: Unit | None
 ) -> list[Reading]:
     """If a parent has the node's own states, the headers may fit both ways. Then sums decide."""
-    family = [Labels(network[name]) for name in (*sheet.node.parents, sheet.node.name)]
+    family = [_labels(network, member) for member in sheet.node.definition.family]
     grids = {"Matched by headers": grid, "Matched by headers, transposed": transpose(grid)}
     layouts = {title: each for title in grids if (each := find_layout(grids[title], family))}
     found, problems = [], []
@@ -96,7 +97,7 @@ def _as_matrix(network: Network, sheet: Sheet, grid: Grid) -> list[Reading]:
     parents, texts = sheet.parents, set(itertools.chain(*grid))
     rows = np.arange(len(sheet.values)).reshape(sheet.node.definition.shape[:-1])
     for axis, across in enumerate(parents):
-        labels = Labels(network[across.name])
+        labels = _labels(network, across)
         if len({labels.state(text) for text in texts} - {None}) < len(across.states):
             continue
         family = (*parents[:axis], *parents[axis + 1 :], across)
@@ -108,6 +109,11 @@ def _as_matrix(network: Network, sheet: Sheet, grid: Grid) -> list[Reading]:
                     cells = Cells.block(places[found.cells.rows, found.cells.states], [0])
                     return [replace(found, cells=cells, adds_up=True)]
     return []
+
+
+def _labels(network: Network, member: Variable) -> Labels:
+    """A parent in an earlier slice is no node, and its node's title would name the wrong column."""
+    return Labels(member, "" if member.lag else network[member.name].title)
 
 
 def _unlikeliness(reading: Reading) -> tuple[bool, int]:

@@ -35,7 +35,14 @@ def set_rule(network: Network, name: str, rule: Generator) -> Network:
     if old.stored.locks is not None:
         kept |= old.stored.locks.any(axis=-1)
     origins = np.where(kept, np.maximum(old.stored.origins, Origin.LEARNED), Origin.GENERATED)
-    rows = replace(old.stored, origins=origins)
+    # The cases that a row was learned from say nothing for the numbers that replace it.
+    unlearned = (old.stored.origins == Origin.LEARNED) & ~kept
+    rows = replace(
+        old.stored,
+        origins=origins,
+        confidence=np.where(unlearned, np.nan, old.stored.filled(old.stored.confidence)),
+        seen=np.where(kept, old.stored.filled(old.stored.seen), np.nan),
+    )
     return update_nodes(edited, [name], definition=Definition.overriding(old.family, rule, rows))
 
 

@@ -7,9 +7,7 @@ from bneditor.formats.cases.table import MISSING
 from bneditor.learning.cases.meaning import UNKNOWN, Lookup, Meaning, Survey, Use
 from bneditor.learning.cases.spelling import INITIALS, folded, name_key, truth_of
 from bneditor.model.changes import Floats
-from bneditor.model.definition import Definition
 from bneditor.model.limits import MAX_STATES
-from bneditor.model.node import Node
 from bneditor.model.variable import Variable
 
 _MOST_TEXTS_TO_NAME = 2 * MAX_STATES
@@ -54,7 +52,7 @@ def _intervals(bounds: tuple[float, ...], numbers: Floats) -> Lookup:
 
 def _match_loosely(survey: Survey, variable: Variable, lookup: Lookup) -> None:
     places = np.flatnonzero(lookup == UNKNOWN)[:_MOST_TEXTS_TO_NAME]
-    labels = Labels(Node(0, Definition((variable,), None)))
+    labels = Labels(variable)
     truths = [truth_of(state) for state in variable.states]
     keys = [_word_key(state) for state in variable.states]
     for place, text in zip(places, survey.column.texts.take(places).to_pylist(), strict=True):
