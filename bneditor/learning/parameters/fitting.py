@@ -33,8 +33,9 @@ from bneditor.learning.time.counting import SequenceCounter
 from bneditor.learning.time.sequences import Recording, read_sequences
 from bneditor.model.graph import cycles
 from bneditor.model.network import Network
+from bneditor.model.node import Node
 from bneditor.model.plain import require_chance
-from bneditor.model.rows import FEW_CASES
+from bneditor.model.rows import FEW_CASES, Health, Origin
 
 STARTS_FOR_HIDDEN_NODES = 5
 
@@ -149,6 +150,8 @@ def _fit(
     if not best.converged:
         notices.append(f"EM was still gaining when it stopped, at iteration {max_iterations:,}.")
     notices += _sparse_rows({node.name: int(node.definition.rows.sparse.sum()) for node in nodes})
+    if reset := [node.name for node in nodes if _loses_numbers(network[node.name], node)]:
+        notices.append(f"Rows with an error and no cases are now uniform, in {listed(reset)}.")
     return Fit(
         network.replacing(nodes),
         best.log_likelihoods,
@@ -234,6 +237,13 @@ def _best_climb(
         return climb(estimators, counter, starts.tables(number), max_iterations, tell, job)
 
     return max(map(climbed, range(count)), key=lambda each: each.height)
+
+
+def _loses_numbers(old: Node, new: Node) -> bool:
+    if not old.definition.has_errors:
+        return False
+    typed = (old.definition.health >= Health.BAD_SUM) & ~np.isnan(old.table).all(axis=-1)
+    return bool((typed & (new.definition.rows.origins == Origin.UNTOUCHED)).any())
 
 
 def _sparse_rows(counts: dict[str, int]) -> list[str]:

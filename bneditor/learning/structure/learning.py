@@ -117,6 +117,7 @@ def accept_proposal(
 
     Nodes keep their places and notes. Those without a column keep their arcs and tables too.
     """
+    require_plain(network or Network(), "Learning arcs")
     cases = proposal.cases
     taken = [arc.ends for arc in proposal.arcs] if arcs is None else list(arcs)
     rewired = with_arcs(add_columns(network or Network(), cases), cases.names, taken)

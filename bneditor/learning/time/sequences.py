@@ -13,7 +13,7 @@ from bneditor.inference.jit import Ints
 from bneditor.inference.time.trees import require_room
 from bneditor.job import Job
 from bneditor.learning.cases.choices import Choices
-from bneditor.learning.cases.matching import nodes_of
+from bneditor.learning.cases.matching import Matching, nodes_of
 from bneditor.learning.cases.numbers import numbers_in
 from bneditor.learning.cases.preparing import columns_without_nodes, match_nodes, states_by_node
 from bneditor.learning.cases.spelling import name_key
@@ -69,8 +69,6 @@ def read_sequences(
     table = read_cases(cases, job=job)
     if not len(table):
         raise ModelError("The table has no rows.")
-    if table.counts is not None:
-        raise ModelError("Rows that stand for several cases can't be read as sequences.")
     used = nodes_of(table, network, choices)
     if not used and (places := _stepped_columns(table, network)):
         return _across(network, table, places, choices, job)
@@ -79,12 +77,19 @@ def read_sequences(
     stamps = _headed(spare, STEP_HEADINGS)
     own = [column.name for column in (ids, stamps) if column is not None]
     choices = replace(choices, leave_out=(*choices.leave_out, *own))
-    matching = match_nodes(network, table, job, choices)
+    matching = _matched(network, table, choices, job)
     notices = [*matching.cases.notices, *columns_without_nodes(matching)]
     names, owners = _owners(table, ids, notices)
     steps = _numbered(table, stamps) if stamps else _in_order(table, owners, ids, notices)
     states = states_by_node(network, matching.cases).T
     return Recording(network.nodes, names, *_end_to_end(table, owners, steps, states), (*notices,))
+
+
+def _matched(network: Network, table: Cases, choices: Choices, job: Job) -> Matching:
+    matching = match_nodes(network, table, job, choices)
+    if (matching.cases.weights != 1).any():
+        raise ModelError("Rows that stand for several cases can't be read as sequences.")
+    return matching
 
 
 def _headed(columns: list[Column], headings: tuple[str, ...]) -> Column | None:
@@ -163,7 +168,7 @@ def _across(
         raise ModelError("Two columns are for the same node at the same step.")
     variables = (replace(node.variable, name=name) for name, (node, _) in places.items())
     flat = Network(tuple(Node(at, Definition.blank((each,))) for at, each in enumerate(variables)))
-    matching = match_nodes(flat, table, job, choices)
+    matching = _matched(flat, table, choices, job)
     length = 1 + max(step for _, step in places.values())
     require_room(len(table) * length, 16 + 2 * len(network), None)
     states = np.full((len(table), length, len(network)), MISSING, np.int16)
