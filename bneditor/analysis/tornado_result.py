@@ -18,7 +18,7 @@ from bneditor.analysis.situation import state_label
 from bneditor.analysis.tuning import DEFAULT_SPREAD, Adjustment, Swing, adjustments, tornado
 from bneditor.model.network import Network
 from bneditor.model.rows import Origin
-from bneditor.teaching.wording import listed
+from bneditor.model.wording import listed
 
 TITLE = "Sensitivity to table entries"
 

@@ -108,8 +108,8 @@ def _entered(network: Network, arguments: argparse.Namespace) -> Network:
 def _with_sequence(network: Network, arguments: argparse.Namespace) -> Network:
     from bneditor.formats.cases.reading import read_cases
     from bneditor.learning.cases.choices import Choices
-    from bneditor.learning.cases.preparing import listed
     from bneditor.learning.time.sequences import read_sequences
+    from bneditor.model.wording import with_commas
 
     with naming(arguments.cases):
         table = read_cases(arguments.cases, **reading_of(arguments))
@@ -118,7 +118,7 @@ def _with_sequence(network: Network, arguments: argparse.Namespace) -> Network:
         complain(notice)
     names = recording.names
     if arguments.which not in names and (arguments.which or len(names) > 1):
-        raise ModelError(f"Choose a sequence with --which. There are {listed(names)}.")
+        raise ModelError(f"Choose a sequence with --which. There are {with_commas(names)}.")
     place = names.index(arguments.which) if arguments.which else 0
     return set_sequence(network, recording.findings(place), recording.length(place))
 

@@ -7,7 +7,7 @@ from functools import partial
 from bneditor.editing import repairs
 from bneditor.editing.decision_checks import decision_problems
 from bneditor.editing.expectations import describe_expectation
-from bneditor.editing.problems import Problem, Repair, Severity, quoted_list
+from bneditor.editing.problems import Problem, Repair, Severity
 from bneditor.editing.row_checks import row_problems
 from bneditor.editing.structure import remove_arc
 from bneditor.editing.verdicts import judge_expectations
@@ -21,6 +21,7 @@ from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.time_edits import as_at_step, edit_at_step, steps_text
 from bneditor.model.unrolling import first_slice
+from bneditor.model.wording import quoted_list
 
 LONGEST_CYCLE_SHOWN = 8
 

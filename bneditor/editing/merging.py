@@ -9,7 +9,6 @@ from itertools import compress, product
 import numpy as np
 
 from bneditor.editing.families import family_of, require_family_fits, sound_rows, spread, with_rows
-from bneditor.editing.problems import quoted_list
 from bneditor.editing.weights import Notify, tell
 from bneditor.errors import ModelError, TooLarge
 from bneditor.job import Job
@@ -24,6 +23,7 @@ from bneditor.model.plain import require_chance, require_timeless
 from bneditor.model.rows import Rows
 from bneditor.model.scenarios import Scenario
 from bneditor.model.variable import Variable, made_unique, unused_name
+from bneditor.model.wording import quoted_list
 
 JOINER = " & "
 

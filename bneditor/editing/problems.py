@@ -1,6 +1,6 @@
 """What the checker reports."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -29,11 +29,3 @@ class Problem:
     repair: Repair | None = None
     expectation: int | None = None
     """The place in `network.expectations` of the one that fails."""
-
-
-def quoted_list(names: Sequence[str], most: int = 4) -> str:
-    """Such as “a”, “b” and 3 more."""
-    items = [f"“{name}”" for name in names[:most]]
-    if len(names) > most:
-        items.append(f"{len(names) - most:,} more")
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]

@@ -6,6 +6,7 @@ from bneditor.editing.tables.numbers import read_number
 from bneditor.errors import ModelError
 from bneditor.model.findings import Finding, checked_finding
 from bneditor.model.network import Network
+from bneditor.model.numbers import shortest_text
 from bneditor.model.series_edits import change_findings
 from bneditor.model.variable import Variable
 
@@ -17,7 +18,7 @@ def finding_text(finding: Finding | None) -> str:
     if finding is None or isinstance(finding, str):
         return finding or ""
     numbers = finding if isinstance(finding, tuple) else (finding,)
-    return " : ".join(repr(number).removesuffix(".0") for number in numbers)
+    return " : ".join(map(shortest_text, numbers))
 
 
 def read_finding(variable: Variable, text: str) -> Finding | None:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from bneditor.editing.problems import quoted_list
 from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
 from bneditor.job import Job
 from bneditor.model.expectations import BeliefExpectation, Expectation, TrendExpectation
@@ -13,6 +12,7 @@ from bneditor.model.network import Network
 from bneditor.model.plain import require_timeless
 from bneditor.model.unrolling import first_slice
 from bneditor.model.variable import Variable
+from bneditor.model.wording import quoted_list
 
 if TYPE_CHECKING:
     from bneditor.inference.engine import Engine

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from bneditor.editing.problems import quoted_list
 from bneditor.errors import ModelError, TooLarge
 from bneditor.inference.decisions.problem import Problem
 from bneditor.job import Job
@@ -14,6 +13,7 @@ from bneditor.model.graph import reach
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.unrolling import first_slice
+from bneditor.model.wording import quoted_list
 
 if TYPE_CHECKING:
     from bneditor.inference.engine import Engine

@@ -13,13 +13,13 @@ from bneditor.errors import Error, FileError, NeedsConsent
 from bneditor.formats.limits import MAX_FILE_CELLS
 from bneditor.formats.numbers import pieces_of, plain_numbers
 from bneditor.formats.properties import PREFIX
-from bneditor.formats.wording import itemised, listed
 from bneditor.model.annotations import Annotation
 from bneditor.model.changes import Floats
 from bneditor.model.limits import MAX_NODES, MAX_STATES, require_table_fits
 from bneditor.model.node import Point
 from bneditor.model.time_edits import MAX_LAG
 from bneditor.model.variable import UTILITY_STATES, Kind
+from bneditor.model.wording import itemised, quoted_list
 
 SETTINGS = "settings of the other program, such as fonts"
 ONLY_SETTINGS = (f"Left out: {SETTINGS}.",)
@@ -118,7 +118,7 @@ class Draft:
                 "They were read in that order."
             )
         if self._even:
-            notices.append(f"The file gives no table for {listed(self._even)}: it is uniform.")
+            notices.append(f"The file gives no table for {quoted_list(self._even)}: it is uniform.")
         if self._left_out:
             notices.append(f"Left out: {itemised(self._left_out)}.")
         return notices + self.notices

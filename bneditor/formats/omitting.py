@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from bneditor.formats.draft import Draft
-from bneditor.formats.wording import itemised, listed
 from bneditor.model.graph import reach
+from bneditor.model.wording import itemised, quoted_list
 
 
 def omitted(
@@ -23,6 +23,6 @@ def omitted(
     if gone.keys() >= parents.keys():
         raise draft.error(f"{problem} Without them nothing would be left.", at)
     below = [name for name in gone if name not in kinds]
-    also = f", along with {listed(below, 10)} below them" if below else ""
+    also = f", along with {quoted_list(below, 10)} below them" if below else ""
     draft.convert(problem, f"Those nodes are left out{also}.", at)
     return set(gone)

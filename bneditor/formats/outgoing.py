@@ -16,13 +16,13 @@ from bneditor.formats.describing import network_properties, node_properties
 from bneditor.formats.format import Written
 from bneditor.formats.limits import require_room
 from bneditor.formats.properties import Pair, data_property, pairs_of
-from bneditor.formats.wording import itemised, listed
 from bneditor.model.annotations import Annotation, AnnotationKind
 from bneditor.model.changes import Floats
 from bneditor.model.graph import causal_order, cycles
 from bneditor.model.network import Network
 from bneditor.model.node import Node, Point
 from bneditor.model.variable import Kind
+from bneditor.model.wording import itemised, quoted_list
 
 HALF_CARD = (76.0, 37.0)
 """From a usual card's corner to its centre, by which Netica and GeNIe place a node."""
@@ -82,7 +82,7 @@ class Outgoing:
 
     def __init__(self, network: Network, dialect: Dialect, keeps_time: bool = False) -> None:
         if tangles := cycles(network):
-            raise FileError(f"{dialect.program} can't take the cycle of {listed(tangles[0])}.")
+            raise FileError(f"{dialect.program} can't take the cycle of {quoted_list(tangles[0])}.")
         network, self._copies = (network, {}) if keeps_time else slices.with_copies(network)
         self.network = network
         self.names = dict(zip(network, dialect.node_names(list(network)), strict=True))
@@ -159,7 +159,7 @@ class Outgoing:
     def written(self, lines: Iterable[str]) -> Written:
         text, program = "\n".join(lines) + "\n", self._dialect.program
         if self._weighted:
-            self.notices.append(f"The weights of {listed(self._weighted)} are multiplied in.")
+            self.notices.append(f"The weights of {quoted_list(self._weighted)} are multiplied in.")
         if self._hidden and self._dialect.has_properties:
             self.notices.insert(
                 0,

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from bneditor.model.node import Point
+from bneditor.model.numbers import shortest_text
 
 VERSION = 1
 
@@ -90,7 +91,7 @@ def data_property(key: str, data: object) -> Iterator[str]:
 
 
 def position_property(position: Point) -> str:
-    x, y = (repr(float(coordinate)).removesuffix(".0") for coordinate in position)
+    x, y = map(shortest_text, position)
     return f"position = ({x}, {y})"
 
 

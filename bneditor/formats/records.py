@@ -20,6 +20,7 @@ from bneditor.model.definition import Generator
 from bneditor.model.expectations import BeliefExpectation, Expectation, TrendExpectation
 from bneditor.model.findings import Finding
 from bneditor.model.node import Point
+from bneditor.model.numbers import shortest_text
 from bneditor.model.rows import Origin
 from bneditor.model.scenarios import Scenario
 from bneditor.model.series import MAX_STEPS, Series, trimmed
@@ -54,7 +55,7 @@ def colour_from(text: object) -> str:
 
 
 def number_text(number: float | None) -> str:
-    return "" if number is None else repr(float(number)).removesuffix(".0")
+    return "" if number is None else shortest_text(number)
 
 
 def finite_from(text: str) -> float:

@@ -1,12 +1,12 @@
 """Finds which findings make the evidence impossible."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from bneditor.errors import ImpossibleEvidence
 from bneditor.model.findings import Evidence, checked_finding, describe_finding
 from bneditor.model.network import Network
-
-_MOST_NAMED = 8
+from bneditor.model.variable import Variable
+from bneditor.model.wording import listed
 
 
 def minimal_clash(findings: Sequence[int], possible: Callable[[list[int]], bool]) -> list[int]:
@@ -33,11 +33,15 @@ def impossible(
     variables = [network.nodes[place].variable for place in clash]
     told = [
         describe_finding(variable, checked_finding(variable, evidence[variable.name]))
-        for variable in variables[:_MOST_NAMED]
+        for variable in variables
     ]
-    if len(clash) > _MOST_NAMED:
-        told.append(f"{len(clash) - _MOST_NAMED} more")
-    fault = f"{', '.join(told[:-1])} and {told[-1]} clash" if told[1:] else f"{told[0]} can't occur"
-    setting = " under the interventions" if intervened else ""
-    names = tuple(variable.name for variable in variables)
+    return clash_error(told, variables, " under the interventions" if intervened else "")
+
+
+def clash_error(
+    told: Sequence[str], variables: Iterable[Variable], setting: str = ""
+) -> ImpossibleEvidence:
+    """`told` has each of the findings in words."""
+    fault = f"{listed(told)} clash" if told[1:] else f"{told[0]} can't occur"
+    names = tuple(dict.fromkeys(variable.name for variable in variables))
     return ImpossibleEvidence(f"The evidence is impossible: {fault}{setting}.", names)

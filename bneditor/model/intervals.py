@@ -4,9 +4,11 @@ import math
 from collections.abc import Iterable
 from itertools import pairwise
 
+from bneditor.model.numbers import shortest_text
+
 
 def number_names(numbers: Iterable[float]) -> tuple[str, ...]:
-    return tuple(repr(float(number)).removesuffix(".0") for number in numbers)
+    return tuple(map(shortest_text, numbers))
 
 
 def interval_names(bounds: Iterable[float]) -> tuple[str, ...]:

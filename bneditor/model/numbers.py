@@ -1,4 +1,4 @@
-"""How probabilities are written for people."""
+"""How numbers are written for people."""
 
 import math
 from collections.abc import Sequence
@@ -40,6 +40,11 @@ def utility_texts(values: Sequence[float]) -> list[str]:
         if len(set(texts := [utility_text(value, digits) for value in values])) >= distinct:
             break
     return texts
+
+
+def shortest_text(number: float) -> str:
+    """It reads back as the same float."""
+    return repr(float(number)).removesuffix(".0")
 
 
 def probability_text(log_probability: float, digits: int = 6) -> str:

@@ -31,9 +31,7 @@ def rename_state(network: Network, name: str, state: str, new_state: str) -> Net
 
 def reorder_states(network: Network, name: str, states: Sequence[str]) -> Network:
     old = network[name].variable
-    if sorted(states) != sorted(old.states):
-        raise ModelError(f"List each state of “{name}” once: {', '.join(old.states)}.")
-    return _regrouped(network, old, tuple(states), tuple((old.index(s),) for s in states))
+    return _regrouped(network, old, tuple(states), tuple(zip(old.order_of(states))))
 
 
 def remove_state(network: Network, name: str, state: str) -> Network:

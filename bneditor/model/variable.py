@@ -56,6 +56,11 @@ class Variable:
     def node_name(self) -> str:
         return self.name.removesuffix(f" (t-{self.lag})") if self.lag else self.name
 
+    @property
+    def states_text(self) -> str:
+        """For a message. Many are cut short."""
+        return ", ".join(self.states[:12]) + (", …" if len(self.states) > 12 else "")
+
     def lagged(self, lag: int) -> "Variable":
         """A node's variable as it was `lag` steps earlier, such as "Rain (t-1)"."""
         return replace(self, name=f"{self.name} (t-{lag})", lag=lag) if lag else self
@@ -72,9 +77,16 @@ class Variable:
 
     def index(self, state: str) -> int:
         if state not in self.states:
-            known = ", ".join(self.states[:12]) + (", …" if len(self.states) > 12 else "")
-            raise ModelError(f"“{self.name}” has no state “{state}”. Its states are {known}.")
+            raise ModelError(
+                f"“{self.name}” has no state “{state}”. Its states are {self.states_text}."
+            )
         return self.states.index(state)
+
+    def order_of(self, states: Sequence[str]) -> tuple[int, ...]:
+        """The index of each, where all are listed in some order."""
+        if sorted(states) != sorted(self.states):
+            raise ModelError(f"List each state of “{self.name}” once: {', '.join(self.states)}.")
+        return tuple(map(self.states.index, states))
 
     def interval_of(self, value: float) -> int:
         """The index of the state that holds `value`. The last interval includes its upper bound."""

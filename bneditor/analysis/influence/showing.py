@@ -6,7 +6,7 @@ from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, num
 from bneditor.analysis.workbench import Workbench
 from bneditor.job import Job
 from bneditor.model.variable import Kind
-from bneditor.teaching.wording import counted
+from bneditor.model.wording import counted
 
 MEASURES = {
     "average": "Average shift in the table",

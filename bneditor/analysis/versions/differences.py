@@ -17,7 +17,7 @@ from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.state_edits import rename_state
 from bneditor.model.time_edits import as_at_step, steps_text
-from bneditor.teaching.wording import counted, listed
+from bneditor.model.wording import counted, listed
 
 LEAST_MOVE = 1e-9
 """A belief that moves less is taken to differ by rounding alone."""

@@ -12,7 +12,7 @@ from bneditor.model.limits import table_fits
 from bneditor.model.node import Node
 from bneditor.model.rows import Rows
 from bneditor.model.variable import Kind, Variable
-from bneditor.teaching.wording import counted
+from bneditor.model.wording import counted
 
 _ROUNDING = 1e-12
 

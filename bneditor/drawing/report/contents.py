@@ -24,7 +24,7 @@ from bneditor.model.numbers import utility_text
 from bneditor.model.scenario_edits import describe_scenario
 from bneditor.model.scenarios import Scenario
 from bneditor.model.series_edits import describe_step
-from bneditor.teaching.wording import counted
+from bneditor.model.wording import counted
 
 MOST_NODES = 20_000
 MOST_PROBLEMS = 200

@@ -27,7 +27,7 @@ from bneditor.model.numbers import utility_text
 from bneditor.model.rows import Origin
 from bneditor.model.time_edits import as_at_step, steps_text
 from bneditor.model.variable import Kind
-from bneditor.teaching.wording import counted, listed
+from bneditor.model.wording import counted, listed
 
 MOST_ROWS, MOST_COLUMNS = 36, 12
 """A larger table is summarised. Parents count as columns."""

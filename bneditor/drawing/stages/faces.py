@@ -5,8 +5,8 @@ from typing import NamedTuple
 from bneditor.drawing.shapes import Box
 from bneditor.drawing.text import elide, text_width
 from bneditor.model.node import Point
+from bneditor.model.wording import counted
 from bneditor.teaching.lesson import Lesson, clique_name
-from bneditor.teaching.wording import counted
 
 NAME_SIZE = 17.0
 SMALL_SIZE = 13.0

@@ -20,9 +20,9 @@ from bneditor.drawing.stages.hulls import hull_names, hull_shapes
 from bneditor.drawing.stages.links import label_shapes, line_shapes, message_shapes, tag
 from bneditor.drawing.stages.sheets import Sheet
 from bneditor.drawing.text import elide
+from bneditor.model.wording import shortened
 from bneditor.teaching.lesson import Lesson
 from bneditor.teaching.steps import Added, Link, Mark, Message, Scene
-from bneditor.teaching.wording import shortened
 
 _LEAST_SCALE_FOR_TEXT = 0.28
 _LABEL_PLACES = (0.5, 0.36, 0.64, 0.24, 0.76)

@@ -7,9 +7,9 @@ from bneditor.drawing.stages.faces import MOST_TABLES
 from bneditor.drawing.stages.hulls import hull_outline, name_places
 from bneditor.drawing.stages.sheets import Sheets
 from bneditor.model.node import Point
+from bneditor.model.wording import shortened
 from bneditor.teaching.lesson import clique_name
 from bneditor.teaching.steps import Link, Mark, Scene
-from bneditor.teaching.wording import shortened
 
 _POINTS_PER_PIXEL = 0.6
 """Makes the names' size that of 10 pt text."""

@@ -6,6 +6,7 @@ import unicodedata
 from decimal import Decimal
 
 from bneditor.errors import ModelError
+from bneditor.model.numbers import shortest_text
 
 _DECIMAL = r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
 _NUMBER = re.compile(rf"=?\s*({_DECIMAL})(?:\s*(?:/|in)\s*({_DECIMAL}))?\s*(%?)")
@@ -60,7 +61,7 @@ def exact_text(value: float, *, percent: bool = False) -> str:
     if not math.isfinite(value):
         return ""
     if not percent:
-        return repr(value).removesuffix(".0")
+        return shortest_text(value)
     scaled = Decimal(repr(value)).scaleb(2).normalize()
     return f"{scaled:f}%" if abs(scaled.adjusted()) < 12 else f"{scaled:e}%"
 

@@ -154,7 +154,5 @@ def _orders(node: Node, given: Orders) -> tuple[Order, ...]:
     orders = list(likely_orders(family))
     for name, states in given.items():
         axis = -1 if name == node.name else parent_axis(node, name)
-        if sorted(states) != sorted(family[axis].states):
-            raise ModelError(f"List each state of “{name}” once: {', '.join(family[axis].states)}.")
-        orders[axis] = tuple(map(family[axis].index, states))
+        orders[axis] = family[axis].order_of(states)
     return tuple(orders)

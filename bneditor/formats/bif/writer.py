@@ -13,12 +13,12 @@ from bneditor.formats.format import Written
 from bneditor.formats.limits import require_room
 from bneditor.formats.numbers import PIECE_CELLS, row_texts
 from bneditor.formats.properties import data_property
-from bneditor.formats.wording import listed
 from bneditor.model.changes import Floats
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.variable import Kind
+from bneditor.model.wording import quoted_list
 
 MAX_GENERATED_CELLS = 2**20
 """A larger table that a rule writes alone is left to the rule."""
@@ -70,7 +70,7 @@ def _require_room(network: Network) -> None:
 def _notices(network: Network) -> Iterator[str]:
     if left := [node.name for node in network.nodes if _is_left_to_rule(node)]:
         yield (
-            f"Only bneditor can read this file: it holds the rule for {listed(left, 5)}, "
+            f"Only bneditor can read this file: it holds the rule for {quoted_list(left, 5)}, "
             "but not the table, which is too large to write out."
         )
 

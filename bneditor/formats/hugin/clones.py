@@ -3,9 +3,9 @@
 import numpy as np
 
 from bneditor.formats.draft import Draft, NodeDraft
-from bneditor.formats.wording import listed
 from bneditor.model.changes import Floats
 from bneditor.model.variable import Kind
+from bneditor.model.wording import quoted_list
 
 
 def fold_clones(draft: Draft, masters: dict[NodeDraft, NodeDraft]) -> None:
@@ -16,8 +16,8 @@ def fold_clones(draft: Draft, masters: dict[NodeDraft, NodeDraft]) -> None:
     links = [parent for node in nodes for parent in node.parents or () if parent in masters]
     if not (links and _mirrors(draft, masters)):
         draft.notices.append(
-            f"The temporal clones {listed(clone.name for clone in masters)} aren't a slice like "
-            "the next one. The file is opened as a plain network of two slices."
+            f"The temporal clones {quoted_list(clone.name for clone in masters)} aren't a slice "
+            "like the next one. The file is opened as a plain network of two slices."
         )
         return
     clones = {master: clone for clone, master in masters.items()}
@@ -25,7 +25,7 @@ def fold_clones(draft: Draft, masters: dict[NodeDraft, NodeDraft]) -> None:
     draft.nodes = nodes
     if idle:
         draft.notices.append(
-            f"The clones of {listed(idle)} have tables of their own. To keep those, each node "
+            f"The clones of {quoted_list(idle)} have tables of their own. To keep those, each node "
             f"gets an arc from the earlier “{masters[links[0]].name}”, which has no effect."
         )
 

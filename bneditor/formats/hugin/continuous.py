@@ -9,9 +9,9 @@ import numpy as np
 
 from bneditor.formats.blocks import Block
 from bneditor.formats.draft import Draft, NodeDraft
-from bneditor.formats.wording import listed
 from bneditor.model.changes import Floats
 from bneditor.model.intervals import interval_names
+from bneditor.model.wording import quoted_list
 
 MOST_INTERVALS = 20
 CELLS = 2**15
@@ -58,7 +58,7 @@ def discretise(draft: Draft, potentials: dict[NodeDraft, Block | None]) -> None:
         orders = [list(range(len(each.states))) for each in (*(node.parents or ()), node)]
         parameters = {"text": _formula(normals, discrete), "orders": orders}
         node.rule = {"kind": "formula", "parameters": parameters}
-    names = listed((node.name for node in potentials), 10)
+    names = quoted_list((node.name for node in potentials), 10)
     draft.convert(
         f"The file has continuous nodes without intervals: {names}.",
         f"Each is cut into at most {count} intervals, which makes the beliefs approximate. "

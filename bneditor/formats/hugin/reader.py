@@ -8,8 +8,8 @@ from bneditor.formats.draft import Draft, NodeDraft
 from bneditor.formats.hugin import continuous, describing
 from bneditor.formats.hugin.clones import fold_clones
 from bneditor.formats.omitting import omitted
-from bneditor.formats.wording import listed
 from bneditor.model.variable import Kind
+from bneditor.model.wording import quoted_list
 
 GRAMMAR = Grammar(r"%[^\n]*+", "%")
 
@@ -59,7 +59,8 @@ def read(text: str) -> Draft:
 def _refuse_instances(draft: Draft) -> None:
     if "instance" in draft.text and (instances := list(_INSTANCE.finditer(draft.text))):
         raise draft.error(
-            f"This network is made of instances of classes: {listed(m[1] for m in instances)}. "
+            "This network is made of instances of classes: "
+            f"{quoted_list(m[1] for m in instances)}. "
             "In Hugin, turn it into a flat network and save that.",
             instances[0].start(1),
         )

@@ -7,10 +7,10 @@ from bneditor.formats.draft import STATE_NUMBERS, Draft, NodeDraft
 from bneditor.formats.netica import describing
 from bneditor.formats.netica.tables import Naming, read_finding, read_table
 from bneditor.formats.omitting import omitted
-from bneditor.formats.wording import listed
 from bneditor.model.intervals import are_named_for, interval_names, number_names
 from bneditor.model.limits import MAX_STATES
 from bneditor.model.variable import Kind
+from bneditor.model.wording import quoted_list
 
 GRAMMAR = Grammar(r"//[^\n]*+|/\*.*?(?:\*/|\Z)", "/")
 
@@ -57,7 +57,7 @@ def read(text: str) -> Draft:
         name for (name, _), kind in zip(blocks, kinds, strict=True) if kind == "DISCONNECTED"
     ]:
         draft.notices.append(
-            f"This is a fragment: {listed(stubs)} stand for parents that it lacks. "
+            f"This is a fragment: {quoted_list(stubs)} stand for parents that it lacks. "
             "Their tables are missing, so the nodes below them have no beliefs yet."
         )
     describing.describe_network(draft, net)

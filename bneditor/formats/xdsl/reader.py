@@ -7,11 +7,11 @@ import numpy as np
 
 from bneditor.formats.draft import Draft, NodeDraft
 from bneditor.formats.omitting import omitted
-from bneditor.formats.wording import listed
 from bneditor.formats.xdsl import describing
 from bneditor.formats.xdsl.tables import read_table
 from bneditor.formats.xml_tree import XmlDraft, text_in
 from bneditor.model.variable import Kind
+from bneditor.model.wording import quoted_list
 
 _KINDS = {
     "cpt": Kind.CHANCE,
@@ -95,8 +95,8 @@ def _later_tables(
         for node in outside:
             _hold_constant(draft, node)
         draft.notices.append(
-            f"Outside the temporal plate, {listed(node.name for node in outside)} never changed. "
-            "Each now has an arc from its earlier self, which keeps its state."
+            f"Outside the temporal plate, {quoted_list(node.name for node in outside)} never "
+            "changed. Each now has an arc from its earlier self, which keeps its state."
         )
     if (steps := draft.root.findall("dynamic")[0].get("numslices", "")).isdecimal():
         draft.steps = int(steps[:9])

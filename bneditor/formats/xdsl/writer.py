@@ -18,13 +18,13 @@ from bneditor.formats.outgoing import (
     tame,
 )
 from bneditor.formats.properties import Pair, keyed
-from bneditor.formats.wording import listed
 from bneditor.formats.xdsl.describing import TOTAL, USUAL_COLOUR
 from bneditor.formats.xml_tree import escaped
 from bneditor.model.changes import Floats
 from bneditor.model.network import Network
 from bneditor.model.node import Node, Role
 from bneditor.model.variable import Kind
+from bneditor.model.wording import quoted_list
 
 if TYPE_CHECKING:
     from bneditor.model.generators import NoisyMax
@@ -66,7 +66,7 @@ def write(network: Network, with_rules: bool = False) -> Written:
     if ruled and not with_rules:
         out.notices.append(
             f"The format “GeNIe with rules” (xdsl-rules) would give GeNIe the rules of "
-            f"{listed(ruled)}, but pgmpy and pyAgrum can't read such nodes."
+            f"{quoted_list(ruled)}, but pgmpy and pyAgrum can't read such nodes."
         )
     return out.written(lines)
 

@@ -5,15 +5,13 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from bneditor.errors import ImpossibleEvidence, ModelError
-from bneditor.inference.clashes import minimal_clash
+from bneditor.inference.clashes import clash_error, minimal_clash
 from bneditor.inference.propagation import LIKELIHOOD, NO_FINDING
 from bneditor.inference.time.trees import Sequences, require_room
 from bneditor.model.findings import Finding, describe_finding, observed_state
 from bneditor.model.network import Network
 from bneditor.model.series import Track
 from bneditor.model.series_edits import checked_steps
-
-_MOST_NAMED = 6
 
 
 def sequence_of(
@@ -52,16 +50,13 @@ def clash_in(
     cells = minimal_clash(np.flatnonzero(states != NO_FINDING)[::-1].tolist(), allows)
     clash = [divmod(cell, len(network)) for cell in sorted(cells)]
     told = []
-    for step, place in clash[:_MOST_NAMED]:
+    for step, place in clash:
         variable, state = network.nodes[place].variable, states[step, place]
         finding: Finding = variable.states[max(state, 0)]
         if state == LIKELIHOOD:
             finding = tuple(sequence.likelihoods[step, starts[place] : starts[place + 1]].tolist())
         told.append(f"{describe_finding(variable, finding)} at step {step:,}")
-    told += [f"{len(clash) - len(told):,} more"] * (len(clash) > len(told))
-    fault = f"{', '.join(told[:-1])} and {told[-1]} clash" if told[1:] else f"{told[0]} can't occur"
-    names = tuple(dict.fromkeys(network.nodes[place].name for _, place in clash))
-    return ImpossibleEvidence(f"The evidence is impossible: {fault}.", names)
+    return clash_error(told, (network.nodes[place].variable for _, place in clash))
 
 
 def _starts(network: Network) -> list[int]:

@@ -79,8 +79,7 @@ class Meaning:
         if variable is None:
             return f"{start} not a count."
         if variable.bounds is None:
-            known = ", ".join(variable.states[:12]) + (", …" if len(variable.states) > 12 else "")
-            return f"{start} not a state of “{variable.name}”, which has {known}."
+            return f"{start} not a state of “{variable.name}”, which has {variable.states_text}."
         if text.startswith(tuple("<>≤≥")):
             return f"{start} not within one interval."
         low, high = variable.bounds[0], variable.bounds[-1]

@@ -1,6 +1,5 @@
 """From a table of texts to cases in the states of variables, which is what learning takes."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,8 +14,7 @@ from bneditor.learning.cases.matching import Matching, match
 from bneditor.learning.cases.meaning import Use
 from bneditor.model.edits import add_node
 from bneditor.model.network import Network
-
-_MOST_NAMES_LISTED = 8
+from bneditor.model.wording import MOST_LISTED, with_commas
 
 
 def prepare_cases(
@@ -37,8 +35,8 @@ def match_nodes(network: Network, cases: CaseSource, job: Job, choices: Choices)
     matching = match(read_cases(cases, job=job), network, choices, job, only_nodes=True)
     if all(meaning.variable is None for meaning in matching.meanings):
         raise ModelError(
-            f"No column is named like a node. The columns are {listed(matching.table.names)}; "
-            f"the nodes are {listed(list(network)) or 'none'}."
+            f"No column is named like a node. The columns are {with_commas(matching.table.names)}; "
+            f"the nodes are {with_commas(network) or 'none'}."
         )
     return matching
 
@@ -50,7 +48,7 @@ def columns_without_nodes(matching: Matching) -> tuple[str, ...]:
         for meaning, (choices, _) in zip(matching.meanings, matching.questions, strict=True)
         if meaning.use is Use.LEFT_OUT and not choices.leave_out
     ]
-    return (f"These columns have no node, and aren't used: {listed(names)}.",) if names else ()
+    return (f"These columns have no node, and aren't used: {with_commas(names)}.",) if names else ()
 
 
 def states_for(network: Network, cases: CaseSource) -> NDArray[np.int16]:
@@ -81,14 +79,9 @@ def add_columns(network: Network, cases: CaseSource) -> Network:
     return network
 
 
-def listed(names: Sequence[str]) -> str:
-    rest = len(names) - _MOST_NAMES_LISTED
-    return ", ".join(names[:_MOST_NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
-
-
 def rows_text(cases: Cases, rows: NDArray[np.intp]) -> str:
     """Such as "2 cases (rows 4, 17)"."""
-    lines = [str(cases.line(row)) for row in rows[:_MOST_NAMES_LISTED].tolist()]
+    lines = [str(cases.line(row)) for row in rows[:MOST_LISTED].tolist()]
     lines += ["…"] * (len(rows) > len(lines))
     if len(rows) == 1:
         return f"1 case (row {lines[0]})"

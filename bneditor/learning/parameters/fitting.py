@@ -14,7 +14,6 @@ from bneditor.job import Job
 from bneditor.learning.cases.choices import Choices
 from bneditor.learning.cases.preparing import (
     columns_without_nodes,
-    listed,
     match_nodes,
     rows_text,
     states_by_node,
@@ -36,6 +35,7 @@ from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.plain import require_chance
 from bneditor.model.rows import FEW_CASES, Health, Origin
+from bneditor.model.wording import with_commas
 
 STARTS_FOR_HIDDEN_NODES = 5
 
@@ -118,7 +118,7 @@ def _fit_over_time(
     estimators = _estimators(counter.network, kept, priors, notices)
     if counter.hidden:
         notices.append(
-            f"Hidden, as the sequences have no values for them: {listed(counter.hidden)}."
+            f"Hidden, as the sequences have no values for them: {with_commas(counter.hidden)}."
         )
     found = _fit(
         counter.network, estimators, counter, counter.copies(counter.hidden), notices, search
@@ -151,7 +151,7 @@ def _fit(
         notices.append(f"EM was still gaining when it stopped, at iteration {max_iterations:,}.")
     notices += _sparse_rows({node.name: int(node.definition.rows.sparse.sum()) for node in nodes})
     if reset := [node.name for node in nodes if _loses_numbers(network[node.name], node)]:
-        notices.append(f"Rows with an error and no cases are now uniform, in {listed(reset)}.")
+        notices.append(f"Rows with an error and no cases are now uniform, in {with_commas(reset)}.")
     return Fit(
         network.replacing(nodes),
         best.log_likelihoods,
@@ -170,7 +170,7 @@ def _estimators(
     kept = {network[name].name for name in ([locked] if isinstance(locked, str) else locked)}
     kept |= {node.name for node in network.nodes if is_locked(node)}
     if ruled := [n.name for n in network.nodes if n.definition.generator and n.name not in kept]:
-        notices.append(f"Tables that follow a rule are kept: {listed(ruled)}.")
+        notices.append(f"Tables that follow a rule are kept: {with_commas(ruled)}.")
     kept.update(ruled)
     for node in network.nodes:
         if node.name in kept and node.definition.has_errors:
@@ -190,7 +190,7 @@ def _counter(
         raise ModelError("There are no cases to learn from.")
     part = relevant_part(network, seen)
     if hidden := sorted(set(part) - set(seen), key=part.index.__getitem__):
-        notices.append(f"Hidden, as the cases have no values for them: {listed(hidden)}.")
+        notices.append(f"Hidden, as the cases have no values for them: {with_commas(hidden)}.")
     states = states_by_node(part, cases)
     counter = Counter(part, states, cases.weights)
     active = [each for each in estimators if each.node.name in part]
@@ -249,5 +249,5 @@ def _loses_numbers(old: Node, new: Node) -> bool:
 def _sparse_rows(counts: dict[str, int]) -> list[str]:
     names, total = [name for name in counts if counts[name]], sum(counts.values())
     rows = "1 row has" if total == 1 else f"{total:,} rows have"
-    notice = f"{rows} fewer than {FEW_CASES:g} cases, in {listed(names)}."
+    notice = f"{rows} fewer than {FEW_CASES:g} cases, in {with_commas(names)}."
     return [f"{notice} Any with none stay as they were."] if total else []

@@ -12,7 +12,7 @@ from bneditor.formats.cases.table import Cases
 from bneditor.job import Job
 from bneditor.learning.cases.choices import Choices
 from bneditor.learning.cases.matching import match
-from bneditor.learning.cases.preparing import columns_without_nodes, listed, match_nodes
+from bneditor.learning.cases.preparing import columns_without_nodes, match_nodes
 from bneditor.learning.parameters.fitting import fit
 from bneditor.learning.predicting import predict
 from bneditor.learning.side_by_side import side_by_side
@@ -26,6 +26,7 @@ from bneditor.model.changes import Floats
 from bneditor.model.network import Network
 from bneditor.model.plain import require_plain
 from bneditor.model.variable import Variable
+from bneditor.model.wording import with_commas
 
 MAX_FOLDS = 1000
 MAX_TARGET_STATES = 100
@@ -96,7 +97,7 @@ def cross_validate(
     if untested := dealt.weights[dealt.cards == 0].sum():
         notices.append(f"“{target}” is missing in {untested:,.0f} cases, which were never tested.")
     if recutter.names:
-        notices.append(f"Cut afresh in each fold: {listed(recutter.names)}.")
+        notices.append(f"Cut afresh in each fold: {with_commas(recutter.names)}.")
     if not learn_arcs:
         notices += [_GIVEN_ARCS, *columns_without_nodes(whole)]
     return Validation(variable, folds, model, baseline, tuple(notices))

@@ -3,11 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 
+from bneditor.model.wording import counted, figure
 from bneditor.teaching.chapters.chapter import Asked, Chapter, filled_links, marked
 from bneditor.teaching.exercises import question
 from bneditor.teaching.lesson import Lesson, clique_name
 from bneditor.teaching.steps import Hull, Mark, Scene, Stage, Step, Table
-from bneditor.teaching.wording import counted, figure
 
 MOST_HULLS = 12
 MOST_LISTED = 8

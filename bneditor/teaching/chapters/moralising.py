@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from bneditor.model.wording import counted, figure
 from bneditor.teaching.chapters.chapter import (
     Asked,
     Chapter,
@@ -13,7 +14,6 @@ from bneditor.teaching.chapters.chapter import (
 )
 from bneditor.teaching.exercises import question
 from bneditor.teaching.steps import Mark, Scene, Stage, Step
-from bneditor.teaching.wording import counted, figure
 
 
 class Opening(Chapter):

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from bneditor.job import Job
 from bneditor.model.numbers import percent_texts, probability_text
+from bneditor.model.wording import counted, listed, with_commas
 from bneditor.teaching.chapters.chapter import (
     NO_BELIEFS,
     Asked,
@@ -23,7 +24,6 @@ from bneditor.teaching.methods.loops import find_loop, loop_cutset, nodes_to_mer
 from bneditor.teaching.potentials import Potential
 from bneditor.teaching.steps import Link, Mark, Scene, Stage, Step, Table
 from bneditor.teaching.tables import MOST_ROWS, SUMMARY_ROWS, belief_table, number_text
-from bneditor.teaching.wording import counted, listed, with_commas
 
 MOST_MESSAGE_STEPS = 60
 """With more messages than this over all cases, only the first case goes message by message."""

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from bneditor.job import Job
 from bneditor.model.numbers import probability_text
+from bneditor.model.wording import counted, with_commas
 from bneditor.teaching.chapters.chapter import (
     NO_BELIEFS,
     Asked,
@@ -19,7 +20,6 @@ from bneditor.teaching.methods.junction import JunctionMessages
 from bneditor.teaching.potentials import Potential
 from bneditor.teaching.steps import Mark, Message, Scene, Stage, Step, Table
 from bneditor.teaching.tables import belief_table, potential_table
-from bneditor.teaching.wording import counted, with_commas
 
 
 class Propagating(Chapter):

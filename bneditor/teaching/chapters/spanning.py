@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import accumulate, combinations
 
 from bneditor.job import Job
+from bneditor.model.wording import counted, figure, listed
 from bneditor.teaching.chapters.chapter import Asked, Chapter, marked, tree_links
 from bneditor.teaching.chapters.cliques import by_size, clique_table
 from bneditor.teaching.costs import Saving, arc_savings, most_arcs_tried
@@ -12,7 +13,6 @@ from bneditor.teaching.exercises import question
 from bneditor.teaching.lesson import Lesson, clique_name
 from bneditor.teaching.steps import Link, Mark, Scene, Stage, Step, Table
 from bneditor.teaching.trees import Pair, adjacency, hang, path_to_root
-from bneditor.teaching.wording import counted, figure, listed
 
 MOST_LINKS = 120
 """A clique graph with more is drawn in part: only the links that the tree will use."""

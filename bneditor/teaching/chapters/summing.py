@@ -7,6 +7,7 @@ from itertools import combinations
 
 from bneditor.job import Job
 from bneditor.model.numbers import probability_text
+from bneditor.model.wording import counted, figure, listed
 from bneditor.teaching.chapters.chapter import (
     NO_BELIEFS,
     Asked,
@@ -21,7 +22,6 @@ from bneditor.teaching.methods.buckets import Bucket, Buckets
 from bneditor.teaching.potentials import Potential
 from bneditor.teaching.steps import Hull, Link, Mark, Scene, Stage, Step, Table
 from bneditor.teaching.tables import MOST_ROWS, belief_texts, potential_table
-from bneditor.teaching.wording import counted, figure, listed
 
 MOST_INPUTS_SHOWN = 3
 

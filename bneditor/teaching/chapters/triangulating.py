@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from itertools import count
 
 from bneditor.job import Job
+from bneditor.model.wording import counted, figure, listed
 from bneditor.teaching.chapters.chapter import Asked, Chapter, filled_links, marked
 from bneditor.teaching.choices import ENGINE_ORDER, RULES, Choices, order_title
 from bneditor.teaching.costs import Cost, rule_of
 from bneditor.teaching.exercises import question
 from bneditor.teaching.lesson import Lesson
 from bneditor.teaching.steps import Hull, Link, Mark, Question, Scene, Stage, Step, Table
-from bneditor.teaching.wording import counted, figure, listed
 
 MOST_CANDIDATES = 8
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from bneditor.job import Job
+from bneditor.model.wording import with_commas
 from bneditor.teaching.lesson import MAX_WORKED_CELLS, Lesson
 from bneditor.teaching.methods.polytree import PearlMessages, Polytree
 from bneditor.teaching.potentials import Potential
-from bneditor.teaching.wording import with_commas
 
 MAX_CASE_NODES = 20_000
 """The number of cases times the number of nodes. A single case is always worked."""

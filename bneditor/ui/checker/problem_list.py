@@ -6,7 +6,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
 from bneditor.editing.problems import Problem, Repair, Severity
-from bneditor.teaching.wording import counted
+from bneditor.model.wording import counted
 from bneditor.ui.checker.live_check import LiveCheck
 from bneditor.ui.entry_list import Entry, EntryList
 from bneditor.ui.session import Session

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 from bneditor.drawing.stages.slides import require_few_slides, slides
 from bneditor.errors import Error
 from bneditor.job import Job
+from bneditor.model.wording import counted
 from bneditor.teaching.steps import Stage
-from bneditor.teaching.wording import counted
 from bneditor.ui.compile.frames import Frame
 from bneditor.ui.compile.player import Player
 from bneditor.ui.compile.saving import save_graph, save_slides, slide_paths

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QSizePolicy, QStatusBar, QWidget
 from bneditor.job import Job
 from bneditor.model.network import Network
 from bneditor.model.variable import Kind
-from bneditor.teaching.wording import counted, figure
+from bneditor.model.wording import counted, figure
 from bneditor.ui.job_bar import PATIENCE_MS, JobBar
 from bneditor.ui.session import Session
 from bneditor.ui.timers import Soon

@@ -87,7 +87,7 @@ class _Parser:
         variable = self._family[axis]
         state = place_among(operand.text, variable.states)
         if state is None:
-            known = ", ".join(variable.states[:12])
+            known = variable.states_text
             raise operand.error(f"“{variable.name}” has no state “{operand.text}”. It has {known}.")
         self.mentions.append(Mention(operand, axis % len(self._family), state))
         return Number(self._scales[axis].middles[state])

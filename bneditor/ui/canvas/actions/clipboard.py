@@ -12,10 +12,10 @@ from bneditor.drawing.cards import card_box, snapped
 from bneditor.drawing.layout import with_positions
 from bneditor.drawing.shapes import Box
 from bneditor.editing.clipping import clip, copied_nodes, paste
-from bneditor.editing.problems import quoted_list
 from bneditor.errors import Error, FileError
 from bneditor.formats.files import dumps, loads
 from bneditor.model.network import Network
+from bneditor.model.wording import quoted_list
 from bneditor.ui.canvas.actions.base import Actions
 from bneditor.ui.commands import Command
 

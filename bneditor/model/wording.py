@@ -1,7 +1,7 @@
-"""Small pieces of the steps' sentences."""
+"""Counts and lists in sentences."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 MOST_LISTED = 8
 
@@ -21,10 +21,21 @@ def figure(number: float) -> str:
     return f"{10**fraction:.1f}e{exponent:.0f}"
 
 
-def listed(words: Iterable[str]) -> str:
+def listed(words: Iterable[str], most: int = MOST_LISTED) -> str:
     """Such as "a, b and c". A long list is cut short."""
-    *first, last = shortened(words)
+    *first, last = shortened(words, most) or [""]
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def quoted_list(names: Iterable[str], most: int = 3) -> str:
+    """Such as “a”, “b”, “c” and 2 more. One more would take as much room as its name."""
+    return listed((f"“{name[:60]}”" for name in dict.fromkeys(names)), most + 1)
+
+
+def itemised(things: Mapping[str, list[str]], most: int = 3) -> str:
+    """Such as "titles (“A” and “B”); scenarios"."""
+    items = things.items()
+    return "; ".join(f"{what} ({quoted_list(of, most)})" if of else what for what, of in items)
 
 
 def with_commas(words: Iterable[str]) -> str:
