@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bneditor.analysis.situation import Interventions, Situation
+from bneditor.analysis.situation import Situation
 from bneditor.analysis.workbench import Workbench
 from bneditor.errors import ModelError
 from bneditor.job import Job
 from bneditor.model.changes import Floats
 from bneditor.model.definition import Definition
-from bneditor.model.findings import Evidence
+from bneditor.model.findings import Evidence, Interventions
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.rows import Rows

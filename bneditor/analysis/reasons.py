@@ -11,11 +11,11 @@ from frozendict import frozendict
 from bneditor.analysis.information import NOISE
 from bneditor.analysis.overlay import ArcMark, Overlay
 from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, number, percent, points
-from bneditor.analysis.situation import FAILS, HOLDS, UNKNOWN, Interventions, Situation, state_label
+from bneditor.analysis.situation import FAILS, HOLDS, UNKNOWN, Situation, state_label
 from bneditor.analysis.workbench import Workbench
 from bneditor.job import Job
 from bneditor.model.changes import Floats
-from bneditor.model.findings import Evidence, describe_finding
+from bneditor.model.findings import Evidence, Interventions, describe_finding
 from bneditor.model.network import Network
 from bneditor.teaching.independence import Trail, trails
 

@@ -12,14 +12,20 @@ from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
 from bneditor.job import Job
 from bneditor.model.changes import Floats
 from bneditor.model.definition import Definition
-from bneditor.model.findings import Evidence, checked_finding, likelihoods, observed_state
+from bneditor.model.findings import (
+    Evidence,
+    Interventions,
+    checked_finding,
+    forced_state,
+    likelihoods,
+    observed_state,
+)
 from bneditor.model.graph import reach
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.rows import Rows
 from bneditor.model.variable import Variable, unused_name
 
-Interventions = Mapping[str, str | float]
 Variation = Mapping[str, int]
 """For some nodes of the part, the index of a state, or `UNKNOWN` to take a finding back."""
 
@@ -130,16 +136,11 @@ def state_label(node: Node, state: str) -> str:
 
 
 def _forced(node: Node, given: str | float) -> Node:
-    state = observed_state(node.variable, checked_finding(node.variable, given))
-    if state is None:
-        raise ModelError(f"An intervention sets “{node.name}” to one state.")
-    return Node(node.id, _certain(node.variable, state))
+    return Node(node.id, _certain(node.variable, forced_state(node.variable, given)))
 
 
 # An engine keeps its tree only for the very same definitions.
-@lru_cache(maxsize=1024)
-def _certain(variable: Variable, state: int) -> Definition:
-    return Definition((variable,), Rows.of(np.eye(1, len(variable.states), state)[0]))
+_certain = lru_cache(maxsize=1024)(Definition.certain)
 
 
 @lru_cache(maxsize=1024)

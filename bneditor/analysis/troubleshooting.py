@@ -10,12 +10,12 @@ import numpy as np
 
 from bneditor.analysis.repair_order import Order, best_order
 from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, number, percent
-from bneditor.analysis.situation import FAILS, HOLDS, Interventions, Situation
+from bneditor.analysis.situation import FAILS, HOLDS, Situation
 from bneditor.analysis.workbench import Workbench
 from bneditor.errors import ModelError
 from bneditor.job import Job
 from bneditor.model.changes import Floats
-from bneditor.model.findings import Evidence, likelihoods
+from bneditor.model.findings import Evidence, Interventions, likelihoods
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.observing import set_finding

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from bneditor.inference.beliefs import Beliefs
 from bneditor.inference.decisions.solution import Solution, solve
 from bneditor.inference.time.answers import Course
 from bneditor.job import Job
-from bneditor.model.findings import Evidence
+from bneditor.model.findings import Evidence, Interventions
 from bneditor.model.network import Network
 from bneditor.model.plain import once_decided
 from bneditor.model.scenarios import Scenario
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from bneditor.inference.case_engine import CaseEngine
     from bneditor.inference.engine import Engine
     from bneditor.inference.time.engine import TimeEngine
-
-Interventions = Mapping[str, str | float]
 
 
 class Workbench:

@@ -8,13 +8,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from bneditor.errors import TooLarge
 from bneditor.formats.files import dumps, loads
 from bneditor.model.annotations import Annotation
 from bneditor.model.changes import same_states
 from bneditor.model.definition import Definition
 from bneditor.model.edits import drop_nodes, with_variable
-from bneditor.model.limits import MAX_NODES
+from bneditor.model.limits import require_nodes_fit
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.plain import require_not_both
@@ -64,8 +63,7 @@ def paste(network: Network, clipping: Network) -> Pasted:
         and (node.name not in network or network[node.name].variable != node.variable)
     )
     nodes = copied_nodes(drop_nodes(clipping, lost))
-    if len(network) + len(nodes) > MAX_NODES:
-        raise TooLarge(f"A network can't have more than {MAX_NODES:,} nodes.")
+    require_nodes_fit(len(network) + len(nodes))
     taken, renamed = {*network, *clipping}, {}
     for node in nodes:
         if node.name in network:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bneditor.errors import ModelError
-from bneditor.model.changes import Family
+from bneditor.model.changes import Family, shape_of
 from bneditor.model.definition import Definition
 from bneditor.model.limits import require_table_fits
 from bneditor.model.network import Network
@@ -38,13 +38,13 @@ def family_of(network: Network, names: Iterable[str]) -> Family:
 
 
 def require_family_fits(family: Family) -> None:
-    require_table_fits(family[-1].name, [len(member.states) for member in family])
+    require_table_fits(family[-1].name, shape_of(family))
 
 
 def spread(rows: Rows, own_parents: tuple[str, ...], parents: Family) -> Rows:
     """The rows under more parents, or the same in another order. The new ones have no effect."""
     names = [parent.name for parent in parents]
-    shape = tuple(len(parent.states) for parent in parents)
+    shape = shape_of(parents)
     places = [names.index(name) for name in own_parents]
     added = [place for place in range(len(names)) if place not in places]
 

@@ -1,16 +1,26 @@
 """What the engine answers with. None of it shares memory with the engine."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from bneditor.errors import ModelError, UnknownNode
-from bneditor.model.findings import Evidence
+from bneditor.model.findings import Evidence, Interventions
 from bneditor.model.network import Network
 
 Layout = Mapping[str, tuple[tuple[str, ...], int]]
 """For each name, its states and where their numbers start in a flat list."""
 
 FEW_EFFECTIVE_SAMPLES = 100
+
+
+def layout_of(network: Network, names: Iterable[str]) -> Layout:
+    index, nodes = network.index, network.nodes
+    layout, start = {}, 0
+    for name in names:
+        states = nodes[index[name]].definition.family[-1].states
+        layout[name] = states, start
+        start += len(states)
+    return layout
 
 
 def withheld_error(name: str, cause: str) -> ModelError:
@@ -26,7 +36,7 @@ class Beliefs(Mapping[str, Mapping[str, float]]):
 
     __slots__ = ("_layout", "_log_evidence", "_values", "asked", "withheld")
     exact = True
-    asked: tuple[Network, Evidence, Mapping[str, str | float]]
+    asked: tuple[Network, Evidence, Interventions]
     """The network, evidence and interventions, where an `Engine` gave these beliefs."""
 
     def __init__(

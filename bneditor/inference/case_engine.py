@@ -6,17 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from bneditor.inference.beliefs import withheld_error
 from bneditor.inference.case_propagation import States
 from bneditor.inference.compilation import Compilation
-from bneditor.inference.engine import Engine, Interventions
+from bneditor.inference.engine import Engine
 from bneditor.inference.planning import Plan, plan
 from bneditor.inference.propagation import NEVER_MAXIMISE
-from bneditor.inference.questions import interventions_of, observations_of, places_of
+from bneditor.inference.questions import interventions_of, observations_of, places_of, require_sound
 from bneditor.inference.tree import Tree
 from bneditor.job import Job
 from bneditor.model.changes import Floats
-from bneditor.model.findings import Evidence
+from bneditor.model.findings import Evidence, Interventions
 from bneditor.model.network import Network
 from bneditor.model.plain import require_plain
 
@@ -113,9 +112,7 @@ class CaseEngine:
         if purpose not in self._trees:
             stage, factors = job.stage, self._engine.factors
             do = interventions_of(self.network, self._do)
-            for variable in set(factors.unsound) - set(do):
-                name = factors.names[factors.owner(variable)]
-                raise withheld_error(name, name)
+            require_sound(factors, do)
             if purpose not in self._plans:
                 self._plans[purpose] = self._planned(purpose, job)
             phase = 1 if purpose == _MAXIMISING else NEVER_MAXIMISE

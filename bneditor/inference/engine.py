@@ -6,7 +6,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
-from bneditor.inference.beliefs import Beliefs, Estimate, Explanation, Layout, withheld_error
+from bneditor.inference.beliefs import (
+    Beliefs,
+    Estimate,
+    Explanation,
+    Layout,
+    layout_of,
+    withheld_error,
+)
 from bneditor.inference.clashes import impossible, minimal_clash
 from bneditor.inference.compilation import Compilation
 from bneditor.inference.factors import Factors
@@ -66,7 +73,7 @@ class Engine:
         plain = Network() if network.is_diagram else network
         self.factors = Factors.of(plain)
         self.network = network
-        self._layout = _layout_of(plain, plain.index)
+        self._layout = layout_of(plain, plain.index)
         self._diagram = None if plain is network else self._solver()
         self._tree: Tree | None = None
         self._tree_do: Mapping[int, int] = {}
@@ -119,7 +126,7 @@ class Engine:
         if tree is None or self._tree_do != states:
             tree = self._whole_tree(states, targets is None, job)
         if tree is None:
-            layout = _layout_of(self.network, layout)
+            layout = layout_of(self.network, layout)
             question = Question(self.factors, observations, states, self.memory_limit, job)
             places = places_of(self.network, layout)
             log_evidence, found, cells = posteriors_by_parts(question, places)
@@ -273,13 +280,3 @@ class Engine:
 
         clash = minimal_clash(list(question.observations), possible)
         return impossible(self.network, evidence or {}, clash, bool(question.do))
-
-
-def _layout_of(network: Network, names: Iterable[str]) -> Layout:
-    index, nodes = network.index, network.nodes
-    layout, start = {}, 0
-    for name in names:
-        states = nodes[index[name]].definition.family[-1].states
-        layout[name] = states, start
-        start += len(states)
-    return layout

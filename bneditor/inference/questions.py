@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from bneditor.errors import ModelError, UnknownNode
+from bneditor.errors import UnknownNode
+from bneditor.inference.beliefs import withheld_error
 from bneditor.inference.factors import Factors
 from bneditor.inference.messages import Observations
-from bneditor.model.findings import Evidence, checked_finding
+from bneditor.model.findings import Evidence, Interventions, checked_finding, forced_state
 from bneditor.model.graph import reach
 from bneditor.model.network import Network
 
@@ -34,13 +35,9 @@ def observations_of(network: Network, evidence: Evidence) -> dict[int, int | tup
     return observations
 
 
-def interventions_of(network: Network, do: Mapping[str, str | float]) -> dict[int, int]:
-    states = {}
-    for place, state in observations_of(network, do).items():
-        if isinstance(state, tuple):
-            raise ModelError(f"An intervention sets “{network.nodes[place].name}” to one state.")
-        states[place] = state
-    return states
+def interventions_of(network: Network, do: Interventions) -> dict[int, int]:
+    states = [forced_state(network[name].variable, given) for name, given in do.items()]
+    return dict(zip(places_of(network, do), states, strict=True))
 
 
 def withhold(
@@ -57,16 +54,24 @@ def withhold(
         return below(name) + ([] if name in set_by_hand else list(network[name].parents))
 
     faulty = [names[factors.owner(variable)] for variable in factors.unsound if variable not in do]
-    withheld = _spread({name: name for name in faulty}, below)
+    withheld = spread_blame({name: name for name in faulty}, below)
     lost = {
         names[place]: withheld[names[place]] for place in observations if names[place] in withheld
     }
     usable = {place: found for place, found in observations.items() if names[place] not in lost}
-    return _spread(lost, around) | withheld, usable
+    return spread_blame(lost, around) | withheld, usable
 
 
-def _spread(blame: Mapping[str, str], onward: Callable[[str], list[str]]) -> dict[str, str]:
+def spread_blame(blame: Mapping[str, str], onward: Callable[[str], list[str]]) -> dict[str, str]:
+    """All that `onward` leads to from the nodes of `blame`, each with the node to blame."""
     spread: dict[str, str] = {}
     for name, came_from in reach(blame, onward).items():
         spread[name] = blame[name] if came_from is None else spread[came_from]
     return spread
+
+
+def require_sound(factors: Factors, do: Mapping[int, int]) -> None:
+    """For work that needs every table but those that interventions replace."""
+    for variable in set(factors.unsound) - set(do):
+        name = factors.names[factors.owner(variable)]
+        raise withheld_error(name, name)

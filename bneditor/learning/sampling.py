@@ -5,15 +5,14 @@ import numpy as np
 from bneditor.errors import ModelError
 from bneditor.formats.cases.limits import require_cases_fit
 from bneditor.formats.cases.table import MISSING, Cases
-from bneditor.inference.beliefs import withheld_error
 from bneditor.inference.case_engine import CaseEngine
 from bneditor.inference.case_propagation import States
-from bneditor.inference.engine import Engine, Interventions
-from bneditor.inference.questions import interventions_of, observations_of
+from bneditor.inference.engine import Engine
+from bneditor.inference.questions import interventions_of, observations_of, require_sound
 from bneditor.inference.sampling import draw
 from bneditor.job import Job
 from bneditor.model.edits import add_node
-from bneditor.model.findings import Evidence
+from bneditor.model.findings import Evidence, Interventions
 from bneditor.model.network import Network
 from bneditor.model.plain import once_decided
 from bneditor.model.variable import unused_name
@@ -57,9 +56,7 @@ def _forward(
 ) -> States:
     """A row for each node. It needs no tree, and so suits a network of any size."""
     factors, forced = Engine(network).factors, interventions_of(network, do)
-    for variable in set(factors.unsound) - set(forced):
-        name = factors.names[factors.owner(variable)]
-        raise withheld_error(name, name)
+    require_sound(factors, forced)
     factors = factors.intervened(forced)
     states = np.empty((len(network), rows), np.int16)
     step = max(_CELLS_PER_BATCH // max(int(factors.sizes.max()), 40), 1)

@@ -53,6 +53,10 @@ class VariableChanged:
 Change = ParentAdded | ParentRemoved | ParentsReordered | VariableChanged
 
 
+def shape_of(family: Family) -> tuple[int, ...]:
+    return tuple([len(member.states) for member in family])
+
+
 def same_states(count: int) -> Sources:
     return tuple((index,) for index in range(count))
 

@@ -9,11 +9,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from bneditor.model.changes import Change, Family, Floats, family_after
+from bneditor.model.changes import Change, Family, Floats, family_after, shape_of
 from bneditor.model.limits import require_table_fits
 from bneditor.model.reshaping import rows_after
 from bneditor.model.rows import Health, Origin, Rows, row_health
-from bneditor.model.variable import Kind
+from bneditor.model.variable import Kind, Variable
 
 
 class Piece(NamedTuple):
@@ -67,7 +67,7 @@ class Definition:
     @classmethod
     def blank(cls, family: Family) -> "Definition":
         """Nothing is filled in. A decision has nothing to fill in: its table is never read."""
-        shape = tuple(len(variable.states) for variable in family)
+        shape = shape_of(family)
         require_table_fits(family[-1].name, shape)
         match family[-1].kind:
             case Kind.DECISION:
@@ -76,13 +76,19 @@ class Definition:
                 return cls(family, Rows.of(np.zeros(shape), Origin.UNTOUCHED))
         return cls(family, Rows.untouched(shape))
 
+    @classmethod
+    def certain(cls, variable: Variable, state: int) -> "Definition":
+        """Of a chance node without parents that is always in one state."""
+        table = np.eye(1, len(variable.states), state)[0]
+        return cls((replace(variable, kind=Kind.CHANCE),), Rows.of(table))
+
     @property
     def kind(self) -> Kind:
         return self.family[-1].kind
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return tuple(len(variable.states) for variable in self.family)
+        return shape_of(self.family)
 
     @cached_property
     def lag(self) -> int:
@@ -168,7 +174,7 @@ class Definition:
             if followed.pieces is None:
                 require_table_fits(family[-1].name, followed.shape)
             return followed
-        require_table_fits(family[-1].name, [len(variable.states) for variable in family])
+        require_table_fits(family[-1].name, shape_of(family))
         rows = rows_after(self.rows, change)
         if self.kind == Kind.UTILITY:
             unfilled = (rows.origins == Origin.UNTOUCHED)[..., None]

@@ -8,7 +8,7 @@ import numpy as np
 from frozendict import frozendict
 from numpy.typing import ArrayLike
 
-from bneditor.errors import ModelError, TooLarge
+from bneditor.errors import ModelError
 from bneditor.model.changes import (
     Change,
     Floats,
@@ -18,11 +18,12 @@ from bneditor.model.changes import (
     Sources,
     VariableChanged,
     same_states,
+    shape_of,
 )
 from bneditor.model.definition import Definition, Generator
 from bneditor.model.findings import state_after
 from bneditor.model.graph import cycle_closed_by
-from bneditor.model.limits import MAX_NODES, require_table_fits
+from bneditor.model.limits import require_nodes_fit, require_table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.observing import forget
@@ -57,8 +58,7 @@ def add_node(
     _require_free(network, name)
     if kind != Kind.CHANCE:
         require_not_both(True, network.is_dynamic)
-    if len(network) >= MAX_NODES:
-        raise TooLarge(f"A network can't have more than {MAX_NODES:,} nodes.")
+    require_nodes_fit(len(network) + 1)
     edges = None if bounds is None else tuple(map(float, bounds))
     variable = Variable(name, tuple(states), edges, Kind(kind))
     family = (*(_as_parent(network, parent) for parent in parents), variable)
@@ -235,7 +235,7 @@ def _require_free(network: Network, name: str) -> None:
 
 
 def _defined(family: tuple[Variable, ...], table: ArrayLike | Generator | None) -> Definition:
-    name, shape = family[-1].name, tuple(len(member.states) for member in family)
+    name, shape = family[-1].name, shape_of(family)
     kind = family[-1].kind
     if table is None:
         return Definition.blank(family)

@@ -18,6 +18,9 @@ Finding = str | float | tuple[float, ...]
 Evidence = Mapping[str, str | float | Sequence[float]]
 """Findings by node name, as callers may give them."""
 
+Interventions = Mapping[str, str | float]
+"""The state, or a numeric node's value, that some nodes are set to."""
+
 
 def checked_finding(variable: Variable, given: object) -> Finding:
     """`given` as a finding. Raises `ModelError` unless it fits the variable."""
@@ -53,6 +56,14 @@ def observed_state(variable: Variable, finding: Finding) -> int | None:
     if isinstance(finding, tuple):
         return None
     return variable.index(finding) if isinstance(finding, str) else variable.interval_of(finding)
+
+
+def forced_state(variable: Variable, given: object) -> int:
+    """The index of the state that an intervention sets."""
+    state = observed_state(variable, checked_finding(variable, given))
+    if state is None:
+        raise ModelError(f"An intervention sets “{variable.name}” to one state.")
+    return state
 
 
 def likelihoods(variable: Variable, finding: Finding) -> tuple[float, ...]:

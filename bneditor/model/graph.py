@@ -1,7 +1,7 @@
 """Questions about a network's arcs."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from bneditor.model.network import Network
@@ -23,6 +23,14 @@ def reach(starts: Iterable[Key], onward: Callable[[Key], Iterable[Key]]) -> dict
                 came_from[neighbour] = name
                 frontier.append(neighbour)
     return came_from
+
+
+def path_back(came_from: Mapping[Key, Key | None], end: Key) -> list[Key]:
+    """From `end` to the start that `reach` reached it from."""
+    path = [end]
+    while (before := came_from[path[-1]]) is not None:
+        path.append(before)
+    return path
 
 
 def with_ancestors(network: Network, names: Iterable[str]) -> set[str]:
@@ -54,12 +62,7 @@ def causal_order(network: Network, names: Iterable[str]) -> list[str]:
 def cycle_closed_by(network: Network, parent: str, child: str) -> list[str]:
     """The path from `child` down to `parent` that their arc would close, or [] if there is none."""
     came_from = reach([parent], lambda name: network[name].parents)
-    path = []
-    step = child if child in came_from else None
-    while step is not None:
-        path.append(step)
-        step = came_from[step]
-    return path
+    return path_back(came_from, child) if child in came_from else []
 
 
 def cycles(network: Network) -> list[list[str]]:

@@ -25,3 +25,8 @@ def require_table_fits(name: str, shape: Sequence[int]) -> None:
             cells,
             (name,),
         )
+
+
+def require_nodes_fit(count: int) -> None:
+    if count > MAX_NODES:
+        raise TooLarge(f"A network can't have more than {MAX_NODES:,} nodes.")

@@ -4,17 +4,13 @@ Beliefs are defined for every model. Work on the tables of probabilities themsel
 It either calls `require_plain`, or starts from `once_decided`.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
-
-import numpy as np
 
 from bneditor.errors import ModelError
 from bneditor.model.definition import Definition
-from bneditor.model.findings import Evidence, checked_finding, likelihoods
+from bneditor.model.findings import Evidence, Interventions, checked_finding, likelihoods
 from bneditor.model.network import Network
-from bneditor.model.node import Node
-from bneditor.model.rows import Rows
 from bneditor.model.variable import Kind
 
 
@@ -46,9 +42,7 @@ def require_not_both(has_decisions: bool, has_time: bool) -> None:
         raise ModelError("A network can have decisions or arcs from earlier steps, but not both.")
 
 
-def open_options(
-    network: Network, evidence: Evidence, do: Mapping[str, str | float]
-) -> dict[str, list[int]]:
+def open_options(network: Network, evidence: Evidence, do: Interventions) -> dict[str, list[int]]:
     """For each decision, the options that are left. One that is left with one is fixed."""
     options = {}
     for name in network.decisions:
@@ -63,9 +57,7 @@ def open_options(
     return options
 
 
-def once_decided(
-    network: Network, evidence: Evidence, do: Mapping[str, str | float], doing: str
-) -> Network:
+def once_decided(network: Network, evidence: Evidence, do: Interventions, doing: str) -> Network:
     """The plain network that is left when every decision is fixed, without the utilities."""
     require_timeless(network, doing)
     if not network.is_diagram:
@@ -77,14 +69,10 @@ def once_decided(
             f"Choose an option of “{undecided[0]}” first."
         )
     nodes = (
-        _certain(node, options[node.name][0]) if node.name in options else node
+        replace(node, definition=Definition.certain(node.variable, options[node.name][0]))
+        if node.name in options
+        else node
         for node in network.nodes
         if node.kind != Kind.UTILITY
     )
     return replace(network, nodes=tuple(nodes))
-
-
-def _certain(decision: Node, option: int) -> Node:
-    variable = replace(decision.variable, kind=Kind.CHANCE)
-    table = np.eye(1, len(variable.states), option)[0]
-    return replace(decision, definition=Definition((variable,), Rows.of(table)))

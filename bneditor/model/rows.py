@@ -109,6 +109,11 @@ class Rows:
         return Rows, self.arrays
 
 
+def normalised(values: Floats) -> Floats:
+    """Each row divided by its sum."""
+    return np.asarray(values / values.sum(axis=-1, keepdims=True))
+
+
 def row_health(values: Floats) -> NDArray[np.uint8]:
     """A `Health` for each row."""
     with np.errstate(invalid="ignore", over="ignore"):

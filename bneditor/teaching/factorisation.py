@@ -2,10 +2,10 @@
 
 import math
 from decimal import Decimal
-from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from bneditor.errors import ModelError
+from bneditor.model.graph import causal_order
 from bneditor.model.network import Network
 from bneditor.model.plain import require_timeless
 from bneditor.model.variable import Kind
@@ -37,10 +37,9 @@ class Factorisation(NamedTuple):
 
 def factorise(network: Network) -> Factorisation:
     require_timeless(network, "The factorisation")
-    try:
-        order = list(TopologicalSorter({n.name: n.parents for n in network.nodes}).static_order())
-    except CycleError:
-        raise ModelError("The arcs form a cycle, so the joint has no factorisation.") from None
+    order = causal_order(network, network)
+    if len(order) < len(network):
+        raise ModelError("The arcs form a cycle, so the joint has no factorisation.")
     terms = []
     # Of a diagram, it is the joint of the chance nodes given the decisions.
     for name in (name for name in order if network[name].kind is Kind.CHANCE):

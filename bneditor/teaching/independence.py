@@ -5,7 +5,6 @@ a likelihood acts as an observed child of its node, and an intervention cuts the
 Findings on the nodes that are asked about are left aside.
 """
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from itertools import islice, pairwise
@@ -13,7 +12,7 @@ from typing import NamedTuple
 
 from bneditor.errors import ModelError
 from bneditor.model.findings import likelihoods
-from bneditor.model.graph import reach
+from bneditor.model.graph import path_back, reach
 from bneditor.model.network import Network
 from bneditor.model.plain import require_timeless
 
@@ -132,23 +131,14 @@ class _Situation:
 
     def walk(self, start: str) -> dict[_Visit, _Visit | None]:
         """Each way to enter a node along an open trail, nearest first, with the step before it."""
-        came_from: dict[_Visit, _Visit | None] = {(start, False): None}
-        frontier = deque(came_from)
-        while frontier:
-            visit = frontier.popleft()
-            for onward in self._onward(*visit):
-                if onward not in came_from and onward[0] != start:
-                    came_from[onward] = visit
-                    frontier.append(onward)
-        return came_from
+        return reach(
+            [(start, False)], lambda visit: (v for v in self._onward(*visit) if v[0] != start)
+        )
 
     def shortest_open_path(self, first: str, second: str) -> list[str]:
-        came_from, path = self.walk(first), []
-        visit = next((visit for visit in came_from if visit[0] == second), None)
-        while visit is not None:
-            path.append(visit[0])
-            visit = came_from[visit]
-        return path[::-1]
+        came_from = self.walk(first)
+        end = next((visit for visit in came_from if visit[0] == second), None)
+        return [name for name, _ in reversed(path_back(came_from, end))] if end else []
 
     def trail(self, path: list[str]) -> Trail:
         forward = tuple(a in self.parents(b) for a, b in pairwise(path))
@@ -168,9 +158,7 @@ class _Situation:
             return Connection(name, kind, not seen, "it is observed" if seen else "not observed")
         if name not in self._above_findings:
             return Connection(name, Kind.CONVERGING, False, "no finding on it or below it")
-        below = name
-        while (lower := self._above_findings[below]) is not None:
-            below = lower
+        below = path_back(self._above_findings, name)[-1]
         reason = "it has a finding" if below == name else f"{below}, below it, has a finding"
         return Connection(name, Kind.CONVERGING, True, reason)
 

@@ -1,7 +1,8 @@
 """Walks over graphs whose nodes are numbered from 0."""
 
-from collections import deque
 from collections.abc import Iterable, Sequence
+
+from bneditor.model.graph import path_back, reach
 
 Pair = tuple[int, int]
 
@@ -18,24 +19,9 @@ def hang(neighbours: Sequence[Iterable[int]], roots: Iterable[int]) -> dict[int,
     """Each node's parent, breadth first from each of `roots` that hasn't been reached yet."""
     parents: dict[int, int | None] = {}
     for root in roots:
-        if root in parents:
-            continue
-        parents[root] = None
-        frontier = deque([root])
-        while frontier:
-            node = frontier.popleft()
-            for neighbour in neighbours[node]:
-                if neighbour not in parents:
-                    parents[neighbour] = node
-                    frontier.append(neighbour)
+        if root not in parents:
+            parents |= reach([root], neighbours.__getitem__)
     return parents
-
-
-def path_to_root(parents: dict[int, int | None], node: int) -> list[int]:
-    path = [node]
-    while (parent := parents[path[-1]]) is not None:
-        path.append(parent)
-    return path
 
 
 def two_passes(parents: dict[int, int | None]) -> list[Pair]:
@@ -48,7 +34,7 @@ def centre(neighbours: Sequence[Iterable[int]], member: int) -> int:
     """The middle of the longest path in the tree that holds `member`."""
     one_end = next(reversed(hang(neighbours, [member])))
     parents = hang(neighbours, [one_end])
-    longest = path_to_root(parents, next(reversed(parents)))
+    longest = path_back(parents, next(reversed(parents)))
     return longest[len(longest) // 2]
 
 

@@ -8,12 +8,11 @@ from numpy.typing import ArrayLike
 
 from bneditor.analysis.workbench import Workbench
 from bneditor.errors import ModelError
-from bneditor.inference.decisions.problem import Interventions
 from bneditor.inference.decisions.solution import Solution
 from bneditor.job import Job
 from bneditor.model.changes import Floats
 from bneditor.model.edits import add_arc, add_node
-from bneditor.model.findings import Evidence
+from bneditor.model.findings import Evidence, Interventions
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.variable import Kind, unused_name

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 
 from bneditor.analysis.workbench import Workbench
 from bneditor.errors import ModelError, TooLarge
-from bneditor.inference.decisions.problem import Interventions
 from bneditor.job import Job
 from bneditor.model.changes import Floats
 from bneditor.model.edits import add_node
-from bneditor.model.findings import Evidence
+from bneditor.model.findings import Evidence, Interventions
 from bneditor.model.limits import MAX_STATES, table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node

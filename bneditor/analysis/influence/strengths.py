@@ -1,6 +1,6 @@
 """Three measures of how much a parent matters to its child."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
@@ -9,11 +9,12 @@ from bneditor.analysis.workbench import Workbench
 from bneditor.errors import ModelError, TooLarge
 from bneditor.job import Job
 from bneditor.model.changes import Floats
-from bneditor.model.findings import Evidence
+from bneditor.model.findings import Evidence, Interventions
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.plain import require_timeless
+from bneditor.model.rows import normalised
 from bneditor.model.variable import Kind
 
 Measure = Literal["average", "largest"]
@@ -41,7 +42,7 @@ def arc_strengths(
         if node.kind is not Kind.CHANCE:
             continue
         if node.parents and table_fits(node.definition.shape) and not node.definition.has_errors:
-            table = node.table / node.table.sum(axis=-1, keepdims=True)
+            table = normalised(node.table)
             for axis, parent in enumerate(node.parents):
                 rows = np.moveaxis(table, axis, 0).reshape(table.shape[axis], -1, table.shape[-1])
                 shift = _average_shift(rows) if measure == "average" else _largest_shift(rows, job)
@@ -52,7 +53,7 @@ def arc_strengths(
 def arc_information(
     model: Network | Workbench,
     evidence: Evidence | None = None,
-    do: Mapping[str, str | float] | None = None,
+    do: Interventions | None = None,
     job: Job | None = None,
 ) -> Strengths:
     """The mutual information between the two ends of each arc, given the findings, in bits."""

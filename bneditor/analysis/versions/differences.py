@@ -1,6 +1,6 @@
 """Lists what was changed between two versions of a model, and which beliefs that moved."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -12,7 +12,7 @@ from bneditor.analysis.workbench import Workbench
 from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
 from bneditor.job import Job
 from bneditor.model.edits import rename_node
-from bneditor.model.findings import Evidence
+from bneditor.model.findings import Evidence, Interventions
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.state_edits import rename_state
@@ -79,7 +79,7 @@ def compare_versions(
     old: Network,
     new: Network | Workbench,
     evidence: Evidence | None = None,
-    do: Mapping[str, str | float] | None = None,
+    do: Interventions | None = None,
     job: Job | None = None,
 ) -> VersionComparison:
     """Nodes, states and rows are matched by name, in any order. Evidence uses the new names."""
@@ -203,7 +203,7 @@ def _moved(
     old: Network,
     bench: Workbench,
     evidence: Evidence | None,
-    do: Mapping[str, str | float] | None,
+    do: Interventions | None,
     job: Job,
 ) -> tuple[tuple[MovedBelief, ...], str]:
     version = "new"

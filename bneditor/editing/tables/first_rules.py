@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from bneditor.editing.tables.rules import DEFAULT_SPREAD, rest_of
-from bneditor.model.changes import Family
+from bneditor.model.changes import Family, shape_of
 from bneditor.model.definition import Definition
 from bneditor.model.generators import Deterministic, Formula, NoisyMax, Ranked
 from bneditor.model.generators.formula.scales import scale_of
@@ -43,7 +43,7 @@ def first_deterministic(definition: Definition) -> Deterministic:
 
 def following_parents(family: Family, *, highest: bool) -> Deterministic:
     """As high as its highest parent (OR, with two states), or as low as its lowest (AND)."""
-    require_table_fits(family[-1].name, [len(variable.states) for variable in family])
+    require_table_fits(family[-1].name, shape_of(family))
     *parents, own = likely_orders(family)
     level = np.array(0.0 if highest else 1.0)
     for order in parents:

@@ -15,6 +15,7 @@ from bneditor.formats.outgoing import Dialect, Outgoing
 from bneditor.model.changes import Floats
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.rows import normalised
 from bneditor.model.unrolling import unroll
 from bneditor.model.variable import Kind
 
@@ -51,8 +52,7 @@ def tables_for(
     for notice in out.written([]).notices:
         warnings.warn(notice, stacklevel=3)
     return [
-        (node, table / table.sum(-1, keepdims=True) if node.kind == Kind.CHANCE else table)
-        for node, table in tables
+        (node, normalised(table) if node.kind == Kind.CHANCE else table) for node, table in tables
     ]
 
 

@@ -8,13 +8,13 @@ from bneditor.errors import ImpossibleEvidence, ModelError
 from bneditor.inference.beliefs import Explanation
 from bneditor.inference.compilation import Compilation
 from bneditor.inference.decisions.policy import Policy
-from bneditor.inference.decisions.problem import Interventions, Problem, Unsolvable
+from bneditor.inference.decisions.problem import Problem, Unsolvable
 from bneditor.inference.decisions.solution import DiagramBeliefs, Solution
 from bneditor.inference.decisions.solver import solver_for
 from bneditor.inference.engine import Engine
 from bneditor.job import Job
 from bneditor.model.changes import Floats
-from bneditor.model.findings import Evidence
+from bneditor.model.findings import Evidence, Interventions
 from bneditor.model.network import Network
 from bneditor.model.plain import require_timeless
 

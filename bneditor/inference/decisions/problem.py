@@ -9,13 +9,17 @@ from frozendict import frozendict
 from bneditor.errors import ModelError
 from bneditor.inference.decisions.policy import Policy
 from bneditor.model.definition import Definition
-from bneditor.model.findings import Evidence, Finding, checked_finding, observed_state
+from bneditor.model.findings import (
+    Evidence,
+    Finding,
+    Interventions,
+    checked_finding,
+    forced_state,
+)
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.plain import open_options
 from bneditor.model.variable import Kind, Variable
-
-Interventions = Mapping[str, str | float]
 
 
 class Unsolvable(ModelError):
@@ -43,6 +47,7 @@ class Problem:
     def of(cls, diagram: Network, evidence: Evidence | None, do: Interventions | None) -> "Problem":
         evidence, do = evidence or {}, do or {}
         options = open_options(diagram, evidence, do)
+        forced = [diagram[name].variable for name in do if name not in options]
         return cls(
             diagram,
             frozendict(
@@ -52,7 +57,9 @@ class Problem:
                     if name not in options
                 }
             ),
-            frozendict({n: _forced(diagram[n].variable, do[n]) for n in do if n not in options}),
+            frozendict(
+                {each.name: each.states[forced_state(each, do[each.name])] for each in forced}
+            ),
             options,
         )
 
@@ -80,13 +87,6 @@ class Problem:
                 definition = _root(variable) if policy is None else policy.definition
                 nodes.append(Node(node.id, definition, node.title, node.note, node.position))
         return Network(tuple(nodes), self.diagram.name, "", self.evidence, self.do)
-
-
-def _forced(variable: Variable, given: str | float) -> str:
-    state = observed_state(variable, checked_finding(variable, given))
-    if state is None:
-        raise ModelError(f"An intervention sets “{variable.name}” to one state.")
-    return variable.states[state]
 
 
 @lru_cache(maxsize=1024)

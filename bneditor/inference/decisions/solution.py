@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from bneditor.inference.beliefs import Beliefs
 from bneditor.inference.decisions.policy import Policy
-from bneditor.inference.decisions.problem import Interventions, Unsolvable
+from bneditor.inference.decisions.problem import Unsolvable
 from bneditor.job import Job
-from bneditor.model.findings import Evidence
+from bneditor.model.findings import Evidence, Interventions
 from bneditor.model.network import Network
 
 if TYPE_CHECKING:

@@ -7,17 +7,17 @@ from dataclasses import replace
 import numpy as np
 
 from bneditor.errors import ImpossibleEvidence, ModelError
-from bneditor.inference.beliefs import withheld_error
+from bneditor.inference.beliefs import layout_of, withheld_error
 from bneditor.inference.compilation import Compilation
-from bneditor.inference.engine import Interventions, _layout_of
 from bneditor.inference.propagation import NO_FINDING
-from bneditor.inference.questions import _spread, interventions_of
+from bneditor.inference.questions import interventions_of, spread_blame
 from bneditor.inference.time.answers import Course, Path
 from bneditor.inference.time.evidence import clash_in, sequence_of
 from bneditor.inference.time.slices import slices_of
 from bneditor.inference.time.trees import Pass, Purpose, Sequences, SliceTree, Underflow
 from bneditor.job import Job
 from bneditor.model.changes import Floats
+from bneditor.model.findings import Interventions
 from bneditor.model.network import Network
 from bneditor.model.plain import require_not_both
 from bneditor.model.series_edits import TimedEvidence, checked_tracks
@@ -46,7 +46,7 @@ class TimeEngine:
             raise ModelError("The network has no arc from an earlier slice, and so no time.")
         require_not_both(network.is_diagram, True)
         self.slices, self.network = slices_of(network), network
-        self._layout = _layout_of(network, network)
+        self._layout = layout_of(network, network)
         self._trees: dict[Purpose, tuple[Mapping[int, int], list[SliceTree]]] = {}
 
     def compile(self, job: Job | None = None) -> Compilation:
@@ -165,7 +165,7 @@ class TimeEngine:
             for tree in self._trees_for(Purpose.BELIEFS, do, job)
             for variable in tree.factors.unsound
         ]
-        return _spread(
+        return spread_blame(
             {name: name for name in faulty if name in network and name not in forced},
             lambda name: [
                 child

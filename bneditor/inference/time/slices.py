@@ -12,7 +12,7 @@ import numpy as np
 from frozendict import frozendict
 
 from bneditor.errors import ModelError, TooLarge
-from bneditor.model.changes import Family
+from bneditor.model.changes import Family, shape_of
 from bneditor.model.definition import Definition
 from bneditor.model.limits import MAX_TABLE_CELLS, table_fits
 from bneditor.model.network import Network
@@ -74,7 +74,7 @@ def _interface(network: Network) -> Family:
         for name in reaches
         for lag in range(reaches[name], 0, -1)
     )
-    shape = [len(each.states) for each in interface]
+    shape = shape_of(interface)
     if not table_fits([*shape, 1]):
         raise TooLarge(
             f"Each step would hand on a joint belief of {math.prod(shape):,} cells, and the limit "
@@ -97,5 +97,5 @@ def _moved(position: Point | None, pitch: Point, steps: int) -> Point | None:
 
 
 def _even(family: Family) -> Definition:
-    shape = [len(each.states) for each in family]
+    shape = shape_of(family)
     return Definition(family, Rows.of(np.broadcast_to(1 / shape[-1], shape)))

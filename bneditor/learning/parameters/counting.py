@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from bneditor.inference.case_propagation import States
 from bneditor.job import Job
 from bneditor.learning.engines import EnginePair, distinct_cases
-from bneditor.learning.parameters.estimating import normalised
 from bneditor.model.changes import Floats
 from bneditor.model.definition import Definition
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.rows import Rows
+from bneditor.model.rows import Rows, normalised
 
 Tables = Mapping[str, Floats]
 """By the names of the nodes that are being learned."""

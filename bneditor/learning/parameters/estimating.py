@@ -9,7 +9,7 @@ from bneditor.errors import ModelError
 from bneditor.model.changes import Floats
 from bneditor.model.definition import Definition
 from bneditor.model.node import Node
-from bneditor.model.rows import Health, Origin, Rows
+from bneditor.model.rows import Health, Origin, Rows, normalised
 
 DEFAULT_PRIOR = 1.0
 DEFAULT_CONFIDENCE = 10.0
@@ -35,10 +35,6 @@ class Priors:
 def is_locked(node: Node) -> bool:
     stored = node.definition.stored
     return stored is not None and stored.locks is not None and bool(stored.locks.all())
-
-
-def normalised(values: Floats) -> Floats:
-    return np.asarray(values / values.sum(axis=-1, keepdims=True))
 
 
 class Estimator:

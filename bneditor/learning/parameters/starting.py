@@ -5,9 +5,10 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from bneditor.learning.parameters.counting import Counting, Tables
-from bneditor.learning.parameters.estimating import Estimator, normalised
+from bneditor.learning.parameters.estimating import Estimator
 from bneditor.model.changes import Floats
 from bneditor.model.network import Network
+from bneditor.model.rows import normalised
 
 _NUDGE, _SHAKE = 0.02, 0.5
 _OUTWEIGHING_PRIORS = 1e3

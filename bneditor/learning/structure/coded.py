@@ -8,7 +8,7 @@ from bneditor.errors import ModelError, TooLarge
 from bneditor.formats.cases.table import Cases
 from bneditor.learning.structure.counting import Codes, Flags, Tally, tally
 from bneditor.learning.structure.options import MAX_COLUMNS
-from bneditor.model.changes import Floats
+from bneditor.model.changes import Floats, shape_of
 from bneditor.model.definition import Definition
 from bneditor.model.network import Network
 from bneditor.model.node import Node
@@ -62,7 +62,7 @@ class Coded:
         nodes = []
         for child, parents in enumerate(graph):
             family = tuple(self.variables[each] for each in (*np.flatnonzero(parents), child))
-            rows = Rows.untouched(tuple(len(member.states) for member in family))
+            rows = Rows.untouched(shape_of(family))
             nodes.append(Node(child, Definition(family, rows)))
         return Network(tuple(nodes))
 

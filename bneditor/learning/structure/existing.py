@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bneditor.errors import ModelError
 from bneditor.learning.structure.options import Arc, StructureOptions, require_no_cycle
+from bneditor.model.changes import shape_of
 from bneditor.model.definition import Definition
 from bneditor.model.graph import reach
 from bneditor.model.limits import require_table_fits
@@ -71,7 +72,7 @@ def with_arcs(network: Network, columns: Collection[str], arcs: Sequence[Arc]) -
             if is_settled(node):
                 raise _settled_error(node)
             family = (*(network[parent].variable for parent in new), node.variable)
-            require_table_fits(name, shape := tuple(len(member.states) for member in family))
+            require_table_fits(name, shape := shape_of(family))
             changed.append(replace(node, definition=Definition(family, Rows.untouched(shape))))
     rewired = network.replacing(changed)
     require_no_cycle(rewired.arcs(), "These arcs would close a cycle")

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from bneditor.model.changes import Change, Family, Floats, family_after
+from bneditor.model.changes import Change, Family, Floats, family_after, shape_of
 from bneditor.model.definition import Generator
 from bneditor.model.generators.parameters import items, misfit
 from bneditor.model.limits import require_table_fits
@@ -25,13 +25,13 @@ class Deterministic(Generator):
     """The index of the node's state in each row. The last parent changes fastest."""
 
     def expand(self, family: Family) -> Floats:
-        shape = [len(variable.states) for variable in family]
+        shape = shape_of(family)
         outcomes = np.array(self.outcomes)[:, None]
         table = np.where(outcomes == UNDECIDED, np.nan, outcomes == np.arange(shape[-1]))
         return table.reshape(shape)
 
     def follow(self, family: Family, change: Change) -> "Deterministic | None":
-        shape = [len(variable.states) for variable in family_after(family, change)]
+        shape = shape_of(family_after(family, change))
         require_table_fits(family[-1].name, shape)
         rows = rows_after(Rows.of(self.expand(family)), change)
         undecided = (rows.origins == Origin.UNTOUCHED) | np.isnan(rows.values).any(axis=-1)
@@ -45,7 +45,7 @@ class Deterministic(Generator):
 
     @classmethod
     def from_data(cls, data: dict[str, Any], family: Family) -> Self:
-        *parents, count = shape = [len(variable.states) for variable in family]
+        *parents, count = shape = shape_of(family)
         require_table_fits(family[-1].name, shape)
         outcomes = items(data.get("outcomes"), math.prod(parents), family, "outcomes")
         if set(map(type, outcomes)) != {int} or min(outcomes) < UNDECIDED or max(outcomes) >= count:

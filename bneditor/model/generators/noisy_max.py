@@ -20,7 +20,7 @@ from bneditor.model.definition import Generator, Piece
 from bneditor.model.generators.orders import checked_order, order_after, ranks
 from bneditor.model.generators.parameters import items, misfit, number
 from bneditor.model.limits import MAX_TABLE_CELLS
-from bneditor.model.rows import ERROR_TOLERANCE
+from bneditor.model.rows import ERROR_TOLERANCE, normalised
 
 Distribution = tuple[float, ...]
 """A probability for each of the node's states, as they are listed."""
@@ -111,7 +111,7 @@ class NoisyMax(Generator):
     def _rising(self, distributions: Any) -> Floats:
         """Normalised, and with the states from "off" upward."""
         values = np.array(distributions, np.float64)[..., self.severity[::-1]]
-        return np.asarray(values / values.sum(axis=-1, keepdims=True))
+        return normalised(values)
 
     def _listed(self, rising: Floats) -> Floats:
         return rising.take(ranks(self.severity[::-1]), axis=-1)

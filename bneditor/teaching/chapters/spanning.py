@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import accumulate, combinations
 
 from bneditor.job import Job
+from bneditor.model.graph import path_back
 from bneditor.model.wording import counted, figure, listed
 from bneditor.teaching.chapters.chapter import Asked, Chapter, marked, tree_links
 from bneditor.teaching.chapters.cliques import by_size, clique_table
@@ -12,7 +13,7 @@ from bneditor.teaching.costs import Saving, arc_savings, most_arcs_tried
 from bneditor.teaching.exercises import question
 from bneditor.teaching.lesson import Lesson, clique_name
 from bneditor.teaching.steps import Link, Mark, Scene, Stage, Step, Table
-from bneditor.teaching.trees import Pair, adjacency, hang, path_to_root
+from bneditor.teaching.trees import Pair, adjacency, hang
 
 MOST_LINKS = 120
 """A clique graph with more is drawn in part: only the links that the tree will use."""
@@ -74,7 +75,7 @@ class Spanning(Chapter):
             pairs = [
                 (one, other)
                 for one, other in self._links
-                if path_to_root(parents, one)[-1] != path_to_root(parents, other)[-1]
+                if path_back(parents, one)[-1] != path_back(parents, other)[-1]
             ]
         return [Link(*pair, Mark.FAINT, label=str(len(lesson.shared(*pair)))) for pair in pairs]
 

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from bneditor.job import Job
+from bneditor.model.graph import reach
 from bneditor.teaching.lesson import Lesson
 from bneditor.teaching.potentials import Potential, product
-from bneditor.teaching.trees import adjacency, hang
+from bneditor.teaching.trees import adjacency
 
 
 class Factor(NamedTuple):
@@ -32,7 +33,7 @@ class Buckets:
         parents = adjacency(len(lesson.names), [])
         for parent, child in lesson.live_arcs:
             parents[child].append(parent)
-        self.relevant = sorted(hang(parents, [query, *lesson.evidence]))
+        self.relevant = sorted(reach([query, *lesson.evidence], parents.__getitem__))
         """The query, the findings and their ancestors. All other tables sum to 1."""
         self.fixed = {v: state for v, state in lesson.observed.items() if v != query}
         self._weighed = [variable for variable in lesson.evidence if variable not in self.fixed]

@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from bneditor.model.graph import with_ancestors, with_descendants
+from bneditor.model.graph import path_back, with_ancestors, with_descendants
 from bneditor.teaching.lesson import Lesson
-from bneditor.teaching.trees import Pair, adjacency, hang, path_to_root
+from bneditor.teaching.trees import Pair, adjacency, hang
 
 
 def tangled(count: int, arcs: Sequence[Pair]) -> list[Pair]:
@@ -28,7 +28,7 @@ def find_loop(count: int, arcs: Sequence[Pair]) -> list[int]:
     for one, other in arcs:
         if parents[one] != other and parents[other] != one:
             rest = adjacency(count, (arc for arc in arcs if arc != (one, other)))
-            return path_to_root(hang(rest, [one]), other)
+            return path_back(hang(rest, [one]), other)
     return []
 
 

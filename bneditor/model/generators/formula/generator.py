@@ -13,6 +13,7 @@ from bneditor.model.changes import (
     ParentRemoved,
     VariableChanged,
     family_after,
+    shape_of,
 )
 from bneditor.model.definition import Generator
 from bneditor.model.generators.formula.discretising import discretise, point_count
@@ -40,7 +41,7 @@ class Formula(Generator):
         table = discretise(parsed.tree, parents, own).table
         table = table.transpose(*np.argsort(parsed.axes).tolist(), len(parents))
         unused = [axis for axis in range(len(family) - 1) if axis not in parsed.axes]
-        shape = [len(variable.states) for variable in family]
+        shape = shape_of(family)
         return np.broadcast_to(np.expand_dims(table, unused), shape).copy()
 
     def outside(self, family: Family) -> float:
