@@ -40,5 +40,5 @@ def test_command_line_examples(capsys, monkeypatch):
 
 
 def test_the_sample_file_is_as_we_write_it():
-    (sample,) = re.findall(r"```\n(network.*?)```", page("formats.md"), re.S)
+    (sample,) = re.findall(r"```\n(network.*?)```", page("bif.md"), re.S)
     assert bneditor.dumps(bneditor.loads(sample)) == sample
