@@ -51,7 +51,8 @@ def test_the_launcher_is_installed_and_removed(tmp_path):
 
 def test_the_wheel_holds_every_module_and_resource_and_nothing_else(tmp_path):
     expected = set()
-    for folder, place in {"bneditor": "bneditor", "resources": "bneditor/resources"}.items():
+    places = {"bneditor": "bneditor", "docs": "bneditor/manual", "resources": "bneditor/resources"}
+    for folder, place in places.items():
         copy = tmp_path / folder
         shutil.copytree(ROOT / folder, copy, ignore=shutil.ignore_patterns("__pycache__", ".*"))
         expected |= {f"{place}/{file.relative_to(copy).as_posix()}" for file in copy.rglob("*.*")}

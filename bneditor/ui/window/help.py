@@ -20,12 +20,22 @@ GESTURES = {
     "Select several": "Ctrl+click, or drag around them",
     "Zoom": "Wheel or pinch",
     "Pan": "Space+drag, or drag with the middle button",
+    "Rename": "Double-click the name",
+    "Add an arc from the step before": "Hold Shift while drawing it",
+    "Move without snapping": "Alt+drag",
     "Cancel a gesture": "Esc",
+}
+TYPING = {
+    "Name a node, and add a child": "Tab",
+    "Name a node, and add a parent": "Shift+Tab",
+    "Edit a cell": "F2 or Space",
+    "Give a cell what the others leave": "*",
+    "Put one number in all selected cells": "Ctrl+Enter",
 }
 
 
 def show_shortcuts(parent: QWidget, commands: Iterable[Command]) -> None:
-    sections = {"Mouse": GESTURES}
+    sections = {"Mouse": GESTURES, "Typing": TYPING}
     for command in commands:
         if keys := shortcut_text(command):
             sections.setdefault(command.menu.partition("/")[0], {})[command.title] = keys

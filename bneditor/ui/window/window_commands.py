@@ -46,6 +46,11 @@ def general_commands(window: MainWindow) -> list[Command]:
         window.loading.finish()
         show_shortcuts(window, [item.command for item in window.menus.items])
 
+    def manual() -> None:
+        from bneditor.ui.manual.reader import show_manual  # The window opens without it.
+
+        show_manual(window)
+
     themes = {
         "As the system": Appearance.SYSTEM,
         "Light": Appearance.LIGHT,
@@ -67,6 +72,7 @@ def general_commands(window: MainWindow) -> list[Command]:
         Command(
             "Help", "Find a command or a node…", window.open_palette, ("Ctrl+K",), "ph.command"
         ),
+        Command("Help", "Manual", manual, ("Shift+F1",), "ph.book-open"),
         Command("Help", "Shortcuts and gestures", shortcuts, ("F1",), "ph.keyboard"),
         Command("Help", "About bneditor", partial(show_about, window), icon="ph.info"),
     ]
