@@ -20,6 +20,7 @@ from bneditor.inference.warming import compile_kernels
 from bneditor.model.observing import set_finding
 from bneditor.ui.faults import faults
 from bneditor.ui.icons import application_icon, icon
+from bneditor.ui.manual.pages import FOLDER, pages
 from bneditor.ui.pictures import to_pdf, to_png
 from bneditor.ui.window.main_window import MainWindow
 
@@ -48,6 +49,7 @@ class SelfTest:
             "find fonts and icons": self._find_fonts_and_icons,
             "lay out and export pictures": self._export,
             "read every example and its cases": self._read_examples,
+            "find the manual": self._find_manual,
             "import every part": self._import_all,
         }
 
@@ -97,6 +99,10 @@ class SelfTest:
             _expect(len(example(each.name)) > 0, f"“{each.title}” is empty.")
             if each.cases:
                 _expect(len(bneditor.read_cases(each.cases)) > 0, f"“{each.title}” has no cases.")
+
+    def _find_manual(self) -> None:
+        _expect(all(page.title for page in pages()), "A page of the manual is empty.")
+        _expect(any((FOLDER / "images").glob("*.png")), "The manual has no pictures.")
 
     def _import_all(self) -> None:
         """Most parts are imported on first use, which is late to find a library missing."""

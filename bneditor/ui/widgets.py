@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
@@ -68,6 +68,16 @@ def icon_button(icon_name: str, title: str, run: Callable[[], object]) -> QToolB
     made.setAccessibleName(title)
     made.setToolTip(plain_tooltip(title))
     made.clicked.connect(lambda: run())
+    return made
+
+
+def small_button(title: str, icon_name: str) -> QToolButton:
+    made = QToolButton()
+    made.setIcon(icon(icon_name))
+    made.setIconSize(QSize(16, 16))
+    made.setToolTip(title)
+    made.setAccessibleName(title)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
 
 

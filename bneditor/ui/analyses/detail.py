@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QMenu, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QSizePolicy
 
-from bneditor.ui.plain_text import plain_menu_text, plain_tooltip
+from bneditor.ui.plain_text import plain_tooltip
+from bneditor.ui.popups import menu_button
 from bneditor.ui.style import styled
 from bneditor.ui.widgets import Choice, button, clear, column, paragraph
 
@@ -29,7 +30,10 @@ class Detail(QFrame):
         had_focus = self.window().focusWidget() in self._titles
         self.sentence.setText(sentence)
         clear(self._grid)
-        made = [_menu(offers)] if len(offers) > MOST_BUTTONS else [*map(_button, offers)]
+        if len(offers) > MOST_BUTTONS:
+            made = [menu_button(f"Choose one of {len(offers):,}", offers)]
+        else:
+            made = [*map(_button, offers)]
         self._titles = {each: each.text() for each in made}
         self._arrange()
         self.setVisible(bool(sentence or offers))
@@ -53,15 +57,6 @@ class Detail(QFrame):
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             self._grid.removeWidget(each)
             self._grid.addWidget(each, *divmod(place, across))
-
-
-def _menu(offers: Sequence[Choice]) -> QPushButton:
-    opener = QPushButton(f"Choose one of {len(offers):,}")
-    menu = QMenu(opener)
-    for title, run in offers:
-        menu.addAction(plain_menu_text(title), run)
-    opener.setMenu(menu)
-    return opener
 
 
 def _button(offer: Choice) -> QPushButton:

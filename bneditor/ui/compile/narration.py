@@ -8,11 +8,9 @@ from PySide6.QtWidgets import QFrame, QWidget
 from bneditor.teaching.steps import Question
 from bneditor.ui.compile.player import Player
 from bneditor.ui.icons import icon
+from bneditor.ui.job_bar import PATIENCE_MS
 from bneditor.ui.style import styled
 from bneditor.ui.widgets import STRETCH, button, clear, column, label, paragraph, row
-
-PATIENCE_MS = 200
-"""Work that is done sooner isn't mentioned."""
 
 
 class Narration(QWidget):

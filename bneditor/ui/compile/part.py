@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from bneditor.drawing.stages.tables import table_share
 from bneditor.teaching.steps import STAGE_TITLES, Stage
@@ -19,6 +19,7 @@ from bneditor.ui.compile.player import Player
 from bneditor.ui.compile.scrubber import StageBar
 from bneditor.ui.compile.steering import Steering
 from bneditor.ui.compile.tables_view import TablesView
+from bneditor.ui.popups import menu_button
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import button, column, icon_button, paragraph, row
 
@@ -49,7 +50,7 @@ class CompilePart(QWidget):
         self.exercise = button("Exercise", player.toggle_exercising)
         self.exercise.setCheckable(True)
         self.exercise.setToolTip("Ask for each step before showing it")
-        self.export = self._export_button()
+        self.export = menu_button("Export", self._export_choices().items())
         fit = icon_button("ph.corners-out", "Show the whole graph", self.graph.fit)
         for each in fit, self.exercise, self.export:
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -121,14 +122,6 @@ class CompilePart(QWidget):
             "This graph as TikZ or a picture…": exports.graph,
             "Copy this slide": exports.copy,
         }
-
-    def _export_button(self) -> QPushButton:
-        export = QPushButton("Export")
-        menu = QMenu(export)
-        for title, run in self._export_choices().items():
-            menu.addAction(title, run)
-        export.setMenu(menu)
-        return export
 
     @Slot()
     def _follow(self) -> None:

@@ -12,7 +12,7 @@ from bneditor.model.variable import Kind
 from bneditor.ui.canvas.actions.styling import COLOURS
 from bneditor.ui.icons import icon
 from bneditor.ui.properties.fields import MIXED, common
-from bneditor.ui.table.menus import small_button
+from bneditor.ui.widgets import small_button
 
 _ROLES = (None, *Role)
 

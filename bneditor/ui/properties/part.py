@@ -30,7 +30,7 @@ from bneditor.ui.properties.fields import LineField, NoteField, common
 from bneditor.ui.properties.looks import Looks
 from bneditor.ui.session import Session
 from bneditor.ui.style import styled
-from bneditor.ui.table.menus import small_button
+from bneditor.ui.widgets import small_button
 
 
 class PropertiesPart(QScrollArea):

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from bneditor.model.limits import table_fits
 from bneditor.ui.commands import Command
+from bneditor.ui.popups import command_menu
 from bneditor.ui.session import Session
 from bneditor.ui.table.commands import cell_commands, state_commands, view_commands
 from bneditor.ui.table.confidence import ConfidenceTyping
@@ -14,7 +15,6 @@ from bneditor.ui.table.grid.widget import TableGrid
 from bneditor.ui.table.header_actions import HeaderActions
 from bneditor.ui.table.keyboard import Typing
 from bneditor.ui.table.large_window import LargeWindow
-from bneditor.ui.table.menus import command_menu
 from bneditor.ui.table.open_table import OpenTable
 from bneditor.ui.table.rules.kinds import KindChooser
 from bneditor.ui.table.rules.panel import RulePanel

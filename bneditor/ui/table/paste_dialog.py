@@ -7,8 +7,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
-    QHBoxLayout,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -19,6 +17,7 @@ from bneditor.model.network import Network
 from bneditor.ui.plain_text import plain_label
 from bneditor.ui.style import styled
 from bneditor.ui.table.grid.widget import TableGrid
+from bneditor.ui.widgets import STRETCH, column, label, row
 
 
 class PasteDialog(QDialog):
@@ -46,18 +45,14 @@ class PasteDialog(QDialog):
         )
         self._paste.setDefault(True)
 
-        choices = QHBoxLayout()
+        choices = row()
         for title, box in (("Layout", self.layouts), ("The numbers are", self.units)):
             box.setAccessibleName(title)
-            choices.addWidget(plain_label(title))
-            choices.addWidget(box)
+            choices.addLayout(row(label(title), box))
             choices.addSpacing(12)
-        choices.addStretch()
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.message)
-        layout.addLayout(choices)
-        layout.addWidget(self.grid, 1)
-        layout.addWidget(buttons)
+        layout = column(self.message, row(choices, STRETCH), self.grid, buttons, margin=11)
+        layout.setStretchFactor(self.grid, 1)
+        self.setLayout(layout)
         self.resize(640, 400)
 
         buttons.accepted.connect(self.accept)

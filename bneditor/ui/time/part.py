@@ -4,13 +4,14 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedLayout, QWidget
 
 from bneditor.analysis.courses import View
 from bneditor.model.series import MAX_STEPS
 from bneditor.model.series_edits import set_steps
 from bneditor.ui.commands import Command
 from bneditor.ui.fields import Options, whole_number
+from bneditor.ui.popups import menu_button
 from bneditor.ui.session import Session
 from bneditor.ui.style import styled
 from bneditor.ui.time.exchange import Exchange
@@ -77,11 +78,12 @@ class TimePart(QWidget):
         self.figures.watch(False)
 
     def _lay_out(self) -> QWidget:
-        exchange, self._export = self.exchange, QPushButton("Export")
-        menu = QMenu(self._export)
-        menu.addAction("The figures as CSV…", exchange.save_table)
-        menu.addAction("The plots as a picture…", exchange.save_picture)
-        self._export.setMenu(menu)
+        exchange = self.exchange
+        exports = {
+            "The figures as CSV…": exchange.save_table,
+            "The plots as a picture…": exchange.save_picture,
+        }
+        self._export = menu_button("Export", exports.items())
         load, unroll = button("Load a sequence…", self._load), button("Unroll", exchange.unroll)
         unroll.setToolTip("Open all the steps as a plain network, in a new window")
         controls = row(label("Steps"), self.steps, self.view, STRETCH, load, unroll, self._export)

@@ -13,8 +13,8 @@ from bneditor.model.generators.orders import Order
 from bneditor.model.node import Node
 from bneditor.ui.plain_text import plain_menu_text
 from bneditor.ui.popups import add_tick
-from bneditor.ui.table.menus import small_button
 from bneditor.ui.table.open_table import OpenTable
+from bneditor.ui.widgets import small_button
 
 Rule = TypeVar("Rule", bound=Generator)
 Item = TypeVar("Item")

@@ -26,10 +26,10 @@ from bneditor.model.generators.orders import Order
 from bneditor.ui.plain_text import plain_label, plain_menu_text
 from bneditor.ui.popups import passing_menu
 from bneditor.ui.style import styled
-from bneditor.ui.table.menus import small_button
 from bneditor.ui.table.open_table import OpenTable
 from bneditor.ui.table.rules.editor import RuleEditor, with_item
 from bneditor.ui.theme import theme
+from bneditor.ui.widgets import small_button
 
 _PAUSE_MS = 350
 _NOTABLE_MASS = 0.001
