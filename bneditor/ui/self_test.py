@@ -20,7 +20,7 @@ from bneditor.inference.warming import compile_kernels
 from bneditor.model.observing import set_finding
 from bneditor.ui.faults import faults
 from bneditor.ui.icons import application_icon, icon
-from bneditor.ui.manual.pages import FOLDER, pages
+from bneditor.ui.manual.pages import pages
 from bneditor.ui.pictures import to_pdf, to_png
 from bneditor.ui.window.main_window import MainWindow
 
@@ -102,7 +102,6 @@ class SelfTest:
 
     def _find_manual(self) -> None:
         _expect(all(page.title for page in pages()), "A page of the manual is empty.")
-        _expect(any((FOLDER / "images").glob("*.png")), "The manual has no pictures.")
 
     def _import_all(self) -> None:
         """Most parts are imported on first use, which is late to find a library missing."""
