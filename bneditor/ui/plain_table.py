@@ -15,25 +15,31 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]] = ()
 
 
+def show_as_rows(view: QTableView, name: str) -> None:
+    """The look of a table that is read, and picked from by whole rows."""
+    view.setAccessibleName(name)
+    view.setWordWrap(False)
+    view.setTabKeyNavigation(False)
+    view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 7)
+    view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    for header in (view.horizontalHeader(), view.verticalHeader()):
+        header.setHighlightSections(False)
+
+
 class PlainTable(QTableView):
     def __init__(self, name: str) -> None:
         super().__init__()
         self._model = _Model(self)
         self.setModel(self._model)
-        self.setAccessibleName(name)
+        show_as_rows(self, name)
         self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         header.setMinimumSectionSize(76)
-        header.setHighlightSections(False)
         header.setTextElideMode(Qt.TextElideMode.ElideRight)
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
 
     @property
     def shown(self) -> Table:

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 import bneditor
-from bneditor.cli import main
+from bneditor.cli import COMMANDS, main
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -28,6 +28,10 @@ def test_every_public_name_is_in_the_manual():
     # The package also lists the modules that its names come from.
     public = re.findall(r" as (\w+)", Path(bneditor.__file__).with_suffix(".pyi").read_text())
     assert set(public) - named == set()
+
+
+def test_every_command_is_in_the_manual():
+    assert set(re.findall(r"^\| `bneditor ([a-z-]+)", page("command-line.md"), re.M)) == {*COMMANDS}
 
 
 def test_command_line_examples(capsys, monkeypatch):

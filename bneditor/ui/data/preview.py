@@ -13,6 +13,7 @@ from bneditor.model.node import Role as NodeRole
 from bneditor.ui.data.open_cases import OpenCases
 from bneditor.ui.fields import Options
 from bneditor.ui.item_models import ROOT, Index, Role
+from bneditor.ui.plain_table import show_as_rows
 from bneditor.ui.plain_text import plain_tooltip
 from bneditor.ui.session import Session
 from bneditor.ui.theme import theme
@@ -31,18 +32,11 @@ class Preview(QWidget):
         view = self.view = QTableView()
         self._model = _Model(session, data, view)
         view.setModel(self._model)
-        view.setAccessibleName("Cases")
-        view.setWordWrap(False)
-        view.setTabKeyNavigation(False)
+        show_as_rows(view, "Cases")
         view.setCornerButtonEnabled(False)
-        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         header = view.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         for each in (header, view.verticalHeader()):
-            each.setHighlightSections(False)
             each.setResizeContentsPrecision(20)
         self.withheld = Options("The node that a row leaves unobserved")
         self.withheld.setMinimumContentsLength(14)

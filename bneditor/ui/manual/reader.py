@@ -38,7 +38,7 @@ class Manual(QDialog):
         side.setFixedWidth(_LIST_WIDTH)
         side.setLayout(column(row(self.search, back), self.contents, self._found))
         self.setLayout(row(side, self.text, margin=10, spacing=10))
-        self.resize(_WIDTH, min(_HEIGHT, parent.height()))
+        self.resize(_WIDTH, min(_HEIGHT, parent.height() - 40))
         self.contents.currentRowChanged.connect(self._open)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find_next)

@@ -25,7 +25,9 @@ GESTURES = {
     "Move without snapping": "Alt+drag",
     "Cancel a gesture": "Esc",
 }
-TYPING = {
+KEYS = {
+    "Set the selected node to a state": "1 to 9",
+    "Move the selection": "Arrows; with Shift, by one pixel",
     "Name a node, and add a child": "Tab",
     "Name a node, and add a parent": "Shift+Tab",
     "Edit a cell": "F2 or Space",
@@ -35,10 +37,11 @@ TYPING = {
 
 
 def show_shortcuts(parent: QWidget, commands: Iterable[Command]) -> None:
-    sections = {"Mouse": GESTURES, "Typing": TYPING}
+    sections = {"Mouse": GESTURES, "Keys": KEYS}
     for command in commands:
         if keys := shortcut_text(command):
-            sections.setdefault(command.menu.partition("/")[0], {})[command.title] = keys
+            menu, *within = command.menu.split("/")
+            sections.setdefault(menu, {})[": ".join([*within, command.title])] = keys
     tree = QTreeWidget()
     tree.setAccessibleName("Shortcuts")
     tree.setColumnCount(2)

@@ -3,12 +3,13 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QMenu, QTableWidget, QTableWidgetItem
 
 from bneditor.formats.cases.table import MISSING
 from bneditor.learning.cases.meaning import UNKNOWN, Meaning, Survey, Use
+from bneditor.ui.plain_table import show_as_rows
 from bneditor.ui.plain_text import plain_menu_text, plain_tooltip
 from bneditor.ui.popups import passing_menu
 from bneditor.ui.theme import theme
@@ -26,19 +27,13 @@ class ValueTable(QTableWidget):
         self._texts: list[str] = []
         self._states: tuple[str, ...] = ()
         self._may_add = False
-        self.setAccessibleName("Values and their states")
+        show_as_rows(self, "Values and their states")
         self.setHorizontalHeaderLabels(["Value", "Rows", "Means"])
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        header.setHighlightSections(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         header.setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.cellClicked.connect(self._offer)
