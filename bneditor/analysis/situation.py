@@ -23,8 +23,7 @@ from bneditor.model.findings import (
 from bneditor.model.graph import reach
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.rows import Rows
-from bneditor.model.variable import Variable, unused_name
+from bneditor.model.variable import unused_name
 
 Variation = Mapping[str, int]
 """For some nodes of the part, the index of a state, or `UNKNOWN` to take a finding back."""
@@ -141,10 +140,4 @@ def _forced(node: Node, given: str | float) -> Node:
 
 # An engine keeps its tree only for the very same definitions.
 _certain = lru_cache(maxsize=1024)(Definition.certain)
-
-
-@lru_cache(maxsize=1024)
-def _watching(variable: Variable, name: str, weights: tuple[float, ...]) -> Definition:
-    chances = np.array(weights, np.float64) / (max(weights) or 1)
-    table = np.column_stack([chances, 1 - chances])
-    return Definition((variable, Variable(name, ("holds", "fails"))), Rows.of(table))
+_watching = lru_cache(maxsize=1024)(Definition.watching)

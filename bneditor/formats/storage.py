@@ -29,6 +29,7 @@ def read_text(path: Path) -> str:
             data = _read_at_most(file, MAX_FILE_BYTES, too_large)
     except OSError as error:
         raise FileError(f"“{path}” can't be read: {error.strerror}.") from error
+    # chardet, which guesses the encodings of tables, is slower here and misses a late accent.
     # With so small a sample, the first of these encodings that fits the whole file is taken.
     text = from_bytes(
         _unpacked(data) if data.startswith(GZIP_MARK) else data,

@@ -11,9 +11,10 @@ from bneditor.inference.engine import Engine
 from bneditor.inference.questions import interventions_of, observations_of, require_sound
 from bneditor.inference.sampling import draw
 from bneditor.job import Job
-from bneditor.model.edits import add_node
+from bneditor.model.definition import Definition
 from bneditor.model.findings import Evidence, Interventions
 from bneditor.model.network import Network
+from bneditor.model.node import Node
 from bneditor.model.plain import once_decided
 from bneditor.model.variable import unused_name
 
@@ -77,10 +78,9 @@ def _given(
         if isinstance(finding, int):
             case[place] = finding
         else:
-            # A likelihood is a finding on a child whose table holds it.
-            name, chances = network.nodes[place].name, np.array(finding) / max(finding)
-            table = np.column_stack([chances, 1 - chances])
-            extended = add_node(extended, unused_name(name, extended), parents=[name], table=table)
+            parent = network.nodes[place].variable
+            child = Definition.watching(parent, unused_name(parent.name, extended), finding)
+            extended = extended.adding(Node(extended.next_id, child))
             case.append(0)
     cases = np.tile(np.array(case, np.int16), (rows, 1))
     job.report("Drawing cases")

@@ -82,6 +82,13 @@ class Definition:
         table = np.eye(1, len(variable.states), state)[0]
         return cls((replace(variable, kind=Kind.CHANCE),), Rows.of(table))
 
+    @classmethod
+    def watching(cls, parent: Variable, name: str, weights: tuple[float, ...]) -> "Definition":
+        """Of a child whose first state, once observed, stands for a likelihood on its parent."""
+        chances = np.array(weights, np.float64) / (max(weights) or 1)
+        table = np.column_stack([chances, 1 - chances])
+        return cls((parent, Variable(name, ("holds", "fails"))), Rows.of(table))
+
     @property
     def kind(self) -> Kind:
         return self.family[-1].kind

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from frozendict import frozendict
 
+from bneditor.errors import ModelError
 from bneditor.model.changes import Sources
 from bneditor.model.findings import Finding, findings_after
 from bneditor.model.variable import Variable
@@ -53,6 +54,11 @@ class Series:
                 *track[step + 1 :],
             )
         return frozendict(tracks)
+
+
+def require_step(step: int, steps: int) -> None:
+    if not 0 <= step < steps:
+        raise ModelError(f"The steps run from 0 to {steps - 1:,}, not to {step:,}.")
 
 
 def trimmed(tracks: Mapping[str, Iterable[Finding | None]]) -> frozendict[str, Track]:

@@ -11,7 +11,7 @@ from bneditor.errors import ModelError, TooLarge
 from bneditor.model.findings import Finding, checked_finding
 from bneditor.model.network import Network
 from bneditor.model.scenarios import Scenario
-from bneditor.model.series import MAX_STEPS, Series, Track, trimmed
+from bneditor.model.series import MAX_STEPS, Series, Track, require_step, trimmed
 from bneditor.model.variable import Variable
 
 Given = str | float | Sequence[float] | None
@@ -53,8 +53,7 @@ def set_steps(network: Network, steps: int) -> Network:
 def show_step(network: Network, step: int) -> Network:
     """Make `step` the one that the cards show, and that `network.findings` are about."""
     steps = network.series.steps
-    if not 0 <= step < steps:
-        raise ModelError(f"The steps run from 0 to {steps - 1:,}, not to {step:,}.")
+    require_step(step, steps)
     if step == network.series.shown:
         return network
     return _holding(network, findings_over_time(network), steps, step)

@@ -31,6 +31,10 @@ def log_joint(network, evidence=(), do=()):
     return total
 
 
+def joint_weights(network, evidence=(), do=()):
+    return np.exp(log_joint(network, evidence, do))
+
+
 def log_evidence(network, evidence=(), do=()):
     return np.logaddexp.reduce(log_joint(network, evidence, do).ravel())
 

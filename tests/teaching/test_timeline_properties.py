@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import bneditor
 from bneditor.job import Job
-from bneditor.model.findings import likelihoods
 from bneditor.teaching.choices import ORDERS
 from bneditor.teaching.steps import Stage
+from tests.inference.enumeration import joint_weights
 
 METHODS = ("propagation", "pearl", "elimination")
 
@@ -54,20 +54,6 @@ def timelines(draw):
         cutset=draw(st.lists(names, max_size=1)),
         query=draw(names),
     )
-
-
-def enumerated(network):
-    """P(all nodes, evidence), by multiplying everything out."""
-    operands = []
-    for name, node in network.items():
-        own = network.index[name]
-        if name in network.interventions:
-            operands += [np.array(node.states) == network.interventions[name], [own]]
-        else:
-            operands += [node.table, [*(network.index[parent] for parent in node.parents), own]]
-        if name in network.findings:
-            operands += [likelihoods(node.variable, network.findings[name]), [own]]
-    return np.einsum(*operands, range(len(network))).astype(float)
 
 
 def graph_of(timeline, stage, count):
@@ -115,7 +101,8 @@ def test_the_tree_grows_by_kruskals_method(timeline):
 @settings(max_examples=120)
 @given(timelines())
 def test_every_method_ends_at_the_engines_beliefs(timeline):
-    network, joint = timeline.network, enumerated(timeline.network)
+    network = timeline.network
+    joint = joint_weights(network, network.findings, network.interventions)
     if not joint.any():
         for method in METHODS:
             with pytest.raises(bneditor.ImpossibleEvidence):

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bneditor.errors import ModelError, UnknownNode
+from bneditor.errors import UnknownNode
 from bneditor.inference.beliefs import Beliefs, Layout, withheld_error
 from bneditor.model.changes import Floats
+from bneditor.model.series import require_step
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +37,7 @@ class Course:
 
     def at(self, step: int, targets: Iterable[str] | None = None) -> Beliefs:
         """All nodes or some at one step, given the findings at all steps."""
-        if not 0 <= step < self.steps:
-            raise ModelError(f"The steps run from 0 to {self.steps - 1:,}, not to {step:,}.")
+        require_step(step, self.steps)
         layout = self.layout if targets is None else {n: self._place(n) for n in targets}
         return Beliefs(layout, self.backward[step].tolist(), self.log_evidence, self.withheld)
 

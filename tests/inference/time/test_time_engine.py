@@ -6,19 +6,8 @@ import pytest
 
 import bneditor as bn
 from bneditor.model.generators.noisy_max import NoisyMax
+from tests.inference.enumeration import joint_weights
 from tests.processes import hidden_chain, random_process, two_chains
-
-
-def enumerated(plain: bn.Network, evidence: dict) -> np.ndarray:
-    """The weight of every combination of states, straight from the tables."""
-    axes = list(range(len(plain)))
-    operands = []
-    for node in plain.nodes:
-        operands += [node.table, [plain.index[member.name] for member in node.definition.family]]
-    for name, finding in evidence.items():
-        hard = [float(state == finding) for state in plain[name].states]
-        operands += [hard if isinstance(finding, str) else finding, [plain.index[name]]]
-    return np.einsum(*operands, axes)
 
 
 def marginal(joint: np.ndarray, axis: int) -> np.ndarray:
@@ -52,7 +41,7 @@ def test_agrees_with_enumeration(seed):
     net, steps = random_process(seed), 4 + seed % 2
     steps = min(steps, 12 // len(net))
     findings, plain = random_findings(net, steps, seed), bn.unroll(net, steps)
-    joint, engine = enumerated(plain, flat(findings, steps)), bn.TimeEngine(net)
+    joint, engine = joint_weights(plain, flat(findings, steps)), bn.TimeEngine(net)
     if not joint.any():
         for ask in (engine.query, engine.most_probable):
             with pytest.raises(bn.ImpossibleEvidence):
@@ -61,7 +50,7 @@ def test_agrees_with_enumeration(seed):
     course = engine.query(findings)
     assert course.log_evidence == pytest.approx(math.log(joint.sum()), abs=1e-12)
     for step in range(steps):
-        so_far = enumerated(plain, flat(findings, step))
+        so_far = joint_weights(plain, flat(findings, step))
         for name in net:
             axis = plain.index[f"{name} [{step}]"]
             assert course.smoothed(name)[step] == pytest.approx(marginal(joint, axis))
