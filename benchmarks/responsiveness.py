@@ -1,119 +1,102 @@
-"""How soon the window opens, and the longest that its event loop is held up.
+"""How soon the window opens and answers, and the longest that its event loop is held up.
 
-    xvfb-run python benchmarks/responsiveness.py [NETWORK ...]
+    xvfb-run python benchmarks/responsiveness.py [start] [first] [commands] [NETWORK ...]
 
-Each figure comes from a fresh process. The networks default to alarm and munin from ../shared.
+With no arguments it runs all three sections, then alarm, munin and 10,000 generated nodes.
+Each figure comes from a fresh process, which starts as `bneditor` does.
 """
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from itertools import pairwise
 from pathlib import Path
 
-NETWORKS = Path(__file__).resolve().parents[2] / "shared" / "networks"
-CLICKS = 10
+import generated
 
-BARE = """
-from PySide6.QtWidgets import QApplication, QMainWindow
-application = QApplication([]); window = QMainWindow(); window.resize(1366, 768); window.show()
-"""
-OURS = """
-from bneditor.ui.application import start_application
-from bneditor.ui.window.main_window import open_window
-application = start_application(); window = open_window()
-"""
-UNTIL_PAINTED = """
-import os
-while not window.windowHandle().isExposed():
-    application.processEvents()
-os._exit(0)
-"""
+import bneditor
+
+HERE = Path(__file__).resolve().parent
+NETWORKS = HERE.parents[1] / "shared" / "networks"
+ASIA = next(example.path for example in bneditor.examples() if example.name == "asia")
+PATIENCE_SECONDS = 300
 
 
-def seconds_to_open(script):
-    def once():
+def probe(*arguments, **environment):
+    """Runs window_probe.py, and gives the seconds from its launch to each thing that it saw."""
+    launched = time.time()
+    said = subprocess.check_output(
+        [sys.executable, "-c", "import window_probe; window_probe.main()", *map(str, arguments)],
+        cwd=HERE,
+        env=os.environ | environment,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+    )
+    lines = (line.split("\t") for line in said.splitlines())
+    return {event: (float(when) - launched, float(stall)) for event, when, stall in lines}
+
+
+def show(title, runs):
+    print(title)
+    for event in runs[0]:
+        seconds, stall = map(statistics.median, zip(*(run[event] for run in runs), strict=True))
+        print(f"  {event:28} {seconds:6.2f} s after launch, longest stall {1000 * stall:4.0f} ms")
+
+
+def start():
+    probe("idle")
+    pairs = [(probe("bare")["painted"][0], probe("paint")["painted"][0]) for _ in range(15)]
+    bare, ours = map(statistics.median, zip(*pairs, strict=True))
+    print(f"Start screen: {ours:.3f} s, against {bare:.3f} s for a bare window: {ours / bare:.2f}x")
+    show("Left alone", [probe("idle") for _ in range(3)])
+    show("New network, clicked on the first frame", [probe("new") for _ in range(3)])
+    show("bneditor asia.bif", [probe("beliefs", ASIA) for _ in range(3)])
+
+
+def first():
+    with tempfile.TemporaryDirectory() as empty:
+        run = probe("beliefs", ASIA, NUMBA_CACHE_DIR=empty, XDG_CACHE_HOME=empty)
+    show("bneditor asia.bif, the very first run", [run])
+
+
+def commands():
+    def seconds(*words, **environment):
         started = time.perf_counter()
-        subprocess.run([sys.executable, "-c", script + UNTIL_PAINTED], check=True)
+        command = [sys.executable, "-m", "bneditor", *words]
+        subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
         return time.perf_counter() - started
 
-    return min(once() for _ in range(5))
-
-
-def watch(label, act, finished):
-    """Runs the event loop from `act` until `finished`, with a timer that should tick every 2 ms."""
-    from PySide6.QtCore import QEventLoop, Qt, QTimer
-
-    loop, timer, ticks = QEventLoop(), QTimer(timerType=Qt.TimerType.PreciseTimer), []
-
-    def tick():
-        ticks.append(time.perf_counter())
-        if len(ticks) == 1:
-            act()
-        elif finished():
-            loop.quit()
-
-    timer.timeout.connect(tick)
-    timer.start(2)
-    loop.exec()
-    timer.stop()
-    stall = max(later - earlier for earlier, later in pairwise(ticks))
-    print(f"  {label:32} {ticks[-1] - ticks[0]:6.2f} s, longest stall {1000 * stall:4.0f} ms")
+    for words in (["--help"], ["check", ASIA], ["query", ASIA]):
+        print(f"bneditor {words[0]}: {statistics.median(seconds(*words) for _ in range(5)):.2f} s")
+    with tempfile.TemporaryDirectory() as empty:
+        first_run = seconds("query", ASIA, NUMBA_CACHE_DIR=empty)
+    print(f"bneditor query, the very first run: {first_run:.2f} s")
 
 
 def use(path):
-    import bneditor
-    from bneditor.ui.application import start_application
-    from bneditor.ui.window.main_window import open_window
-
-    application = start_application()
-    window = open_window()
-    session = window.session
-
-    def idle():
-        return window.parts.checker.check.current and not any(lane.jobs for lane in session.lanes)
-
-    def click():
-        node = session.network.nodes[-1 - len(session.network.findings) * 3]
-        belief = session.live.answer.beliefs[node.name]
-        state = max(belief, key=belief.get)
-        session.edit("Finding", lambda network: bneditor.set_finding(network, node.name, state))
-
-    def keep_clicking():
-        if idle() and len(session.network.findings) < CLICKS:
-            click()
-        return idle()
-
-    window.opening.open(Path(path))
-    watch("read, lay out and draw", application.processEvents, lambda: window.centre.editing)
-    application.processEvents()
-    watch("first beliefs and check", bool, idle)
-    watch(
-        "select a node, load the charts", lambda: session.reveal(next(iter(session.network))), idle
-    )
-    watch(f"{CLICKS} findings", click, keep_clicking)
-    window.close_without_asking()
+    print(path.name)
+    previous = 0.0
+    for event, (seconds, stall) in probe("use", path.resolve()).items():
+        print(f"  {event:28} {seconds - previous:6.2f} s, longest stall {1000 * stall:4.0f} ms")
+        previous = seconds
 
 
-def main(paths):
+def main(words):
+    sections = {section.__name__: section for section in (start, first, commands)}
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update(XDG_CONFIG_HOME=home, XDG_STATE_HOME=home)
-        bare, ours = seconds_to_open(BARE), seconds_to_open(OURS)
-        print(f"Opening: {ours:.2f} s, against {bare:.2f} s for a bare window: {ours / bare:.1f}x")
-        os.environ["NUMBA_CACHE_DIR"] = home
-        for place, path in enumerate([paths[0], *paths]):
-            print(
-                Path(path).name,
-                "" if place else "(the very first run: kernels compile)",
-                flush=True,
-            )
-            subprocess.run([sys.executable, __file__, "--use", path], check=True)
+        os.environ.update(XDG_CONFIG_HOME=home, XDG_STATE_HOME=home, XDG_CACHE_HOME=home)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        if not words:
+            bneditor.save(generated.banded(10_000), large := Path(home, "banded.bif"))
+            words = [*sections, NETWORKS / "alarm.bif.gz", NETWORKS / "munin.bif.gz", large]
+        for word in words:
+            if word in sections:
+                sections[word]()
+            else:
+                use(Path(word))
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--use"]:
-        use(sys.argv[2])
-    else:
-        main(sys.argv[1:] or [NETWORKS / "alarm.bif.gz", NETWORKS / "munin.bif.gz"])
+    main(sys.argv[1:])

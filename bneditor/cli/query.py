@@ -63,8 +63,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _answer(network: Network, targets: list[str] | None, arguments: argparse.Namespace) -> None:
-    from bneditor.inference.engine import Engine  # It loads numba.
+    # They load numba.
+    from bneditor.inference.engine import Engine
+    from bneditor.inference.warming import compile_kernels
 
+    compile_kernels()
     engine = Engine(network, arguments.memory_limit)
     evidence, do = network.findings, network.interventions
     names = targets or [name for name in network if name not in network.utilities]

@@ -1,5 +1,6 @@
 """One open network, and the file that it belongs to."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from bneditor.document.history import History
 from bneditor.errors import FileError
 from bneditor.formats.files import save
 from bneditor.model.network import Network
+from bneditor.model.node import Node
 
 
 class ChangedOnDisk(FileError):
@@ -46,6 +48,7 @@ class Document:
         self.export_folder: Path | None = None
         """Where the last picture, table or report went."""
         self._saved: Network | None = self.history.network
+        self._compared: tuple[tuple[Node, ...], tuple[Node, ...], bool] = ((), (), False)
 
     @property
     def title(self) -> str:
@@ -56,7 +59,9 @@ class Document:
     def modified(self) -> bool:
         """Whether closing would lose work. Findings alone don't count."""
         network, saved = self.history.network, self._saved
-        return saved is None or saved != network.entering(saved.entered)
+        if saved is None or self._differ(network.nodes, saved.nodes):
+            return True
+        return saved != replace(network.entering(saved.entered), nodes=saved.nodes)
 
     @property
     def changed_on_disk(self) -> bool:
@@ -76,3 +81,11 @@ class Document:
         notices = save(network, path)
         self.path, self.stamp, self._saved = path, stamp_of(path), network
         return notices
+
+    def _differ(self, ours: tuple[Node, ...], saved: tuple[Node, ...]) -> bool:
+        """Comparing may go through large tables, so findings and selections don't repeat it."""
+        last_ours, last_saved, differ = self._compared
+        if ours is not last_ours or saved is not last_saved:
+            differ = ours != saved
+            self._compared = ours, saved, differ
+        return differ

@@ -26,12 +26,25 @@ from bneditor.model.wording import quoted_list
 LONGEST_CYCLE_SHOWN = 8
 
 
-def check(network: Network, prior: Beliefs | None = None, job: Job | None = None) -> list[Problem]:
+def check(
+    network: Network,
+    prior: Beliefs | None = None,
+    job: Job | None = None,
+    memory_limit: int | None = None,
+) -> list[Problem]:
     """The errors, then the notes. Each kind of fault in a table is one problem, however many rows.
 
     `prior` is all beliefs with no findings. It is computed here if it is needed and not given.
     """
     job = job or Job()
+    problems = check_without_engine(network, job)
+    problems += _impossible_states(network, prior, job, memory_limit)
+    problems += _failed_expectations(network, job, memory_limit)
+    return _errors_first(problems)
+
+
+def check_without_engine(network: Network, job: Job) -> list[Problem]:
+    """The part of `check` that needs no beliefs: what the tables and arcs show by themselves."""
     problems = list(_cycles(network))
     timed = {name for arc in network.temporal_arcs for name in arc[:2]}
     for done, node in enumerate(network.nodes):
@@ -41,8 +54,10 @@ def check(network: Network, prior: Beliefs | None = None, job: Job | None = None
         problems += _rows_over_time(node) if node.later else row_problems(node)
         problems += _arcs(network, node, timed)
     problems += decision_problems(network)
-    problems += _impossible_states(network, prior, job)
-    problems += _failed_expectations(network, job)
+    return _errors_first(problems)
+
+
+def _errors_first(problems: list[Problem]) -> list[Problem]:
     return sorted(problems, key=lambda problem: problem.severity != Severity.ERROR)
 
 
@@ -96,7 +111,9 @@ def _arcs(network: Network, node: Node, timed: set[str]) -> Iterator[Problem]:
         yield Problem(Severity.NOTE, message, name, repair=repair)
 
 
-def _impossible_states(network: Network, prior: Beliefs | None, job: Job) -> Iterator[Problem]:
+def _impossible_states(
+    network: Network, prior: Beliefs | None, job: Job, memory_limit: int | None
+) -> Iterator[Problem]:
     # What can't occur at step 0 may well occur later, wherever the past has a say.
     changing = reach(
         [child for _, child, _ in network.temporal_arcs], lambda n: network.children[n]
@@ -111,7 +128,8 @@ def _impossible_states(network: Network, prior: Beliefs | None, job: Job) -> Ite
         from bneditor.inference.engine import Engine  # It loads numba.
 
         try:
-            prior = Engine(network).query(targets=[node.name for node in suspects], job=job)
+            engine = Engine(network, memory_limit)
+            prior = engine.query(targets=[node.name for node in suspects], job=job)
         except TooLarge as error:
             yield Problem(Severity.NOTE, f"States that can never occur weren't looked for. {error}")
             return
@@ -142,8 +160,9 @@ def _never_problem(node: Node, states: list[str]) -> Problem:
     return Problem(Severity.NOTE, message, node.name, cell, repair)
 
 
-def _failed_expectations(network: Network, job: Job) -> Iterator[Problem]:
-    for place, (expectation, holds, detail) in enumerate(judge_expectations(network, job)):
+def _failed_expectations(network: Network, job: Job, memory_limit: int | None) -> Iterator[Problem]:
+    verdicts = judge_expectations(network, job, memory_limit)
+    for place, (expectation, holds, detail) in enumerate(verdicts):
         if not holds:
             name = (
                 expectation.node

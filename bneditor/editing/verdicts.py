@@ -28,13 +28,15 @@ class Verdict(NamedTuple):
     """What the model does, or why that can't be told. Then the expectation doesn't hold."""
 
 
-def judge_expectations(network: Network, job: Job | None = None) -> list[Verdict]:
+def judge_expectations(
+    network: Network, job: Job | None = None, memory_limit: int | None = None
+) -> list[Verdict]:
     """A verdict on each expectation, given its own findings and not the network's."""
     if not network.expectations:
         return []
     from bneditor.inference.engine import Engine  # It loads numba.
 
-    engine = Engine(first_slice(network))
+    engine = Engine(first_slice(network), memory_limit)
     verdicts = []
     for done, expectation in enumerate(network.expectations):
         if job:

@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 _CONSTANTS = (int, float, np.number, np.dtype)
 
@@ -44,6 +45,13 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         self._present = f"{self._stem}-{_fingerprint(sys.modules[function.__module__])}"
         self._cache_file = IndexDataCacheFile(self.cache_path, self._present, None)
         self.index = Path(self.cache_path, f"{self._present}.nbi")
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import all that it needs to compile, with scipy.linalg. To run,
+        # kernels over plain arrays need only its memory manager.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         # A full disk costs the next run some time, and this one nothing.

@@ -5,12 +5,14 @@ process free of the work and of its garbage.
 """
 
 import multiprocessing
+from contextlib import suppress
 from typing import Any, cast
 
 from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.np.numpy_support import from_dtype
 
+from bneditor.errors import Cancelled
 from bneditor.inference import building, planning, propagation
 from bneditor.inference.engine import Engine
 from bneditor.inference.kernel_cache import awaits_caching
@@ -34,15 +36,15 @@ def compile_kernels(job: Job | None = None) -> None:
     with global_compiler_lock:
         if not any(map(awaits_caching, (building.build, propagation.propagate))):
             return
-        job = job or Job()
-        job.report(_STAGE)
         spawning = multiprocessing.get_context("spawn")
         shares = _compile_planning, _compile_building, _compile_propagation
         children = [spawning.Process(target=share, daemon=True) for share in shares]
         for child in children:
             child.start()
         for done, child in enumerate(children):
-            job.report(_STAGE, done, len(children))
+            # Cancelled or not, the next question needs the kernels.
+            with suppress(Cancelled):
+                (job or Job()).report(_STAGE, done, len(children))
             child.join()
 
 

@@ -23,7 +23,9 @@ from bneditor.ui.system_needs import NO_DISPLAY
 
 SWITCH_INTERVAL = 0.0002
 """Each call from Qt into Python waits this many seconds for a busy worker to yield the GIL."""
-COLLECT_EVERY_MS = 250
+COLLECT_EVERY_MS = 50
+LIBRARY_MODULES = 50
+"""This many new modules mean that a large library has been loading."""
 
 
 def start_application() -> QApplication:
@@ -48,18 +50,17 @@ class _Collector(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         gc.disable()
-        # What has been imported so far stays for good, and needn't be looked through.
-        gc.freeze()
-        # Importing has made a full collection overdue. This one has nothing to look at.
-        gc.collect()
-        self._blocks = sys.getallocatedblocks()
+        self._set_aside()
         self.startTimer(COLLECT_EVERY_MS)
 
     def timerEvent(self, event: QTimerEvent) -> None:
         young, middle, old = map(operator.gt, gc.get_count(), gc.get_threshold())
+        if len(sys.modules) > self._modules + LIBRARY_MODULES:
+            self._set_aside()
         # A full collection can be felt, so it waits for the heap to grow and for a drag to end.
-        if (
+        elif (
             old
+            and young
             and sys.getallocatedblocks() > 1.25 * self._blocks
             and not QApplication.mouseButtons()
         ):
@@ -67,6 +68,13 @@ class _Collector(QObject):
             self._blocks = sys.getallocatedblocks()
         elif young:
             gc.collect(1 if middle else 0)
+
+    def _set_aside(self) -> None:
+        """What has been imported stays for good, and needn't be looked through."""
+        gc.freeze()
+        # Importing has made a full collection overdue. This one has nothing to look at.
+        gc.collect()
+        self._modules, self._blocks = len(sys.modules), sys.getallocatedblocks()
 
 
 def _explain_failure_to_start(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:

@@ -29,6 +29,12 @@ def application_icon() -> QIcon:
     return QIcon(f"{ICON_FOLDER}/bneditor.svg")
 
 
+def load_icons() -> None:
+    """Now, rather than as the first one is painted."""
+    glyphs()
+    _family()
+
+
 @cache
 def glyphs() -> dict[str, str]:
     """The character of each icon, by its name."""

@@ -14,6 +14,7 @@ from bneditor.model.findings import Finding, checked_finding, describe_finding
 from bneditor.model.network import Network
 from bneditor.ui.checker.expectation_forms import BeliefForm, TrendForm
 from bneditor.ui.entry_list import Entry, EntryList
+from bneditor.ui.inference.memory import memory_limit
 from bneditor.ui.session import Session
 from bneditor.ui.style import styled
 from bneditor.ui.widgets import STRETCH, Choice, button, column, label, paragraph, row
@@ -148,7 +149,7 @@ class ExpectationEditor(QDialog):
         self.keep.setEnabled(True)
         self.sentence.setText(describe_expectation(alone.expectations[0], alone))
         self._say("Testing…")
-        judge = partial(judge_expectations, alone)
+        judge = partial(judge_expectations, alone, memory_limit=memory_limit())
         self._session.background.submit(self, judge, self._show_verdict, self._say)
 
     @Slot()

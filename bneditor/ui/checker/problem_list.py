@@ -21,6 +21,7 @@ class ProblemList(QWidget):
         self._session = session
         self._check = check
         self._listed = AT_A_TIME
+        self._shown: list[Problem] = []
         self.summary = paragraph(look="muted")
         self.summary.setIndent(4)
         self.again = button("Check again", check.run, "link")
@@ -35,7 +36,9 @@ class ProblemList(QWidget):
     @Slot()
     def _follow(self) -> None:
         check = self._check
-        self.entries.fill([self._entry(problem) for problem in check.problems[: self._listed]])
+        if (shown := check.problems[: self._listed]) != self._shown:
+            self._shown = shown
+            self.entries.fill([self._entry(problem) for problem in shown])
         self.summary.setText(self._summary())
         self.again.setVisible(check.failure is not None)
         self.more.setVisible(len(check.problems) > self._listed)

@@ -15,6 +15,7 @@ from bneditor.document.document import Document
 from bneditor.model.network import Network
 from bneditor.ui.commands import Command
 from bneditor.ui.data.files import is_table
+from bneditor.ui.icons import load_icons
 from bneditor.ui.session import Session
 from bneditor.ui.timers import Soon
 from bneditor.ui.window.autosave import Autosave
@@ -55,6 +56,8 @@ class Editor(QObject):
         self.review = passing_dock(window, "Proposed arcs", self.parts.review)
         yield
         window.menus.add(map(self._while_editing, self._commands()))
+        yield
+        load_icons()
         yield
         self.status = StatusBar(session)
         window.setStatusBar(self.status)

@@ -1,0 +1,136 @@
+"""Plays a user in a window that was started as `bneditor` starts it. responsiveness.py runs it.
+
+A script yields an event's name and the condition to wait for. Each is printed with its time, and
+with the longest gap since the last between the ticks of a timer that should tick every 2 ms.
+"""
+
+import os
+import sys
+import time
+from functools import partial
+
+CLICKS = 10
+
+
+def main():
+    name, *file = sys.argv[1:]
+    if name == "bare":
+        from PySide6.QtCore import QSize
+        from PySide6.QtWidgets import QApplication, QMainWindow
+
+        application, window = QApplication([]), QMainWindow()
+        window.resize(window.screen().availableSize().boundedTo(QSize(1600, 960)))
+        window.show()
+        follow(window, paint)
+        application.exec()
+    else:
+        from bneditor import cli
+        from bneditor.ui.window import main_window
+
+        open_window = main_window.open_window
+        main_window.open_window = lambda: follow(open_window(), SCRIPTS[name])
+        cli.main(file)
+
+
+def follow(window, script):
+    from PySide6.QtCore import Qt, QTimer
+
+    steps = script(window)
+    event, happened = next(steps)
+    last, stall = None, 0.0
+
+    def tick():
+        nonlocal event, happened, last, stall
+        now = time.time()
+        stall, last = max(stall, now - (last or now)), now
+        if happened():
+            print(event, now, stall, sep="\t", flush=True)
+            stall = 0.0
+            event, happened = next(steps, None) or os._exit(0)
+
+    timer = QTimer(window, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(tick)
+    timer.start(2)
+    return window
+
+
+def paint(window):
+    # Qt paints a window as it handles the event that exposes it.
+    yield "painted", window.windowHandle().isExposed
+
+
+def idle(window):
+    yield from paint(window)
+    yield "editor loaded", lambda: window.loading.editor
+    yield "engine ready", lambda: not window.session.live.lane.jobs
+    yield "examples drawn", settled(window)
+
+
+def new(window):
+    from PySide6.QtCore import QPoint, Qt
+
+    yield from paint(window)
+    window.start.new_button.click()
+    yield "canvas shown", window.parts.canvas.isVisible
+    from PySide6.QtTest import QTest
+
+    view = window.parts.canvas.view
+    QTest.mouseDClick(view.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(200, 100))
+    yield "double-click adds a node", lambda: window.session.network
+
+
+def beliefs(window):
+    yield from paint(window)
+    yield "editor loaded", lambda: window.loading.editor
+    yield "read", lambda: window.centre.editing
+    yield "drawn", lambda: window.parts.canvas.view.viewport().repaint() or True
+    yield "first beliefs", lambda: not window.session.live.stale
+    assert window.session.live.answer.beliefs
+
+
+def use(window):
+    import bneditor
+
+    yield from beliefs(window)
+    session = window.session
+    yield "checked, thumbnails drawn", settled(window)
+    session.reveal(next(iter(session.network)))
+    yield "first selection and chart", settled(window)
+    yield f"{CLICKS} findings", partial(keep_clicking, session)
+    yield "the last one's consequences", settled(window)
+    session.edit("Add", lambda network: bneditor.add_node(network, "Added", position=(0.0, 0.0)))
+    yield "an edit", settled(window)
+    session.undo()
+    yield "undo", settled(window)
+    tabs = window.centre.tabs
+    for place in (*range(1, tabs.count()), 0):
+        tabs.setCurrentIndex(place)
+        yield f"{tabs.tabText(place)} tab", settled(window)
+
+
+def keep_clicking(session):
+    import bneditor
+
+    entered = len(session.network.findings)
+    if not session.live.stale and entered < CLICKS:
+        name = session.network.nodes[-1 - entered * 3].name
+        belief = session.live.answer.beliefs[name]
+        state = max(belief, key=belief.get)
+        session.edit("Finding", lambda network: bneditor.set_finding(network, name, state))
+    return entered >= CLICKS and not session.live.stale
+
+
+def settled(window, seconds=0.25):
+    """No worker has had anything to do for a while, which is longer than the panels' delays."""
+    busy_at = time.time()
+
+    def has_settled():
+        nonlocal busy_at
+        if any(lane.jobs for lane in window.session.lanes):
+            busy_at = time.time()
+        return time.time() - busy_at > seconds
+
+    return has_settled
+
+
+SCRIPTS = {script.__name__: script for script in (paint, idle, new, beliefs, use)}
