@@ -99,7 +99,9 @@ def _slopes(mean: str, names: set[str]) -> dict[str, float]:
     return slopes
 
 
-def _drawn(normals: list[_Normal], draws: dict[str, Floats], random: np.random.Generator) -> Floats:
+def _drawn(
+    normals: list[_Normal], draws: dict[str, Floats], random: "np.random.Generator"
+) -> Floats:
     """Every combination of discrete parents counts alike, since a finding may choose any."""
     picked = random.integers(len(normals), size=_DRAWS)
     with np.errstate(all="ignore"):
