@@ -1,4 +1,4 @@
-"""The mouse and the keyboard. Events enter at the window, so Qt routes them as it would a user's."""
+"""Mouse and keyboard. Events enter at the window, so Qt routes them as it would a user's."""
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QHelpEvent, QKeySequence

@@ -11,6 +11,7 @@ from bneditor.drawing.annotations import annotation_box
 from bneditor.drawing.shapes import Box
 from bneditor.model.annotations import AnnotationKind
 from bneditor.model.presets import DECISION, PRESETS, UTILITY
+from bneditor.ui.analyses.place import AnalysisPlace
 from bneditor.ui.canvas.adornments import grips, handles
 from bneditor.ui.canvas.tools import dragged
 from bneditor.ui.window.main_window import open_window, windows
@@ -79,8 +80,8 @@ class Roamer(User):
         weights = {
             self._use_place: 36,
             self._use_canvas: 14,
-            self._use_menu_bar: 14,
-            self._select: 5,
+            self._use_menu_bar: 10,
+            self._select: 7,
             self.press_key: 10,
             self.type_text: 6,
             partial(self.use_widget, self.window): 6,
@@ -91,6 +92,8 @@ class Roamer(User):
             self._interrupt: 0.5,
             self._resize: 0.3,
         }
+        if not self.window.centre.editing:
+            weights[self._use_place] *= 3
         if focus := QApplication.focusWidget():
             weights[self.type_text] += 25 * focus.testAttribute(Qt.WA_InputMethodEnabled)
         return self.dice.choices(list(weights), list(weights.values()))[0]
@@ -123,19 +126,22 @@ class Roamer(User):
 
     def _use_place(self):
         window = self.window
+        if not window.centre.editing:
+            self.use_widget(window)
+            return
         tabs = window.centre.tabs
         titles = [tabs.tabText(index) for index in range(tabs.count())]
         docks = {dock.windowTitle(): dock for dock in window.findChildren(QDockWidget)}
         dock, review = docks.get(self._place), docks.get("Proposed arcs")
         tab = titles.index(self._place) if dock is None else 0
-        if not window.centre.editing:
-            self.use_widget(window)
-        elif review is not None and review.isVisible() and self.dice.random() < 0.9:
+        if review is not None and review.isVisible() and self.dice.random() < 0.9:
             self.use_widget(review)
         elif tabs.currentIndex() != tab:
             self.say(f"turn to {titles[tab]}")
             Spot(tabs, tabs.tabRect(tab).center()).click()
-        elif dock is None and self.dice.random() < 0.12:
+        elif self._place == "Data" and self.dice.random() < 0.08:
+            self._start_learning()
+        elif dock is None and self.dice.random() < 0.15:
             self.press_main_button(window.centre.currentWidget())
         elif dock is None:
             self.use_widget(window.centre.currentWidget())
@@ -144,6 +150,8 @@ class Roamer(User):
             window.editor.docks.show(self._place)
         elif not window.session.selection and self.dice.random() < 0.6:
             self._use_canvas()
+        elif self._place == "Inference" and self.dice.random() < 0.6:
+            self.use_widget(dock.findChild(AnalysisPlace))
         else:
             self.use_widget(dock.widget())
 
@@ -151,18 +159,17 @@ class Roamer(User):
         self.use_menu(self.window.menuBar())
 
     def _select(self):
-        """Most commands need a node, two nodes or an arc."""
+        """Most commands need an arc, or some nodes."""
         view = self.window.parts.canvas.view
-        boxes = list(view.model.plan.board.boxes.values())
-        if not boxes or not view.isVisible():
+        plan, count = view.model.plan, self.dice.choice((0, 1, 1, 1, 2, 3))
+        titles = [(box.centre[0], box.y + 10) for box in plan.board.boxes.values()]
+        tips = [route[-1] for route in plan.routes.values()]
+        points = _in_sight(view, titles if count else tips)
+        for place, point in enumerate(self.dice.sample(points, min(count or 1, len(points)))):
+            self.say(f"select what is at {point.toTuple()}")
+            Spot(view.viewport(), point).click(keys=Qt.ControlModifier if place else hands.PLAIN)
+        if self.dice.random() < 0.6:
             self._use_menu_bar()
-            return
-        for keys in (hands.PLAIN, Qt.ControlModifier)[: self.dice.choice((1, 1, 2))]:
-            box = self.dice.choice(boxes)
-            point = view.to_screen(Box(box.centre[0], box.y + 10, 0, 0)).topLeft()
-            if view.viewport().rect().contains(point):
-                self.say(f"click the card at {point.toTuple()}, {keys.name}")
-                Spot(view.viewport(), point).click(keys=keys)
 
     def _use_canvas(self):
         view = self.window.parts.canvas.view
@@ -185,9 +192,7 @@ class Roamer(User):
         elif luck < 0.87:
             notes = [annotation_box(each) for each in plan.network.annotations]
             places = [place for box in notes for place in (box.centre, *grips(box))]
-        points = [view.to_screen(Box(*place, 0, 0)).topLeft() for place in places]
-        area = view.viewport().rect()
-        return dice.choice([*filter(area.contains, points)] or [self.point_in(area)])
+        return dice.choice(_in_sight(view, places) or [self.point_in(view.viewport().rect())])
 
     def _undo_redo_or_save(self):
         keys = self.dice.choice((*["Ctrl+Z"] * 5, *["Ctrl+Y"] * 3, "Ctrl+S"))
@@ -250,7 +255,9 @@ class Roamer(User):
     def _start_learning(self):
         if (workbench := self.window.parts.data.workbench) is not None:
             self._bring_to_front()
-            step = workbench.show_step(self.dice.choice(list(workbench.steps)))
+            title = self.dice.choice(list(workbench.steps))
+            self.say(f"turn to the step {title}")
+            step = workbench.show_step(title)
             breathe()
             self.press_main_button(step)
 
@@ -294,6 +301,11 @@ class Roamer(User):
             front.activateWindow()
             wait_until(front.isActiveWindow, 1)
         return front
+
+
+def _in_sight(view, places):
+    points = [view.to_screen(Box(*place, 0, 0)).topLeft() for place in places]
+    return list(filter(view.viewport().rect().contains, points)) if view.isVisible() else []
 
 
 def _lanes(window):

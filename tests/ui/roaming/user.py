@@ -45,7 +45,7 @@ class User:
         dice, point = self.dice, aim()
         spot, keys = Spot(widget, point), dice.choice(_HELD)
         how = dice.choices(
-            ("click", "double", "right", "drag", "wheel", "hover"), (9, 2, 2, 4, 1, 1)
+            ("click", "double", "right", "drag", "wheel", "hover"), (9, 2, 2, 4, 1, 2)
         )
         self.say(f"{how[0]} {_name(widget)} at {point.toTuple()}, {keys.name}")
         match how[0]:
