@@ -7,10 +7,9 @@ import numpy as np
 from bneditor.analysis.credibility.worth import bearing_on, worth_of_rows
 from bneditor.analysis.workbench import Workbench
 from bneditor.inference.case_engine import CaseEngine
-from bneditor.inference.engine import Interventions
 from bneditor.job import Job
 from bneditor.model.changes import Floats
-from bneditor.model.findings import Evidence, checked_finding, likelihoods
+from bneditor.model.findings import Evidence, Interventions, checked_finding, likelihoods
 from bneditor.model.network import Network
 
 _ROUNDING = 1e-24
