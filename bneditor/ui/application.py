@@ -49,6 +49,7 @@ class _Collector(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self._modules = self._blocks = 0
         gc.disable()
         self._set_aside()
         self.startTimer(COLLECT_EVERY_MS)

@@ -118,7 +118,9 @@ def test_the_window_opens_without_the_slow_libraries(environment):
         "from bneditor.ui.window.main_window import open_window\n"
         "application = start_application()\n"
         "window = open_window()\n"
-        "print(*{'numba', 'networkx', 'pyqtgraph'} & set(sys.modules), end='')\n"
+        "print(*{'numpy', 'bneditor.model'} & set(sys.modules), end='')\n"
+        "window.new()\n"
+        "print(*{'numba', 'networkx', 'pyqtgraph', 'pyarrow'} & set(sys.modules), end='')\n"
         "window.close()\n"
     )
     environment["QT_QPA_PLATFORM"] = "offscreen"

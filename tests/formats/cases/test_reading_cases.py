@@ -214,5 +214,5 @@ def test_real_tables(shared, name, rows, columns):
 
 
 def test_the_window_starts_without_arrow():
-    code = "import sys, bneditor.ui.window.main_window; sys.exit('pyarrow' in sys.modules)"
+    code = "import sys, bneditor.ui.window.editor; sys.exit('pyarrow' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from PySide6.QtWidgets import QApplication
 
@@ -144,3 +146,17 @@ def test_a_long_list_comes_in_parts(part, session, listed):
     assert part.problems.summary.text() == "No errors, 250 notes."
     click_button(part, "List more")
     assert len(listed(part.problems)) == 250
+
+
+def test_while_the_engine_is_busy_the_tables_are_checked_and_the_rest_waits(
+    part, session, listed, qtbot
+):
+    listed(part.problems)
+    released = threading.Event()
+    session.live.lane.submit("busy", lambda _: released.wait(60), bool)
+    set_habitat(session, [[1, 0], [1, 0]])
+    qtbot.waitUntil(lambda: part.check.network is session.network)
+    assert ["no effect" in problem.message for problem in part.check.problems] == [True]
+    assert part.problems.summary.text() == "Checking…"
+    released.set()
+    assert "can never occur" in listed(part.problems)[1]

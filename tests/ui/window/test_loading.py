@@ -1,0 +1,88 @@
+"""The start screen comes first, and the editor loads behind it."""
+
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QMenu
+
+import bneditor
+from bneditor.ui.style import Appearance, choose_appearance
+from bneditor.ui.window import start_screen
+from bneditor.ui.window.main_window import open_window, windows
+from tests.ui.conftest import PATIENCE_MS
+
+ASIA = next(example for example in bneditor.examples() if example.name == "asia")
+
+
+@pytest.fixture(params=[0, 3], ids=["not begun", "half built"])
+def early(request, new_window):
+    window = open_window()
+    for _ in range(request.param):
+        next(window.loading._steps)
+    assert window.loading.editor is None
+    return window
+
+
+def menu_of(window, title):
+    return next(menu for menu in window.findChildren(QMenu) if menu.title() == title)
+
+
+def test_the_editor_loads_by_itself_and_leaves_the_start_screen_up(new_window, qtbot):
+    window = new_window()
+    qtbot.waitUntil(lambda: window.loading.editor is not None, timeout=PATIENCE_MS)
+    assert window.start.isVisible()
+    assert not (window.editor.toolbar.isVisible() or window.parts.table.isVisible())
+
+
+def test_an_early_click_on_new_is_honoured(early):
+    early.start.new_button.click()
+    assert early.parts.canvas.isVisible() and early.parts.table.isVisible()
+
+
+def test_an_early_click_on_an_example_is_honoured(early, settle):
+    early.start.tiles[ASIA].click()
+    assert settle(early.session).beliefs["lung"]["yes"] == pytest.approx(0.055)
+
+
+def test_a_menu_that_opens_early_is_whole_and_in_order(early):
+    menu = menu_of(early, "&File")
+    menu.aboutToShow.emit()
+    titles = [action.text() for action in menu.actions() if not action.isSeparator()]
+    assert (titles[0], titles[-2:]) == ("New", ["Close", "Quit"])
+    assert "Save" in titles
+
+
+def test_closing_early_leaves_no_worker_behind(new_window, qtbot):
+    before = set(threading.enumerate())
+    window = open_window()
+    next(window.loading._steps)
+    assert set(threading.enumerate()) > before
+    window.close()
+    assert window not in windows
+    qtbot.waitUntil(lambda: set(threading.enumerate()) <= before)
+
+
+def test_the_panels_keep_their_sizes_in_the_next_window(window, new_window):
+    window.editor.docks.set_width("Inference", 377)
+    window.resizeDocks([window.editor.docks["Table"]], [301], Qt.Orientation.Vertical)
+    QApplication.processEvents()
+    centre = window.centre.size()
+    window.close()
+    again = new_window()
+    again.new()
+    QApplication.processEvents()
+    assert (again.editor.docks["Inference"].width(), again.centre.size()) == (377, centre)
+
+
+def test_the_examples_pictures_are_kept_for_each_theme(new_window, qtbot, monkeypatch):
+    monkeypatch.setattr(start_screen, "examples", lambda: [ASIA])
+    start = new_window().start
+    qtbot.waitUntil(start.picture_file(ASIA).exists, timeout=PATIENCE_MS)
+    second = open_window()
+    assert second.loading.editor is None
+    light = second.start.tiles[ASIA].icon().pixmap(start_screen.THUMBNAIL).toImage()
+    assert light.size() == start_screen.THUMBNAIL
+    choose_appearance(Appearance.DARK)
+    qtbot.waitUntil(start.picture_file(ASIA).exists, timeout=PATIENCE_MS)
+    assert start.tiles[ASIA].icon().pixmap(start_screen.THUMBNAIL).toImage() != light
