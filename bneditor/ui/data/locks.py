@@ -27,6 +27,12 @@ class LockList(QListWidget):
         super().showEvent(event)
         self._list()
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        # Qt leaves the current line alone when the press is on a box.
+        super().mousePressEvent(event)
+        if item := self.itemAt(event.position().toPoint()):
+            self.setCurrentItem(item)
+
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         # A click anywhere on the line ticks it, and not only one on the small box.
         item = self.itemAt(event.position().toPoint())

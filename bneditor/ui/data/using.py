@@ -31,6 +31,8 @@ class UseStep(QWidget):
     def __init__(self, session: Session, data: OpenCases) -> None:
         super().__init__()
         self._session, self._data = session, data
+        self._other: tuple[Path, tuple[str, ...]] | None = None
+        """The file that was last scored and its columns, unless that was the open table."""
         self.target = NodeChooser(session, "Target", None)
         self.way = Options("Fill with", _WAYS)
         self.seed = whole_number("Seed", 0, MAX_SEED, 0)
@@ -61,7 +63,12 @@ class UseStep(QWidget):
         self.setLayout(column(*sections, self._hint, self.work, STRETCH, margin=12, spacing=16))
         for signal in (session.changed, data.changed, self.target.chosen, self.work.busy_changed):
             signal.connect(self._refresh)
+        data.replaced.connect(self._forget_other)
         self._refresh()
+
+    @Slot()
+    def _forget_other(self) -> None:
+        self._other = None
 
     def _ask_which(self) -> None:
         choose_table(self.window(), self._data.folder, self._ask_where)
@@ -76,20 +83,27 @@ class UseStep(QWidget):
         table, choices = self._data.table, self._data.choices
         assert table is not None
 
-        def work(job: Job) -> Scored:
+        def work(job: Job) -> tuple[Scored, tuple[str, ...]]:
             # The corrections made here hold for the same columns of another file.
             names = (next(stream_cases(source, job=job)) if source else table).names
             kept = choices.among(names).as_arguments()
-            return predict_file(network, source or table, destination, target, job, **kept)
+            return predict_file(network, source or table, destination, target, job, **kept), names
 
-        self.work.start(work, partial(self._tell_saved, destination))
+        def done(result: tuple[Scored, tuple[str, ...]]) -> None:
+            self._other = (source, result[1]) if source else None
+            self._tell_saved(destination, result[0])
+
+        self.work.start(work, done)
 
     def _copy_python(self) -> None:
         data, saved = self._data, self._session.document.path
-        files = [str(saved or "network.bif"), str(data.path or "cases.csv")]
+        source, chosen = data.path, data.choices
         reading = {key: value for key, value in data.reading.items() if value is not None}
+        if self._other is not None:
+            source, chosen, reading = self._other[0], chosen.among(self._other[1]), {}
+        files = [str(saved or "network.bif"), str(source or "cases.csv")]
         # The nodes hold their own thresholds.
-        choices = replace(data.choices, cut={}, keep=()).as_arguments()
+        choices = replace(chosen, cut={}, keep=()).as_arguments()
         QGuiApplication.clipboard().setText(
             "import bneditor\n\n"
             f"network = bneditor.load({files[0]!r})\n"

@@ -9,6 +9,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import bneditor
+from bneditor.learning.parameters.estimating import is_locked
+from bneditor.model.node import Role
 from bneditor.ui.data import tables
 from tests.ui.driving import (
     buttons,
@@ -231,3 +233,37 @@ def test_sampling_given_the_findings(window, settle):
     click_button(dialog, "Show in the Data tab")
     settle(window.session)
     assert window.parts.data.data.cases["Rain"].tally().tolist() == [1000, 0]
+
+
+def test_a_click_on_the_box_itself_locks_and_unlocks(window, open_table):
+    locks = open_table(SPRINKLER.cases, bneditor.example("sprinkler"), "Tables").locks
+    box = QPoint(14, locks.visualItemRect(locks.item(1)).center().y())
+    for locked in (True, False):
+        click(locks.viewport(), box)
+        assert is_locked(window.session.network.nodes[1]) == locked
+
+
+def test_the_script_scores_the_file_that_was_scored(window, open_table, settle, tmp_path):
+    network = bneditor.example("sprinkler")
+    step = open_table("Cloudy,Sprinkler\nyes,on\nno,on\n", network, "Use")
+    (tmp_path / "new.csv").write_text("Cloudy\nno\nno\nyes\n")
+    bneditor.save(network, tmp_path / "network.bif")
+    window.session.document.path = tmp_path / "network.bif"
+    pick(step.target, "Rain")
+    click_button(step, "Score another file…")
+    for name in ("new.csv", "scored.csv"):
+        choose_file(window, tmp_path / name)
+    settle(window.session)
+    click_button(step, "Copy the same as Python")
+    exec(QApplication.clipboard().text(), names := {})
+    scored = bneditor.read_cases(tmp_path / "scored.csv").to_dict()["P(Rain=yes)"]
+    assert list(map(float, scored)) == names["scores"].probabilities[:, 0].tolist()
+
+
+@pytest.mark.parametrize(("role", "target"), [(None, "Flu"), (Role.HYPOTHESIS, "Fever")])
+def test_validation_starts_with_a_hypothesis_or_a_class(open_table, role, target):
+    network = bneditor.add_node(bneditor.Network(), "Flu")
+    network = bneditor.add_node(network, "Cough", parents=["Flu"])
+    network = bneditor.add_node(network, "Fever", parents=["Flu"], role=role)
+    step = open_table("Cough,Flu,Fever\nyes,yes,no\nno,no,no\n", network, "Validate")
+    assert step.target.value == target

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import QSignalBlocker, Slot
 from PySide6.QtWidgets import QWidget
 
 from bneditor.learning.parameters.estimating import DEFAULT_PRIOR
 from bneditor.learning.validation.validating import MAX_FOLDS, cross_validate
 from bneditor.model.network import Network
+from bneditor.model.node import Role
 from bneditor.ui.data.open_cases import OpenCases
 from bneditor.ui.data.validation.view import ValidationView
 from bneditor.ui.data.work import Work
@@ -24,6 +25,7 @@ class ValidateStep(QWidget):
         super().__init__()
         self._session, self._data = session, data
         self._asked: tuple[Network, object] | None = None
+        self._target_chosen = False
         self.target, self.arcs = Options("Predict"), Options("Arcs", _ARCS)
         self.folds = whole_number("Folds", 2, MAX_FOLDS, 10)
         self.prior = number("Prior count", 0, 1000, DEFAULT_PRIOR)
@@ -38,6 +40,7 @@ class ValidateStep(QWidget):
         options = form(("Predict", first), ("Arcs", self.arcs), ("Folds", numbers))
         parts = (options, self._hint, self.work, self.view)
         self.setLayout(column(*parts, STRETCH, margin=12, spacing=8))
+        self.target.currentIndexChanged.connect(self._keep_target)
         for signal in (
             *(box.currentIndexChanged for box in (self.target, self.arcs)),
             *(box.valueChanged for box in (self.folds, self.prior, self.seed)),
@@ -56,7 +59,7 @@ class ValidateStep(QWidget):
         data, network = self._data, self._session.network
         assert data.table is not None
         self.view.show_validation(None)
-        self._asked = network, self._question()
+        self._asked, self._target_chosen = (network, self._question()), True
         validate = partial(
             cross_validate,
             replace(data.table, notices=()),
@@ -73,13 +76,21 @@ class ValidateStep(QWidget):
     @Slot()
     def _follow_class(self) -> None:
         if (name := self._data.structure["target"]) is not None:
+            self._keep_target()
             self.target.choose(name)
+
+    @Slot()
+    def _keep_target(self) -> None:
+        self._target_chosen = True
 
     @Slot()
     def _refresh(self) -> None:
         network, cases, hint = self._session.network, self._data.cases, self._data.problem
         if cases is not None:
             self.target.offer({name: name for name in cases.names})
+            if not self._target_chosen and (likely := _likely_target(network, cases.names)):
+                with QSignalBlocker(self.target):
+                    self.target.choose(likely)
             if not self.arcs.value and self.target.value not in network:
                 hint = "The network has no node for that column, so its arcs must be learned."
         asked = self._asked
@@ -91,3 +102,11 @@ class ValidateStep(QWidget):
         self._hint.setText(hint)
         self._hint.setVisible(bool(hint))
         self.validate.setEnabled(not hint and not self.work.busy)
+
+
+def _likely_target(network: Network, columns: tuple[str, ...]) -> str | None:
+    """A hypothesis, or else a node with an arc to most of the others, as a class has."""
+    nodes = [network[name] for name in columns if name in network]
+    hypotheses = [node for node in nodes if node.role is Role.HYPOTHESIS]
+    hubs = [node for node in nodes if 2 * len(network.children[node.name]) > len(nodes)]
+    return next((node.name for node in hypotheses + hubs), None)
