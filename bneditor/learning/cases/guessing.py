@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bneditor.editing.tables.numbers import exact_text
 from bneditor.errors import TooLarge
@@ -10,7 +11,7 @@ from bneditor.formats.cases.table import MISSING
 from bneditor.learning.cases.cutting import DEFAULT_INTERVALS, cut_variable
 from bneditor.learning.cases.meaning import Meaning, Survey, Use
 from bneditor.learning.cases.nodes import meaning_for
-from bneditor.learning.cases.spelling import in_natural_order, likely_slip, merged_spellings
+from bneditor.learning.cases.spelling import in_natural_order, likely_slips, merged_spellings
 from bneditor.model.limits import MAX_STATES
 from bneditor.model.variable import Variable
 
@@ -82,14 +83,14 @@ def _as_states(survey: Survey, name: str) -> Meaning:
     numeric = is_number.any() and (is_number | survey.doubtful)[present].all()
     notices = []
     if (doubtful := present & survey.doubtful).any():
-        role = "counts as missing" if numeric else "is taken as a state, not as missing"
+        role = "counts as missing" if numeric else "is a state, unless you list it as missing"
         notices.append(f"In “{column.name}”, “{survey.texts(doubtful)[0]}” {role}.")
     chosen = is_number if numeric else present
     texts = survey.texts(chosen)
     if numeric:
         spelt = _merged_numbers(texts, survey.numbers[chosen].tolist())
     else:
-        spelt = merged_spellings(dict(zip(texts, survey.tally[chosen].tolist(), strict=True)))
+        spelt = _merged_words(survey, chosen)
     meant = {text: survey.corrections.get(text) or state for text, state in spelt.items()}
     states = list(dict.fromkeys(meant.values()))
     places = {state: at for at, state in enumerate(states if numeric else in_natural_order(states))}
@@ -100,10 +101,17 @@ def _as_states(survey: Survey, name: str) -> Meaning:
         example = f"“{merged[0]}” is “{spelt[merged[0]]}”"
         notices.append(f"In “{column.name}”, spellings are merged: {example}.")
     rows = np.bincount(lookup[chosen], survey.tally[chosen]).astype(int).tolist()
-    if slip := likely_slip(dict(zip(places, rows, strict=True))):
-        notices.append(f"In “{column.name}”, “{slip[0]}” is a state. Is it a slip for “{slip[1]}”?")
+    for slip, word in likely_slips(dict(zip(places, rows, strict=True))):
+        notices.append(f"In “{column.name}”, “{slip}” is a state. Is it a slip for “{word}”?")
     variable = Variable(name, tuple(places))
     return Meaning(column, Use.STATES, variable, lookup, notices=tuple(notices))
+
+
+def _merged_words(survey: Survey, chosen: NDArray[np.bool_]) -> dict[str, str]:
+    """A stray NA must not hide that the rest of the column is yes or no."""
+    words = chosen & ~survey.doubtful
+    spelt = merged_spellings(dict(zip(survey.texts(words), survey.tally[words], strict=True)))
+    return {text: spelt.get(text, text) for text in survey.texts(chosen)}
 
 
 def _merged_numbers(texts: list[str], numbers: list[float]) -> dict[str, str]:

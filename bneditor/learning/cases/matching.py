@@ -17,6 +17,7 @@ from bneditor.learning.cases.numbers import decimal_mark_of
 from bneditor.learning.cases.spelling import name_key
 from bneditor.model.network import Network
 from bneditor.model.variable import Variable, unused_name
+from bneditor.model.wording import quoted_list
 
 Question = tuple[Choices, Variable | str]
 """All that a column's meaning hangs on: the choices, and its node or the name for a new one."""
@@ -50,17 +51,27 @@ class Matching:
         return FileError(cause, self.table.line(row), place + 1)
 
     @cached_property
+    def notices(self) -> tuple[str, ...]:
+        """What holds for several columns is said once."""
+        columns: dict[str, list[str]] = defaultdict(list)
+        for meaning in self.meanings:
+            for notice in meaning.notices:
+                start = f"In “{meaning.column.name}”"
+                columns[notice.removeprefix(start)] += [meaning.column.name] * (start in notice)
+        said = (f"In {quoted_list(names)}{end}" if names else end for end, names in columns.items())
+        return *self.table.notices, *said
+
+    @cached_property
     def cases(self) -> Cases:
         """With a column for each variable. Raises `FileError` if a value is unknown."""
         if self.unknown is not None:
             raise self.unknown
         counted = [meaning.counts for meaning in self.meanings if meaning.counts is not None]
-        notices = [notice for meaning in self.meanings for notice in meaning.notices]
         return Cases(
             tuple(meaning.coded for meaning in self.meanings if meaning.variable is not None),
             counted[0] if counted else self.table.counts,
             self.table.lines,
-            (*self.table.notices, *notices),
+            self.notices,
         )
 
     def survey(self, place: int) -> Survey:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 
 _TRUTHS = dict.fromkeys(("yes", "y", "true", "t"), True) | dict.fromkeys(
@@ -43,6 +43,7 @@ def merged_spellings(rows: Mapping[str, int]) -> dict[str, str]:
     groups: dict[object, list[str]] = defaultdict(list)
     for text in rows:
         key = INITIALS.get(folded(text), folded(text)) if is_sex else folded(text)
+        key = key.replace("_", " ")
         groups[truths[text] if is_yes_or_no else key].append(text)
     if len(groups) == 1 and not is_yes_or_no:
         # Where letter case is all that varies, it is meant: AA, Aa, aa.
@@ -53,14 +54,13 @@ def merged_spellings(rows: Mapping[str, int]) -> dict[str, str]:
     return {text: commonest[text] for text in rows}
 
 
-def likely_slip(rows: Mapping[str, int]) -> tuple[str, str] | None:
-    """A rare state that is spelt much like a common one, and that one."""
+def likely_slips(rows: Mapping[str, int]) -> Iterator[tuple[str, str]]:
+    """Each rare state that is spelt much like a common one, and that one."""
     words = [state for state in rows if not any(map(str.isdigit, state))]
     for rare in words if len(words) <= _MOST_STATES_TO_COMPARE else ():
         common = [word for word in words if rows[word] >= 10 * rows[rare]]
         for near in get_close_matches(rare, common, n=1, cutoff=0.85):
-            return rare, near
-    return None
+            yield rare, near
 
 
 def in_natural_order(states: list[str]) -> list[str]:

@@ -75,6 +75,8 @@ def test_columns_find_their_nodes():
         (["no", "Yes", "yes", "yes", "Y", "N"], ("yes", "no")),
         (["10", "2", "2.0", "NA", "1,5"], ("1.5", "2", "10")),
         (["High", "low", "High", "high", "medium"], ("low", "medium", "High")),
+        (["yes", "Y", "no", "N", "NA"], ("yes", "no", "NA")),
+        (["heart failure", "Heart_failure", "well"], ("heart failure", "well")),
         (["AA", "Aa", "aa"], ("AA", "Aa", "aa")),
         (["N", "T", "Y", "F"], ("T", "Y", "N", "F")),
     ],
@@ -86,6 +88,16 @@ def test_new_states(cells, states):
 def test_a_slip_is_pointed_out():
     (notice,) = prepare_cases({"X": ["pneumonia"] * 20 + ["pnuemonia"]}).notices
     assert "“pnuemonia” is a state. Is it a slip for “pneumonia”?" in notice
+
+
+def test_every_slip_is_pointed_out():
+    cells = ["pneumonia", "bronchitis"] * 20 + ["pnuemonia", "bronchitus"]
+    assert len(prepare_cases({"X": cells}).notices) == 2
+
+
+def test_what_holds_for_several_columns_is_said_once():
+    (notice,) = prepare_cases({name: ["a", "b", "NA"] for name in "XY"}).notices
+    assert notice == "In “X” and “Y”, “NA” is a state, unless you list it as missing."
 
 
 def test_the_shared_cases(shared):

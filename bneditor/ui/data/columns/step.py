@@ -94,7 +94,7 @@ class ColumnsStep(QWidget):
         )
         self._make.setText(f"Make {new:,} nodes from the columns" if new > 1 else "Make 1 node")
         self._make.setVisible(new > 0)
-        notes = [*data.table.notices, *(note for each in meanings for note in each.notices)]
+        notes = list((data.matching or data.table).notices)
         self.notes.setText("\n".join(notes[:_MOST_NOTES] + ["…"] * (len(notes) > _MOST_NOTES)))
         self._show(meanings[self.column.currentIndex()] if meanings else None)
 
