@@ -56,7 +56,7 @@ def read_cases(
         job.report("Joining the columns", place, len(pieces))
         columns.append(_joined(pile))
         pile.clear()
-    return Cases(tuple(columns), None, np.concatenate(lines), part.notices)
+    return replace(part, columns=tuple(columns), lines=np.concatenate(lines))
 
 
 def stream_cases(

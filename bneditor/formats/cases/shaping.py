@@ -66,7 +66,7 @@ class _Shape:
         nothing = Column("", pa.array([], pa.string()), np.full(len(lines), MISSING, np.int8))
         columns = [block.columns[at] if at < len(block.columns) else nothing for at in self._places]
         named = (_only(c, kept, name) for c, name in zip(columns, self._names, strict=True))
-        return Cases(tuple(named), lines=lines[kept])
+        return Cases(tuple(named), lines=lines[kept], first_line=self._first_line)
 
     def _repeats_header(self, block: Block) -> NDArray[np.bool_]:
         repeats = np.full(len(block.lengths), len(self._header) > 1)

@@ -88,6 +88,8 @@ class Cases:
     """Each row's number in the file that it came from."""
     notices: tuple[str, ...] = ()
     """What was assumed or left out on the way here."""
+    first_line: int | None = None
+    """The number of the file's row below the headings, though that row be empty."""
 
     @classmethod
     def of_states(

@@ -126,7 +126,7 @@ def _numbered(table: Cases, stamps: Column) -> Ints:
 def _in_order(table: Cases, owners: Ints, ids: Column | None, notices: list[str]) -> Ints:
     if ids is None and table.lines is not None:
         # The reader skips empty rows, but here each is a step that passed.
-        steps = table.lines - table.lines[0]
+        steps = table.lines - (table.first_line or table.lines[0])
         if empty := int(steps[-1]) + 1 - len(table):
             notices.append(f"Empty rows count as steps without findings. There are {empty:,}.")
         return np.asarray(steps, np.int64)

@@ -28,6 +28,13 @@ def test_an_empty_row_is_a_step_that_passed(table):
     assert recording.findings() == {"Umbrella": ("yes", None, None, "no")}
 
 
+@pytest.mark.parametrize("title", ["", "\n\n"])
+def test_an_empty_first_row_is_step_0(table, title):
+    recording = bn.read_sequences(hidden_chain(), table(f"{title}umbrella\n\nYes\nno\n"))
+    assert recording.findings() == {"Umbrella": (None, "yes", "no")}
+    assert "Empty rows count as steps" in recording.notices[-1]
+
+
 def test_sequences_may_be_mixed_and_steps_numbered(table):
     mixed = table("Patient,Rain\nb,yes\na,no\nb,no\n")
     recording = bn.read_sequences(hidden_chain(), mixed)
