@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from bneditor.model.node import Point
+from bneditor.model.node import Point, checked_colour
 
 
 class AnnotationKind(StrEnum):
@@ -19,3 +19,6 @@ class Annotation:
     """The top left corner."""
     size: Point
     colour: str = ""
+
+    def __post_init__(self) -> None:
+        checked_colour(self.colour)

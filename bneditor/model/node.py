@@ -1,6 +1,7 @@
 """A node: its definition, and how it is described and shown."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -10,6 +11,12 @@ from bneditor.model.definition import Definition
 from bneditor.model.variable import Kind, Variable
 
 Point = tuple[float, float]
+
+
+def checked_colour(colour: str) -> str:
+    if colour != "" and not (isinstance(colour, str) and re.fullmatch("#[0-9a-fA-F]{6}", colour)):
+        raise ModelError(f"A colour is written as #rrggbb, such as #3366cc, not as {colour!r:.40}.")
+    return colour
 
 
 class Role(StrEnum):
@@ -55,6 +62,7 @@ class Node:
     one for each lag, with all the parents that reach back no further."""
 
     def __post_init__(self) -> None:
+        checked_colour(self.colour)
         if self.later:
             names = [member.name for member in self.later[-1].family]
             if twice := [name for name in names if names.count(name) > 1]:

@@ -120,3 +120,9 @@ def test_causal_order_puts_parents_first(network):
 
 def test_repeated_names_are_numbered_past_those_in_use():
     assert made_unique(["a", "a", "a 2", "a"]) == ("a", "a 3", "a 2", "a 4")
+
+
+@pytest.mark.parametrize("colour", ["red", "#fff", '#123456"', None, (1, 0, 0)])
+def test_a_colour_that_no_file_could_hold_is_refused(colour):
+    with pytest.raises(bneditor.ModelError, match="#rrggbb"):
+        bneditor.add_node(bneditor.Network(), "A", colour=colour)
