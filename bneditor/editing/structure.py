@@ -11,7 +11,7 @@ from bneditor.editing.merging import merge_nodes
 from bneditor.editing.reversal import absorb_node, reverse_arc
 from bneditor.editing.weights import Notify, Weigher
 from bneditor.job import Job
-from bneditor.model.changes import Floats
+from bneditor.model.changes import Floats, ParentRemoved
 from bneditor.model.edits import drop_arc, drop_nodes, parent_axis
 from bneditor.model.network import Network
 from bneditor.model.node import Node
@@ -114,7 +114,10 @@ def _without_parents(network: Network, child: Node, gone: set[str], weigher: Wei
             weights = weigher.rows_of(child, parent) if _has_effect(child, parent) else None
             if weights is not None and child.definition.pieces is None:
                 weights = weights.sum(axis=tuple(removed))
+            before = network[child.name].definition
             network = drop_arc(network, parent, child.name, weights)
+            change = ParentRemoved(axis - len(removed), weights)
+            weigher.check_rule(before, change, network[child.name].definition)
             removed.append(axis)
     return network
 

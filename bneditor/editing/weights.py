@@ -5,13 +5,17 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from bneditor.errors import ModelError, TooLarge
 from bneditor.inference.decisions.problem import Problem
 from bneditor.job import Job
-from bneditor.model.changes import Floats
-from bneditor.model.graph import reach
+from bneditor.model.changes import Floats, ParentRemoved
+from bneditor.model.definition import Definition
+from bneditor.model.graph import reach, with_ancestors
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.reshaping import rows_after
 from bneditor.model.unrolling import first_slice
 from bneditor.model.wording import quoted_list
 
@@ -38,6 +42,8 @@ class Weigher:
         self._failures: dict[str, str] = {}
         self._evenly: dict[str, None] = {}
         """The decisions whose options had to be averaged over."""
+        self._unaveraged: dict[str, None] = {}
+        """The nodes whose rules give other rows than averaging would."""
 
     @cached_property
     def _engine(self) -> "Engine":
@@ -60,6 +66,20 @@ class Weigher:
         """The probabilities of a parent in an earlier slice, as they are at step 0."""
         return self._joint(child, (parent,))
 
+    def check_rule(self, before: Definition, change: ParentRemoved, after: Definition) -> None:
+        """A rule that outlives one of its parents may not keep the beliefs."""
+        if after.generator is None or change.axis in before.idle_parents:
+            return
+        if before.pieces is not None:
+            # It takes the parent as independent of the others, as it is with no common ancestor.
+            others = [parent.name for parent in after.family[:-1]]
+            above = with_ancestors(self._network, [before.family[change.axis].name])
+            averaged = above.isdisjoint(with_ancestors(self._network, others))
+        else:
+            averaged = np.allclose(rows_after(before.rows, change).values, after.rows.values)
+        if not averaged:
+            self._unaveraged[after.family[-1].name] = None
+
     def _decisions_above(self, parent: str, child: Node) -> list[str]:
         """Those that move the parent, and that the child's rows won't tell apart."""
         network, kept = self._network, set(child.parents) - {parent}
@@ -78,10 +98,17 @@ class Weigher:
         return self._known.get(names)
 
     def report(self, notify: Notify | None) -> None:
-        """Say which tables had to do without weights."""
+        """Say which tables are not the weighted average of their old rows."""
         if self._evenly:
             decisions = quoted_list(list(self._evenly))
             tell(notify, f"In averaging the rows, all options of {decisions} counted alike.")
+        if self._unaveraged:
+            notice = (
+                f"Beliefs may have moved: the rule of {quoted_list(list(self._unaveraged))} was "
+                "kept, and doesn't give the average of the old rows. To keep the beliefs, make "
+                "the table plain probabilities before you remove the parent."
+            )
+            tell(notify, notice)
         if not self._failures:
             return
         notice = (
