@@ -51,7 +51,7 @@ def check_without_engine(network: Network, job: Job) -> list[Problem]:
         if done % 100 == 0:
             job.report("Checking", done, len(network))
         problems += _duplicates(node)
-        problems += _rows_over_time(node) if node.later else row_problems(node)
+        problems += (_rows_over_time if node.later else row_problems)(network, node)
         problems += _arcs(network, node, timed)
     problems += decision_problems(network)
     return _errors_first(problems)
@@ -66,8 +66,9 @@ def _cycles(network: Network) -> Iterator[Problem]:
         parent, child = cycle[-1], cycle[0]
         shown = cycle if len(cycle) <= LONGEST_CYCLE_SHOWN else [*cycle[:4], "…", *cycle[-2:]]
         # On a cycle no row has a probability, so there is nothing to weigh the rows by.
-        repair = Repair(f"Remove {parent} → {child}", partial(drop_arc, parent=parent, child=child))
-        message = f"The arcs form a cycle: {' → '.join([*shown, child])}."
+        arc = " → ".join(map(network.label_of, (parent, child)))
+        repair = Repair(f"Remove {arc}", partial(drop_arc, parent=parent, child=child))
+        message = f"The arcs form a cycle: {' → '.join(map(network.label_of, [*shown, child]))}."
         yield Problem(Severity.ERROR, message, child, repair=repair)
 
 
@@ -81,9 +82,9 @@ def _duplicates(node: Node) -> Iterator[Problem]:
         yield Problem(Severity.ERROR, message, node.name, repair=Repair("Accept the names", accept))
 
 
-def _rows_over_time(node: Node) -> Iterator[Problem]:
+def _rows_over_time(network: Network, node: Node) -> Iterator[Problem]:
     for step in (definition.lag for definition in node.definitions):
-        for problem in row_problems(as_at_step(node, step)):
+        for problem in row_problems(network, as_at_step(node, step)):
             if repair := problem.repair:
                 at_step = partial(edit_at_step, name=node.name, step=step, change=repair.apply)
                 repair = Repair(repair.label, at_step)
@@ -95,7 +96,9 @@ def _arcs(network: Network, node: Node, timed: set[str]) -> Iterator[Problem]:
     name, definition = node.name, node.definitions[-1]
     if len(definition.family) == 1:
         if len(network) > 1 and not network.children[name] and name not in timed:
-            yield Problem(Severity.NOTE, f"“{name}” is not connected to any other node.", name)
+            yield Problem(
+                Severity.NOTE, f"“{node.label}” is not connected to any other node.", name
+            )
         return
     # A table that is still blank has its own note, which says it all.
     if definition.is_blank:
@@ -105,7 +108,8 @@ def _arcs(network: Network, node: Node, timed: set[str]) -> Iterator[Problem]:
         earlier = (each for each in node.definitions[:-1] if parent in each.family)
         if not all(each.family.index(parent) in each.idle_parents for each in earlier):
             continue
-        message = f"The arc from “{parent.name}” to “{name}” has no effect: its rows are all alike."
+        ends = f"“{network.label_of(parent.name)}” to “{node.label}”"
+        message = f"The arc from {ends} has no effect: its rows are all alike."
         remove = partial(remove_arc, parent=parent.node_name, child=name, lag=parent.lag)
         repair = Repair("Remove the arc", remove)
         yield Problem(Severity.NOTE, message, name, repair=repair)
@@ -150,7 +154,7 @@ def _may_lack_a_state(node: Node) -> bool:
 
 def _never_problem(node: Node, states: list[str]) -> Problem:
     plural = "s" if len(states) > 1 else ""
-    message = f"The state{plural} {quoted_list(states)} of “{node.name}” can never occur."
+    message = f"The state{plural} {quoted_list(states)} of “{node.label}” can never occur."
     cell = (*[0] * len(node.parents), node.states.index(states[0]))
     repair = None
     # A gap among a numeric node's intervals would cost it its bounds.

@@ -15,8 +15,9 @@ def decision_problems(network: Network) -> Iterator[Problem]:
     if not network.decisions:
         return
     for first, second in schedule_of(network, set(network.decisions)).unordered:
-        mend = Repair(f"Add {first} → {second}", partial(add_arc, parent=first, child=second))
-        yield Problem(Severity.ERROR, unordered_text(first, second), second, repair=mend)
+        labels = network.label_of(first), network.label_of(second)
+        mend = Repair(f"Add {' → '.join(labels)}", partial(add_arc, parent=first, child=second))
+        yield Problem(Severity.ERROR, unordered_text(*labels), second, repair=mend)
     if not network.utilities:
         message = "There is no utility, so all options are equally good. Add a cost or a benefit."
         yield Problem(Severity.NOTE, message, network.decisions[0])
@@ -24,7 +25,8 @@ def decision_problems(network: Network) -> Iterator[Problem]:
     weighty = reach((n for n in network.utilities if network[n].weight), partial(_movers, network))
     for name in network.decisions:
         if name not in weighty:
-            message = f"No utility depends on “{name}”, so all its options are equally good."
+            label = network.label_of(name)
+            message = f"No utility depends on “{label}”, so all its options are equally good."
             yield Problem(Severity.NOTE, message, name)
 
 

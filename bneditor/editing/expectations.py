@@ -10,7 +10,6 @@ from bneditor.model.expectations import BeliefExpectation, Expectation, TrendExp
 from bneditor.model.findings import Evidence, Finding, checked_finding, describe_finding
 from bneditor.model.generators.orders import likely_order
 from bneditor.model.network import Network
-from bneditor.model.node import Node
 from bneditor.model.variable import Variable
 
 
@@ -27,7 +26,7 @@ def expect_belief(
     if not 0 <= at_least <= at_most <= 1:
         raise ModelError("The bounds must be probabilities from 0 to 1, the lower one first.")
     if (at_least, at_most) == (0, 1):
-        raise ModelError("Give a lower or an upper bound: every belief lies between 0 and 1.")
+        raise ModelError("Give a lower or an upper bound, or every belief would meet it.")
     findings = _conditions(network, given)
     return _with(network, BeliefExpectation(node, state, float(at_least), float(at_most), findings))
 
@@ -73,17 +72,19 @@ def natural_order(variable: Variable) -> tuple[str, ...]:
 
 
 def describe_expectation(expectation: Expectation, network: Network | None = None) -> str:
-    """One sentence. With the network, a finding that rules states out can name them."""
+    """One sentence. With the network, it gives titles, and names the states that are ruled out."""
+    network = network or Network()
+    label = network.label_of
     if isinstance(expectation, BeliefExpectation):
-        claim = f"{expectation.node} = {expectation.state} is {_range_text(expectation)}"
+        claim = f"{label(expectation.node)} = {expectation.state} is {_range_text(expectation)}"
     else:
         claim = (
-            f"more of {_ranked(expectation.cause, expectation.cause_order)} never "
+            f"more of {_ranked(label(expectation.cause), expectation.cause_order)} never "
             f"{'lowers' if expectation.rising else 'raises'} "
-            f"{_ranked(expectation.effect, expectation.effect_order)}"
+            f"{_ranked(label(expectation.effect), expectation.effect_order)}"
         )
     if expectation.findings:
-        return f"Given {_conditions_text(expectation.findings, network or {})}, {claim}."
+        return f"Given {_conditions_text(expectation.findings, network)}, {claim}."
     return f"{claim}." if isinstance(expectation, BeliefExpectation) else f"M{claim[1:]}."
 
 
@@ -118,12 +119,12 @@ def _ranked(name: str, order: tuple[str, ...]) -> str:
     return f"{name} ({order[0]} to {order[-1]})" if order else name
 
 
-def _conditions_text(findings: Mapping[str, Finding], nodes: Mapping[str, Node]) -> str:
+def _conditions_text(findings: Mapping[str, Finding], nodes: Network) -> str:
     texts = []
     for name, finding in findings.items():
         count = len(finding) if isinstance(finding, tuple) else 1
         if name in nodes and len(nodes[name].states) == count:
-            variable = nodes[name].variable
+            variable = replace(nodes[name].variable, name=nodes[name].label)
         else:
             variable = Variable(name or "?", tuple(f"state {n + 1}" for n in range(count or 1)))
         texts.append(describe_finding(variable, finding))

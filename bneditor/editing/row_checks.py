@@ -16,19 +16,19 @@ from bneditor.model.variable import Kind
 MOST_PARENTS_NAMED = 6
 
 
-def row_problems(node: Node) -> Iterator[Problem]:
+def row_problems(network: Network, node: Node) -> Iterator[Problem]:
     definition = node.definition
     if definition.pieces is not None:
         return
     if definition.health.any():
         for health in (Health.MISSING, Health.NEGATIVE, Health.BAD_SUM, Health.ROUNDED):
             if (rows := definition.health == health).any():
-                yield _unhealthy(node, health, rows)
+                yield _unhealthy(network, node, health, rows)
     if definition.has_untouched_rows:
-        yield _untouched(node, definition.rows.origins == Origin.UNTOUCHED)
+        yield _untouched(network, node, definition.rows.origins == Origin.UNTOUCHED)
 
 
-def _unhealthy(node: Node, health: Health, rows: NDArray[np.bool_]) -> Problem:
+def _unhealthy(network: Network, node: Node, health: Health, rows: NDArray[np.bool_]) -> Problem:
     row = _first(rows)
     values = node.table[row]
     if node.kind is Kind.UTILITY:
@@ -45,19 +45,19 @@ def _unhealthy(node: Node, health: Health, rows: NDArray[np.bool_]) -> Problem:
     else:
         column, fault = 0, f"sums to {sum(values.tolist()):.6g}, not 1"
         repair = _repair("Normalise", partial(repairs.normalise_rows, health=health), node)
-    message = f"{_row_text(node, row)} {fault}.{_others_text(rows)}"
+    message = f"{_row_text(network, node, row)} {fault}.{_others_text(rows)}"
     if health == Health.ROUNDED:
         message += " That is near enough: each row is divided by its sum."
     severity = Severity.NOTE if health == Health.ROUNDED else Severity.ERROR
     return Problem(severity, message, node.name, (*row, column), repair)
 
 
-def _untouched(node: Node, rows: NDArray[np.bool_]) -> Problem:
+def _untouched(network: Network, node: Node, rows: NDArray[np.bool_]) -> Problem:
     row = _first(rows)
     if rows.all():
-        message = f"The table of “{node.name}” is not filled in yet."
+        message = f"The table of “{node.label}” is not filled in yet."
     else:
-        message = f"{_row_text(node, row)} is not filled in yet.{_others_text(rows)}"
+        message = f"{_row_text(network, node, row)} is not filled in yet.{_others_text(rows)}"
     label = "Accept as 0" if node.kind is Kind.UTILITY else "Accept as uniform"
     repair = _repair(label, repairs.accept_untouched, node)
     return Problem(Severity.NOTE, message, node.name, (*row, 0), repair)
@@ -71,12 +71,12 @@ def _first(rows: NDArray[np.bool_]) -> tuple[int, ...]:
     return tuple(map(int, np.unravel_index(rows.argmax(), rows.shape)))
 
 
-def _row_text(node: Node, row: tuple[int, ...]) -> str:
+def _row_text(network: Network, node: Node, row: tuple[int, ...]) -> str:
     if not row:
-        return f"The table of “{node.name}”"
+        return f"The table of “{node.label}”"
     parents = zip(node.definition.family, row[:MOST_PARENTS_NAMED], strict=False)
-    key = ", ".join(f"{parent.name} = {parent.states[state]}" for parent, state in parents)
-    return f"The row of “{node.name}” for {key}{', …' if len(row) > MOST_PARENTS_NAMED else ''}"
+    key = ", ".join(f"{network.label_of(p.name)} = {p.states[state]}" for p, state in parents)
+    return f"The row of “{node.label}” for {key}{', …' if len(row) > MOST_PARENTS_NAMED else ''}"
 
 
 def _others_text(rows: NDArray[np.bool_]) -> str:

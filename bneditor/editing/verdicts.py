@@ -1,5 +1,6 @@
 """Running a network's expectations."""
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -69,13 +70,14 @@ def _judge_trend(
     network: Network, engine: "Engine", expected: TrendExpectation, job: Job | None
 ) -> Verdict:
     """At each step up in the cause, no level of the effect may become less likely to be reached."""
+    cause, effect = network.label_of(expected.cause), network.label_of(expected.effect)
     causes = _ranks(network[expected.cause].variable, expected.cause_order)
     effects = _ranks(network[expected.effect].variable, expected.effect_order)
     joint = engine.joint([expected.cause, expected.effect], expected.findings, job=job)
     joint = joint[np.ix_(causes, effects)]
     possible = np.flatnonzero(joint.sum(axis=1) > 0).tolist()
     if len(possible) < 2:
-        raise ModelError(f"“{expected.cause}” can only be in one state.")
+        raise ModelError(f"“{cause}” can only be in one state.")
     reached = joint[:, ::-1].cumsum(axis=1)[:, ::-1]
     for less, more in pairwise(possible):
         before, after = reached[less] / reached[less, 0], reached[more] / reached[more, 0]
@@ -83,10 +85,10 @@ def _judge_trend(
             before - after if expected.rising else after - before
         ) - TOLERANCE * np.maximum(before, after)
         if wrong_way[level := int(wrong_way.argmax())] > 0:
-            return Verdict(
-                expected, False, _breach(expected, less, more, level, before[level], after[level])
-            )
-    return Verdict(expected, True, f"It holds at each step of {expected.cause}.")
+            titled = replace(expected, cause=cause, effect=effect)
+            breach = _breach(titled, less, more, level, before[level], after[level])
+            return Verdict(expected, False, breach)
+    return Verdict(expected, True, f"It holds at each step of {cause}.")
 
 
 def _ranks(variable: Variable, order: tuple[str, ...]) -> list[int]:

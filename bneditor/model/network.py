@@ -113,6 +113,15 @@ class Network(Mapping[str, Node]):
             for parent in node.definition.family[:-1]:
                 yield parent.name, node.name
 
+    def label_of(self, name: str) -> str:
+        """What the node's card says. A name that is no node's stays as it is."""
+        return self[name].label if name in self else name
+
+    def has_labels_of(self, other: "Network") -> bool:
+        return self.nodes is other.nodes or (
+            [node.label for node in self.nodes] == [node.label for node in other.nodes]
+        )
+
     def has_tables_of(self, other: "Network") -> bool:
         """Whether both hold the very same definitions, and so give the same beliefs."""
         return self.nodes is other.nodes or (

@@ -116,3 +116,14 @@ def test_checking_can_be_cancelled():
     job.cancel()
     with pytest.raises(bneditor.Cancelled):
         bneditor.check(chain(2), job=job)
+
+
+def test_problems_speak_of_nodes_as_their_cards_do():
+    asia = bneditor.expect_trend(bneditor.example("asia"), "smoke", "lung", rising=False)
+    (problem,) = bneditor.check(asia)
+    assert "More of Smoker (no to yes) never raises Lung cancer" in problem.message
+    assert "As Smoker goes from no to yes, Lung cancer = yes rises" in problem.message
+    broken = bneditor.set_table(bneditor.example("asia"), "lung", [[0.5, 0.9], [0.5, 0.5]])
+    problem = bneditor.check(broken)[0]
+    assert problem.message.startswith("The row of “Lung cancer” for Smoker = yes")
+    assert problem.node == "lung"

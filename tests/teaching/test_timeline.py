@@ -210,3 +210,9 @@ def test_bad_choices_are_explained(asia):
 def test_importing_the_tab_loads_no_compiler():
     check = "import sys, bneditor.ui.compile.part; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_the_first_step_is_a_key_to_the_titles():
+    (key,) = bneditor.timeline(example("asia")).step(0).tables
+    assert ("tub", "Tuberculosis") in key.rows
+    assert not bneditor.timeline(example("sprinkler")).step(0).tables

@@ -13,7 +13,9 @@ from bneditor.teaching.chapters.chapter import (
     moral_links,
 )
 from bneditor.teaching.exercises import question
-from bneditor.teaching.steps import Mark, Scene, Stage, Step
+from bneditor.teaching.steps import Mark, Scene, Stage, Step, Table
+
+_MOST_TITLES = 40
 
 
 class Opening(Chapter):
@@ -33,7 +35,16 @@ class Opening(Chapter):
         )
         if hidden := len(lesson.names) - nodes:
             sentence += f" Noisy nodes are taken apart, with {counted(hidden, 'hidden variable')}."
-        return Step(self.stage, "The network", sentence, Scene(arc_links(lesson.arcs)))
+        return Step(self.stage, "The network", sentence, Scene(arc_links(lesson.arcs)), self._key())
+
+    def _key(self) -> list[Table]:
+        """Cliques are written with the short names, where the cards show titles."""
+        titled = [(node.name, node.label) for node in self.lesson.network.nodes]
+        titled = [(name, label) for name, label in titled if name != label]
+        more = len(titled) - _MOST_TITLES
+        note = f"And {more:,} more." if more > 0 else ""
+        key = Table("Short names", ("Here", "On its card"), titled[:_MOST_TITLES], 2, note=note)
+        return [key] if titled else []
 
 
 class Moralising(Chapter):

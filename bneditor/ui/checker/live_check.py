@@ -57,7 +57,8 @@ class LiveCheck(QObject):
     @Slot()
     def _follow_network(self) -> None:
         network, asked = self._session.network, self._asked
-        if not network.has_tables_of(asked) or network.expectations != asked.expectations:
+        alike = network.has_tables_of(asked) and network.has_labels_of(asked)
+        if not alike or network.expectations != asked.expectations:
             self._asked, self.failure = network, None
             self._session.checking.drop(self)
             self._awaits_prior = True

@@ -38,6 +38,7 @@ class Request:
             self.answer.network is other.answer.network
             and self.answer.compilation is other.answer.compilation
             and self.choices == other.choices
+            and self.network.has_labels_of(other.network)
         )
 
     def repeats(self, other: "Request") -> bool:
