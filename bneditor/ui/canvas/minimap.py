@@ -84,7 +84,8 @@ class Minimap(QWidget):
     def _follow_view(self) -> None:
         large = len(self._view.model.plan.network) > _FEW_NODES
         needed = large and not self._view.area.encloses(self._bounds)
-        self.setVisible(needed if self._wanted is None else self._wanted)
+        self._view.has_minimap = needed if self._wanted is None else self._wanted
+        self.setVisible(self._view.has_minimap)
         self.update()
 
     @Slot()

@@ -21,6 +21,7 @@ from bneditor.ui.canvas.gestures.choosing import Chooser
 from bneditor.ui.canvas.hits import hit_at
 from bneditor.ui.canvas.lens_panel import LensPanel
 from bneditor.ui.canvas.lenses import LENSES
+from bneditor.ui.canvas.loupe import Loupe
 from bneditor.ui.canvas.menus import context_menu
 from bneditor.ui.canvas.model import CanvasModel
 from bneditor.ui.canvas.pointer import Pointer
@@ -59,7 +60,9 @@ class CanvasPart(QWidget):
         self.setFocusProxy(view)
         view.installEventFilter(self)
         view.viewport().installEventFilter(self)
-        Pointer(view, Chooser(self._building, self._observing))
+        chooser = Chooser(self._building, self._observing)
+        Pointer(view, chooser)
+        self.loupe = Loupe(view, self, chooser.click_row)
         Dropping(self._building)
         prompt.tabbed.connect(self._building.add_relative)
         self._tools.piece_wanted.connect(self._add_piece)
@@ -99,7 +102,7 @@ class CanvasPart(QWidget):
         command, key = self._arranging.command, QKeySequence.StandardKey
         zoom, tool = partial(command, "View:zoom"), partial(command, "Edit:tools")
         session = self.model.session
-        step = partial(command, "Inference:time", when=lambda: session.network.is_dynamic)
+        step = partial(command, "Inference/Time:time", when=lambda: session.network.is_dynamic)
         return [
             tool("Select tool", partial(tools.draw_arcs, False), "V", icon="cursor"),
             tool("Arc tool", partial(tools.draw_arcs, True), "A", icon="arrow-up-right"),

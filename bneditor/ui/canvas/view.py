@@ -25,6 +25,8 @@ _REACH = 1e7
 _FIT_MARGIN = 20
 _ZOOM_BAR = (150, 44)
 """The corner that the zoom buttons cover."""
+_MINIMAP = (150, 98)
+"""The corner that the minimap covers, while it shows."""
 _BANNER = 26
 """How far an overlay's legend reaches past the margin."""
 
@@ -41,6 +43,7 @@ class CanvasView(QGraphicsView):
         self.zoom = 1.0
         self.gesture: Gesture | None = None
         """The one under way. No command runs until it ends."""
+        self.has_minimap = False
         self._fitted = True
         """The view is as `fit` left it, and so fits again when its size changes."""
         self.setScene(self.figures)
@@ -120,12 +123,18 @@ class CanvasView(QGraphicsView):
         area = self.area.grown(-_FIT_MARGIN / self.zoom)
         if self.figures.detail is not Detail.FULL:
             self.look(box.centre, READABLE_ZOOM)
-        elif not area.overlaps(box.grown(200)):
+        elif not area.overlaps(box.grown(200)) or self._is_under_minimap(box):
             self.look(box.centre)
         elif not area.encloses(box):
             dx = min(max(box.right - area.right, 0), box.x - area.x)
             dy = min(max(box.bottom - area.bottom, 0), box.y - area.y)
             self.pan(dx * self.zoom, dy * self.zoom)
+
+    def _is_under_minimap(self, box: Box) -> bool:
+        width, height = (length / self.zoom for length in _MINIMAP)
+        return self.has_minimap and (
+            box.right > self.area.right - width and box.bottom > self.area.bottom - height
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

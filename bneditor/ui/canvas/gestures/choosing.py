@@ -30,9 +30,7 @@ class Chooser:
         if hit.node is not None and self._tools.drawing_arcs:
             return Linking(self._building, touch, hit.node)
         if hit.node is not None and hit.row is not None and not touch.control:
-            return Moving(
-                view, touch, hit, partial(self._click_row, hit.node, hit.row, touch.shift)
-            )
+            return Moving(view, touch, hit, partial(self.click_row, hit.node, hit.row, touch.shift))
         if hit.annotation is not None and hit.grip is not None:
             return Resizing(view, touch, hit.annotation, hit.grip)
         if hit.node is not None or hit.annotation is not None:
@@ -56,7 +54,7 @@ class Chooser:
         elif hit.arc is None and hit.handle is None:
             self._building.add(PRESETS[0], touch.point)
 
-    def _click_row(self, node_id: int, row: int, shift: bool) -> None:
+    def click_row(self, node_id: int, row: int, shift: bool) -> None:
         """It leaves the selection alone, so that one node can be watched as findings come in."""
         node = self._model.node(node_id)
         state, *others = self._model.reading(node).rows[row]

@@ -1,0 +1,39 @@
+"""Findings on a canvas that is zoomed out too far for the cards' small print."""
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+from bneditor.drawing.cards import row_boxes
+from tests.ui.driving import click, press
+
+
+@pytest.mark.parametrize("zoom", [0.37, 0.2, 0.1])
+def test_the_selected_card_is_magnified_and_takes_findings(canvas, zoom):
+    loupe = canvas.part.loupe
+    canvas.click(canvas.title("Wet"))
+    assert not loupe.isVisible()
+    canvas.view.zoom_by(zoom)
+    assert loupe.isVisible() and canvas.view.rect().contains(loupe.geometry())
+    assert not loupe.geometry().contains(canvas.title("Wet"))
+
+    yes = QPoint(*map(round, row_boxes(canvas.network["Wet"])[0].centre))
+    click(loupe, yes)
+    assert canvas.network.findings == {"Wet": "yes"}
+    click(loupe, yes)
+    assert not canvas.network.findings
+    click(loupe, yes, Qt.KeyboardModifier.ShiftModifier)
+    assert canvas.network.findings == {"Wet": (0, 1)}
+
+    press(canvas.window, "Del")
+    canvas.settle()
+    assert "Wet" not in canvas.network and not loupe.isVisible()
+
+
+def test_a_card_is_not_revealed_under_the_minimap(canvas):
+    canvas.run("Minimap")
+    box, area = canvas.view.model.plan.board.boxes[canvas.network["Wet"].id], canvas.view.area
+    canvas.view.look((box.right + 30 - area.width / 2, box.bottom + 30 - area.height / 2))
+    minimap = canvas.part.chrome.minimap.geometry()
+    assert minimap.intersects(canvas.view.to_screen(box))
+    canvas.session.reveal("Wet")
+    assert not minimap.intersects(canvas.view.to_screen(box))
