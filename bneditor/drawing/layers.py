@@ -193,6 +193,12 @@ def _packed(blocks: list[Boxes]) -> Boxes:
     measured = [(Box.union(b.values()), b) for b in sorted(blocks, key=len, reverse=True)]
     area = sum((extent.width + GAP) * (extent.height + GAP) for extent, _ in measured)
     limit = max(math.sqrt(area * _ASPECT), _SCREEN[0], *(e.width for e, _ in measured))
+    # Beside a tall block there is room that the area alone doesn't tell of.
+    tried = [_shelved(measured, limit * stretch) for stretch in (1, 1.4, 2)]
+    return max(tried, key=lambda boxes: min(_fit(boxes), 1)) if blocks else {}
+
+
+def _shelved(measured: list[tuple[Box, Boxes]], limit: float) -> Boxes:
     boxes: Boxes = {}
     x = y = shelf = 0.0
     for extent, block in measured:

@@ -151,3 +151,9 @@ def test_aligning_and_distributing():
     assert [node.position for node in aligned.nodes] == [(0, 50), (170, 50), (600, 50)]
     spread = bneditor.distribute(network, network)
     assert [node.position for node in spread.nodes] == [(0, 0), (300, 50), (600, 20)]
+
+
+def test_a_second_part_goes_beside_a_tall_one():
+    tall = [(top, 5) for top in range(5)] + list(pairwise(range(5, 9)))
+    boxes = layered([(180, 93)] * 12, [*tall, (9, 11), (10, 11)])
+    assert max(boxes[key].bottom for key in (9, 10, 11)) < boxes[8].bottom
