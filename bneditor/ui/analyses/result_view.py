@@ -4,14 +4,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QGraphicsOpacityEffect, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from bneditor.analysis.results import Result, Row
 from bneditor.drawing.card_shapes import STALE_OPACITY
 from bneditor.ui.analyses.detail import Detail
 from bneditor.ui.analyses.saving import ExportButton
 from bneditor.ui.analyses.section import Section
+from bneditor.ui.painting import brush
 from bneditor.ui.session import Session
+from bneditor.ui.theme import theme
 from bneditor.ui.widgets import STRETCH, Choice, column, icon_button, paragraph, row
 
 ROWS_AT_FIRST = 20
@@ -47,8 +50,7 @@ class ResultView(QWidget):
         layout = column(row(self.sentence, tools), self._area, self.detail)
         layout.setStretchFactor(self._area, 1)
         self.setLayout(layout)
-        self._dimming = QGraphicsOpacityEffect(self, opacity=STALE_OPACITY)
-        self.setGraphicsEffect(self._dimming)
+        self.veil = _Veil(self)
         self._area.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -57,13 +59,16 @@ class ResultView(QWidget):
                 section.fit(self._area.height())
         return False
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.veil.resize(event.size())
+
     def outdate(self) -> None:
         self.result = None
-        self._dimming.setEnabled(True)
+        self.veil.show()
 
     def show_result(self, result: Result) -> None:
         self.result = result
-        self._dimming.setEnabled(False)
+        self.veil.hide()
         self.sentence.setText(result.sentence)
         self.as_figures.setVisible(any(table.charted for table in result.tables))
         self._fill()
@@ -109,3 +114,16 @@ class ResultView(QWidget):
         if names := [name for name in picked.nodes if name in network]:
             self._session.reveal(names[0], picked.cell)
             self._session.select(network[name].id for name in names)
+
+
+class _Veil(QWidget):
+    """Dims what lies under it. Under a graphics effect, Qt paints charts in the wrong place."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setOpacity(1 - STALE_OPACITY)
+            painter.fillRect(self.rect(), brush(theme().colours.window))

@@ -97,7 +97,7 @@ def test_a_stale_result_is_dimmed_does_nothing_and_can_be_cancelled(window, anal
     gate = threading.Event()
     session.background.submit("gate", lambda _: gate.wait(10), lambda _: None)
     click_button(page.view.detail, "yes")
-    assert page.view.graphicsEffect().isEnabled()
+    assert page.view.veil.isVisible()
     click_button(page.view.detail, "no")
     assert session.network.findings == {"Water": "yes"}
     qtbot.waitUntil(page.progress.isVisible)

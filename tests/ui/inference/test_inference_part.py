@@ -172,7 +172,7 @@ def test_an_explanation_is_withdrawn_as_soon_as_it_is_stale(part, session, settl
     assert "0.504" in explanation.view.sentence.text()
     find(session, Power="off")
     assert explanation.view.result is None
-    assert explanation.view.graphicsEffect().isEnabled()
+    assert explanation.view.veil.isVisible()
     settle(session)
     assert dict(texts(explanation))["Fan"] == "off"
 
