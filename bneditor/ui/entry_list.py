@@ -81,8 +81,10 @@ class EntryList(QTreeWidget):
 
     @Slot()
     def _fit_wrapped_rows(self) -> None:
-        for item in map(self.topLevelItem, range(self.topLevelItemCount())):
-            self._fit(item)
+        if self.wordWrap():
+            for item in map(self.topLevelItem, range(self.topLevelItemCount())):
+                self._fit(item)
+            self.scheduleDelayedItemsLayout()
 
     def _fit(self, item: QTreeWidgetItem | None) -> None:
         """A tree wraps its text, but leaves the rows one line high."""

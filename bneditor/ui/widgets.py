@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QSizePolicy,
     QToolButton,
@@ -21,6 +23,8 @@ from bneditor.ui.plain_text import plain_label, plain_menu_text, plain_tooltip
 from bneditor.ui.style import styled
 
 Box = TypeVar("Box", bound=QBoxLayout)
+
+_CONTROL = Qt.KeyboardModifier.ControlModifier
 
 STRETCH = None
 """Among the items of a row or a column, takes up the room that is left."""
@@ -60,6 +64,17 @@ def button(title: str, run: Callable[[], object], look: str = "") -> QPushButton
     made.setCursor(Qt.CursorShape.PointingHandCursor)
     made.clicked.connect(lambda: run())
     return made
+
+
+class ValueField(QLineEdit):
+    """For a value of the network. Once what was typed is entered, Undo is the network's again."""
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and not self.isModified():
+            assert isinstance(event, QKeyEvent)
+            if event.key() in (Qt.Key.Key_Z, Qt.Key.Key_Y) and _CONTROL in event.modifiers():
+                return False
+        return super().event(event)
 
 
 def icon_button(icon_name: str, title: str, run: Callable[[], object]) -> QToolButton:

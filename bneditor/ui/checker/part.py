@@ -1,6 +1,6 @@
 """The checker's panel: a tab of problems, and a tab of expectations."""
 
-from PySide6.QtCore import Signal, Slot
+from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QTabWidget
 
@@ -26,7 +26,10 @@ class CheckerPart(QTabWidget):
         self.addTab(self.problems, "Problems")
         self.addTab(self.expectations, "Expectations")
         self.tabBar().setAccessibleName("Problems or expectations")
+        self.setUsesScrollButtons(False)
+        self.setElideMode(Qt.TextElideMode.ElideRight)
         self.check.changed.connect(self._title_tabs)
+        session.opened.connect(lambda: self.setCurrentWidget(self.problems))
         self.expectations.recorded.connect(self._show_expectations)
 
     def commands(self) -> list[Command]:

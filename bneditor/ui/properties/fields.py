@@ -5,9 +5,10 @@ from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSizePolicy
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy
 
 from bneditor.ui.style import styled
+from bneditor.ui.widgets import ValueField
 
 MIXED = "Various"
 
@@ -21,7 +22,7 @@ def common(values: Iterable[Value]) -> Value | None:
     return first if all(value == first for value in others) else None
 
 
-class LineField(QLineEdit):
+class LineField(ValueField):
     entered = Signal(str)
 
     def __init__(self, title: str, hint: str = "") -> None:

@@ -32,6 +32,9 @@ from bneditor.ui.session import Session
 from bneditor.ui.style import styled
 from bneditor.ui.widgets import small_button
 
+_NARROWEST = 236
+"""Any less cuts the fields off."""
+
 
 class PropertiesPart(QScrollArea):
     def __init__(self, session: Session) -> None:
@@ -101,6 +104,7 @@ class PropertiesPart(QScrollArea):
         self._form.insertRow(6, self.looks)
         self.setWidget(body)
         self.setWidgetResizable(True)
+        self.setMinimumWidth(_NARROWEST)
 
     @property
     def _nodes(self) -> list[Node]:

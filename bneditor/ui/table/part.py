@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from bneditor.model.limits import table_fits
@@ -23,8 +23,13 @@ from bneditor.ui.table.toolbar import Toolbar
 from bneditor.ui.theme import theme
 from bneditor.ui.widgets import column, label, paragraph
 
+_RULE_WIDTH = 195
+
 
 class TablePart(QWidget):
+    width_wanted = Signal(int)
+    """What a table needs beside its rule's editor, or 0 once it no longer does."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.table = OpenTable(session, self)
@@ -35,6 +40,7 @@ class TablePart(QWidget):
         self.confidence = ConfidenceTyping(self.table, self.grid)
         self._chooser = KindChooser(self.table)
         self._shows_rule = True
+        self._width_wanted = 0
         self._cell_commands = cell_commands(self.table, self.grid.view, self.confidence.start)
         self._state_commands = state_commands(self.table, self.grid.view, self.headers)
         self._commands = self.typing.commands = [
@@ -145,6 +151,7 @@ class TablePart(QWidget):
         self.grid.show_sheet(sheet)
         self._pages.setCurrentWidget(self.message if sheet is None else self.grid)
         self.toolbar.refresh()
+        self._ask_for_room()
         if node is None:
             self.message.setText("Select a node to see its table.")
         elif table_fits(node.definition.shape):
@@ -154,6 +161,15 @@ class TablePart(QWidget):
                 f"With {len(node.parents)} parents the table is too large to show. "
                 "Beliefs come straight from the rule, and are exact."
             )
+
+    def _ask_for_room(self) -> None:
+        if self.table.node is not None and self.table.sheet is None:
+            return  # It is being worked out, and the docks must not jump meanwhile.
+        beside_rule = self.rules.isVisibleTo(self._content) and self._elsewhere.isHidden()
+        width = _RULE_WIDTH + self.grid.full_width() if beside_rule else 0
+        if width != self._width_wanted:
+            self._width_wanted = width
+            self.width_wanted.emit(width)
 
     def _reveal(self, node_id: int, cell: tuple[int, ...] | None) -> None:
         # Each of a node's tables has more axes than the one before.

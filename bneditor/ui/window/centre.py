@@ -54,6 +54,10 @@ class Centre(QStackedWidget):
             self.turned.emit()
             page.setFocus()
 
+    def focus_page(self) -> None:
+        if page := self.currentWidget():
+            page.setFocus()
+
     def _is_in_front(self, page: QWidget) -> bool:
         return self.currentWidget() is page
 

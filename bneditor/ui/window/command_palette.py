@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, Slot
+from PySide6.QtCore import QPoint, Qt, Signal, Slot
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from bneditor.ui.commands import Command
@@ -19,6 +19,9 @@ ROWS_IN_VIEW = 12
 
 
 class CommandPalette(QFrame):
+    went = Signal()
+    """To a node, which the next keys are meant for."""
+
     def __init__(self, window: QWidget, session: Session, commands: list[Command]) -> None:
         super().__init__(window, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -43,7 +46,10 @@ class CommandPalette(QFrame):
 
     @Slot()
     def _search(self) -> None:
-        found = ranked(self.field.text(), self._texts)[:MAX_SHOWN]
+        typed = self.field.text()
+        found = ranked(typed, self._texts)
+        # A node called Diagnosis comes before the command of that name.
+        found = sorted(found, key=lambda index: not self._is_node_called(index, typed))[:MAX_SHOWN]
         self._shown = [self._entry(index) for index in found]
         self.results.clear()
         for command in self._shown:
@@ -58,12 +64,20 @@ class CommandPalette(QFrame):
         self.results.setFixedHeight(min(len(found), ROWS_IN_VIEW) * self.results.sizeHintForRow(0))
         self.setFixedHeight(self.sizeHint().height())
 
+    def _is_node_called(self, index: int, typed: str) -> bool:
+        place = index - len(self._commands)
+        return place >= 0 and self._nodes[place].label.casefold() == typed.strip().casefold()
+
     def _entry(self, index: int) -> Command:
         if index < len(self._commands):
             return self._commands[index]
         node = self._nodes[index - len(self._commands)]
-        reveal = partial(self._session.reveal, node.name)
-        return Command("Go to node", node.label, reveal, icon="ph.crosshair")
+        go = partial(self._go_to, node.name)
+        return Command("Go to node", node.label, go, icon="ph.crosshair")
+
+    def _go_to(self, name: str) -> None:
+        self._session.reveal(name)
+        self.went.emit()
 
     @Slot()
     def _run(self) -> None:

@@ -12,6 +12,7 @@ from bneditor.ui.settings import settings
 
 Area = Qt.DockWidgetArea
 LEFT, RIGHT, BOTTOM = Area.LeftDockWidgetArea, Area.RightDockWidgetArea, Area.BottomDockWidgetArea
+_NARROWEST_LENDER = 220
 
 
 class Panel(NamedTuple):
@@ -29,6 +30,7 @@ class Docks:
         self._docks = {panel.title: _dock(panel, window) for panel in panels}
         self._kept: Collection[str] | None = None
         self._aside: list[QDockWidget] = []
+        self._before_lending: dict[QDockWidget, int] = {}
         option = QMainWindow.DockOption
         window.setDockOptions(option.AllowNestedDocks | option.AllowTabbedDocks)
         window.setCorner(Qt.Corner.BottomRightCorner, RIGHT)
@@ -65,6 +67,23 @@ class Docks:
     def set_width(self, title: str, width: int) -> None:
         self._window.resizeDocks([self._docks[title]], [width], Qt.Orientation.Horizontal)
 
+    def lend_width(self, title: str, width: int) -> None:
+        """The panel's neighbours give way as far as they can, until it needs less again."""
+        window, dock, across = self._window, self._docks[title], Qt.Orientation.Horizontal
+        area = window.dockWidgetArea(dock)
+        row = [d for d in self._docks.values() if window.dockWidgetArea(d) == area]
+        row = [d for d in row if d.isVisible() and not d.isFloating() and d.y() == dock.y()]
+        usual = self._before_lending or {each: each.width() for each in row}
+        if dock not in usual or (width <= usual[dock] and not self._before_lending):
+            return
+        widths = dict(usual)
+        for other in reversed([each for each in usual if each is not dock]):
+            spare = widths[other] - max(other.minimumSizeHint().width(), _NARROWEST_LENDER)
+            lent = max(min(width - widths[dock], spare), 0)
+            widths[other], widths[dock] = widths[other] - lent, widths[dock] + lent
+        self._before_lending = usual if widths != usual else {}
+        window.resizeDocks(list(widths), list(widths.values()), across)
+
     def keep_only(self, titles: Collection[str] | None) -> None:
         """Put the other panels aside, or with None, bring them back."""
         self._kept = titles
@@ -80,7 +99,7 @@ class Docks:
         layout.activate()
 
     def reset(self) -> None:
-        window = self._window
+        window, self._before_lending = self._window, {}
         for dock in self._docks.values():
             dock.setFloating(False)
             window.removeDockWidget(dock)
@@ -94,6 +113,8 @@ class Docks:
 
     def remember(self) -> None:
         self.keep_only(None)
+        if usual := self._before_lending:
+            self._window.resizeDocks(list(usual), list(usual.values()), Qt.Orientation.Horizontal)
         settings().setValue("docks", self._window.saveState())
 
     def _move_focus(self, step: int) -> None:

@@ -122,6 +122,7 @@ class Editor(QObject):
         parts.inference.thumbnails.chosen.connect(parts.compile.show_stage)
         parts.inference.wanted.connect(partial(self.docks.show, "Inference"))
         parts.inference.width_wanted.connect(partial(self.docks.set_width, "Inference"))
+        parts.table.width_wanted.connect(partial(self.docks.lend_width, "Table"))
         parts.checker.wanted.connect(partial(self.docks.show, "Checker"))
 
     @Slot()
@@ -156,6 +157,7 @@ class Editor(QObject):
     @Slot()
     def _show_canvas(self) -> None:
         self._centre.show_page(self.parts.canvas)
+        self.parts.canvas.setFocus()
 
     @Slot()
     def _show_compile(self) -> None:

@@ -94,7 +94,9 @@ class MainWindow(QMainWindow):
         session = self.session
         from bneditor.ui.window.command_palette import CommandPalette
 
-        CommandPalette(self, session, self.menus.commands()).show()
+        palette = CommandPalette(self, session, self.menus.commands())
+        palette.went.connect(self.centre.focus_page)
+        palette.show()
 
     def close_document(self) -> None:
         if self.centre.editing and len(windows) == 1:

@@ -66,4 +66,6 @@ class Parts:
 
     def commands(self) -> list[Command]:
         parts = (self.canvas, self.table, self.inference, self.checker, self.compile, self.data)
-        return [command for part in (*parts, self.time) for command in part.commands()]
+        commands = [command for part in (*parts, self.time) for command in part.commands()]
+        # A menu starts with what comes first, and few networks have time.
+        return sorted(commands, key=lambda command: command.menu == "Inference/Time")

@@ -20,7 +20,7 @@ def test_tabs_then_enter_return_to_the_first_column_and_sums_are_live(user):
     user.select("Risk")
     user.type(".7\t.2\t")
     assert [(tile.text, tile.tone) for tile in user.grid.sums.tiles()] == [
-        ("1.2333", "error"),
+        ("1.23", "error"),
         ("1", "muted"),
     ]
     user.type("*\n.1\t.3\t.6\t")

@@ -129,9 +129,12 @@ class SumStrip(_LineStrip):
             lines = range(line, line + 1)
             total_text = short_text(round(total, 9), percent=sheet.percent) or "?"
             summed = sheet.has_probabilities
+            if health == Health.BAD_SUM and abs(total - 1) >= 0.01:
+                total = round(total, 2)  # Any more would be cut off beside the sign.
+            brief = short_text(round(total, 9), percent=sheet.percent) or "?"
             yield Tile(
                 self.box(header, lines),
-                total_text if summed and (sheet.transposed or self.width() > SIGN_WIDTH) else "",
+                brief if summed and (sheet.transposed or self.width() > SIGN_WIDTH) else "",
                 f"The sum is {total_text}. {tip}" if summed else tip,
                 lines,
                 tone,

@@ -80,6 +80,14 @@ class TableGrid(QWidget):
         if self.sheet is not None:
             self._arrange(self.sheet)
 
+    def full_width(self) -> int:
+        """What it takes to show the parents' names and a few states in full."""
+        if (sheet := self.sheet) is None or sheet.transposed:
+            return 0
+        parents = sum(self._width_of([parent.name, *parent.states]) for parent in sheet.parents)
+        states = min(sheet.state_count, 6) * self._width_of(["0.0000"])
+        return parents + states + SIGN_WIDTH + self._down.sizeHint().width()
+
     def sizeHint(self) -> QSize:
         return QSize(400, 160)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QSlider
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QSlider
 
 from bneditor.editing.tables.numbers import exact_text, read_number
 from bneditor.model.generators import Ranked
@@ -14,6 +14,7 @@ from bneditor.ui.plain_text import plain_label, plain_tooltip
 from bneditor.ui.style import styled
 from bneditor.ui.table.open_table import OpenTable
 from bneditor.ui.table.rules.editor import RuleEditor, with_item
+from bneditor.ui.widgets import ValueField
 
 _WEIGHT = "How much “{}” counts. With a negative weight, more of it means less of “{}”."
 _SPREAD = "How uncertain the result is: a standard deviation, where the whole scale is 1."
@@ -92,7 +93,7 @@ class _Dial:
         # The wheel scrolls the list of parents, and must not change the weights that pass under it.
         self.slider.wheelEvent = lambda event: event.ignore()  # type: ignore[method-assign]
         self.slider.valueChanged.connect(lambda stop: change(stop / steps))
-        self.field = QLineEdit()
+        self.field = ValueField()
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.setStyleSheet("padding: 0 2px; border-radius: 4px;")
         self.field.setFixedWidth(self.field.fontMetrics().horizontalAdvance("-0.00") + 12)

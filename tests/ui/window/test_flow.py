@@ -1,0 +1,67 @@
+"""Where the keys go, and who gets the room, as the user moves between the parts."""
+
+import pytest
+from PySide6.QtWidgets import QApplication
+
+import bneditor
+from tests.ui.driving import click, come_back, press, put, type_text
+
+PARENTS = ["Pollution", "Flow", "Temperature", "Vegetation", "Sediment"]
+
+
+@pytest.fixture
+def river(window, settle):
+    network, levels = bneditor.Network(), ["Low", "Medium", "High"]
+    for name in [*PARENTS, "Diagnosis"]:
+        network = bneditor.add_node(network, name, levels)
+    network = bneditor.add_node(network, "Habitat", levels, parents=PARENTS)
+    put(window, bneditor.set_ranked(network, "Habitat", dict.fromkeys(PARENTS, 1)))
+    settle(window.session)
+    return window
+
+
+def test_going_to_a_node_gives_the_canvas_the_keys(river):
+    river.session.reveal("Flow")
+    press(river, "Ctrl+T")
+    press(river, "Ctrl+K")
+    type_text("diagnosis\n")
+    come_back(river)
+    assert [node.name for node in river.session.selected] == ["Diagnosis"]
+    assert river.parts.canvas.view.hasFocus()
+
+
+def test_opening_a_network_gives_the_canvas_the_keys(river):
+    river.parts.inference.analyses.chooser.setFocus()
+    put(river, bneditor.example("asia"))
+    assert river.parts.canvas.view.hasFocus()
+
+
+def test_undo_in_a_field_takes_back_what_it_entered(river):
+    river.session.reveal("Flow")
+    field = river.parts.properties.title
+    click(field)
+    type_text("Discharge\n")
+    press(river, "Ctrl+Z")
+    assert (river.session.network["Flow"].title, field.text()) == ("", "")
+    press(river, "Ctrl+Y")
+    type_text("x")
+    press(river, "Ctrl+Z")
+    assert river.session.network["Flow"].title == field.text() == "Discharge"
+
+
+def test_a_wide_table_borrows_room_beside_its_rule(river, settle):
+    def widths_with(name):
+        river.session.reveal(name)
+        settle(river.session)
+        QApplication.processEvents()
+        return [river.editor.docks[title].width() for title in ("Table", "Properties", "Checker")]
+
+    usual = widths_with("Flow")
+    assert widths_with("Habitat")[0] > usual[0] + 100
+    assert widths_with("Flow") == usual
+
+
+def test_the_checker_follows_a_new_title(river, qtbot):
+    river.session.edit("Title", lambda net: bneditor.update_nodes(net, ["Flow"], title="Discharge"))
+    check = river.parts.checker.check
+    qtbot.waitUntil(lambda: any("“Discharge”" in each.message for each in check.problems))
