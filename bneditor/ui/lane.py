@@ -77,6 +77,8 @@ class Lane(QObject):
     def _serve(self) -> None:
         while request := self._queue.get():
             self._run(request)
+            # Or an idle lane would keep its last work alive, with the network and the engine.
+            del request
 
     def _run(self, request: _Request) -> None:
         result, problem = None, None

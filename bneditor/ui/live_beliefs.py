@@ -59,9 +59,9 @@ class LiveBeliefs(QObject):
             self.ask_again()
 
     def forget(self) -> None:
-        """Drop the last document's beliefs, whose names may recur in the next."""
+        """Drop the last document's engine, and its beliefs, whose names may recur in the next."""
         self.lane.drop("answer")
-        self._may_sample = False
+        self._answerer, self._may_sample = Answerer(), False
         self._asked = Answer(Network())
         self._show(self._asked)
 

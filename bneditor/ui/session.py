@@ -9,6 +9,7 @@ from bneditor.errors import Error
 from bneditor.job import Job
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.ui.collector import window_closed
 from bneditor.ui.lane import Lane
 from bneditor.ui.live_beliefs import LiveBeliefs
 from bneditor.ui.overlays import Overlays
@@ -117,6 +118,7 @@ class Session(QObject):
     def close(self) -> None:
         for lane in self.lanes:
             lane.close()
+        window_closed()
 
     def _announce(self) -> None:
         before = self.selection
