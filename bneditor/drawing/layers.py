@@ -7,11 +7,13 @@ coordinates are found here: wide layers wrap into several rows, and long layouts
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from fast_sugiyama import from_edges
 
+from bneditor.drawing.apart import apart
 from bneditor.drawing.shapes import Box
 from bneditor.model.graph import reach
 from bneditor.model.node import Point
@@ -25,6 +27,8 @@ _SCREEN = (1100.0, 560.0)
 _ASPECT = _SCREEN[0] / _SCREEN[1]
 _MAX_THOROUGH_EDGES, _MAX_THOROUGH_BENDS = 1_600, 20_000
 """Past these, the search for the shortest arcs and the fewest crossings takes too long."""
+_MAX_UNFELT_EDGES = 1_000
+"""Past this, the library holds the GIL for longer than a few frames."""
 
 
 class _Layering(NamedTuple):
@@ -91,7 +95,8 @@ class _Key(int):
 
 
 def _arranged(size_of: dict[int, Point], edges: list[Edge]) -> Boxes:
-    part = _layering(edges)
+    search = partial(_layering, edges)
+    part = apart(search) if len(edges) > _MAX_UNFELT_EDGES else search()
     downward = _in_rows(part, edges, size_of, _SCREEN)
     if _fit(downward) > 0.7 or len(part.layers) < 5:
         return downward
