@@ -81,6 +81,8 @@ class Editor(QObject):
 
     def close(self) -> None:
         self.docks.remember()
+        # Floating panels don't hide with the window. They would do so once the session was gone.
+        self.docks.keep_only([])
         self.autosave.close()
         self.session.close()
 

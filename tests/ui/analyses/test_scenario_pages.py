@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -162,3 +163,12 @@ def test_the_report_is_exported(lungs, settle, tmp_path, name, start):
     choose_file(lungs, tmp_path / name)
     settle(lungs.session)
     assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def test_a_window_closes_cleanly_while_a_floating_panel_lays_an_overlay(lungs, settle):
+    lungs.editor.docks["Inference"].setFloating(True)
+    lungs.parts.inference.analyses.open(Influence)
+    settle(lungs.session)
+    assert lungs.session.overlays.shown is not None
+    lungs.close_without_asking()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

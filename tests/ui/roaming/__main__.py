@@ -22,7 +22,7 @@ from PySide6.QtWidgets import QApplication
 import bneditor
 from bneditor.ui.application import start_application
 from bneditor.ui.window.main_window import windows
-from tests.ui.roaming.checks import PATIENCE, Footprint, listen, wait_until
+from tests.ui.roaming.checks import PATIENCE, Footprint, listen
 from tests.ui.roaming.materials import Materials
 from tests.ui.roaming.roamer import Roamer
 
@@ -64,7 +64,6 @@ class Run:
 
     def _footprint(self, when):
         self.roamer.close_all()
-        wait_until(lambda: False, 0.3)
         footprint = Footprint.now()
         print(f"With no window, {when}: {footprint}", flush=True)
         return footprint

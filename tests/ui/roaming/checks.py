@@ -23,7 +23,8 @@ from tests.ui.roaming.hands import breathe
 
 PATIENCE = 180
 """Seconds before it counts as a hang. Kernels may have to compile, on a busy machine."""
-_OF_THE_PLATFORM = ("This plugin does not support", "This plugin supports grabbing")
+_NOT_OURS = ("This plugin does not support", "This plugin supports grabbing", "Mouse event at")
+"""From the offscreen platform, and from QTest when a drag ends outside the window."""
 
 
 class Fault(AssertionError):
@@ -37,7 +38,7 @@ def listen(report):
         report("".join(traceback.format_exception(fault)))
 
     def said(kind, _, message):
-        if kind != QtMsgType.QtDebugMsg and not message.startswith(_OF_THE_PLATFORM):
+        if kind != QtMsgType.QtDebugMsg and not message.startswith(_NOT_OURS):
             report(f"{''.join(traceback.format_stack(limit=7)[:-1])}Qt warns: {message}")
 
     faulthandler.enable()
@@ -111,12 +112,15 @@ class Footprint(NamedTuple):
 
     @classmethod
     def now(cls):
-        for _ in range(3):
-            breathe()
-            gc.collect()
+        """With time for the application to tidy up, since the driver doesn't do that for it."""
+        wait_until(lambda: False, 1)
+        resident = psutil.Process().memory_info().rss >> 20
+        gc.unfreeze()
+        gc.collect()
         objects = gc.get_objects()
+        gc.freeze()
         return cls(
-            psutil.Process().memory_info().rss >> 20,
+            resident,
             len(objects),
             sum(type(each) is Session for each in objects),
             len(QApplication.allWidgets()),

@@ -12,24 +12,8 @@ from tests.processes import random_process, two_chains
 
 NUMBERS = ("0", "1", "2", "3", "7", "40", "0.5", ".25", "0,3", "30%", "1/3", "-1", "1e-300")
 TEXTS = (
-    *NUMBERS,
-    *NUMBERS,
-    *(
-        "",
-        " ",
-        "1e999",
-        "nan",
-        "inf",
-        "1/0",
-        "150",
-        "5000",
-        "0 10 20",
-        "1-3",
-        "yes",
-        "no",
-        "A",
-        "Rain",
-    ),
+    *NUMBERS * 2,
+    *("", " ", "1e999", "nan", "inf", "1/0", "150", "5000", "0 10 20", "1-3", "yes", "A", "Rain"),
     *("a, b, c", "Rain (t-1)", "R&D", "<b>bold</b>", 'a "b" \\', "x; {y}", "=1+1", "%s {0}"),
     *("Größe", "雨 🌧", "long " * 60, "two\nlines", "0.1\t0.9\n0.6\t0.4", "if(A, 1, 0)"),
 )
@@ -58,6 +42,7 @@ class Materials:
                 with suppress(bn.FileError):  # Not every format can hold decisions or time.
                     self.networks.append(self._network(f"as {name}{ending}", small[name]))
         self.large = self._network("large.bif", _tangle(150, 4))
+        self.too_large = self._network("dense.bif", _tangle(250, 6, reach=120))
         self.studies = [(each.path, each.cases) for each in bn.examples() if each.cases]
         self.studies.append((folder / "asia.bif", self._cases("asia.csv", small["asia"], 300)))
         self.long_study = folder / "tangle.bif", self._cases("long.csv", small["tangle"], 20_000)
@@ -88,11 +73,11 @@ class Materials:
         return self.folder / "survey.csv"
 
 
-def _tangle(size, most_parents):
+def _tangle(size, most_parents, reach=25):
     """Random arcs and tables. Every fourth node is numeric."""
     dice, network = np.random.default_rng(size), bn.Network()
     for place in range(size):
-        near = list(network)[-25:]
+        near = list(network)[-reach:]
         parents = dice.permutation(near)[: dice.integers(most_parents)].tolist()
         states = ["a", "b", "c"][: dice.integers(2, 4)]
         rows = int(np.prod([len(network[parent].states) for parent in parents]))

@@ -91,6 +91,7 @@ class Roamer(User):
             self._hold_the_workers: 1,
             self._interrupt: 0.5,
             self._resize: 0.3,
+            self._float_a_panel: 0.3,
         }
         if not self.window.centre.editing:
             weights[self._use_place] *= 3
@@ -108,8 +109,8 @@ class Roamer(User):
             files = dice.choice(materials.studies)[dice.random() < 0.2 :]
         elif self._place == "Time":
             files = [materials.folder / dice.choice(("machine-wear.bif", "process.bif"))]
-        elif dice.random() < 0.08:
-            files = [materials.large]
+        elif dice.random() < 0.12:
+            files = [dice.choice((materials.large, materials.too_large))]
         self.say(f"dwell on {self._place}")
         self._open(*files)
 
@@ -219,6 +220,13 @@ class Roamer(User):
         self.say(f"resize to {size}")
         self.window.showNormal()
         self.window.resize(*size)
+
+    def _float_a_panel(self):
+        docks = self.window.findChildren(QDockWidget)
+        if free := [d for d in docks if d.isVisible() and d.features()]:
+            dock = self.dice.choice(free)
+            self.say(f"float or dock {dock.windowTitle()}")
+            dock.setFloating(not dock.isFloating())
 
     def _hold_the_workers(self):
         """As on a large network, where every answer is overtaken by the next action."""
