@@ -49,6 +49,19 @@ class Compilation:
         found = triangulate(graph, heuristic, phases, job)
         return cls(factors, heuristic, graph, found, *_link(found.vertices, found.neighbours))
 
+    @classmethod
+    def steered(
+        cls, factors: Factors, job: Job, heuristic: Heuristic | None, first: Ints
+    ) -> "Compilation":
+        """With the variables `first` eliminated first, in that order."""
+        phases = np.full(len(factors.names), len(first))
+        phases[first] = np.arange(len(first))
+        graph = Graph(factors.sizes, factors.scope_starts, factors.scopes)
+        found = triangulate(graph, heuristic, phases, job)
+        # These phases only steered the order. They must not keep cliques from merging.
+        found.vertices["phase"] = 0
+        return cls(factors, heuristic, graph, found, *_link(found.vertices, found.neighbours))
+
     def with_tables(self, factors: Factors) -> "Compilation":
         """The same tree, for factors with the same graph."""
         return replace(self, factors=factors)
@@ -135,8 +148,9 @@ class Compilation:
 
     @cached_property
     def clique_cells(self) -> tuple[int, ...]:
-        sizes = self.factors.sizes.tolist()
-        return tuple(math.prod([sizes[member] for member in clique]) for clique in self.cliques)
+        firsts = self.triangulation.vertices[["size", "start", "stop"]][self.links["first"]]
+        around = self.factors.sizes[self.triangulation.neighbours].tolist()
+        return tuple([size * math.prod(around[a:b]) for size, a, b in firsts.tolist()])
 
     @cached_property
     def cells(self) -> int:
@@ -164,15 +178,7 @@ def compile_network(
         return Compilation.of(factors, job, heuristic)
     if len(set(first)) < len(first) or not set(first) <= set(range(len(factors.names))):
         raise ModelError("Each variable can be eliminated only once, and must be in the network.")
-    phases = np.full(len(factors.names), len(first))
-    phases[list(first)] = range(len(first))
-    steered = Compilation.of(factors, job, heuristic, phases)
-    # These phases only steered the order. They must not keep cliques from merging.
-    found = steered.triangulation
-    found.vertices["phase"] = 0
-    return Compilation(
-        factors, heuristic, steered.graph, found, *_link(found.vertices, found.neighbours)
-    )
+    return Compilation.steered(factors, job, heuristic, np.array(first))
 
 
 @kernel

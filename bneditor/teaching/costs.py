@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from bneditor.errors import ModelError, UnknownNode
 from bneditor.job import Job
@@ -13,6 +16,8 @@ from bneditor.teaching.lesson import Lesson
 
 if TYPE_CHECKING:
     from bneditor.inference.compilation import Compilation
+    from bneditor.inference.factors import Factors
+    from bneditor.inference.jit import Ints
 
 _MOST_TRIED_VARIABLES = 1_500_000
 """The arcs that are tried, times the variables that each try compiles."""
@@ -86,12 +91,12 @@ def arc_savings(
     lesson = Lesson(network, compilation or compiled(network, job=job))
     suspects = _suspects(lesson)
     # Hidden variables are numbered anew when an arc goes, so they are left to the heuristic.
-    order = [variable for variable in lesson.order if variable < len(network)]
-    before = _cells(network, order, job)
+    order = np.array([variable for variable in lesson.order if variable < len(network)], np.int64)
+    before = _cells(lesson.compilation.factors, order, job)
     savings = []
     for tried, (parent, child) in enumerate(suspects):
         job.report("Trying the network without each arc", tried, len(suspects))
-        after = _cells(drop_arc(network, parent, child), order, job)
+        after = _cells(_without_arc(lesson, parent, child), order, job)
         if after < before:
             savings.append(Saving(parent, child, after, 1 - after / before))
     return sorted(savings, key=lambda saving: saving.cells)
@@ -101,8 +106,22 @@ def most_arcs_tried(lesson: Lesson) -> int:
     return _MOST_TRIED_VARIABLES // len(lesson.names)
 
 
-def _cells(network: Network, order: Sequence[int], job: Job) -> int:
-    return compiled(network, "min-weight", order, job).cells
+def _cells(factors: "Factors", order: "Ints", job: Job) -> int:
+    from bneditor.inference.compilation import Compilation
+    from bneditor.inference.triangulation import Heuristic
+
+    return Compilation.steered(factors, job, Heuristic.MIN_WEIGHT, order).cells
+
+
+def _without_arc(lesson: Lesson, parent: str, child: str) -> "Factors":
+    """Only the graph is of use: the tables may be left as they were."""
+    network, factors = lesson.network, lesson.compilation.factors
+    if network[child].definition.pieces is not None:
+        return factors.of(drop_arc(network, parent, child))
+    own, starts = network.index[child], factors.scope_starts.copy()
+    place = starts[own] + network[child].parents.index(parent)
+    starts[own + 1 :] -= 1
+    return replace(factors, scope_starts=starts, scopes=np.delete(factors.scopes, place))
 
 
 def _suspects(lesson: Lesson) -> list[tuple[str, str]]:
