@@ -142,7 +142,7 @@ def _perfect(
     stage = solver.order.index(decision)
     if node in solver.known_from and (any_time or solver.known_from[node] <= stage):
         decision = solver.order[solver.known_from[node]]
-        blind = solution.varied(job, learnt={node: None}).expected_utility
+        blind = solver.seeing(node, None).best(job).expected_utility
         return InformationValue(node, decision, now, blind, already_seen=True)
-    knowing = solution.varied(job, learnt={node: decision}).expected_utility
+    knowing = solver.seeing(node, decision).best(job).expected_utility
     return InformationValue(node, decision, knowing, now)

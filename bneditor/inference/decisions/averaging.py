@@ -1,7 +1,9 @@
 """Averages a utility over what is still unknown at some stage, from the few tables that matter."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from copy import copy
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -58,12 +60,22 @@ class Averager:
             [] if v in self._set else members[starts[v] : starts[v + 1] - 1]
             for v in range(len(self.sizes))
         ]
-        self._known_from = {index[name]: stage for name, stage in known_from.items()}
-        self._children: list[list[int]] = [[] for _ in self.sizes]
+        self._found = list(found)
+        self._know(known_from)
+
+    def knowing(self, known_from: Mapping[str, int]) -> "Averager":
+        """For the same tables, with the nodes seen at other stages."""
+        other = copy(self)
+        other._know(known_from)
+        return other
+
+    def _know(self, known_from: Mapping[str, int]) -> None:
+        self._known_from = {self.network.index[name]: stage for name, stage in known_from.items()}
+        self._children = defaultdict[int, list[int]](list)
         """Those that are known at some stage or have a descendant that is."""
         self.matters_from: dict[int, int] = {}
         """The first stage at which a variable or one of its descendants is known."""
-        for variable in found:
+        for variable in self._found:
             self._mark_ancestry(variable, START)
         for variable in sorted(self._known_from, key=self._known_from.__getitem__):
             self._mark_ancestry(variable, self._known_from[variable])

@@ -40,8 +40,6 @@ class Problem:
     """Those that each decision has left."""
     made: Mapping[str, Policy] = field(default_factory=dict)
     """Decisions that lie in the past, with the policies by which they were made."""
-    learnt: Mapping[str, str | None] = field(default_factory=dict)
-    """Nodes that are first seen at another decision than the arcs say, or never."""
 
     @classmethod
     def of(cls, diagram: Network, evidence: Evidence | None, do: Interventions | None) -> "Problem":

@@ -5,6 +5,7 @@ The total utility is kept as separate terms. Each waits at the last decision tha
 
 import math
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -54,6 +55,15 @@ class Solver:
 
     def varied(self, **changes: Any) -> "Solver":
         return Solver(replace(self.problem, **changes), self.memory_limit)
+
+    def seeing(self, name: str, decision: str | None) -> "Solver":
+        """With a chance node first seen at another decision than the arcs say, or never."""
+        other = copy(self)
+        other.known_from = {each: stage for each, stage in self.known_from.items() if each != name}
+        if decision is not None:
+            other.known_from[name] = self.order.index(decision)
+        other._averager = self._averager.knowing(other.known_from)
+        return other
 
     def last_to_move(self, name: str) -> int:
         """The place in `order` of the last decision on which the node depends, or `START`."""
@@ -157,10 +167,6 @@ def _schedule(problem: Problem) -> tuple[list[str], dict[str, int]]:
         )
     if unordered:
         raise Unsolvable(unordered_text(*unordered[0]), unordered[0][1])
-    for name, decision in problem.learnt.items():
-        known_from.pop(name, None)
-        if decision is not None:
-            known_from[name] = order.index(decision)
     return order, known_from | {name: stage for stage, name in enumerate(order)}
 
 
