@@ -24,6 +24,8 @@ _DOTS_PER_INCH = 96
 _MARGIN, _GAP, _TEXT_SIZE = 56.0, 14.0, 11.0
 _LEAST_SCALE = 0.45
 """A picture that would have to shrink further gets a page of its own size."""
+_GRID = f"table {{ background-color: {LIGHT.border}; }} tr {{ background-color: {LIGHT.surface}; }}"
+"""The table shows between its cells. Qt takes over twice as long to draw real borders."""
 
 
 def save_report(
@@ -80,7 +82,7 @@ class _Pages:
     def write(self, block: str) -> None:
         text, (width, height) = QTextDocument(), (self._room.width(), self._room.height())
         text.setDefaultFont(font(_TEXT_SIZE, False))
-        text.setDefaultStyleSheet(f"body {{ color: {LIGHT.text}; }} {STYLE}")
+        text.setDefaultStyleSheet(f"body {{ color: {LIGHT.text}; }} {STYLE} {_GRID}")
         text.setDocumentMargin(0)
         text.setHtml(f"<body>{block}</body>")
         text.setTextWidth(width)

@@ -4,6 +4,7 @@ import html
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from bneditor.drawing.colours import LIGHT
 from bneditor.drawing.shapes import mix
@@ -16,8 +17,8 @@ h1 {{ font-size: 26px; margin: 0 0 6px 0; }}
 h2 {{ font-size: 19px; margin: 26px 0 8px 0; }}
 h3 {{ font-size: 15px; margin: 20px 0 2px 0; }}
 p {{ margin: 4px 0; }}
-table {{ border-collapse: collapse; margin: 8px 0 2px 0; }}
-th, td {{ border: 1px solid {LIGHT.border}; padding: 2px 7px; }}
+table {{ margin: 8px 0 2px 0; }}
+th, td {{ padding: 2px 7px; }}
 th {{ background-color: {LIGHT.track}; font-weight: 600; }}
 a {{ color: {LIGHT.accent}; text-decoration: none; }}
 .muted {{ color: {LIGHT.muted}; }}
@@ -42,10 +43,12 @@ def link(text: str, anchor: str) -> str:
     return f'<a href="#{anchor}">{escaped(text)}</a>'
 
 
+@lru_cache(maxsize=4096)
 def cell(text: str, look: str = "") -> str:
     return f"<td{_class(look)}>{escaped(text)}</td>"
 
 
+@lru_cache(maxsize=4096)
 def figure(text: str, share: float = 0.0) -> str:
     """A cell for a number, shaded by its `share` of 1."""
     shade = f' bgcolor="{mix(LIGHT.surface, LIGHT.bar, 0.8 * share)}"' if 0.01 < share <= 1 else ""
@@ -70,7 +73,7 @@ def table(
         for place, title in enumerate(titles)
     )
     body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in rows)
-    return f"<table><thead><tr>{head}</tr></thead>\n{body}</table>"
+    return f'<table cellspacing="1"><thead><tr>{head}</tr></thead>\n{body}</table>'
 
 
 def _class(look: str) -> str:

@@ -16,6 +16,8 @@ body {{ font: 14px/1.45 {", ".join(f"'{name}'" for name in FONT_FAMILIES)}, sans
   padding: 0 16px; overflow-wrap: break-word; font-variant-numeric: tabular-nums; }}
 nav a {{ margin-right: 16px; }}
 h2 {{ border-bottom: 1px solid {LIGHT.border}; }}
+table {{ border-collapse: collapse; }}
+th, td {{ border: 1px solid {LIGHT.border}; }}
 section {{ overflow-x: auto; break-inside: avoid; }}
 figure {{ margin: 12px 0; overflow: auto; background: {LIGHT.canvas}; border-radius: 8px; }}
 svg {{ display: block; margin: auto; max-width: 100%; max-height: 800px; height: auto; }}
