@@ -63,9 +63,10 @@ def remove_nodes(
     """Remove nodes, and average the rows of the children that stay."""
     gone = {network[name].name for name in ([names] if isinstance(names, str) else names)}
     weigher = Weigher(network, job)
-    for node in network.nodes:
-        if node.name not in gone and not gone.isdisjoint(node.parents):
-            network = _without_parents(network, node, gone, weigher)
+    orphans = [n for n in network.nodes if n.name not in gone and not gone.isdisjoint(n.parents)]
+    weigher.expect([n for n in orphans if any(_has_effect(n, p) for p in n.parents if p in gone)])
+    for node in orphans:
+        network = _without_parents(network, node, gone, weigher)
     for parent, child, lag in network.temporal_arcs:
         if parent in gone and child not in gone:
             shares = weigher.states_of(network[child], parent)
@@ -88,12 +89,11 @@ def merge_states(
     if new_state is None:
         new_state = unused_name(" or ".join(joined), variable.states)
     weigher = Weigher(network, job)
+    children = [network[child] for child in network.children[name]] if len(joined) > 1 else []
+    moved = [child for child in children if _has_effect(child, name)]
+    weigher.expect(moved)
     weights = {
-        child: found
-        for child in network.children[name]
-        if len(joined) > 1
-        and _has_effect(network[child], name)
-        and (found := weigher.rows_of(network[child], name)) is not None
+        child.name: found for child in moved if (found := weigher.rows_of(child, name)) is not None
     }
     timed = [
         node

@@ -1,7 +1,8 @@
 """How much each row of a table counts, when rows must be averaged."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from bneditor.inference.decisions.problem import Problem
 from bneditor.job import Job
 from bneditor.model.changes import Floats, ParentRemoved
 from bneditor.model.definition import Definition
-from bneditor.model.graph import reach, with_ancestors
+from bneditor.model.graph import ancestral_part, reach, with_ancestors
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.reshaping import rows_after
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 Notify = Callable[[str], object]
 """Takes a sentence for the user."""
+
+_FEWEST_TOGETHER = 8
 
 
 def tell(notify: Notify | None, notice: str) -> None:
@@ -51,6 +54,21 @@ class Weigher:
 
         # Under the best policy, the rows of an option that is never taken would have no weights.
         return Engine(Problem.of(first_slice(self._network), None, None).under({}))
+
+    def expect(self, children: Sequence[Node]) -> None:
+        """Many children's rows are weighed in one propagation. If that fails, each has its own."""
+        plain = [child for child in children if child.definition.pieces is None]
+        if len(plain) < _FEWEST_TOGETHER:
+            return
+        from bneditor.inference.case_engine import CaseEngine  # It loads numba.
+
+        whole = self._engine.network
+        names = [child.name for child in plain if child.name in whole]
+        with suppress(ModelError, TooLarge):
+            part = ancestral_part(whole, names)
+            _, families = CaseEngine(part).families({}, self._job)
+            for name in names:
+                self._known[part[name].parents] = families[part.index[name]].sum(axis=-1)
 
     def rows_of(self, child: Node, parent: str) -> Floats | None:
         """The probability of each row with no findings, or None if that can't be computed.

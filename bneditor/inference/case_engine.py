@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -105,8 +105,12 @@ class CaseEngine:
 
     def _by_family(self, values: Floats) -> list[Floats]:
         factors = self._engine.factors
-        families = replace(factors, tables=values[factors.sizes.sum() :])
-        return [families.table(variable) for variable in range(len(factors.sizes))]
+        families, sizes = values[factors.sizes.sum() :], factors.sizes[factors.scopes].tolist()
+        cells, axes = (pairwise(at.tolist()) for at in (factors.table_starts, factors.scope_starts))
+        return [
+            families[start:stop].reshape(sizes[first:last])
+            for (start, stop), (first, last) in zip(cells, axes, strict=True)
+        ]
 
     def _tree(self, purpose: int, job: Job) -> Tree:
         if purpose not in self._trees:

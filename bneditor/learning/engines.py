@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from bneditor.inference.case_engine import CaseEngine
 from bneditor.inference.case_propagation import States
 from bneditor.inference.engine import Engine
-from bneditor.model.graph import with_ancestors
 from bneditor.model.network import Network
 
 Result = TypeVar("Result")
@@ -48,9 +47,3 @@ def distinct_cases(states: States) -> tuple[States, NDArray[np.intp]]:
     rows = np.ascontiguousarray(states).view(f"V{states.shape[1] * states.itemsize}").ravel()
     distinct, places = np.unique(rows, return_inverse=True)
     return distinct.view(np.int16).reshape(-1, states.shape[1]), places
-
-
-def relevant_part(network: Network, names: list[str]) -> Network:
-    """These nodes and their ancestors. The rest make no difference to them."""
-    kept = with_ancestors(network, names)
-    return Network(tuple(node for node in network.nodes if node.name in kept))

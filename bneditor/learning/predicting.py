@@ -21,8 +21,9 @@ from bneditor.learning.cases.preparing import (
     rows_text,
     states_for,
 )
-from bneditor.learning.engines import EnginePair, distinct_cases, relevant_part
+from bneditor.learning.engines import EnginePair, distinct_cases
 from bneditor.model.changes import Floats
+from bneditor.model.graph import ancestral_part
 from bneditor.model.network import Network
 from bneditor.model.plain import require_plain
 from bneditor.model.variable import Variable, unused_name
@@ -123,7 +124,7 @@ class _Scorer:
         choices = replace(self._choices, leave_out=(*self._choices.leave_out, *answers))
         matching = match_nodes(self._network, table, job, choices)
         cases = matching.cases
-        part = relevant_part(self._network, [*cases.names, *names])
+        part = ancestral_part(self._network, [*cases.names, *names])
         engines = self._engines = self._engines or EnginePair(part)
         job.report("Scoring the cases")
         states, places = distinct_cases(states_for(part, cases))

@@ -37,6 +37,12 @@ def with_ancestors(network: Network, names: Iterable[str]) -> set[str]:
     return set(reach(names, lambda name: network[name].parents))
 
 
+def ancestral_part(network: Network, names: Iterable[str]) -> Network:
+    """These nodes and their ancestors. No other table has a say in their beliefs."""
+    kept = with_ancestors(network, names)
+    return Network(tuple(node for node in network.nodes if node.name in kept))
+
+
 def with_descendants(network: Network, names: Iterable[str]) -> set[str]:
     return set(reach(names, network.children.__getitem__))
 

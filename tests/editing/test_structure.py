@@ -56,6 +56,21 @@ def test_removing_nodes_weights_all_their_children(network, data):
         assert_is_conditional(node, network)
 
 
+@pytest.mark.parametrize("broken", [False, True])
+def test_many_children_are_weighed_as_each_would_be_alone(broken):
+    random, network = np.random.default_rng(0), bneditor.add_node(bneditor.Network(), "Side")
+    network = bneditor.add_node(network, "Hub", parents=["Side"], table=[[0.9, 0.1], [0.3, 0.7]])
+    for number in range(10):
+        parents = ["Hub", "Side"] if number % 2 else ["Side", "Hub"]
+        table = random.dirichlet([1, 1], 4)
+        network = bneditor.add_node(network, f"Leaf {number}", parents=parents, table=table)
+    if broken:
+        network = bneditor.set_table(network, "Leaf 0", [[2, 1], [1, 2], [3, 1], [1, 3]])
+    edited = bneditor.remove_nodes(network, ["Hub"])
+    for name in network.children["Hub"][1:]:
+        assert_close(edited[name].table, bneditor.remove_arc(network, "Hub", name)[name].table)
+
+
 @quick
 @given(networks(fewest_states=2), st.data())
 def test_merging_states_keeps_each_childs_family(network, data):

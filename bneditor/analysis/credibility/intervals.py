@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bneditor.analysis.credibility.worth import bearing_on, worth_of_rows
+from bneditor.analysis.credibility.worth import worth_of_rows
 from bneditor.analysis.workbench import Workbench
 from bneditor.errors import ModelError, TooLarge
 from bneditor.inference.beliefs import withheld_error
-from bneditor.inference.engine import Engine, Interventions
+from bneditor.inference.engine import Engine
 from bneditor.inference.factors import Factors
 from bneditor.inference.planning import plan
 from bneditor.inference.questions import interventions_of, observations_of
 from bneditor.inference.tree import Tree
 from bneditor.job import Job
 from bneditor.model.changes import Floats
-from bneditor.model.findings import Evidence
+from bneditor.model.findings import Evidence, Interventions
+from bneditor.model.graph import ancestral_part
 from bneditor.model.network import Network
 
 FEWEST_DRAWS, USUAL_DRAWS, MOST_DRAWS = 100, 2_000, 100_000
@@ -69,7 +70,7 @@ def credible_intervals(
     bench, evidence, do = Workbench.decided(model, evidence, do, "A credible interval")
     network = bench.network
     names = list(network if targets is None else [targets] if isinstance(targets, str) else targets)
-    engine = Engine(bearing_on(network, [*names, *evidence, *do]), bench.memory_limit)
+    engine = Engine(ancestral_part(network, [*names, *evidence, *do]), bench.memory_limit)
     beliefs = engine.query(evidence, do, job=job)
     for name, cause in beliefs.withheld.items():
         raise withheld_error(name, cause)

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bneditor.analysis.credibility.worth import bearing_on, worth_of_rows
+from bneditor.analysis.credibility.worth import worth_of_rows
 from bneditor.analysis.workbench import Workbench
 from bneditor.inference.case_engine import CaseEngine
 from bneditor.job import Job
 from bneditor.model.changes import Floats
 from bneditor.model.findings import Evidence, Interventions, checked_finding, likelihoods
+from bneditor.model.graph import ancestral_part
 from bneditor.model.network import Network
 
 _ROUNDING = 1e-24
@@ -42,7 +43,7 @@ def rows_to_refine(
     """The rows that add most to the variance of the belief in a state, the worst first."""
     job = job or Job()
     bench, evidence, do = Workbench.decided(model, evidence, do, "A credible interval", [target])
-    network = bearing_on(bench.network, [target, *evidence, *do])
+    network = ancestral_part(bench.network, [target, *evidence, *do])
     variable, worth = network[target].variable, worth_of_rows(network, do, otherwise)
     variable.index(state)
     belief = bench.engine.query(evidence, do, [target], job)[target][state]

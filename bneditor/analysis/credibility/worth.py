@@ -1,14 +1,13 @@
 """A row that is worth n cases is uncertain: it has the Dirichlet distribution n × its numbers."""
 
 import math
-from collections.abc import Container, Iterable
+from collections.abc import Container
 
 import numpy as np
 
 from bneditor.editing.tables.cells import MIN_CONFIDENCE
 from bneditor.errors import ModelError
 from bneditor.model.changes import Floats
-from bneditor.model.graph import reach
 from bneditor.model.network import Network
 
 
@@ -35,9 +34,3 @@ def worth_of_rows(
             if not np.isnan(cases).all():
                 worth[node.name] = cases.reshape(-1)
     return worth
-
-
-def bearing_on(network: Network, names: Iterable[str]) -> Network:
-    """These nodes and their ancestors. No other table has a say in their beliefs."""
-    kept = reach(names, lambda name: network[name].parents)
-    return Network(tuple(node for node in network.nodes if node.name in kept))

@@ -18,7 +18,6 @@ from bneditor.learning.cases.preparing import (
     rows_text,
     states_by_node,
 )
-from bneditor.learning.engines import relevant_part
 from bneditor.learning.parameters.counting import Counter, Counting
 from bneditor.learning.parameters.em import Climb, climb
 from bneditor.learning.parameters.estimating import (
@@ -30,7 +29,7 @@ from bneditor.learning.parameters.estimating import (
 from bneditor.learning.parameters.starting import Starts
 from bneditor.learning.time.counting import SequenceCounter
 from bneditor.learning.time.sequences import Recording, read_sequences
-from bneditor.model.graph import cycles
+from bneditor.model.graph import ancestral_part, cycles
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.plain import require_chance
@@ -188,7 +187,7 @@ def _counter(
     seen = [column.name for column in cases.columns if column.codes.max(initial=-1) >= 0]
     if not seen:
         raise ModelError("There are no cases to learn from.")
-    part = relevant_part(network, seen)
+    part = ancestral_part(network, seen)
     if hidden := sorted(set(part) - set(seen), key=part.index.__getitem__):
         notices.append(f"Hidden, as the cases have no values for them: {with_commas(hidden)}.")
     states = states_by_node(part, cases)
