@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint, QRect, Qt, Slot
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QWidget
 
 from bneditor.drawing.card_shapes import Detail, card_shapes
 from bneditor.drawing.cards import face_size, row_at, row_boxes
@@ -30,11 +30,12 @@ class Loupe(QWidget):
         self._view, self._model, self._click_row = view, view.model, click_row
         self._node: Node | None = None
         self._row: int | None = None
-        self._scale = 1.0
+        self._scale, self._dragging = 1.0, False
         self.setAccessibleName("The selected card, magnified")
         self.setMouseTracking(True)
         for signal in (view.moved, self._model.marked, self._model.rearranged):
             signal.connect(self._follow)
+        view.dragging.connect(self._make_way)
         self._model.beliefs_changed.connect(self.update)
         self.hide()
 
@@ -67,6 +68,12 @@ class Loupe(QWidget):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """The second click must not take back what the first entered."""
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        port, at = self._view.viewport(), event.globalPosition()
+        turn = event.pixelDelta(), event.angleDelta(), event.buttons(), event.modifiers()
+        passed = QWheelEvent(port.mapFromGlobal(at), at, *turn, event.phase(), event.inverted())
+        QApplication.sendEvent(port, passed)
+
     def _row_under(self, event: QMouseEvent) -> int | None:
         at = (event.position() - QPoint(_RIM, _RIM)) / self._scale
         return row_at(self._node, (at.x(), at.y())) if self._node else None
@@ -76,11 +83,16 @@ class Loupe(QWidget):
         self.setCursor(shape.ArrowCursor if row is None else shape.PointingHandCursor)
         self.update()
 
+    @Slot(bool)
+    def _make_way(self, dragging: bool) -> None:
+        self._dragging = dragging
+        self._follow()
+
     @Slot()
     def _follow(self) -> None:
         view, model, before = self._view, self._model, self._node
         self._node = None
-        if len(model.nodes) == 1 and view.figures.detail is not Detail.FULL:
+        if len(model.nodes) == 1 and view.figures.detail is not Detail.FULL and not self._dragging:
             (key,) = model.nodes
             if (box := model.plan.board.boxes.get(key)) and view.area.overlaps(box):
                 self._node = replace(model.node(key), display=Display.BARS, shows_table=False)

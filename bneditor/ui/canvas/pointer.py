@@ -80,6 +80,7 @@ class Pointer(QObject):
         if gesture is not None and dragging is not None:
             gesture.clear()
             self._view.viewport().unsetCursor()
+            self._view.dragging.emit(False)
 
     def _touch(self, event: QSinglePointEvent) -> Touch:
         return Touch(self._view.to_canvas(event.position()), event.position(), event.modifiers())
@@ -117,6 +118,7 @@ class Pointer(QObject):
                 return
             self._unhover()
             self._view.viewport().setCursor(gesture.cursor)
+            self._view.dragging.emit(True)
             gesture.begin()
             if gesture.scrolls:
                 self._edge_scroll.start()

@@ -34,6 +34,8 @@ _BANNER = 26
 class CanvasView(QGraphicsView):
     moved = Signal()
     """Another part of the canvas is in sight."""
+    dragging = Signal(bool)
+    """A drag has begun, or ended."""
 
     def __init__(self, model: CanvasModel, parent: QWidget) -> None:
         super().__init__(parent)

@@ -2,6 +2,7 @@
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 from bneditor.drawing.cards import row_boxes
 from tests.ui.driving import click, press
@@ -37,3 +38,17 @@ def test_a_card_is_not_revealed_under_the_minimap(canvas):
     assert minimap.intersects(canvas.view.to_screen(box))
     canvas.session.reveal("Wet")
     assert not minimap.intersects(canvas.view.to_screen(box))
+
+
+def test_the_magnified_card_makes_way_for_a_drag_and_the_wheel(canvas):
+    canvas.view.zoom_by(0.37)
+    canvas.click(start := canvas.title("Wet"))
+    canvas.hold(start, end := start + QPoint(-60, 40))
+    assert not canvas.part.loupe.isVisible()
+    canvas.release(end)
+    assert canvas.part.loupe.isVisible()
+    window = canvas.window
+    QTest.wheelEvent(
+        window.windowHandle(), canvas.part.loupe.mapTo(window, QPoint(9, 9)), QPoint(0, 120)
+    )
+    assert canvas.view.zoom > 0.4
