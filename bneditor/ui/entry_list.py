@@ -36,6 +36,7 @@ class EntryList(QTreeWidget):
     def __init__(self, name: str, *, wrap: bool = False) -> None:
         super().__init__()
         self.entries: Sequence[Entry] = ()
+        self._text_width = self.width()
         styled(self, "flat")
         self.setAccessibleName(name)
         self.setColumnCount(3)
@@ -79,17 +80,18 @@ class EntryList(QTreeWidget):
     def mouseDoubleClickEvent(self, event: QEvent) -> None:
         """Left out, or the second click would fall on the row that has moved up."""
 
-    @Slot()
-    def _fit_wrapped_rows(self) -> None:
-        if self.wordWrap():
+    @Slot(int, int, int)
+    def _fit_wrapped_rows(self, column: int, _: int, width: int) -> None:
+        # While it tells of a stretched column, the header still gives the old width.
+        if column == TEXT and self.wordWrap():
+            self._text_width = width
             for item in map(self.topLevelItem, range(self.topLevelItemCount())):
                 self._fit(item)
-            self.scheduleDelayedItemsLayout()
 
     def _fit(self, item: QTreeWidgetItem | None) -> None:
         """A tree wraps its text, but leaves the rows one line high."""
         if item and self.wordWrap():
-            room = QRect(0, 0, self.columnWidth(TEXT) - ICON_AND_PADDING, 0)
+            room = QRect(0, 0, self._text_width - ICON_AND_PADDING, 0)
             text = self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, item.text(TEXT))
             item.setSizeHint(TEXT, QSize(0, text.height() + 10))
 

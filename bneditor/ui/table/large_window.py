@@ -28,6 +28,7 @@ class LargeWindow(QWidget):
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.resize((self.screen().availableSize() * _SHARE_OF_SCREEN).boundedTo(_LARGEST))
+        self.move(self.screen().availableGeometry().center() - self.rect().center())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.holder.count():

@@ -13,6 +13,8 @@ from bneditor.ui.fields import Options, form
 from bneditor.ui.session import Session
 from bneditor.ui.widgets import column, paragraph, row
 
+_MOST_TABLE_HEIGHT = 360
+
 
 class ValidationView(QWidget):
     def __init__(self, session: Session) -> None:
@@ -23,6 +25,8 @@ class ValidationView(QWidget):
         self.state = Options("Curves for the state")
         self.plots = PlotView("ROC", legend=True), PlotView("Calibration")
         self.sections = scores, confusion, by_state = Section(), Section(), Section()
+        for section in self.sections:
+            section.fit(_MOST_TABLE_HEIGHT)
         top = row(self.sentence, export := ExportButton(session, lambda: self.result))
         top.setAlignment(export, Qt.AlignmentFlag.AlignTop)
         curves = column(row(*self.plots), form(("Curves for the state", self.state)))
