@@ -65,8 +65,8 @@ def write(network: Network, with_rules: bool = False) -> Written:
     ruled = [node.name for node in network.nodes if outcomes_of(node) or _noisy_max(node)]
     if ruled and not with_rules:
         out.notices.append(
-            f"The format “GeNIe with rules” (xdsl-rules) would give GeNIe the rules of "
-            f"{quoted_list(ruled)}, but pgmpy and pyAgrum can't read such nodes."
+            f"For GeNIe to get the rules of {quoted_list(ruled)} as well as their numbers, choose "
+            "the format “GeNIe with rules” (xdsl-rules). pgmpy and pyAgrum can't read it."
         )
     return out.written(lines)
 
