@@ -10,6 +10,10 @@ import time
 from functools import partial
 
 CLICKS = 10
+DATA_STEPS = {
+    "cases.csv": {"Tables": "Learn the tables", "Validate": "Validate"},
+    "few.csv": {"Clusters": "Find classes", "Structure": "Learn the arcs"},
+}
 
 
 def main():
@@ -35,6 +39,8 @@ def main():
 def follow(window, script):
     from PySide6.QtCore import Qt, QTimer
 
+    # The window would show a fault and carry on, and the script would wait for ever.
+    sys.excepthook = lambda *fault: sys.__excepthook__(*fault) or os._exit(1)
     steps = script(window)
     event, happened = next(steps)
     last, stall = None, 0.0
@@ -108,6 +114,41 @@ def use(window):
         yield f"{tabs.tabText(place)} tab", settled(window)
 
 
+def tour(window):
+    """The files that tour.py made lie beside the network's."""
+    from PySide6.QtWidgets import QPushButton
+
+    from bneditor.ui.analyses.catalogue import ANALYSES
+    from bneditor.ui.analyses.place import AnalysisPlace
+    from bneditor.ui.exports import export
+
+    yield from beliefs(window)
+    session, data = window.session, window.parts.data
+    folder = session.document.path.parent
+    session.reveal(next(node.name for node in session.network.nodes if node.role))
+    yield "checked, thumbnails drawn", settled(window)
+    for kind in ANALYSES:
+        window.findChild(AnalysisPlace).open(kind)
+        yield kind.title, settled(window)
+    window.findChild(AnalysisPlace).open(ANALYSES[0])
+    for name in ("report.html", "report.pdf"):
+        export(session, folder / name, partial(write_report, session.network))
+        yield f"export {name}", settled(window)
+    for name, steps in DATA_STEPS.items():
+        data.open(folder / name)
+        yield f"open {name}", settled(window)
+        for title, action in steps.items():
+            buttons = data.workbench.show_step(title).findChildren(QPushButton)
+            next(button for button in buttons if button.text() == action).click()
+            yield action, settled(window)
+
+
+def write_report(network, path, job):
+    import bneditor
+
+    bneditor.save_report(network, path, job=job)
+
+
 def keep_clicking(session):
     import bneditor
 
@@ -133,4 +174,4 @@ def settled(window, seconds=0.25):
     return has_settled
 
 
-SCRIPTS = {script.__name__: script for script in (paint, idle, new, beliefs, use)}
+SCRIPTS = {script.__name__: script for script in (paint, idle, new, beliefs, use, tour)}

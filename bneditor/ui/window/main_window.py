@@ -115,7 +115,10 @@ class MainWindow(QMainWindow):
                 windows[-1].quit()
 
         self.activateWindow()
-        self.editor.saving.before_leaving(close_and_go_on)
+        if editor := self.loading.editor:
+            editor.saving.before_leaving(close_and_go_on)
+        else:
+            close_and_go_on()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         editor = self.loading.editor
