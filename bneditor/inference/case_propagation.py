@@ -15,7 +15,7 @@ States = NDArray[np.int16]
 
 
 @subkernel
-def _descend(
+def descend(
     stations: Records,
     downward: Ints,
     weights: Floats,
@@ -116,7 +116,7 @@ def propagate_cases(
             posteriors[case, place] = probes[1, read[place]]
         if completed.shape[1]:
             up = messages[UP]
-            _descend(stations, downward, weights, indices, up, logs, maximised_phase, chunk, chosen)
+            descend(stations, downward, weights, indices, up, logs, maximised_phase, chunk, chosen)
             for node in range(completed.shape[1]):
                 completed[case, node] = chosen[node]
     return FINISHED, len(cases)

@@ -25,14 +25,12 @@ from bneditor.inference.sampling import tallies
 from bneditor.inference.tree import Tree
 from bneditor.job import Job
 from bneditor.model.changes import Floats
-from bneditor.model.findings import Evidence
+from bneditor.model.findings import Evidence, Interventions
 from bneditor.model.limits import MAX_TABLE_CELLS, table_fits
 from bneditor.model.network import Network
 
 if TYPE_CHECKING:
     from bneditor.inference.decisions.engine import DiagramEngine
-
-Interventions = Mapping[str, str | float]
 
 _UNWATCHED = Job()
 _NOTHING: Mapping[str, str] = {}

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from bneditor.inference.arithmetic import FINISHED
-from bneditor.inference.case_propagation import States, _descend
+from bneditor.inference.case_propagation import States, descend
 from bneditor.inference.jit import Indices, Ints, Records, kernel, subkernel
 from bneditor.inference.propagation import (
     CHUNK,
@@ -127,7 +127,7 @@ def sweep(
             else:
                 fetch(carried[row], messages[POSTERIOR, stations[outlet]["messages_at"] :])
         elif maximising:
-            _descend(stations, downward, weights, indices, up, logs, maximised_phase, chunk, chosen)
+            descend(stations, downward, weights, indices, up, logs, maximised_phase, chunk, chosen)
             for node in range(path.shape[1]):
                 path[row, node] = chosen[node]
             if steps[row]:
