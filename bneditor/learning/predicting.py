@@ -12,6 +12,8 @@ from bneditor.errors import ModelError
 from bneditor.formats.cases.reading import CaseSource, read_cases, stream_cases
 from bneditor.formats.cases.table import MISSING, Cases, Column
 from bneditor.formats.cases.writing import number_column, require_other_file, write_stream
+from bneditor.inference.factors import Factors
+from bneditor.inference.questions import require_sound
 from bneditor.job import Job
 from bneditor.learning.cases.choices import Choices
 from bneditor.learning.cases.matching import nodes_of
@@ -19,9 +21,10 @@ from bneditor.learning.cases.preparing import (
     columns_without_nodes,
     match_nodes,
     rows_text,
-    states_for,
+    states_by_node,
 )
 from bneditor.learning.engines import EnginePair, distinct_cases
+from bneditor.learning.settled import settled_logs, settled_names, unsettled_part
 from bneditor.model.changes import Floats
 from bneditor.model.graph import ancestral_part
 from bneditor.model.network import Network
@@ -114,7 +117,7 @@ class _Scorer:
             raise ModelError("Name a node to predict.")
         self._network, self._choices = network, choices
         self._targets = [network[target].variable for target in targets]
-        self._engines: EnginePair | None = None
+        self._settled: set[str] | None = None
 
     def score(self, table: Cases, job: Job) -> list[Predictions]:
         """Every table must have the columns of the first."""
@@ -124,14 +127,8 @@ class _Scorer:
         choices = replace(self._choices, leave_out=(*self._choices.leave_out, *answers))
         matching = match_nodes(self._network, table, job, choices)
         cases = matching.cases
-        part = ancestral_part(self._network, [*cases.names, *names])
-        engines = self._engines = self._engines or EnginePair(part)
         job.report("Scoring the cases")
-        states, places = distinct_cases(states_for(part, cases))
-        shares = engines.share(
-            len(states), lambda each, at: each.posteriors(states[at], names, job)
-        )
-        logs, posteriors = (np.concatenate(halves)[places] for halves in zip(*shares, strict=True))
+        logs, posteriors = self._posteriors(cases, names, job)
         notices = (*cases.notices, *columns_without_nodes(matching))
         if len(impossible := np.flatnonzero(np.isinf(logs))):
             notices += (
@@ -142,3 +139,21 @@ class _Scorer:
             Predictions(target.name, target.states, own, logs, notices)
             for target, own in zip(self._targets, np.hsplit(posteriors, ends), strict=True)
         ]
+
+    def _posteriors(self, cases: Cases, names: list[str], job: Job) -> tuple[Floats, Floats]:
+        """Each case's log probability, and the targets' posteriors end to end."""
+        network = ancestral_part(self._network, [*cases.names, *names])
+        states = states_by_node(network, cases)
+        settled = settled_names(network, states, names)
+        if settled != self._settled:
+            require_sound(Factors.of(network), {})
+            self._settled, self._part = settled, unsettled_part(network, settled)
+            self._engines = EnginePair(self._part)
+        distinct, places = distinct_cases(states[[network.index[name] for name in self._part]].T)
+        shares = self._engines.share(
+            len(distinct), lambda engine, at: engine.posteriors(distinct[at], names, job)
+        )
+        logs, posteriors = (np.concatenate(halves)[places] for halves in zip(*shares, strict=True))
+        logs += settled_logs(network, states, settled, self._part)
+        posteriors[np.isinf(logs)] = np.nan
+        return logs, posteriors

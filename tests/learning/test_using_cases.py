@@ -126,3 +126,20 @@ def test_the_best_completion_is_the_most_probable_explanation():
         assert filled.row(row) == {**Engine(ASIA).most_probable(known).states, **known}
     assert filled.row(2) == {"tub": "yes", "either": "no"}
     assert "not filled: 1 case (row 3)" in filled.notices[-1]
+
+
+@pytest.mark.parametrize("gapped", [(), ("smoke",), ("either", "xray")])
+def test_columns_without_gaps_give_the_engines_numbers(gapped):
+    cells = sample(ASIA, 40, seed=5).to_dict()
+    for name in gapped:
+        cells[name][1::2] = [None] * 20
+    # The first case is impossible by a table that has no say in the target.
+    cells["tub"][0], cells["either"][0] = "yes", "no"
+    scores, engine = predict(ASIA, cells, "bronc"), Engine(ASIA)
+    assert np.isnan(scores.probabilities[0]).all()
+    assert scores.log_evidence[0] == -np.inf
+    for row in range(1, 40):
+        found = {name: cells[name][row] for name in ASIA if name != "bronc" and cells[name][row]}
+        beliefs = engine.query(found)
+        assert scores.probabilities[row] == pytest.approx(beliefs.vector("bronc"))
+        assert scores.log_evidence[row] == pytest.approx(beliefs.log_evidence)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from bneditor.inference.case_propagation import States
 from bneditor.job import Job
 from bneditor.learning.engines import EnginePair, distinct_cases
+from bneditor.learning.settled import cells_in_table
 from bneditor.model.changes import Floats
 from bneditor.model.definition import Definition
 from bneditor.model.limits import table_fits
@@ -59,7 +60,7 @@ class Counter:
         if self.is_complete:
             return self._counts_of_whole(node)
         known = self._states[self._family(node)].min(axis=0) >= 0
-        cells = self._cells(node, self._states)[known]
+        cells = cells_in_table(self.network, node, self._states)[known]
         return _counted(node, cells, self.weights[known])
 
     def expected(self, tables: Tables, job: Job) -> tuple[float, Tables]:
@@ -89,7 +90,9 @@ class Counter:
         network, impossible = self._with(tables), np.zeros(len(self.weights), np.bool_)
         strict = [node for node in network.nodes if node.definition.pieces or not node.table.all()]
         for node in strict if self._complete.any() else ():
-            impossible[self._complete] |= node.table.ravel()[self._cells(node, self._whole)] == 0
+            impossible[self._complete] |= (
+                node.table.ravel()[cells_in_table(self.network, node, self._whole)] == 0
+            )
         if strict and self._engines is not None:
             self._engines.update(network)
             shares = self._engines.share(
@@ -102,19 +105,13 @@ class Counter:
     def _counts_of_whole(self, node: Node) -> Floats:
         if node.name not in self._whole_counts:
             weights = self.weights if self.is_complete else self.weights[self._complete]
-            self._whole_counts[node.name] = _counted(node, self._cells(node, self._whole), weights)
+            self._whole_counts[node.name] = _counted(
+                node, cells_in_table(self.network, node, self._whole), weights
+            )
         return self._whole_counts[node.name]
 
     def _family(self, node: Node) -> list[int]:
         return [self.network.index[member.name] for member in node.definition.family]
-
-    def _cells(self, node: Node, states: States) -> NDArray[np.int32]:
-        """Each case's place in the node's table."""
-        cells = np.zeros(states.shape[1], np.int32)
-        for place, size in zip(self._family(node), node.definition.shape, strict=True):
-            cells *= size
-            cells += states[place]
-        return cells
 
     def _with(self, tables: Tables) -> Network:
         nodes = [self.network[name] for name in tables]
