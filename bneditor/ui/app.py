@@ -27,6 +27,4 @@ def run(path: Path | None = None) -> int:
         window.session.live.warm_up()
 
     window.loading.finished.connect(get_going)
-    if path is not None:
-        window.loading.begin()
     return application.exec()
