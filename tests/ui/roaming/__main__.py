@@ -26,8 +26,8 @@ from tests.ui.roaming.checks import PATIENCE, Footprint, listen
 from tests.ui.roaming.materials import Materials
 from tests.ui.roaming.roamer import Roamer
 
-WARM_AFTER = 1000
-"""Actions, by which most caches have filled."""
+LONG_RUN = 4000
+"""Actions. By half of these most kernels have loaded, and memory should grow no further."""
 
 
 class Run:
@@ -39,17 +39,18 @@ class Run:
 
     def go(self, count, keep_going):
         listen(self._report)
-        start = warm = self._footprint("at the start")
+        start, halfway = self._footprint("at the start"), None
         for self.number in range(count):
             faulthandler.dump_traceback_later(2 * PATIENCE, exit=True)
             self._try(self.roamer.act, self.seed, self.number)
             if self.faults and not keep_going:
                 return
-            if self.number + 1 == WARM_AFTER < count:
-                warm = self._footprint(f"after {WARM_AFTER} actions")
+            if count >= LONG_RUN and self.number == count // 2:
+                halfway = self._footprint("halfway")
         end = self._footprint("at the end")
-        if warm is not start:
-            self._try(end.check_against, warm)
+        self._try(end.check_nothing_is_left, start)
+        if halfway:
+            self._try(end.check_growth, halfway)
 
     def summary(self):
         roamer = self.roamer
@@ -132,7 +133,7 @@ def main():
     desktop = _Desktop(application)
     for scheme in ("file", "http", "https", "mailto"):
         QDesktopServices.setUrlHandler(scheme, desktop, "ignore")
-    if arguments.count > WARM_AFTER:
+    if arguments.count >= LONG_RUN:
         _import_everything()
     run = Run(arguments.seed, folder)
     run.go(arguments.count, arguments.keep_going)

@@ -127,8 +127,11 @@ class Footprint(NamedTuple):
             threading.active_count(),
         )
 
-    def check_against(self, earlier):
-        """The allowance is for caches, and for kernels that load when first used."""
-        allowance = Footprint(megabytes=100, objects=50_000, sessions=0, widgets=0, threads=0)
-        if any(now > then + more for now, then, more in zip(self, earlier, allowance, strict=True)):
+    def check_nothing_is_left(self, start):
+        if self.sessions or self.widgets > start.widgets or self.threads > start.threads:
+            raise Fault(f"From {start} to {self}.\nSomething has outlived its window.")
+
+    def check_growth(self, earlier):
+        """The allowance is for caches, and for a kernel that is seldom needed."""
+        if self.megabytes > earlier.megabytes + 100 or self.objects > earlier.objects + 50_000:
             raise Fault(f"From {earlier} to {self}.\nMemory has grown.")
