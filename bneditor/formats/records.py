@@ -4,7 +4,6 @@ A file may have been edited, so reading checks every type. Each reader raises on
 """
 
 import math
-import re
 from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -19,7 +18,7 @@ from bneditor.model.changes import Family, Floats
 from bneditor.model.definition import Generator
 from bneditor.model.expectations import BeliefExpectation, Expectation, TrendExpectation
 from bneditor.model.findings import Finding
-from bneditor.model.node import Point
+from bneditor.model.node import Point, checked_colour
 from bneditor.model.numbers import shortest_text
 from bneditor.model.rows import Origin
 from bneditor.model.scenarios import Scenario
@@ -49,9 +48,7 @@ def texts_from(data: object) -> tuple[str, ...]:
 
 
 def colour_from(text: object) -> str:
-    if not re.fullmatch("(#[0-9a-fA-F]{6})?", colour := checked(text, str)):
-        raise ValueError("#rrggbb expected")
-    return colour
+    return checked_colour(checked(text, str))
 
 
 def number_text(number: float | None) -> str:
