@@ -5,6 +5,8 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 import bneditor
 from bneditor.cli import COMMANDS, main
 
@@ -15,9 +17,10 @@ def page(name):
     return (ROOT / "docs" / name).read_text("utf-8")
 
 
-def test_python_examples(tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["python.md", "../README.md"])
+def test_python_examples(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    examples = doctest.DocTestParser().get_doctest(page("python.md"), {}, "python.md", None, 0)
+    examples = doctest.DocTestParser().get_doctest(page(name), {}, name, None, 0)
     results = doctest.DocTestRunner().run(examples)
     assert results.attempted > 0 == results.failed
 
@@ -34,9 +37,10 @@ def test_every_command_is_in_the_manual():
     assert set(re.findall(r"^\| `bneditor ([a-z-]+)", page("command-line.md"), re.M)) == {*COMMANDS}
 
 
-def test_command_line_examples(capsys, monkeypatch):
+@pytest.mark.parametrize("name", ["command-line.md", "../README.md"])
+def test_command_line_examples(name, capsys, monkeypatch):
     monkeypatch.chdir(ROOT)
-    sessions = re.findall(r"^\$ bneditor (.*?)\n(.*?)```", page("command-line.md"), re.M | re.S)
+    sessions = re.findall(r"^\$ bneditor (.*?)\n(.*?)```", page(name), re.M | re.S)
     assert sessions
     for command, output in sessions:
         assert main(shlex.split(command)) == 0
