@@ -19,6 +19,8 @@ _REAL_GAIN = 0.97
 _PATIENCE_DOUBLES_AT = 2e7
 """Near the limit of memory a smaller tree is worth more than the time that it saves."""
 _MOST_PATIENCE = 1e8
+_PROMISING_SHARE = 0.04
+"""A try mends one clique. Where the largest has less of the cells than this, it gains little."""
 _WORK_PER_TRY = 3_000
 _NOT_WORTH_SEARCHING = 1e12
 _SEARCHED = (
@@ -83,14 +85,17 @@ def _patience(cells: float) -> float:
     return min(cells * _PATIENCE_PER_CELL * (1 + cells / _PATIENCE_DOUBLES_AT), _MOST_PATIENCE)
 
 
+def _worth_going_on(best: Triangulation, spent: int, gained_at: int) -> bool:
+    share = 2 ** (best.vertices["clique_bits"].max() / elimination.BIT) / best.cells
+    patience = _patience(best.cells) * min(float(share) / _PROMISING_SHARE, 1)
+    return spent < min(gained_at, 2 * patience) + patience and best.cells < _NOT_WORTH_SEARCHING
+
+
 def _search(graph: Graph, best: Triangulation, job: Job) -> Triangulation:
     """Try each rule, then keep biasing the scores around a costly clique, and keep what helps."""
     chance, untried = random.Random(0), list(_SEARCHED[1:])
     spent, gained_at, last_gain = best.work, 0, best.cells
-    while untried or (
-        spent < min(gained_at, 2 * _patience(best.cells)) + _patience(best.cells)
-        and best.cells < _NOT_WORTH_SEARCHING
-    ):
+    while untried or _worth_going_on(best, spent, gained_at):
         job.report("Looking for a small tree")
         if untried:
             vertices, rule = copy_records(best.vertices), untried.pop(0)
