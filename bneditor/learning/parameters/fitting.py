@@ -18,6 +18,7 @@ from bneditor.learning.cases.preparing import (
     rows_text,
     states_by_node,
 )
+from bneditor.learning.parameters.classes import counter_for
 from bneditor.learning.parameters.counting import Counter, Counting
 from bneditor.learning.parameters.em import Climb, climb
 from bneditor.learning.parameters.estimating import (
@@ -191,7 +192,7 @@ def _counter(
     if hidden := sorted(set(part) - set(seen), key=part.index.__getitem__):
         notices.append(f"Hidden, as the cases have no values for them: {with_commas(hidden)}.")
     states = states_by_node(part, cases)
-    counter = Counter(part, states, cases.weights)
+    counter = counter_for(part, states, cases.weights)
     active = [each for each in estimators if each.node.name in part]
     surprising = counter.impossible({each.node.name: each.old for each in active}, job)
     if not surprising.any():
@@ -207,7 +208,7 @@ def _counter(
         raise ModelError("Every case is impossible under the numbers that are locked or kept.")
     rows = rows_text(cases, np.flatnonzero(barred))
     notices.append(f"Left out, as impossible under the numbers that are locked or kept: {rows}.")
-    return Counter(part, states[:, ~barred], cases.weights[~barred]), hidden
+    return counter_for(part, states[:, ~barred], cases.weights[~barred]), hidden
 
 
 def _count(estimators: list[Estimator], counter: Counting, job: Job) -> Climb:
