@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import combinations, count
 
 import numpy as np
-from scipy.special import chdtrc
 
 from bneditor.inference.jit import Ints, kernel
 from bneditor.job import Job
@@ -116,6 +115,8 @@ class _Tester:
 
     def _run(self, tests: Ints) -> tuple[Floats, Floats]:
         """Each test's p-value, and its G² for a degree of freedom. One too large finds a link."""
+        from scipy.special import chdtrc  # It is slow to import, and the other methods spare it.
+
         fits = self._tally.sizes[tests].prod(axis=1, dtype=float) <= len(self._room)
         statistics, freedoms = np.zeros((2, fits.sum()))
         _g_tests(self._tally, tests[fits], self._room, statistics, freedoms)
