@@ -45,7 +45,7 @@ def cell_commands(
         edit("Cut", cut, (Keys.Cut,), "ph.scissors"),
         edit("Copy", clipboard.copy, (Keys.Copy,), "ph.copy", enabled=readable),
         edit("Paste", clipboard.paste, (Keys.Paste,), "ph.clipboard"),
-        edit("Delete", cells.clear, (Keys.Delete, "Backspace"), "ph.trash"),
+        edit("Delete", cells.clear, ("Del", "Backspace"), "ph.trash"),
         edit("Select all", view.selectAll, (Keys.SelectAll,), enabled=readable),
         exchange("Copy table with headers", clipboard.copy_table, enabled=readable),
         exchange(

@@ -4,6 +4,7 @@ from itertools import combinations
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -66,6 +67,13 @@ def test_no_two_commands_share_a_shortcut_where_both_could_get_it(window):
     ]
     assert clashes == []
     assert not any(key.isEmpty() for item in window.menus.items for key in item.shortcuts())
+
+
+def test_the_standard_key_for_delete_is_not_used(window):
+    """On X11, but not offscreen, it includes Ctrl+D, and clashes with Duplicate and Fill down."""
+    keys = [key for item in window.menus.items for each in item.commands for key in each.shortcuts]
+    assert "Del" in keys
+    assert QKeySequence.StandardKey.Delete not in keys
 
 
 def test_it_fits_a_small_laptop_with_the_canvas_the_largest_part(asia, settle):
