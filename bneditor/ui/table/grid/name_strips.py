@@ -1,5 +1,6 @@
 """The headers that name the node's states and its parents. Dragging a name reorders them."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
@@ -22,8 +23,9 @@ class _NameStrip(Strip):
     _pressed: Tile | None = None
     _target: Tile | None = None
 
+    @abstractmethod
     def clicked(self, tile: Tile, event: QMouseEvent) -> None:
-        raise NotImplementedError
+        """For a press and release on one tile, which is no drag."""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

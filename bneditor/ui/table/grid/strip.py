@@ -1,5 +1,6 @@
 """What the headers around the cells have in common."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -42,8 +43,9 @@ class Strip(QWidget):
             bar.valueChanged.connect(self._refresh)
         view.selectionModel().currentChanged.connect(self._refresh)
 
+    @abstractmethod
     def tiles_of(self, sheet: Sheet) -> Iterator[Tile]:
-        raise NotImplementedError
+        """The tiles that are in view."""
 
     def tiles(self) -> list[Tile]:
         sheet = self.view.sheet_model.sheet
