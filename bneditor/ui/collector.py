@@ -15,6 +15,9 @@ LIBRARY_MODULES = 50
 """This many new modules mean that a large library has been loading."""
 SWEEP_AFTER_MS = 500
 TRIM_EVERY_MS = 3000
+ARENAS = 2
+"""glibc gives each thread an arena, and each arena keeps up to 64 MB that no trimming returns."""
+_M_ARENA_MAX = -8
 
 
 def window_closed() -> None:
@@ -31,6 +34,7 @@ class Collector(QObject):
         super().__init__(parent)
         self._modules = self._blocks = 0
         gc.disable()
+        _tell_glibc("mallopt", _M_ARENA_MAX, ARENAS)
         self._set_aside()
         self.sweep = Soon(self, SWEEP_AFTER_MS, self._sweep)
         self._trimming = Soon(self, TRIM_EVERY_MS, _trim)
@@ -70,6 +74,9 @@ class Collector(QObject):
 
 
 def _trim() -> None:
-    """glibc keeps what each thread has freed, and so grows to the sum of all their peaks."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    _tell_glibc("malloc_trim", 0)
+
+
+def _tell_glibc(function: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (call := getattr(ctypes.CDLL(None), function, None)):
+        call(*arguments)

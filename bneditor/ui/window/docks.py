@@ -121,6 +121,8 @@ class Docks:
         """The canvas and the table use Tab themselves, so it can't lead out of them."""
         areas = [self._window.centralWidget(), *(panel.widget for panel in self._panels)]
         stops = [(area, first) for area in areas if area and (first := _first_control(area))]
+        if not stops:
+            return
         focused = QApplication.focusWidget()
         holding = (n for n, (area, _) in enumerate(stops) if focused and area.isAncestorOf(focused))
         _, control = stops[(next(holding, -1) + step) % len(stops)]

@@ -247,3 +247,10 @@ def test_help_lists_the_shortcuts_and_tells_the_version(window):
     come_back(window)
     run_command(window, "about")
     assert dialog_of(window).findChild(QLabel).text() == f"bneditor {version('bneditor')}"
+
+
+def test_f6_does_nothing_where_no_control_takes_the_focus(window):
+    window.editor.docks.keep_only([])
+    window.centre.setEnabled(False)
+    press(window, "F6")
+    assert QApplication.focusWidget() is None
