@@ -175,8 +175,10 @@ from .learning.validation.summary import describe_validation as describe_validat
 from .model.constants import remove_constant as remove_constant
 from .model.constants import rename_constant as rename_constant
 from .model.constants import set_constant as set_constant
+from .model.criteria import Criterion as Criterion
 from .model.decision_edits import add_decision as add_decision
 from .model.decision_edits import add_utility as add_utility
+from .model.decision_edits import set_criterion as set_criterion
 from .model.decision_edits import set_kind as set_kind
 from .model.edits import add_arc as add_arc
 from .model.edits import add_node as add_node

@@ -62,12 +62,13 @@ def _worth(query: Query, decision: str, option: str, job: Job) -> tuple[float, f
     network = network.replacing([replace(chosen, cpd=CPD.certain(chosen.variable, index))])
     worth = error = 0.0
     for node in (model[each] for each in model.utilities):
+        weight = model.weight_of(node.name)
         if not node.is_computed:
-            worth += node.weight * float(node.table.flat[index * bool(node.parents)])
+            worth += weight * float(node.table.flat[index * bool(node.parents)])
             continue
         cpd = CPD((*node.cpd.family[:-1], quantity_variable(node.name)), None, node.cpd.rule)
         engine = Engine(network.adding(replace(node, cpd=cpd)), query.memory_limit)
         found = engine.query(network.entered, None, [node.name], job).quantities[node.name]
-        worth += node.weight * found.mean
-        error += abs(node.weight) * found.error * found.sd if found.settled else query.utility_error
+        worth += weight * found.mean
+        error += abs(weight) * found.error * found.sd if found.settled else query.utility_error
     return worth, error

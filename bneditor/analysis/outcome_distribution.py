@@ -98,7 +98,8 @@ def outcome_distribution(
     if not Engine.of(model).network.utilities:
         raise NotApplicable("This needs a utility. Add one, with arcs from what it depends on.")
     (query, solution), job = Query.solved(model, evidence, do, job), job or Job()
-    plain, nodes = solution.network, [solution.diagram[n] for n in solution.diagram.utilities]
+    plain, diagram = solution.network, solution.diagram
+    nodes = [diagram[name].updated(weight=diagram.weight_of(name)) for name in diagram.utilities]
     names = list(dict.fromkeys(parent for node in nodes for parent in node.parents))
     if math.prod(len(plain[name].states) for name in names) <= MOST_JOINT_CELLS:
         totals = _totals(plain, names, nodes)

@@ -153,8 +153,8 @@ def compare_versions(
             found += _later_tables(old[node.name], node)
     found += _the_rest(old, new)
     found.sort(key=lambda each: list(DifferenceKind).index(each.kind))
-    if len(old) == len(new) and all(
-        name in old and (old[name].cpds, old[name].weight) == (node.cpds, node.weight)
+    if (len(old), old.criteria) == (len(new), new.criteria) and all(
+        name in old and (old[name].cpds, old.weight_of(name)) == (node.cpds, new.weight_of(name))
         for name, node in new.items()
     ):
         return VersionComparison(new, tuple(found), ())

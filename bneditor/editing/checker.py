@@ -44,7 +44,9 @@ def decision_problems(network: Network) -> Iterator[Problem]:
         message = "There is no utility, so all options are equally good. Add a cost or a benefit."
         yield Problem(Severity.NOTE, message, network.decisions[0])
         return
-    weighty = reach((n for n in network.utilities if network[n].weight), partial(_movers, network))
+    weighty = reach(
+        (n for n in network.utilities if network.weight_of(n)), partial(_movers, network)
+    )
     for name in network.decisions:
         if name not in weighty:
             label = network.label_of(name)

@@ -53,7 +53,8 @@ def clip(
     record = LearningRecord().adopting(network.learning_record, copied)
     clipping = Network((*stand_ins, *nodes), annotations=tuple(annotations), learning_record=record)
     groups = tuple(group.moved(paths) for group in network.groups if group.path in whole)
-    return with_named_constants(replace(clipping, groups=groups).regrouped())
+    criteria = tuple(c for c in network.criteria if any(n.criterion == c.name != "" for n in nodes))
+    return with_named_constants(replace(clipping, groups=groups, criteria=criteria).regrouped())
 
 
 def _clipped_paths(network: Network, whole: set[str]) -> dict[str, str]:
@@ -115,12 +116,14 @@ def paste(network: Network, clipping: Network) -> Pasted:
     annotations = network.annotations + clipping.annotations
     same = {node.name for node in nodes} - renamed.keys()
     record = network.learning_record.adopting(clipping.learning_record, same)
+    known = {each.name for each in (*network.criteria, *network.used_criteria)}
     grown = replace(
         network,
         nodes=(*network.nodes, *added),
         annotations=annotations,
         learning_record=record,
         constants=network.constants | kept.constants,
+        criteria=(*network.criteria, *(c for c in clipping.criteria if c.name not in known)),
         groups=(*network.groups, *groups),
     )
     return Pasted(grown, tuple(node.name for node in added), lost)

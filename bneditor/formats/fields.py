@@ -62,6 +62,7 @@ VARIABLE_FIELDS = (
 # `Node.updated` checks and coerces what is read.
 NODE_FIELDS = (
     Field("weight", "weight", "weights", shortest_text),
+    Field("criterion", "criterion", "utilities' criteria"),
     Field("title", "title", "titles"),
     Field("note", "note", "notes"),
     Field("group", "group", "groups"),
@@ -88,6 +89,7 @@ NODE_FIELDS = (
 NETWORK_FIELDS = (
     Field("note", "note", "notes"),
     _data("constants", "constants", "named constants", dict, records.constants_from),
+    _data("criteria", "criteria", "criteria", records.criteria_data, records.criteria_from),
     _data(
         "expectations",
         "expectations",

@@ -5,7 +5,7 @@ A file may have been edited, so reading checks every type. Each reader raises on
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields, replace
+from dataclasses import asdict, fields, replace
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -18,6 +18,7 @@ from bneditor.errors import Error
 from bneditor.model.annotations import Annotation, AnnotationKind
 from bneditor.model.comments import Anchor, Comment, ParentState
 from bneditor.model.cpd import Rule
+from bneditor.model.criteria import Criterion
 from bneditor.model.evidence import MAX_STEPS
 from bneditor.model.expectations import BeliefExpectation, Expectation, TrendExpectation
 from bneditor.model.family_changes import Family
@@ -144,6 +145,15 @@ def findings_from(data: object) -> frozendict[str, Finding]:
 
 def constants_from(data: object) -> frozendict[str, float]:
     return frozendict({name: finite_from(value) for name, value in checked(data, dict).items()})
+
+
+def criteria_data(criteria: Iterable[Criterion]) -> list[dict[str, Any]]:
+    return [asdict(each) for each in criteria]
+
+
+def criteria_from(data: object) -> tuple[Criterion, ...]:
+    criteria = (Criterion(**checked(each, dict)) for each in checked(data, list))
+    return tuple({each.name: each for each in criteria}.values())
 
 
 def _findings_data(findings: Mapping[str, Finding]) -> dict[str, object]:

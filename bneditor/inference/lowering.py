@@ -122,7 +122,8 @@ class Unroll:
 
     def __call__(self, above: Lowered, memory_limit: int | None, job: Job) -> Lowered:
         dynamic, (old, plain) = above.network, self._last or (Network(), Network())
-        if old.nodes is not dynamic.nodes or old.steps != dynamic.steps:
+        is_same = old.nodes is dynamic.nodes and old.criteria == dynamic.criteria
+        if not is_same or old.steps != dynamic.steps:
             job.report("Unrolling")
             nodes = unrolled_nodes(dynamic, dynamic.steps)
             if old.has_tables_of(dynamic) and old.steps == dynamic.steps:
@@ -130,7 +131,7 @@ class Unroll:
                 nodes = tuple(
                     replace(a, cpd=b.cpd) for a, b in zip(nodes, plain.nodes, strict=True)
                 )
-            plain = Network(nodes, dynamic.name)
+            plain = Network(nodes, dynamic.name, criteria=dynamic.criteria)
             self._last = dynamic, plain
         entered = unrolled_scenario(dynamic, dynamic.entered, dynamic.steps)
         copies = copy_names(dynamic, dynamic.steps)

@@ -1,13 +1,14 @@
 """Edits that make decisions and utilities."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from bneditor.errors import ModelError
 from bneditor.model.cpd import CPD
+from bneditor.model.criteria import Criterion
 from bneditor.model.edits import DEFAULT_STATES, add_node, replace_variable
 from bneditor.model.evidence import forget
 from bneditor.model.family_changes import same_states
@@ -41,6 +42,29 @@ def add_utility(
     return add_node(network, name, UTILITY_STATES, parents, values, **details)
 
 
+def set_criterion(
+    network: Network, name: str, utilities: Iterable[str] = (), **details: Any
+) -> Network:
+    """Describe a criterion, and make `utilities` count towards it.
+
+    `details` are fields of `Criterion`: `unit`, `more_is_better`, `worth` and `discount`. The
+    others stay as they are. The name "" stands for the utilities that name no criterion.
+    """
+    known = [each.name for each in fields(Criterion)][1:]
+    if unknown := [key for key in details if key not in known]:
+        raise ModelError(f"A criterion has no “{unknown[0]}”. It has {', '.join(known)}.")
+    name = Criterion(name).name.strip()
+    members = [network[each] for each in ([utilities] if isinstance(utilities, str) else utilities)]
+    if others := [node.name for node in members if node.kind is not Kind.UTILITY]:
+        raise ModelError(f"“{others[0]}” is no utility, and so counts towards no criterion.")
+    if members:
+        network = network.replacing(replace(node, criterion=name) for node in members)
+    criteria = {each.name: each for each in network.criteria}
+    criteria[name] = replace(network.criterion(name), **details)
+    described = tuple(each for each in criteria.values() if each != Criterion(each.name))
+    return network if described == network.criteria else replace(network, criteria=described)
+
+
 @reports_dropped_rules
 def set_kind(network: Network, name: str, kind: Kind | str) -> Network:
     """The node keeps its arcs, and starts with a blank table. A quantity keeps its formula."""
@@ -64,5 +88,6 @@ def set_kind(network: Network, name: str, kind: Kind | str) -> Network:
     if old.variable.is_quantity:
         first, *later = (CPD((*cpd.family[:-1], variable), None, cpd.rule) for cpd in old.cpds)
     # Its weight and its part in diagnosis only made sense for its old kind.
-    node = replace(old, cpd=first, later=tuple(later), weight=1.0, diagnostics=Diagnostics())
+    node = replace(old, weight=1.0, criterion="", diagnostics=Diagnostics())
+    node = replace(node, cpd=first, later=tuple(later))
     return forget(network, [name]).replacing([node])

@@ -10,6 +10,7 @@ from frozendict import frozendict
 from bneditor.errors import ModelError, UnknownNode
 from bneditor.model.annotations import Annotation
 from bneditor.model.comments import Comment
+from bneditor.model.criteria import Criterion
 from bneditor.model.expectations import Expectation
 from bneditor.model.findings import Finding
 from bneditor.model.group import Group, fitted_groups, lineage
@@ -56,6 +57,8 @@ class Network(Mapping[str, Node], Pictured):
     source: Source = field(default=Source(), compare=False)
     groups: tuple[Group, ...] = ()
     """One for each path that a node's `group` lies within."""
+    criteria: tuple[Criterion, ...] = ()
+    """Those that have been described. One that only a node names has the defaults."""
 
     @cached_property
     def index(self) -> Mapping[str, int]:
@@ -122,6 +125,20 @@ class Network(Mapping[str, Node], Pictured):
     @cached_property
     def utilities(self) -> tuple[str, ...]:
         return self._of_kind(Kind.UTILITY)
+
+    def criterion(self, name: str) -> Criterion:
+        return next((each for each in self.criteria if each.name == name), None) or Criterion(name)
+
+    @property
+    def used_criteria(self) -> tuple[Criterion, ...]:
+        """Those that a utility counts towards, in the utilities' order."""
+        names = dict.fromkeys(self[name].criterion for name in self.utilities)
+        return tuple(map(self.criterion, names))
+
+    def weight_of(self, utility: str) -> float:
+        """Give what a utility is multiplied by in the total: its weight and its criterion's."""
+        node = self[utility]
+        return node.weight * self.criterion(node.criterion).factor if self.criteria else node.weight
 
     @cached_property
     def computed(self) -> tuple[str, ...]:
@@ -217,6 +234,8 @@ class Network(Mapping[str, Node], Pictured):
 
     def has_tables_of(self, other: "Network") -> bool:
         """Whether both hold the very same CPDs, and so give the same beliefs."""
+        if self.criteria != other.criteria:
+            return False
         return self.nodes is other.nodes or (
             len(self) == len(other)
             and all(
@@ -224,6 +243,7 @@ class Network(Mapping[str, Node], Pictured):
                 and ours.later is theirs.later
                 and ours.duplicate_names == theirs.duplicate_names
                 and ours.weight == theirs.weight
+                and ours.criterion == theirs.criterion
                 for ours, theirs in zip(self.nodes, other.nodes, strict=True)
             )
         )

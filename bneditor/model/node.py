@@ -79,7 +79,7 @@ class Node:
     """With arcs from earlier slices, `cpd` is for step 0, and these take over in turn:
     one for each lag, with all the parents that reach back no further."""
     weight: float = 1.0
-    """What a utility is multiplied by in the total."""
+    """What a utility is multiplied by in its criterion's amount."""
     unit: str = ""
     """What its numbers are measured in, such as "GBP". It is only shown."""
     looks: Looks = Looks()
@@ -87,6 +87,8 @@ class Node:
     leftovers: Leftovers = Leftovers()
     group: str = ""
     """The path of the innermost group that it is in."""
+    criterion: str = ""
+    """The name of the criterion that a utility counts towards."""
 
     def __post_init__(self) -> None:
         if self.later:
@@ -305,6 +307,7 @@ _CHECKS: dict[str, tuple[Callable[[Any], object], str]] = {
     "repair_cost": _COST,
     "faults": _TEXTS,
     "weight": (_number, "a finite number"),
+    "criterion": (lambda value: _instance(str, value).strip(), "text"),
     "duplicate_names": _TEXTS,
     "properties": _TEXTS,
     "table_properties": _TEXTS,

@@ -56,6 +56,7 @@ def unroll(network: Network, steps: int | None = None) -> Network:
         unrolled_scenario(network, network.entered, steps),
         scenarios=tuple(unrolled_scenario(network, each, steps) for each in network.scenarios),
         constants=network.constants,
+        criteria=network.criteria,
     ).regrouped()
 
 

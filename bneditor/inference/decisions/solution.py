@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from bneditor.errors import ModelError
 from bneditor.inference.decisions.policy import Policy
 from bneditor.job import Job
 from bneditor.model.network import Network
@@ -64,6 +66,31 @@ class Solution:
     def utilities(self) -> Mapping[str, float]:
         """The expectation of each utility node, times its weight."""
         return self._utilities_within(Job())
+
+    def by_criterion(self, job: Job | None = None) -> dict[str, float]:
+        """Give the expected amount of each criterion, in its own unit, under the best policy."""
+        diagram = self.diagram
+        solver = self.solver.varied(made=self.policies, diagram=replace(diagram, criteria=()))
+        amounts = {criterion.name: 0.0 for criterion in diagram.used_criteria}
+        for name, amount in solver.utilities(job or Job()).items():
+            amounts[diagram[name].criterion] += amount
+        return amounts
+
+    def options_by_criterion(
+        self, decision: str, job: Job | None = None
+    ) -> dict[str, dict[str, float]]:
+        """As `by_criterion`, for each option if it is always taken and other decisions adapt."""
+        states = self.diagram[decision].states
+        return {s: self.taking(decision, s, job).by_criterion(job) for s in states}
+
+    def taking(self, decision: str, option: str, job: Job | None = None) -> Solution:
+        """Solve again with a decision fixed at an option."""
+        if decision not in self.diagram.decisions:
+            raise ModelError(f"“{decision}” is no decision.")
+        if decision in self.made or self.solver.lies_above_a_finding(decision):
+            raise ModelError(f"A finding follows from “{decision}”, so it has no options left.")
+        index = self.diagram[decision].variable.index(option)
+        return self.varied(job or Job(), options={**self.solver.problem.options, decision: [index]})
 
     def varied(self, job: Job, **changes: Any) -> Solution:
         """With some fields of the problem changed. Decisions that are made stay as they are."""

@@ -48,7 +48,9 @@ class Solver:
         if not np.isfinite(values).all():
             raise Unsolvable(f"The diagram can't be solved, since “{name}” has an error.", name)
         scope = [self._index[parent] for parent in node.parents]
-        return self._expectations.term(scope, values * node.weight, (name,))
+        return self._expectations.term(
+            scope, values * self.problem.diagram.weight_of(name), (name,)
+        )
 
     def varied(self, **changes: Any) -> "Solver":
         return Solver(replace(self.problem, **changes), self.memory_limit)

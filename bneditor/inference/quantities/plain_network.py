@@ -71,7 +71,8 @@ def discretised(above: Lowered, solver: QuantitySolver, job: Job) -> Lowered:
         if plain.nodes[name].variable == network[name].variable
     }
     entered = Scenario("", plain.findings, kept)
-    lowered = Network(tuple(plain.nodes.values()), network.name, "", entered)
+    nodes, criteria = tuple(plain.nodes.values()), above.network.criteria
+    lowered = Network(nodes, network.name, "", entered, criteria=criteria)
     return replace(
         above,
         network=lowered,
@@ -154,7 +155,8 @@ class _Plain:
             if variables[index].kind is Kind.CHANCE
         }
         for name in part.utilities if solver.groups else ():
-            self.utility_spread += _spread(self.nodes[name], chances)
+            weight = abs(self._network.weight_of(name))
+            self.utility_spread += weight * _spread(self.nodes[name], chances)
 
     def _fitted(
         self, part: Network, job: Job
@@ -231,7 +233,7 @@ def _spread(utility: Node, chances: dict[str, Floats]) -> float:
                 values = np.average(values, axis, chances[name], keepdims=True)
         return values
 
-    values = np.nan_to_num(utility.cpd.rows.values * utility.weight)
+    values = np.nan_to_num(utility.cpd.rows.values)
     return float(mean(np.abs(values - mean(values))).max())
 
 

@@ -68,7 +68,9 @@ class Enumeration:
         entered = {**(evidence or {}), **(do or {})}
         for node in net.nodes:
             if node.name in net.utilities:
-                self.total += node.weight * self.spread(node.parents, node.table[..., 0])
+                self.total += net.weight_of(node.name) * self.spread(
+                    node.parents, node.table[..., 0]
+                )
             elif node.name not in net.decisions and node.name not in (do or {}):
                 self.weights *= self.spread([*node.parents, node.name], node.table)
         for name, given in entered.items():

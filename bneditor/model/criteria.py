@@ -1,0 +1,48 @@
+"""A criterion: one kind of thing that utilities measure, such as cost or life-years."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+
+from bneditor.errors import ModelError
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """Its utilities are in its own unit, so a cost is typed as a positive number."""
+
+    name: str = ""
+    """Empty for the utilities that name no criterion."""
+    unit: str = ""
+    more_is_better: bool = True
+    worth: float = 1.0
+    """What one unit counts for in the total: the willingness to pay for it."""
+    discount: float = 0.0
+    """The rate per step, such as 0.06. An amount at step t is divided by (1 + rate) ** t."""
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and isinstance(self.unit, str)):
+            raise ModelError("The name and the unit of a criterion must be text.")
+        if self.more_is_better not in (True, False):
+            raise ModelError(f"Whether more of “{self.label}” is better must be True or False.")
+        object.__setattr__(self, "more_is_better", bool(self.more_is_better))
+        for field in ("worth", "discount"):
+            value = getattr(self, field)
+            if not (isinstance(value, Real) and 0 <= float(value) < math.inf):
+                raise ModelError(
+                    f"The {field} of “{self.label}” must be a number, 0 or more, not {value!r:.40}."
+                )
+            object.__setattr__(self, field, float(value))
+
+    @property
+    def label(self) -> str:
+        return self.name or "Utility"
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.more_is_better else -1
+
+    @property
+    def factor(self) -> float:
+        """What an amount is multiplied by in the total."""
+        return self.sign * self.worth
