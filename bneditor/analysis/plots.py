@@ -29,7 +29,7 @@ class Curve(NamedTuple):
     name: str
     """For the legend, which leaves out a curve that has none."""
     xs: Numbers
-    """In ascending order."""
+    """In ascending order, except for `dots`."""
     ys: Numbers
     series: int = 0
     """Picks the colour."""
@@ -41,7 +41,11 @@ class Curve(NamedTuple):
     spikes: bool = False
     """It is point masses: a stem at each of `xs`."""
     labels: Sequence[str] = ()
-    """Written beside the spikes."""
+    """Written beside the spikes or dots."""
+    dots: bool = False
+    """It is a scatter: a dot at each point. Many are drawn small and faint."""
+    strips: float = 0.0
+    """It is a region of a map: a strip this wide at each of `xs`, from `floor` up to `ys`."""
 
 
 class Plot(NamedTuple):
@@ -53,6 +57,8 @@ class Plot(NamedTuple):
     points: bool = False
     """Mark each point of the curves, where there is room."""
     diagonal: bool = False
+    origin: bool = False
+    """Keep the origin in view, with a line through it along each axis."""
     shaded: Sequence[Span] = ()
     """Parts of the x axis."""
     markers: Sequence[float] = ()

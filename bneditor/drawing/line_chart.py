@@ -27,6 +27,7 @@ _RIGHT = 18.0
 _NAMES_WIDTH = 80.0
 """The room for ticks that are names. It is fixed, so that stacked charts line up."""
 _POINT_RADIUS, _POINT_PITCH = 2.5, 10
+_FEW_DOTS, _MOST_DOTS = 30, 2_000
 
 
 def line_chart(plot: Plot, width: float, height: float, colours: Colours) -> Chart:
@@ -57,8 +58,14 @@ def line_chart(plot: Plot, width: float, height: float, colours: Colours) -> Cha
     shapes += _x_axis(plot, x, bottom, width, colours)
     if plot.diagonal:
         shapes.append(Path(((left, bottom), (x.end, top)), stroke=colours.border))
+    if plot.origin:
+        across, up = x.pixel(x.clamp(0)), y.pixel(y.clamp(0))
+        lines = ((left, up), (x.end, up)), ((across, top), (across, bottom))
+        shapes += [Path(line, stroke=colours.muted) for line in lines]
     for curve in reversed(plot.curves):
-        if curve.bars or curve.spikes:
+        if curve.dots or curve.strips:
+            shapes += (_dots if curve.dots else _strips)(curve, x, y, colours)
+        elif curve.bars or curve.spikes:
             shapes += (_bars if curve.bars else _spikes)(curve, x, y, colours)
         else:
             shapes += _line(plot, curve, x, y, colours)
@@ -67,15 +74,17 @@ def line_chart(plot: Plot, width: float, height: float, colours: Colours) -> Cha
 
 
 def _x_span(plot: Plot) -> Span:
-    ends = (curve.xs[index] for curve in plot.curves if len(curve.xs) for index in (0, -1))
-    return span_of([*ends, *plot.markers, *plot.thresholds])
+    ends = (end(curve.xs) for curve in plot.curves if len(curve.xs) for end in (np.min, np.max))
+    low, high = span_of([*map(float, ends), *plot.markers, *plot.thresholds, *[0.0] * plot.origin])
+    margin = (high - low) * 0.05 * any(curve.dots for curve in plot.curves)
+    return low - margin, high + margin
 
 
 def _y_span(plot: Plot) -> Span:
     """The curves' range with a margin, though none below a floor or the foot of a bar."""
     floors = [0.0 if curve.bars or curve.spikes else curve.floor for curve in plot.curves]
     feet = [floor for floor in floors if floor is not None]
-    values = np.hstack([np.empty(0), *(curve.ys for curve in plot.curves), *feet])
+    values = np.hstack([[0.0] * plot.origin, *(curve.ys for curve in plot.curves), *feet])
     values = values[np.isfinite(values)]
     low, high = span_of((values.min(), values.max()) if len(values) else ())
     margin = (high - low) * 0.06
@@ -126,6 +135,27 @@ def _spikes(curve: Curve, x: Scale, y: Scale, colours: Colours) -> Iterator[Shap
     for (at, top), label in zip(tops, curve.labels, strict=False):
         left = at + 6 if at < (x.start + x.end) / 2 else at - 6 - text_width(label, _SIZE)
         yield Text(label, (left, min(top, y.start - 8)), colours.text, _SIZE)
+
+
+def _dots(curve: Curve, x: Scale, y: Scale, colours: Colours) -> Iterator[Shape]:
+    colour, few = series_colour(curve.series, colours), len(curve.xs) <= _FEW_DOTS
+    points = _pixels(np.asarray(curve.xs[:_MOST_DOTS]), np.asarray(curve.ys[:_MOST_DOTS]), x, y)
+    radius, opacity = (4.0, 1.0) if few else (1.5, 0.4)
+    for centre in points:
+        yield Ellipse(Box(*centre, 0, 0).grown(radius), fill=colour, opacity=opacity)
+    for (at, level), name in zip(points, curve.labels, strict=False):
+        label = elide(name, (x.end - x.start) / 2, _SIZE)
+        left = at + 8 if at < (x.start + x.end) / 2 else at - 8 - text_width(label, _SIZE)
+        yield Text(label, (left, min(level, y.start - 8)), colours.text, _SIZE)
+
+
+def _strips(curve: Curve, x: Scale, y: Scale, colours: Colours) -> Iterator[Shape]:
+    fill, floors = series_colour(curve.series, colours), np.asarray(curve.floor)
+    for at, low, high in zip(curve.xs, floors.tolist(), curve.ys, strict=True):
+        # On whole pixels, so that neighbours meet without a seam.
+        left, right = (round(x.pixel(x.clamp(at + side * curve.strips / 2))) for side in (-1, 1))
+        foot, top = (round(y.pixel(y.clamp(end))) for end in (low, high))
+        yield Rectangle(Box(left, top, right - left, foot - top), fill=fill, opacity=0.6)
 
 
 def _line(plot: Plot, curve: Curve, x: Scale, y: Scale, colours: Colours) -> Iterator[Shape]:
