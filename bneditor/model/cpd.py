@@ -71,6 +71,10 @@ class Rule(ABC):
         """The parents that it reads. Asked only where it `is_computed`."""
         return tuple(range(len(family) - 1))
 
+    def as_formula(self, family: Family) -> "Rule":
+        """The `Formula` that inference reads. Asked only where it `is_computed`."""
+        return self
+
     def pieces(self, family: Family) -> tuple[Factor[int], ...] | None:
         """Small, sound CPTs whose product stands for the full table, with the node's own last.
 

@@ -5,14 +5,16 @@ from collections.abc import Mapping
 from bneditor.model.cpd import Rule
 from bneditor.model.rules.deterministic import Deterministic
 from bneditor.model.rules.formula import Formula
+from bneditor.model.rules.logistic import Logistic
 from bneditor.model.rules.noisy_max import NoisyMax
 from bneditor.model.rules.ranked import Ranked
 
-__all__ = ["RULES", "Deterministic", "Formula", "NoisyMax", "Ranked"]
+__all__ = ["RULES", "Deterministic", "Formula", "Logistic", "NoisyMax", "Ranked"]
 
 RULES: Mapping[str, type[Rule]] = {
     NoisyMax.kind: NoisyMax,
     Deterministic.kind: Deterministic,
     Ranked.kind: Ranked,
     Formula.kind: Formula,
+    Logistic.kind: Logistic,
 }

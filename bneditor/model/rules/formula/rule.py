@@ -59,8 +59,9 @@ class Expression(NamedTuple):
 
 def expression_of(cpd: CPD) -> Expression:
     """Give the expression of a CPD whose rule is a formula."""
-    assert isinstance(cpd.rule, Formula)
-    parsed, scales, own = cpd.rule.parsed(cpd.family)
+    rule = cpd.rule and cpd.rule.as_formula(cpd.family)
+    assert isinstance(rule, Formula)
+    parsed, scales, own = rule.parsed(cpd.family)
     parents = tuple(cpd.family[axis] for axis in parsed.axes)
     return Expression(_by_number(parsed.tree, parents, scales), parents, scales, own)
 
