@@ -9,7 +9,7 @@ import socket
 import sys
 import time
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -35,10 +35,11 @@ def read_text(path: Path) -> tuple[str, tuple[str, ...]]:
             too_large = f"The file is larger than the limit of {MAX_FILE_BYTES >> 20:,} MB."
             if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
                 raise FileError(too_large)
-            data = _read_at_most(file, MAX_FILE_BYTES, too_large)
+            data = b"".join(_pieces_within(file, MAX_FILE_BYTES, too_large))
     except OSError as error:
         raise FileError(f"“{path}” can't be read: {error.strerror}.") from error
-    data = _unpacked(data) if data.startswith(GZIP_MARK) else data
+    if data.startswith(GZIP_MARK):
+        data = b"".join(unpacked_pieces(io.BytesIO(data), len(data), MAX_FILE_BYTES))
     encoding = encoding_of(io.BytesIO(data))
     try:
         return data.decode(encoding.name).removeprefix("\ufeff"), encoding.notices
@@ -182,20 +183,19 @@ def _sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def _unpacked(data: bytes) -> bytes:
-    limit = min(max(GZIP_ALLOWANCE, MAX_GZIP_RATIO * len(data)), MAX_FILE_BYTES)
+def unpacked_pieces(file: BinaryIO, size: int, most: int = sys.maxsize) -> Iterator[bytes]:
+    """Unpack a gzipped file of `size` bytes, unless it swells past `most` or beyond all reason."""
+    limit = min(max(GZIP_ALLOWANCE, MAX_GZIP_RATIO * size), most)
     too_large = f"The file unpacks to more than {limit >> 20:,} MB, the limit for one of its size."
     try:
-        return _read_at_most(gzip.GzipFile(fileobj=io.BytesIO(data)), limit, too_large)
-    except (OSError, EOFError, zlib.error) as error:
-        raise FileError("The file is gzipped, but damaged or cut short.") from error
+        yield from _pieces_within(gzip.GzipFile(fileobj=file), limit, too_large)
+    except (OSError, EOFError, zlib.error):
+        raise FileError("The file is gzipped, but damaged or cut short.") from None
 
 
-def _read_at_most(file: io.BufferedIOBase, limit: int, complaint: str) -> bytes:
-    pieces = []
+def _pieces_within(file: io.BufferedIOBase, limit: int, complaint: str) -> Iterator[bytes]:
     while piece := file.read(PIECE_BYTES):
-        pieces.append(piece)
         limit -= len(piece)
         if limit < 0:
             raise FileError(complaint)
-    return b"".join(pieces)
+        yield piece

@@ -1,11 +1,12 @@
-"""Reads CSV, TSV and the case files of Netica and Hugin, a block at a time."""
+"""Reads CSV, TSV and the case files of Netica and Hugin, gzipped or not, a block at a time."""
 
 import csv
+import gzip
 import io
 import os
 import re
 from collections.abc import Iterator
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +18,7 @@ from bneditor.formats.cases.blocks import Block, column_of
 from bneditor.formats.cases.limits import MAX_LINE_LENGTH, require_block_fits
 from bneditor.formats.cases.table import COUNTS_NAME
 from bneditor.formats.encoding import encoding_of
+from bneditor.formats.storage import GZIP_MARK, unpacked_pieces
 from bneditor.job import Job
 
 BLOCK_LENGTH = 2**23
@@ -42,7 +44,7 @@ class Dialect(NamedTuple):
 
 
 def delimited_blocks(
-    file: BinaryIO,
+    file: io.BufferedReader,
     suffix: str,
     encoding: str | None,
     separator: str | None,
@@ -51,10 +53,18 @@ def delimited_blocks(
 ) -> Iterator[Block]:
     if separator is not None and not (len(separator) == 1 and separator.isascii()):
         raise FileError(f"The separator must be one plain character, not “{separator}”.")
+    size, dialect = os.fstat(file.fileno()).st_size, None
+    if file.peek(2).startswith(GZIP_MARK):
+        packed, size = size, 0
+        # Measured first, so that a file that is too large or cut short is refused before any work.
+        for piece in unpacked_pieces(file, packed):
+            job.report("Unpacking the cases", file.tell(), packed)
+            size += len(piece)
+        file.seek(0)
+        file = cast(io.BufferedReader, gzip.GzipFile(fileobj=file))
     if encoding is None:
         encoding, guess = encoding_of(file)
         notices += guess
-    size, dialect = os.fstat(file.fileno()).st_size, None
     try:
         with io.TextIOWrapper(file, encoding) as stream:
             while text := _whole_rows(stream):

@@ -11,7 +11,7 @@ MAX_LINE_LENGTH = 2**22
 MAX_BLOCK_CELLS = 2**25
 """Of the rows that are parsed at once. Only very uneven rows, once padded, come to so many."""
 MAX_SHEET_CELLS = 2**26
-MAX_UNPACKED_WORKBOOK_BYTES = 2**31
+MAX_UNPACKED_BYTES = 2**31
 
 
 def require_cases_fit(rows: int, columns: int) -> None:

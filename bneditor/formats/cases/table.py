@@ -44,6 +44,10 @@ class Column:
     """Given where the texts are a variable's states, and so need no interpreting."""
     numbers: Floats | None = None
     """Each text's number, if it was written from one. A quantity's column always has them."""
+    order: tuple[str, ...] = ()
+    """The order that its file gives its texts, as value labels and ordered categories do."""
+    stored_as: pa.DataType | None = None
+    """The type that its texts were written from, which they get back in a Parquet file."""
 
     @classmethod
     def of_states(cls, variable: Variable, codes: Codes) -> "Column":
@@ -65,11 +69,17 @@ class Column:
             return parts[0]
         codes, start = [], 0
         for part in parts:
-            lookup = np.arange(start, start + len(part.texts), dtype=np.int32)
+            lookup = np.arange(start, start + part.size, dtype=np.int32)
             codes.append(recoded(part.codes, lookup))
-            start += len(part.texts)
+            start += part.size
+        if all(part.written is None for part in parts):
+            every = np.concatenate([np.asarray(part.numbers) for part in parts])
+            numbers, indices = np.unique(every, return_inverse=True)
+            merged = recoded(np.concatenate(codes), indices.astype(code_type(len(numbers))))
+            return replace(parts[0], codes=merged, numbers=numbers)
         texts = pa.concat_arrays([part.texts for part in parts])
-        return cls.of_texts(parts[0].name, texts, np.concatenate(codes))
+        whole = cls.of_texts(parts[0].name, texts, np.concatenate(codes))
+        return replace(whole, order=parts[0].order, stored_as=parts[0].stored_as)
 
     @cached_property
     def texts(self) -> pa.Array:
@@ -103,7 +113,13 @@ class Column:
     def keeping(self, kept: NDArray[np.bool_]) -> "Column":
         """With only some of its texts. The rows that had another are missing."""
         lookup = np.where(kept, np.cumsum(kept) - 1, MISSING).astype(code_type(int(kept.sum())))
-        return Column(self.name, self.texts.filter(kept), recoded(self.codes, lookup))
+        return replace(
+            self,
+            written=None if self.written is None else self.written.filter(kept),
+            codes=recoded(self.codes, lookup),
+            declared=None,
+            numbers=None if self.numbers is None else self.numbers[kept],
+        )
 
     def tally(self) -> NDArray[np.intp]:
         """How many rows have each of the texts."""
@@ -188,6 +204,15 @@ class Cases:
             self.notices,
             record=self.record,
         )
+
+    def keeping(self, kept: NDArray[np.bool_]) -> "Cases":
+        """Some rows, which keep their numbers, without the texts that only the others had."""
+        if kept.all():
+            return self
+        part = self.take(kept)
+        columns = (c if c.declared else c.keeping(c.tally() > 0) for c in part.columns)
+        lines = np.flatnonzero(kept) + 1 if part.lines is None else part.lines
+        return replace(self, columns=tuple(columns), counts=part.counts, lines=lines)
 
     def select(self, names: Iterable[str]) -> "Cases":
         return replace(self, columns=tuple(self[name] for name in names))

@@ -21,7 +21,7 @@ from python_calamine import (
 from bneditor.errors import FileError, TooLarge
 from bneditor.formats.cases.blocks import UNCALCULATED, Block
 from bneditor.formats.cases.layout import ROWS_TO_JUDGE_BY
-from bneditor.formats.cases.limits import MAX_SHEET_CELLS, MAX_UNPACKED_WORKBOOK_BYTES
+from bneditor.formats.cases.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES
 from bneditor.formats.cases.sheet_markup import (
     Cell,
     Markup,
@@ -119,8 +119,8 @@ def _opened(path: Path) -> CalamineWorkbook:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 unpacked = sum(entry.file_size for entry in archive.infolist())
-            if unpacked > MAX_UNPACKED_WORKBOOK_BYTES:
-                limit = MAX_UNPACKED_WORKBOOK_BYTES >> 30
+            if unpacked > MAX_UNPACKED_BYTES:
+                limit = MAX_UNPACKED_BYTES >> 30
                 raise TooLarge(f"The workbook unpacks to more than {limit} GB. Save it as CSV.")
         with path.open("rb") as file:
             return CalamineWorkbook.from_filelike(file)

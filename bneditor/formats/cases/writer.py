@@ -1,6 +1,7 @@
-"""Writes cases as CSV that is safe to open in a spreadsheet, and reads back the same."""
+"""Writes cases as Parquet, or as CSV that is safe in a spreadsheet and reads back the same."""
 
 import codecs
+import gzip
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from os import PathLike
@@ -12,6 +13,7 @@ import pyarrow.compute as pc
 
 from bneditor.arrays import Floats
 from bneditor.errors import FileError
+from bneditor.formats.cases.parquet import parquet_pieces
 from bneditor.formats.cases.table import COUNTS_NAME, MISSING, Cases, Codes, Column
 from bneditor.formats.spreadsheets import FORMULA_START
 from bneditor.formats.storage import write_atomically
@@ -30,7 +32,7 @@ _BLANK_CASE = "?"
 
 
 def write_cases(cases: Cases, path: str | PathLike[str], job: Job | None = None) -> None:
-    """Save as CSV or TSV, by the extension. A gap is an empty cell."""
+    """Save as CSV or TSV, gzipped or not, or as Parquet, by the extension."""
     job = job or Job()
 
     def parts() -> Iterator[Cases]:
@@ -45,10 +47,19 @@ def write_cases(cases: Cases, path: str | PathLike[str], job: Job | None = None)
 def write_stream(parts: Iterable[Cases], path: str | PathLike[str]) -> None:
     """Parts with the same columns, one after another. If one fails, an older file stays whole."""
     path = Path(path)
-    separator = _SEPARATORS.get(path.suffix.lower())
-    if separator is None:
-        raise FileError(f"“{path}” can't be saved: end its name in .csv or .tsv.")
-    write_atomically(path, _pieces(parts, separator))
+    name, tables = path.name.lower(), map(_columns, parts)
+    if name.endswith(".parquet"):
+        pieces = parquet_pieces(tables)
+    elif separator := _SEPARATORS.get(Path(name.removesuffix(".gz")).suffix):
+        pieces = _pieces(tables, separator)
+    else:
+        raise FileError(
+            f"“{path}” can't be saved: end its name in .csv or .tsv, perhaps with .gz, "
+            "or in .parquet."
+        )
+    if name.endswith(".gz"):
+        pieces = (gzip.compress(piece, 6, mtime=0) for piece in pieces)
+    write_atomically(path, pieces)
 
 
 def require_other_file(source: str | PathLike[str], destination: str | PathLike[str]) -> None:
@@ -67,13 +78,15 @@ def quantity_column(variable: Variable, numbers: Floats) -> Column:
     return replace(number_column(variable.name, numbers), declared=variable)
 
 
-def _pieces(parts: Iterable[Cases], separator: str) -> Iterator[bytes]:
-    for number, part in enumerate(parts):
-        columns = list(part.columns)
-        if not columns:
-            raise FileError("There are no columns to save.")
-        if part.counts is not None:
-            columns.append(number_column(COUNTS_NAME, part.counts))
+def _columns(part: Cases) -> list[Column]:
+    if not part.columns:
+        raise FileError("There are no columns to save.")
+    counts = [] if part.counts is None else [number_column(COUNTS_NAME, part.counts)]
+    return [*part.columns, *counts]
+
+
+def _pieces(parts: Iterable[list[Column]], separator: str) -> Iterator[bytes]:
+    for number, columns in enumerate(parts):
         text = _rows_text(columns, separator)
         if not number:
             names = _escaped(pa.array([column.name for column in columns])).to_pylist()

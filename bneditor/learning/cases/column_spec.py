@@ -59,12 +59,9 @@ class ColumnSpec:
         """The column in its variable's states. Unknown values are gaps in it."""
         assert self.variable is not None and self.lookup is not None
         if self.use is Use.QUANTITY:
-            column = replace(self.column, numbers=self.numbers)
+            column = replace(self.column, numbers=self.numbers, stored_as=None)
             if (self.lookup < 0).any():
-                assert self.numbers is not None
-                column = replace(
-                    column.keeping(self.lookup == 0), numbers=self.numbers[self.lookup == 0]
-                )
+                column = column.keeping(self.lookup == 0)
             return replace(column, name=self.variable.name, declared=self.variable)
         if self.column.declared == self.variable and (self.lookup == range(len(self.lookup))).all():
             return self.column

@@ -137,9 +137,11 @@ def _as_states(profile: ColumnProfile, name: str) -> ColumnSpec:
         spelt = _merged_words(profile, chosen)
     meant = {text: profile.corrections.get(text) or state for text, state in spelt.items()}
     states = list(dict.fromkeys(meant.values()))
-    indices = {
-        state: at for at, state in enumerate(states if numeric else in_natural_order(states))
-    }
+    if column.order:
+        states = list(dict.fromkeys([*(meant[t] for t in column.order if t in meant), *states]))
+    elif not numeric:
+        states = in_natural_order(states)
+    indices = {state: at for at, state in enumerate(states)}
     lookup = np.full(len(column.texts), MISSING, np.int16)
     lookup[chosen] = [indices[meant[text]] for text in texts]
     merged = [text for text in texts if text != spelt[text] == meant[text] and meant[text] in spelt]

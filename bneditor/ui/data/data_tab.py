@@ -89,7 +89,7 @@ class DataTab(QWidget):
         ]
         words = [
             label("Learn from cases", "title"),
-            label("Open a CSV, Excel, Netica or Hugin table, or drop one on the window.", "muted"),
+            label("Open or drop a table: CSV, Excel, Parquet, SPSS, Stata, SAS and more.", "muted"),
             label("It has a row for each case and a column for each variable.", "muted"),
         ]
         for each in words:

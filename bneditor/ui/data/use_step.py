@@ -15,7 +15,7 @@ from bneditor.learning.cases.sequences import takes_sequences
 from bneditor.learning.imputation import complete_cases
 from bneditor.learning.prediction import Scored, predict_file
 from bneditor.model.node import Role
-from bneditor.ui.data.files import choose_table, choose_table_to_save
+from bneditor.ui.data.files import choose_table, choose_table_to_save, named_after
 from bneditor.ui.data.open_cases import OpenCases
 from bneditor.ui.data.sample_dialog import SampleDialog
 from bneditor.ui.data.sequence_columns import SequenceColumns
@@ -79,7 +79,7 @@ class UseStep(QWidget):
 
     def _ask_where(self, source: Path | None) -> None:
         beside = source or self._data.folder / self._data.title
-        suggested = beside.with_name(f"{beside.stem} scored.csv")
+        suggested = named_after(beside, "scored")
         choose_table_to_save(self.window(), suggested, partial(self._score, source))
 
     def _score(self, source: Path | None, destination: Path) -> None:
@@ -117,7 +117,7 @@ class UseStep(QWidget):
         self.work.tell("Copied. The script reads the network from its file, so save that first.")
 
     def _ask_where_completed(self) -> None:
-        suggested = self._data.folder / f"{Path(self._data.title).stem} completed.csv"
+        suggested = named_after(self._data.folder / self._data.title, "completed")
         choose_table_to_save(self.window(), suggested, self._fill)
 
     def _fill(self, destination: Path) -> None:
