@@ -1,3 +1,6 @@
+from .analysis.cost_effectiveness import CostEffectiveness as CostEffectiveness
+from .analysis.cost_effectiveness import Strategy as Strategy
+from .analysis.cost_effectiveness import cost_effectiveness as cost_effectiveness
 from .analysis.credible_intervals import CredibleIntervals as CredibleIntervals
 from .analysis.credible_intervals import Interval as Interval
 from .analysis.credible_intervals import UncertainRow as UncertainRow

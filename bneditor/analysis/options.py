@@ -43,6 +43,11 @@ class Decision(Option):
 
 
 @dataclass(frozen=True)
+class Effect(Option):
+    """The name of a criterion, or None."""
+
+
+@dataclass(frozen=True)
 class OtherFile(Option):
     """A second network. The name of its file is passed too, as `key` + "_name"."""
 

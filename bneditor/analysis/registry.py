@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from bneditor.analysis.options import (
     Choice,
     Decision,
+    Effect,
     Flag,
     Names,
     Number,
@@ -272,6 +273,25 @@ OUTCOMES = Analysis(
     rows_in_text=16,
     in_report=True,
 )
+COST_EFFECTIVENESS = Analysis(
+    "Cost-effectiveness (frontier and ICERs)",
+    Group.DECIDE,
+    "cost_effectiveness:cost_effectiveness",
+    (
+        Number(
+            "willingness_to_pay",
+            "what a unit of the effect is worth, in place of its criterion's worth",
+            "utility",
+            flag="--willingness-to-pay",
+            label="Willingness to pay",
+        ),
+        Effect("effect", "the criterion to set against the rest", flag="--effect", label="Effect"),
+    ),
+    command="solve",
+    switch="--cost-effectiveness",
+    rows_in_text=128,
+    in_report=True,
+)
 VALUE_OF_INFORMATION = Analysis(
     "Value of information",
     Group.DECIDE,
@@ -338,7 +358,7 @@ ANALYSES = (
     *(DIAGNOSIS, TROUBLESHOOTING),
     *(EVIDENCE_IMPACT, FINDING_SENSITIVITY, PARAMETER_SENSITIVITY, DRIVERS),
     *(INFLUENCE, CREDIBLE_INTERVALS),
-    *(BEST_POLICY, OUTCOMES, VALUE_OF_INFORMATION, VALUE_OF_TEST),
+    *(BEST_POLICY, OUTCOMES, COST_EFFECTIVENESS, VALUE_OF_INFORMATION, VALUE_OF_TEST),
     *(SCENARIOS, VERSIONS),
 )
 """In the order of the menu."""

@@ -39,6 +39,11 @@ class Criterion:
         return self.name or "Utility"
 
     @property
+    def title(self) -> str:
+        """Such as "Cost (GBP)"."""
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
+    @property
     def sign(self) -> int:
         return 1 if self.more_is_better else -1
 

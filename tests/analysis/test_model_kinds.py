@@ -280,6 +280,8 @@ def _fields(moved):
 @not_steered
 def test_every_registered_analysis_points_at_the_model(case):
     net = bn.save_scenario(case.entered(), "Now")
+    if case.decision:
+        net = bn.add_utility(net, "Good", ["D"], [1, 0], criterion="Good")
     given = {
         "target": ("W", "yes"),
         "names": ["X"],

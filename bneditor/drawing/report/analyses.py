@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from bneditor.analysis.plots import Plot
 from bneditor.analysis.registry import ANALYSES, NotApplicable
 from bneditor.analysis.results import Table
 from bneditor.drawing.bar_chart import bar_chart
 from bneditor.drawing.colours import LIGHT
+from bneditor.drawing.line_chart import line_chart
 from bneditor.drawing.picture import Picture, to_svg
 from bneditor.drawing.report.markup import cell, figure, paragraph, table
 from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
@@ -29,7 +31,8 @@ def analysis_sections(engine: Engine, job: Job) -> Iterator[tuple[str, list[str]
                 yield analysis.title, [paragraph(str(error), "error")]
             continue
         first, *rest = [_table(each) for each in result.tables if each.rows] or [""]
-        yield analysis.title, [paragraph(result.sentence) + first, *rest]
+        plots = "".join(map(_plot, result.plots))
+        yield analysis.title, [paragraph(result.sentence) + plots + first, *rest]
 
 
 def _table(source: Table) -> str:
@@ -53,3 +56,8 @@ def _chart(source: Table) -> str:
         return ""
     chart = bar_chart(source, 560, LIGHT, MOST_BARS)
     return to_svg(Picture.around(list(chart.shapes), LIGHT.surface, source.title))
+
+
+def _plot(plot: Plot) -> str:
+    chart = line_chart(plot, 560, 260, LIGHT)
+    return to_svg(Picture.around(list(chart.shapes), LIGHT.surface, plot.title or plot.y.title))

@@ -11,6 +11,7 @@ from bneditor.analysis.drivers import final_quantity
 from bneditor.analysis.options import (
     Choice,
     Decision,
+    Effect,
     Flag,
     Names,
     Number,
@@ -54,6 +55,8 @@ class Controls(QWidget):
         for option in self._options:
             if isinstance(option, Decision):
                 self._list_decisions(option)
+            elif isinstance(option, Effect):
+                self._list_criteria(option)
             for other in (each for each in self._options if each.flag in option.excludes):
                 self.fields[other.key].setEnabled(self._value(option) is None)
         values = {option.key: self._value(option) for option in self._options}
@@ -107,6 +110,12 @@ class Controls(QWidget):
         named = {f"{option.label} before {name}": name for name in decisions}
         field.offer({f"{option.label} as early as can be": None, **named})
         field.setVisible(len(decisions) > 1)
+
+    def _list_criteria(self, option: Effect) -> None:
+        field, criteria = self.fields[option.key], self._session.network.used_criteria
+        named = {f"{option.label}: {each.label}": each.name for each in criteria}
+        field.offer({f"{option.label}: automatic": None, **named})
+        field.setVisible(len(criteria) > 2)
 
     def _value(self, option: Option) -> object:
         field = self.fields.get(option.key)
