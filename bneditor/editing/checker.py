@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from bneditor.editing.expectations import (
     describe_expectation,
     judge_expectations,
@@ -20,8 +22,11 @@ from bneditor.model.decision_order import schedule_of, unordered_text
 from bneditor.model.edits import add_arc, drop_arc, update_nodes
 from bneditor.model.expectations import BeliefExpectation, Expectation
 from bneditor.model.graph import cycles, reach, with_descendants
+from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.rows import Health
+from bneditor.model.rules.formula.steps import names_step, tables_over
 from bneditor.model.state_edits import remove_state
 from bneditor.model.time_edits import as_at_step, edit_at_step, steps_text
 from bneditor.model.unrolling import first_slice, phases
@@ -91,6 +96,7 @@ def check_without_engine(network: Network, job: Job) -> list[Problem]:
         problems += _duplicates(node)
         problems += (_rows_over_time if node.later else row_problems)(network, node)
         problems += _arcs(network, node, timed)
+        problems += _later_steps(network, node) if node.name in network.stepwise else ()
     problems += formula_problems(network, job)
     problems += decision_problems(network)
     return _errors_first(problems)
@@ -131,6 +137,19 @@ def _rows_over_time(network: Network, node: Node) -> Iterator[Problem]:
             yield replace(problem, message=message, repair=repair)
 
 
+def _later_steps(network: Network, node: Node) -> Iterator[Problem]:
+    """Find the first step at which a formula that names the step gives no sound row."""
+    for cpd in filter(names_step, node.cpds):
+        if cpd.is_tabular and not cpd.has_errors and table_fits((network.steps, *cpd.shape)):
+            health = cpd.health_of(tables_over(cpd, network.steps))
+            for step, *row in np.argwhere(health >= Health.BAD_SUM).tolist():
+                if node.definition_at(step) is cpd and node.variable.repeats:
+                    where = f", where {cpd.condition(row)}" if row else ""
+                    message = f"The formula of “{node.label}” has no value at step {step}{where}."
+                    yield Problem(Severity.ERROR, message, node.name)
+                    break
+
+
 def _arcs(network: Network, node: Node, timed: set[str]) -> Iterator[Problem]:
     name, cpd = node.name, node.cpds[-1]
     if len(cpd.family) == 1:
@@ -162,7 +181,8 @@ def _impossible_states(
 ) -> Iterator[Problem]:
     # What can't occur at step 0 may well occur later, wherever the past has a say.
     changing = reach(
-        [child for _, child, _ in network.temporal_arcs], lambda n: network.children[n]
+        [child for _, child, _ in network.temporal_arcs] + [*network.stepwise],
+        lambda n: network.children[n],
     )
     # And what the best policy never brings about, another would.
     changing |= dict.fromkeys([*with_descendants(network, network.decisions), *network.utilities])

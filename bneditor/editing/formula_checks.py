@@ -28,9 +28,9 @@ def formula_problems(network: Network, job: Job) -> Iterator[Problem]:
         if not support.defined or support.low == support.high in (np.inf, -np.inf)
     }
     plain = network
-    if suspects and network.temporal_arcs:
+    if suspects and (network.temporal_arcs or network.stepwise):
         steps = max(
-            min(network.steps, _STEPS_TRIED), *(lag + 1 for *_, lag in network.temporal_arcs)
+            [min(network.steps, _STEPS_TRIED), *(lag + 1 for *_, lag in network.temporal_arcs)]
         )
         with suppress(Error):
             plain = unroll(network, steps)

@@ -10,9 +10,10 @@ from bneditor.editing.tables.rules import Orders, guess_orders, with_guesses_tol
 from bneditor.errors import ModelError
 from bneditor.model.cpd import CPD
 from bneditor.model.edits import add_arc, add_node, change_variable
+from bneditor.model.family_changes import Family
 from bneditor.model.network import Network
 from bneditor.model.rules import Formula
-from bneditor.model.rules.formula.parser import UnknownName, index_among, tokens
+from bneditor.model.rules.formula.parser import STEP, UnknownName, index_among, tokens
 from bneditor.model.safeguards import Notify
 from bneditor.model.time_edits import add_temporal_arc, edit_at_step
 from bneditor.model.variable import ANY_NUMBER, Kind, quantity_variable
@@ -64,6 +65,8 @@ def set_formula(
     def change(view: Network) -> Network:
         rising, guessed = guess_orders(Formula, view[name].cpd.family, orders or {})
         rule = Formula(text, rising, network.constants, guessed=guessed)
+        if _node_named(network, STEP):
+            _refuse_step(rule, view[name].cpd.family)
         return with_guesses_told(view, name, rule, notify)
 
     lags = [lag for _, lag in _nodes_named(network, text)] if network[name].later else []
@@ -73,6 +76,14 @@ def set_formula(
         if (known := _node_named(network, error.name)) and known != (name, 0):
             error.cause = f"“{error.name}” is not a parent. Draw an arc from it first."
         raise
+
+
+def _refuse_step(rule: Formula, family: Family) -> None:
+    """A node that is named "Step" must not be taken for the step's number."""
+    for token in rule.parsed(family)[0].steps:
+        error = UnknownName(f"“{token.text}” names this very node.", token.start, token.end)
+        error.name = token.text
+        raise error
 
 
 def missing_parents(network: Network, name: str, formula: str) -> list[tuple[str, int]]:

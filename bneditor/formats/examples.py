@@ -56,6 +56,7 @@ _COURSE = {
         Example("three-doors", "The three doors", "Why it pays to change your mind"),
         Example("three-doors-decision", "Keep or change?", "The three doors, as a decision"),
         Example("machine-wear", "Machine wear", "Over time: filtering, smoothing and prediction"),
+        Example("hiv", "HIV therapy", "A cohort over 20 years: what does a life-year cost?"),
     ),
     "Classifying and learning": (
         Example("cost-risk", "Cost risk", "Quantities: a budget, its risks and a contingency"),

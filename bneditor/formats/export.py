@@ -373,6 +373,8 @@ class Outgoing:
 def _time_for(network: Network, dialect: Dialect) -> Time | None:
     if not network.is_dynamic:
         return None
+    if not network.is_stationary:
+        return Time.UNROLLED
     if dialect.time in (Time.PLATE, Time.UNROLLED):
         return dialect.time
     timings = {node.variable.timing for node in network.nodes}

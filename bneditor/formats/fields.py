@@ -63,6 +63,7 @@ VARIABLE_FIELDS = (
 NODE_FIELDS = (
     Field("weight", "weight", "weights", shortest_text),
     Field("criterion", "criterion", "utilities' criteria"),
+    Field("counted", "steps counted", "the steps at which utilities count"),
     Field("title", "title", "titles"),
     Field("note", "note", "notes"),
     Field("group", "group", "groups"),

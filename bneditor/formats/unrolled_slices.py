@@ -9,6 +9,7 @@ from dataclasses import replace
 from bneditor.formats.records import UNFIT
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.rules.formula.steps import SHIFTED, unshifted
 from bneditor.model.time_edits import MAX_LAG
 from bneditor.model.unrolling import copy_names, renamed, slice_copies
 from bneditor.model.variable import Timing, unused_name
@@ -28,7 +29,7 @@ def with_copies(network: Network) -> tuple[Network, Copies]:
         n: [n, *(unused_name(c, network) for c in each[1:])]
         for n, each in copy_names(network, steps).items()
     }
-    slices = slice_copies(network, steps, lambda name, step: names[name][step])
+    slices = slice_copies(network, steps, lambda name, step: names[name][step], SHIFTED)
     bare = (
         Node(network.next_id + node.id, node.cpd, position=node.position)
         for nodes in slices[2:-1]
@@ -78,7 +79,7 @@ def _with_table_of(
         if at > step or replace(member, name=name) != network[name].variable:
             raise ValueError("the same states, and no arc from a later slice, expected")
         names[member] = network[name].variable.lagged((step - at) * member.repeats)
-    cpd, before = renamed(copy.cpd, names), node.cpds[-1]
+    cpd, before = renamed(unshifted(copy.cpd, step), names), node.cpds[-1]
     # Renaming respells a formula, as from 'yes' to "yes", and the copy has been through that.
     if cpd == renamed(before, {member: member for member in before.family}):
         return node

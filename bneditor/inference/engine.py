@@ -302,9 +302,8 @@ class Engine:
 
     def _follows_slices(self, targets: list[str] | None) -> bool:
         """Whether the beliefs can be read from those over time, which skips unrolling."""
-        return list(self._passes) == [Unroll] and all(
-            name in self.network for name in targets or ()
-        )
+        is_plain = list(self._passes) == [Unroll] and not self.network.stepwise
+        return is_plain and all(name in self.network for name in targets or ())
 
     def _temporal_solver(self) -> TemporalSolver:
         from bneditor.inference.time.interface import InterfaceAlgorithm
@@ -312,7 +311,7 @@ class Engine:
         if Unroll not in self._passes:
             raise ModelError("The network has no arc from an earlier slice, and so no time.")
         if self._temporal is None:
-            by_slices = list(self._passes) == [Unroll] and repeated(self.network).temporal_arcs
+            by_slices = self._follows_slices(None) and repeated(self.network).temporal_arcs
             self._temporal = (
                 InterfaceAlgorithm(self.network) if by_slices else self._unrolled_solver()
             )

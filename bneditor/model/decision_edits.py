@@ -13,7 +13,7 @@ from bneditor.model.edits import DEFAULT_STATES, add_node, replace_variable
 from bneditor.model.evidence import forget
 from bneditor.model.family_changes import same_states
 from bneditor.model.network import Network
-from bneditor.model.node import Diagnostics
+from bneditor.model.node import Counted, Diagnostics
 from bneditor.model.safeguards import reports_dropped_rules
 from bneditor.model.variable import UTILITY_STATES, Kind, Variable
 
@@ -89,5 +89,6 @@ def set_kind(network: Network, name: str, kind: Kind | str) -> Network:
         first, *later = (CPD((*cpd.family[:-1], variable), None, cpd.rule) for cpd in old.cpds)
     # Its weight and its part in diagnosis only made sense for its old kind.
     node = replace(old, weight=1.0, criterion="", diagnostics=Diagnostics())
+    node = replace(node, counted=Counted.EVERY_STEP)
     node = replace(node, cpd=first, later=tuple(later))
     return forget(network, [name]).replacing([node])

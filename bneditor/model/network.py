@@ -15,7 +15,8 @@ from bneditor.model.expectations import Expectation
 from bneditor.model.findings import Finding
 from bneditor.model.group import Group, fitted_groups, lineage
 from bneditor.model.learning_record import LearningRecord
-from bneditor.model.node import Node
+from bneditor.model.node import Counted, Node
+from bneditor.model.rules.formula.steps import names_step
 from bneditor.model.scenarios import Scenario
 from bneditor.model.variable import Kind, Timing
 from bneditor.notebook import Pictured
@@ -159,7 +160,21 @@ class Network(Mapping[str, Node], Pictured):
 
     @property
     def is_dynamic(self) -> bool:
-        return bool(self.temporal_arcs or self.unrepeated)
+        return bool(self.temporal_arcs or self.unrepeated or self.stepwise)
+
+    @cached_property
+    def stepwise(self) -> tuple[str, ...]:
+        """The nodes with a formula that names the step."""
+        return tuple([node.name for node in self._unusual if any(map(names_step, node.cpds))])
+
+    @property
+    def is_stationary(self) -> bool:
+        """Whether each table is the same, and each utility counts alike, at all that it serves."""
+        return not (
+            self.stepwise
+            or any(criterion.discount for criterion in self.used_criteria)
+            or any(self[name].counted is not Counted.EVERY_STEP for name in self.utilities)
+        )
 
     @cached_property
     def unrepeated(self) -> tuple[str, ...]:
@@ -177,6 +192,7 @@ class Network(Mapping[str, Node], Pictured):
             node
             for node in self.nodes
             if node.later
+            or (node.cpd.rule is not None and names_step(node.cpd))
             or (own := node.cpd.family[-1]).kind is not chance
             or own.timing is not every_step
         ]
@@ -244,6 +260,7 @@ class Network(Mapping[str, Node], Pictured):
                 and ours.duplicate_names == theirs.duplicate_names
                 and ours.weight == theirs.weight
                 and ours.criterion == theirs.criterion
+                and ours.counted is theirs.counted
                 for ours, theirs in zip(self.nodes, other.nodes, strict=True)
             )
         )

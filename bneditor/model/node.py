@@ -30,6 +30,24 @@ class Display(StrEnum):
     NAME = "name"
 
 
+class Counted(StrEnum):
+    """The steps at which a utility that repeats counts."""
+
+    EVERY_STEP = "every step"
+    FROM_STEP_1 = "from step 1"
+    """The state after each move."""
+    BUT_THE_LAST = "all but the last step"
+    """The state before each move."""
+    HALF_CYCLE = "half at both ends"
+    """The mean of those two, which is the half-cycle correction."""
+
+    def share(self, step: int, steps: int) -> float:
+        after, before = step > 0, step < steps - 1
+        if self is Counted.HALF_CYCLE:
+            return (after + before) / 2
+        return float({Counted.FROM_STEP_1: after, Counted.BUT_THE_LAST: before}.get(self, True))
+
+
 @dataclass(frozen=True, slots=True)
 class Looks:
     """How a node's card is drawn."""
@@ -89,6 +107,7 @@ class Node:
     """The path of the innermost group that it is in."""
     criterion: str = ""
     """The name of the criterion that a utility counts towards."""
+    counted: Counted = Counted.EVERY_STEP
 
     def __post_init__(self) -> None:
         if self.later:
@@ -308,6 +327,7 @@ _CHECKS: dict[str, tuple[Callable[[Any], object], str]] = {
     "faults": _TEXTS,
     "weight": (_number, "a finite number"),
     "criterion": (lambda value: _instance(str, value).strip(), "text"),
+    "counted": (partial(_member, Counted), f"one of {', '.join(Counted)}"),
     "duplicate_names": _TEXTS,
     "properties": _TEXTS,
     "table_properties": _TEXTS,

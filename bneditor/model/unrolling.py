@@ -1,8 +1,8 @@
 """Other forms of a dynamic network: its first slice, and its steps side by side."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
@@ -13,10 +13,18 @@ from bneditor.model.family_changes import ParentAdded, VariableChanged, same_sta
 from bneditor.model.graph import topological_order
 from bneditor.model.limits import MAX_NODES
 from bneditor.model.network import Network
-from bneditor.model.node import Node
+from bneditor.model.node import Counted, Node
 from bneditor.model.rows import Rows
 from bneditor.model.rules import Formula
-from bneditor.model.rules.formula.parser import written_name
+from bneditor.model.rules.formula.parser import MAX_LENGTH, written_name
+from bneditor.model.rules.formula.steps import (
+    NUMBERED,
+    UNCHANGED,
+    at_step,
+    names_step,
+    respeller,
+    tables_over,
+)
 from bneditor.model.scenarios import Scenario
 from bneditor.model.variable import Kind, Timing, Variable
 
@@ -29,7 +37,7 @@ def first_slice(network: Network) -> Network:
     if not network.is_dynamic:
         return network
     return network.replacing(
-        replace(node, cpd=_timeless(node.cpd), later=()) for node in network.nodes
+        replace(node, cpd=_timeless(at_step(node.cpd, 0)), later=()) for node in network.nodes
     )
 
 
@@ -56,7 +64,7 @@ def unroll(network: Network, steps: int | None = None) -> Network:
         unrolled_scenario(network, network.entered, steps),
         scenarios=tuple(unrolled_scenario(network, each, steps) for each in network.scenarios),
         constants=network.constants,
-        criteria=network.criteria,
+        criteria=tuple(replace(each, discount=0.0) for each in network.criteria),
     ).regrouped()
 
 
@@ -68,8 +76,11 @@ def phases(network: Network) -> list[list[Node]]:
 def unrolled_nodes(network: Network, steps: int) -> tuple[Node, ...]:
     """As `slice_copies`, and with arcs that say that decisions are made in the order of time."""
     slices = slice_copies(network, steps, name_at)
-    if len({node.name for nodes in slices for node in nodes}) < sum(map(len, slices)):
+    names = {node.name for nodes in slices for node in nodes}
+    if len(names) < sum(map(len, slices)):
         raise ModelError("A node that exists once has the name of another's step. Rename it.")
+    if taken := names.intersection(network.constants):
+        raise ModelError(f"The constant “{min(taken)}” has the name of a node's step. Rename it.")
     order = {name: index for index, name in enumerate(topological_order(network, network))}
     groups = phases(network)
     previous = None
@@ -83,9 +94,15 @@ def unrolled_nodes(network: Network, steps: int) -> tuple[Node, ...]:
 
 
 def slice_copies(
-    network: Network, steps: int, naming: Callable[[str, int], str]
+    network: Network,
+    steps: int,
+    naming: Callable[[str, int], str],
+    spelling: str = NUMBERED,
 ) -> list[list[Node]]:
-    """Copy the nodes: those before time, each step's to the right of the last, and those after."""
+    """Copy the nodes: those before time, each step's to the right of the last, and those after.
+
+    `spelling` is how a formula that names the step is written in its copies.
+    """
     groups = phases(network)
     if (count := len(network) + (steps - 1) * len(groups[1])) > MAX_NODES:
         raise TooLarge(
@@ -93,28 +110,60 @@ def slice_copies(
             f"The limit is {MAX_NODES:,}."
         )
     width, ids = _slice_width(groups[1]), iter(range(count))
-
-    @cache
-    def variable_at(name: str, step: int) -> Variable:
-        own = network[name].variable
-        return replace(
-            own, name=naming(name, step) if own.repeats else name, timing=Timing.EVERY_STEP
-        )
+    variables = {}
+    for node in network.nodes:
+        own = node.variable
+        names = [naming(own.name, step) for step in range(steps)] if own.repeats else [own.name]
+        copies = [Variable(name, own.states, own.bounds, own.kind) for name in names]
+        variables[own.name] = copies if own.repeats else copies * steps
+    copiers = {id(cpd): _copier(cpd, variables, spelling) for n in network.nodes for cpd in n.cpds}
 
     def copy(node: Node, step: int) -> Node:
-        cpd, repeats = node.definition_at(step), node.variable.repeats
-        family = {m: variable_at(m.node_name, (step - m.lag) * m.repeats) for m in cpd.family}
         return replace(
             node,
             id=next(ids),
-            cpd=renamed(cpd, family),
+            cpd=copiers[id(node.definition_at(step))](step),
             later=(),
-            title=name_at(node.title, step) if node.title and repeats else node.title,
+            title=name_at(node.title, step) if node.title and node.variable.repeats else node.title,
             position=node.position and (node.position[0] + step * width, node.position[1]),
+            weight=weight_at(network, node, step, steps) if node.kind is Kind.UTILITY else 1.0,
+            counted=Counted.EVERY_STEP,
         )
 
-    timed = [(groups[0], 0), *((groups[1], step) for step in range(steps)), (groups[2], steps - 1)]
-    return [[copy(node, step) for node in nodes] for nodes, step in timed]
+    placed = [(groups[0], 0), *((groups[1], step) for step in range(steps)), (groups[2], steps - 1)]
+    return [[copy(node, step) for node in nodes] for nodes, step in placed]
+
+
+def weight_at(network: Network, utility: Node, step: int, steps: int) -> float:
+    """Give a utility's weight at one of the steps, with its share and its criterion's discount."""
+    share = utility.counted.share(step, steps) if utility.variable.repeats else 1.0
+    rate = network.criterion(utility.criterion).discount
+    return utility.weight * share * math.pow(1 + rate, -step)
+
+
+def _copier(
+    cpd: CPD, variables: Mapping[str, list[Variable]], spelling: str
+) -> Callable[[int], CPD]:
+    """Make the function that copies a CPD to a step. Its rule is worked out once for all."""
+    members, rule = [(variables[member.node_name], member.lag) for member in cpd.family], cpd.rule
+    respell = respeller(rule, cpd.family, spelling) if isinstance(rule, Formula) else None
+    known: dict[str, object] = {"is_computed": cpd.is_computed, "pieces": cpd.pieces}
+    tables = None
+    if rule is not None and cpd.is_tabular and cpd.has_table:
+        known["rows"] = cpd.rows
+        tables = tables_over(cpd, len(members[-1][0])) if names_step(cpd) else None
+
+    def copy(step: int) -> CPD:
+        family = tuple([copies[step - lag] for copies, lag in members])
+        made = CPD(family, cpd.stored, respell(family, step) if respell else rule)
+        if isinstance(made.rule, Formula) and len(made.rule.text) > MAX_LENGTH:
+            return renamed(at_step(cpd, step), dict(zip(cpd.family, family, strict=True)))
+        vars(made).update(known)
+        if tables is not None:
+            vars(made)["rows"] = replace(cpd.rows, values=tables[step])
+        return made
+
+    return copy
 
 
 def unrolled_scenario(network: Network, scenario: Scenario, steps: int) -> Scenario:
@@ -167,8 +216,10 @@ def renamed(cpd: CPD, names: Mapping[Variable, Variable]) -> CPD:
     family = tuple([names[member] for member in cpd.family])
     if cpd.rule is None:
         return CPD(family, cpd.stored)
-    if isinstance(cpd.rule, Formula) and (rule := cpd.rule.renaming_members(cpd.family, family)):
-        return CPD(family, cpd.stored, rule)
+    if isinstance(cpd.rule, Formula):
+        rule = respeller(cpd.rule, cpd.family, UNCHANGED)(family, 0)
+        if len(rule.text) <= MAX_LENGTH:
+            return CPD(family, cpd.stored, rule)
     # A formula's text follows one name at a time, so no two may be alike on the way.
     passing = [replace(member, name=f"\0{axis}", lag=0) for axis, member in enumerate(family)]
     for stage in (passing, family):

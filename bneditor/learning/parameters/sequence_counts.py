@@ -42,8 +42,9 @@ class SequenceCounter:
         self._owners = {
             copy_name(node, each.lag): (node, each) for node in dynamic.nodes for each in node.cpds
         }
-        # One slice serves all steps only if all nodes repeat.
-        self._source = (_Unrolled if dynamic.unrepeated else _Sliced)(dynamic, sequences)
+        # One slice serves all steps only if all nodes repeat, with the same tables.
+        is_sliced = not (dynamic.unrepeated or dynamic.stepwise)
+        self._source = (_Sliced if is_sliced else _Unrolled)(dynamic, sequences)
         known = sequences.states >= 0
         seen = [name for name, index in dynamic.index.items() if known[:, index].any()]
         if not seen:

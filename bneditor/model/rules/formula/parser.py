@@ -13,6 +13,8 @@ from bneditor.model.rules.formula.functions import FUNCTIONS
 from bneditor.model.rules.formula.scales import Scale
 
 MAX_LENGTH = 20_000
+STEP = "step"
+"""The name of the step's number, unless a parent or a constant has it."""
 
 _KEYWORDS = ("and", "or", "not", "pi")
 _WORD = rf"(?!(?:{'|'.join(_KEYWORDS)})\b)\w+"
@@ -142,6 +144,8 @@ class Parsed(NamedTuple):
     mentions: tuple[Mention, ...]
     constants: tuple[tuple[Token, str], ...]
     """Each place where the text names a constant, with the constant's name."""
+    steps: tuple[Token, ...]
+    """Each place where it names the step. The tree has the first that the family can serve."""
 
 
 def parse(
@@ -151,7 +155,8 @@ def parse(
     tree = parser.bound(parser.expression(0))
     if parser.next.kind != "end":
         raise parser.unexpected("an operator such as + or *")
-    return Parsed(tree, tuple(parser.axes), tuple(parser.mentions), tuple(parser.constants))
+    named = tuple(parser.mentions), tuple(parser.constants), tuple(parser.steps)
+    return Parsed(tree, tuple(parser.axes), *named)
 
 
 _Operand = Tree | Token
@@ -171,6 +176,7 @@ class _Parser:
         self.axes: list[int] = []
         self.mentions: list[Mention] = []
         self.constants: list[tuple[Token, str]] = []
+        self.steps: list[Token] = []
 
     def expression(self, weakest: int) -> _Operand:
         """Reads on for as long as operators bind more tightly than `weakest`."""
@@ -244,6 +250,9 @@ class _Parser:
     def _named(self, token: Token) -> Parent | Number:
         names = [*self._names, *(name for name in self._constants if name not in self._names)]
         axis = index_among(token.text, names)
+        if axis is None and token.text.casefold() == STEP:
+            self.steps.append(token)
+            return Number(float(max(member.lag for member in self._family)))
         if axis is None:
             cause = f"“{token.text}” is not a parent. {self._hint(token.text, names)}"
             error = UnknownName(cause, token.start, token.end)
