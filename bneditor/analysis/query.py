@@ -172,6 +172,8 @@ class Query(Lowered):
     def on_model(self, result: Result) -> Result:
         """State a result's accuracy, and make its rows and marks point at the model's cards."""
         result = result.stating(self.accuracy)
+        if self.solution and self.solution.is_local:
+            result = replace(result, sentence=f"{result.sentence} {self.solution.local_text}")
         if not (self.copies or self.owners):
             return result
         tables = [replace(each, rows=[*map(self._row, each.rows)]) for each in result.tables]

@@ -154,7 +154,9 @@ def compare_versions(
     found += _the_rest(old, new)
     found.sort(key=lambda each: list(DifferenceKind).index(each.kind))
     if (len(old), old.criteria) == (len(new), new.criteria) and all(
-        name in old and (old[name].cpds, old.weight_of(name)) == (node.cpds, new.weight_of(name))
+        name in old
+        and (old[name].cpds, old.weight_of(name)) == (node.cpds, new.weight_of(name))
+        and old[name].remembers == node.remembers
         for name, node in new.items()
     ):
         return VersionComparison(new, tuple(found), ())

@@ -143,7 +143,7 @@ def _say_text(
         (worth,) = utility_texts(
             [solution.expected_utility], beliefs.lowered.utility_error if beliefs.lowered else 0
         )
-        say(f"The best policy has the expected utility {worth}. {solution.made_text}".strip())
+        say(f"The best policy has the expected utility {worth}. {solution.caveats}".strip())
     error = beliefs.error if beliefs.settled else math.inf
     for name in names:
         if network[name].variable.is_quantity:

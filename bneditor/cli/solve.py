@@ -33,6 +33,7 @@ def _data(solution: Solution) -> dict[str, Any]:
         "policies": {name: _policy_data(policy) for name, policy in solution.policies.items()},
         "utilities": solution.utilities,
         "made": solution.made,
+        "locally_best": solution.is_local,
     }
 
 

@@ -95,6 +95,8 @@ class CardContents:
         best = [self.variable.states[option] for option in allowed if texts[option] == total]
         if self.fixed_state is not None:
             verdict = "fixed"
+        elif solution.is_local:
+            verdict = f"locally best: {total}"
         elif not best:
             (worth,) = utility_texts([solution.expected_utility], self.utility_error)
             verdict = f"best policy: {worth}"

@@ -23,7 +23,7 @@ from bneditor.formats.expressions.exporter import Outbound, Spelling
 from bneditor.formats.expressions.terms import Untranslatable
 from bneditor.formats.fields import PLURALS
 from bneditor.formats.format import Written
-from bneditor.formats.limited_memory import with_memory_arcs
+from bneditor.formats.limited_memory import memory_losses, with_memory_arcs
 from bneditor.formats.limits import require_room
 from bneditor.formats.metadata_writer import (
     later_properties,
@@ -405,6 +405,8 @@ def _lowered(network: Network, dialect: Dialect, time: Time | None) -> tuple[Net
     if dialect.decisions is Decisions.LIMITED_MEMORY:
         network, added = with_memory_arcs(network, dialect.program)
         notices += added
+    else:
+        notices += memory_losses(network, dialect.program)
     return network, notices
 
 

@@ -64,6 +64,8 @@ NODE_FIELDS = (
     Field("weight", "weight", "weights", shortest_text),
     Field("criterion", "criterion", "utilities' criteria"),
     Field("counted", "steps counted", "the steps at which utilities count"),
+    # An export says where forgetting changes the solution.
+    Field("remembers", "memory", "", lambda _: "no", {"no": False}.__getitem__),
     Field("title", "title", "titles"),
     Field("note", "note", "notes"),
     Field("group", "group", "groups"),

@@ -12,6 +12,7 @@ from bneditor.arrays import Floats
 from bneditor.errors import Error, FileError, ModelError
 from bneditor.formats.draft import Draft, NodeDraft
 from bneditor.formats.export import Decisions, Dialect, Outgoing, Time
+from bneditor.formats.limited_memory import read_memory
 from bneditor.formats.network_builder import build
 from bneditor.model.network import Network
 from bneditor.model.node import Node
@@ -200,7 +201,10 @@ def from_pyagrum(model: Any) -> Network:
         else:
             tensor = _tensor(model, node.name, node.kind)
             draft.give_table(node.name, tensor.names[:0:-1], tensor.toarray())
-    return draft.network("pyAgrum")
+    network, notices = read_memory(draft.network("pyAgrum"), "pyAgrum", None)
+    for notice in notices:
+        warnings.warn(notice, stacklevel=2)
+    return network
 
 
 def _kind(diagram: Any, number: int) -> Kind:

@@ -25,7 +25,10 @@ def add_decision(
     sees: Iterable[str] = (),
     **details: Any,
 ) -> Network:
-    """`sees` are its parents: what becomes known before it is made."""
+    """Add a decision. `sees` are its parents: what becomes known before it is made.
+
+    With `remembers=False` it knows nothing else (limited memory).
+    """
     return add_node(network, name, options, sees, kind=Kind.DECISION, **details)
 
 
@@ -89,6 +92,6 @@ def set_kind(network: Network, name: str, kind: Kind | str) -> Network:
         first, *later = (CPD((*cpd.family[:-1], variable), None, cpd.rule) for cpd in old.cpds)
     # Its weight and its part in diagnosis only made sense for its old kind.
     node = replace(old, weight=1.0, criterion="", diagnostics=Diagnostics())
-    node = replace(node, counted=Counted.EVERY_STEP)
+    node = replace(node, counted=Counted.EVERY_STEP, remembers=True)
     node = replace(node, cpd=first, later=tuple(later))
     return forget(network, [name]).replacing([node])

@@ -261,6 +261,7 @@ class Network(Mapping[str, Node], Pictured):
                 and ours.weight == theirs.weight
                 and ours.criterion == theirs.criterion
                 and ours.counted is theirs.counted
+                and ours.remembers == theirs.remembers
                 for ours, theirs in zip(self.nodes, other.nodes, strict=True)
             )
         )

@@ -108,6 +108,8 @@ class Node:
     criterion: str = ""
     """The name of the criterion that a utility counts towards."""
     counted: Counted = Counted.EVERY_STEP
+    remembers: bool = True
+    """A decision knows the earlier decisions and all that they saw, and not only its parents."""
 
     def __post_init__(self) -> None:
         if self.later:
@@ -328,6 +330,7 @@ _CHECKS: dict[str, tuple[Callable[[Any], object], str]] = {
     "weight": (_number, "a finite number"),
     "criterion": (lambda value: _instance(str, value).strip(), "text"),
     "counted": (partial(_member, Counted), f"one of {', '.join(Counted)}"),
+    "remembers": (_flag, "True or False"),
     "duplicate_names": _TEXTS,
     "properties": _TEXTS,
     "table_properties": _TEXTS,

@@ -54,7 +54,7 @@ def copy_names(network: Network, steps: int) -> dict[str, tuple[str, ...]]:
 def unroll(network: Network, steps: int | None = None) -> Network:
     """Lay the steps side by side, as a network with nodes such as "Rain [3]" and their findings.
 
-    Static, first-step and last-step nodes keep their names. Decisions get arcs that order them.
+    Static, first-step and last-step nodes keep their names. Decisions get arcs to remember by.
     """
     steps = checked_steps(network.steps if steps is None else steps)
     return Network(
@@ -74,7 +74,7 @@ def phases(network: Network) -> list[list[Node]]:
 
 
 def unrolled_nodes(network: Network, steps: int) -> tuple[Node, ...]:
-    """As `slice_copies`, and with arcs that say that decisions are made in the order of time."""
+    """As `slice_copies`, and with arcs by which a decision remembers those of earlier steps."""
     slices = slice_copies(network, steps, name_at)
     names = {node.name for nodes in slices for node in nodes}
     if len(names) < sum(map(len, slices)):
@@ -83,13 +83,18 @@ def unrolled_nodes(network: Network, steps: int) -> tuple[Node, ...]:
         raise ModelError(f"The constant “{min(taken)}” has the name of a node's step. Rename it.")
     order = {name: index for index, name in enumerate(topological_order(network, network))}
     groups = phases(network)
-    previous = None
+    earlier: list[Variable] = []  # The last decision that remembers, and those since.
     for nodes, own in zip(slices, [groups[0], *[groups[1]] * steps, groups[2]], strict=True):
         decisions = [index for index, node in enumerate(own) if node.kind is Kind.DECISION]
         decisions.sort(key=lambda index: order.get(own[index].name, 0))
-        if decisions and previous and previous not in (first := nodes[decisions[0]]).cpd.family:
-            nodes[decisions[0]] = replace(first, cpd=first.cpd.after(ParentAdded(previous)))
-        previous = nodes[decisions[-1]].variable if decisions else previous
+        for index in [index for index in decisions if own[index].remembers][:1]:
+            for previous in (each for each in earlier if each not in nodes[index].cpd.family):
+                cpd = nodes[index].cpd.after(ParentAdded(previous))
+                nodes[index] = replace(nodes[index], cpd=cpd)
+            earlier = []
+        made = [nodes[index] for index in decisions]
+        earlier += [node.variable for node in made if node.remembers][-1:]
+        earlier += [node.variable for node in made if not node.remembers]
     return tuple([node for nodes in slices for node in nodes])
 
 

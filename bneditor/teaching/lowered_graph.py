@@ -5,7 +5,7 @@ from bneditor.inference.engine import PASSES
 from bneditor.inference.lowering import Lowered
 from bneditor.inference.quantities.discretisation import Discretise
 from bneditor.job import Job
-from bneditor.model.decision_order import schedule_of
+from bneditor.model.decision_order import known_at
 from bneditor.model.network import Network
 
 
@@ -22,11 +22,7 @@ class LoweredGraph:
                 lowered = kind()(lowered, None, Job())
         self.lowered, self.network = lowered, lowered.network
         self.parents = {node.name: node.parents for node in self.network.nodes}
-        # Nothing is forgotten, so a decision may depend on all that an earlier one saw.
-        decisions, known_from, _ = schedule_of(self.network, set(self.network.decisions))
-        for stage, name in enumerate(decisions):
-            known = [seen for seen, first in known_from.items() if first <= stage]
-            self.parents[name] = tuple(dict.fromkeys([*self.parents[name], *known]))
+        self.parents |= {d: tuple(known_at(self.network, d)) for d in self.network.decisions}
         self.children: dict[str, list[str]] = {name: [] for name in self.parents}
         for name, parents in self.parents.items():
             for parent in parents:

@@ -133,15 +133,46 @@ def test_what_genie_says_of_states_is_not_dropped_silently():
     assert "labels of states (“Rain”); default states" in notices(bneditor.loads(text))
 
 
-def test_a_diagram_that_depends_on_memory_says_so_and_keeps_its_worth_in_hugin():
+def test_hugins_decisions_see_only_their_parents_with_a_notice_where_that_matters():
     network = bneditor.load(OTHERS / "limited-memory.net")
-    assert "“Evening” also knows “Coin”." in notices(network)
-    assert "arcs are added" in bneditor.losses(network, "a.net")[-1]
+    assert bneditor.solve(network).expected_utility == pytest.approx(50)
+    assert "If nothing is forgotten, “Evening” also knows “Coin”." in notices(network)
     for diagram in (network, umbrella(), wildcatter()):
         assert not bneditor.loads(bneditor.dumps(diagram, "net")).source.notices
     # Nothing that matters is forgotten once the prize doesn't depend on the coin.
     text = changed(text_of("limited-memory.net"), "Prize | Coin", "Prize | Noise")
     assert not bneditor.loads(text).source.notices
+
+
+@pytest.mark.parametrize(
+    ("settings", "worth"),
+    [
+        ('HRUNTIME_Grid_X = "10";', 100),
+        ('UnBBayes_Color_Decision = "1";', 100),
+        ('bneditor_version = "1";', 100),
+        ('HRUNTIME_Grid_X = "10"; HR_Color_Function = "4";', 50),
+        ('bneditor_version = "2";', 50),
+    ],
+)
+def test_a_file_of_an_older_program_forgets_nothing(settings, worth):
+    text = changed(text_of("limited-memory.net"), "net { }", f"net {{ {settings} }}")
+    network = bneditor.loads(text)
+    assert bneditor.solve(network).expected_utility == pytest.approx(worth)
+    assert "“Evening” also knows “Coin”." in notices(network)
+
+
+@pytest.mark.parametrize("ending", ["bif", "net", "xdsl", "dne", "xml"])
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_writers_keep_what_decisions_remember_or_say_what_is_lost(ending, tmp_path):
+    limited = bneditor.load(OTHERS / "limited-memory.net")
+    whole = bneditor.update_nodes(limited, limited.decisions, remembers=True)
+    path = tmp_path / f"a.{ending}"
+    for network, worth in ((limited, 50), (whole, 100)):
+        bneditor.save(network, path)
+        assert bneditor.solve(bneditor.load(path)).expected_utility == pytest.approx(worth)
+    lost = " ".join(bneditor.losses(limited, path))
+    assert ("has no limited memory" in lost) == (ending not in ("bif", "net"))
+    assert ("arcs are added" in " ".join(bneditor.losses(whole, path))) == (ending == "net")
 
 
 def best_with_limited_memory(network):

@@ -109,6 +109,8 @@ def _facts(node: Node) -> Iterator[str]:
     rule, stored = node.cpd.rule, node.cpd.stored
     if node.kind is Kind.DECISION:
         yield "A decision. Its beliefs say how often the best policy takes each option."
+        if not node.remembers:
+            yield "It sees only its parents."
     elif node.kind is Kind.UTILITY:
         yield f"A utility, with the weight {node.weight:g}."
     if node.role:

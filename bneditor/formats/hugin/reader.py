@@ -14,10 +14,11 @@ from bneditor.formats.expressions.state_numbers import keep_numbers
 from bneditor.formats.hugin import classes, metadata
 from bneditor.formats.hugin.clones import fold_clones
 from bneditor.formats.hugin.expressions import read_gaussian, read_model
-from bneditor.formats.limited_memory import remembered, remembered_text
+from bneditor.formats.limited_memory import read_memory
 from bneditor.formats.network_builder import build
 from bneditor.formats.other_comments import keep_block_comments
 from bneditor.model.group import MAX_DEPTH
+from bneditor.model.network import Network
 from bneditor.model.rows import ERROR_TOLERANCE
 from bneditor.model.variable import ANY_NUMBER, Kind
 from bneditor.text import quoted_list
@@ -31,6 +32,8 @@ _NODE = re.compile(
 _POTENTIAL = re.compile(r"potential\s*+\(\s*+([^\s|()]++)\s*+(?:\|([^|()]*+))?\)")
 _KINDS = {"node": Kind.CHANCE, "decision": Kind.DECISION, "utility": Kind.UTILITY}
 _OF_POTENTIALS = {"data", "experience", "model_data", "model_nodes", "samples_per_interval"}
+_OLDER_PROGRAMS = ("HRUNTIME_", "UnBBayes")
+"""How their settings begin. Today's Hugin keeps such settings, but adds its own."""
 _ROW_COMMENT = re.compile(r"%([^\n]*)")
 
 
@@ -55,7 +58,10 @@ def read(text: str) -> Draft:
     # The network is the class that no other uses.
     used = {("class", name) for name in users}
     top.blocks = [block for block in top.blocks if tuple(block.header.split()) not in used]
-    return _read(draft, *_net_of(draft, top), _Library(draft, named))
+    net, blocks = _net_of(draft, top)
+    with_instances = _read(draft, net, blocks, _Library(draft, named)).complete
+    draft.complete = lambda built: _settle_memory(draft, net, with_instances(built))
+    return draft
 
 
 class _Library:
@@ -125,7 +131,6 @@ def _read(draft: Draft, net: Block, blocks: list[Block], library: _Library) -> D
     owned = [*blocks_of.items(), *((node, each.block) for node, each in attached.items())]
     keep_block_comments(draft, GRAMMAR, [(net, None), *((block, node) for node, block in owned)])
     _normalise(draft)
-    _note_memory(draft)
     icons = {each.name: metadata.icon_of(draft, each.block) for each in instances}
     if len(icons) < len(instances):
         raise draft.error("Two instances have the same name.", instances[-1].block.at)
@@ -235,14 +240,16 @@ def _normalise(draft: Draft) -> None:
         draft.notices.append(f"Rows of {quoted_list(scaled)} were scaled to sum to 1, as in Hugin.")
 
 
-def _note_memory(draft: Draft) -> None:
-    parents = {node.name: [each.name for each in node.parents or ()] for node in draft.nodes}
-    if memory := remembered(parents, {node.name: node.kind for node in draft.nodes}):
-        draft.notices.append(
-            "Since Hugin 7 a decision sees only its parents (limited memory). Here, as in older "
-            f"programs, nothing is forgotten: {remembered_text(memory)}. The policies may differ "
-            "from Hugin's, and the expected utility may be higher."
-        )
+def _settle_memory(draft: Draft, net: Block, built: Network) -> Network:
+    """Since Hugin 7 a decision sees only its parents. Before that, nothing was forgotten."""
+    is_older = "HR_Color_Function" not in net.fields and any(
+        key.startswith(_OLDER_PROGRAMS) for key in net.fields
+    )
+    # We export the arcs that memory needs, so any that are missing were removed in Hugin.
+    forgets = None if draft.version > 1 else not (is_older or draft.version)
+    network, notices = read_memory(built, "Hugin 7 and later", forgets)
+    draft.notices[:0] = notices
+    return network
 
 
 def _lists_first_parent_fastest(potential: _Potential) -> bool:

@@ -51,17 +51,19 @@ class Expectations:
         self.sizes: list[int] = factors.sizes.tolist()
         self._memory_limit, index = memory_limit, network.index
         found = observations_of(network, {n: problem.evidence[n] for n in problem.informative})
-        self._set = interventions_of(network, problem.do)
-        self._set |= {index[name]: option for name, option in problem.fixed.items()}
+        self.forced = interventions_of(network, problem.do)
+        self.forced |= {index[name]: option for name, option in problem.fixed.items()}
         self._soft = {v: given for v, given in found.items() if isinstance(given, tuple)}
         self.hard = {v: 0 for v, size in enumerate(self.sizes) if size == 1}
-        self.hard |= {v: given for v, given in found.items() if isinstance(given, int)} | self._set
+        self.hard |= {
+            v: given for v, given in found.items() if isinstance(given, int)
+        } | self.forced
         starts, members = factors.scope_starts.tolist(), factors.scopes.tolist()
         self.parents: list[list[int]] = [
-            [] if v in self._set else members[starts[v] : starts[v + 1] - 1]
+            [] if v in self.forced else members[starts[v] : starts[v + 1] - 1]
             for v in range(len(self.sizes))
         ]
-        self._found = list(found)
+        self.found = list(found)
         self._know(known_from)
 
     def knowing(self, known_from: Mapping[str, int]) -> "Expectations":
@@ -76,7 +78,7 @@ class Expectations:
         """Those that are known at some stage or have a descendant that is."""
         self.matters_from: dict[int, int] = {}
         """The first stage at which a variable or one of its descendants is known."""
-        for variable in self._found:
+        for variable in self.found:
             self._mark_ancestry(variable, START)
         for variable in sorted(self._known_from, key=self._known_from.__getitem__):
             self._mark_ancestry(variable, self._known_from[variable])
@@ -113,6 +115,11 @@ class Expectations:
         self.require_room(scope)
         values = sum_product([Factor(given + unknown, chances), term], scope).values
         return Term(scope, values, term.utilities)
+
+    def scope_after(self, scope: Scope, stage: int) -> set[int]:
+        """The variables that a term's expectation at `stage` depends on."""
+        unknown = tuple([v for v in scope if self._known_from.get(v, NEVER) > stage])
+        return {*scope, *self._requisite(unknown, stage)[1]}.difference(unknown)
 
     def _addends(self, term: Term, unknown: Scope) -> tuple[Term, Term] | None:
         """Split a large term that is a sum over its unknowns, whose joint is then not needed."""
@@ -162,7 +169,7 @@ class Expectations:
             children = [c for c in self._children[variable] if self.matters_from[c] <= stage]
             for owner in (variable, *children):
                 if owner not in tables:
-                    tables[owner] = self._table(owner)
+                    tables[owner] = self.table(owner)
                     for member in tables[owner].scope:
                         if member not in met:
                             met.add(member)
@@ -170,7 +177,7 @@ class Expectations:
                             (given if known else hidden).append(member)
         return tables, tuple(given)
 
-    def _table(self, variable: int) -> Term:
+    def table(self, variable: int) -> Term:
         factors = self.factors
         if variable in factors.unsound:
             name = factors.names[factors.owner(variable)]

@@ -24,7 +24,7 @@ def solution_of(problem: Problem, memory_limit: int | None, job: Job) -> Solutio
         late = {name for name in problem.informative if solver.last_to_move(name) != START}
         if not late:
             return Solution(solver, job)
-        past = solver.order[: min(map(solver.last_to_move, late)) + 1]
+        past = solver.earliest_past(late)
         problem = replace(problem, made={**problem.made, **_made(solver, late, past, job)})
 
 

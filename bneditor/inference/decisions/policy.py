@@ -30,6 +30,8 @@ class Policy:
     """Each option's expected utility in each case. NaN if it is ruled out or can't come up."""
     utilities: tuple[str, ...] = ()
     """Those that `values` add up. The others are beyond this decision's reach."""
+    is_local: bool = False
+    """No change of one decision's policy does better, but a change of several together might."""
 
     @classmethod
     def always(cls, decision: Variable, option: int | None) -> "Policy":

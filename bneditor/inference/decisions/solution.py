@@ -37,6 +37,22 @@ class Solution:
             for name in self.made[-1:]
         )
 
+    @property
+    def is_local(self) -> bool:
+        """Whether limited memory leaves the policies only locally best."""
+        return any(policy.is_local for policy in self.policies.values())
+
+    @property
+    def local_text(self) -> str:
+        return self.is_local * (
+            "With limited memory there are too many policies to try, so this one is only locally "
+            "best: no decision can do better alone, but several together might."
+        )
+
+    @property
+    def caveats(self) -> str:
+        return f"{self.made_text} {self.local_text}".strip()
+
     @cached_property
     def network(self) -> Network:
         """The plain network in which each decision is a chance node that acts by its policy.

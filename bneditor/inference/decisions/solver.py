@@ -1,22 +1,28 @@
 """Backward induction (Shachter, 1986): from the last decision back, average and take the best.
 
 The total utility is kept as separate terms. Each waits at the last decision that can move it.
+Where that would need something that a decision has forgotten, single policy updating takes over.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bneditor.errors import ModelError, Unsolvable
-from bneditor.inference.decisions.expected_utility import START, Expectations, Term
+from bneditor.inference.decisions.expected_utility import START, Expectations, Scope, Term
 from bneditor.inference.decisions.policy import Policy, as_good_as
+from bneditor.inference.decisions.policy_updating import PolicyUpdater
 from bneditor.inference.decisions.problem import Problem
 from bneditor.job import Job
-from bneditor.model.decision_order import schedule_of, unordered_text
+from bneditor.model.decision_order import known_at, schedule_of, unordered_text
+from bneditor.model.edits import add_arc
+from bneditor.model.family_changes import Family
+from bneditor.model.graph import reach, with_ancestors
 
 
 class Best(NamedTuple):
@@ -31,6 +37,10 @@ class Solver:
     def __init__(self, problem: Problem, memory_limit: int | None) -> None:
         self.problem, self.memory_limit = problem, memory_limit
         self.order, self.known_from = _schedule(problem)
+        """The open decisions, and the stage from which each node is known if none forgets."""
+        self.is_limited = not all(problem.diagram[name].remembers for name in self.order)
+        self._known = {d: known_at(problem.diagram, d) for d in self.order if self.is_limited}
+        self._updater: PolicyUpdater | None = None
         self._expectations = expectations = Expectations(problem, self.known_from, memory_limit)
         self._index = index = expectations.network.index
         self._last = last = [START] * len(expectations.sizes)
@@ -57,12 +67,41 @@ class Solver:
 
     def seeing(self, name: str, decision: str | None) -> "Solver":
         """With a chance node first seen at another decision than the arcs say, or never."""
+        if self.is_limited and decision is not None:
+            return self.varied(diagram=add_arc(self.problem.diagram, name, decision))
         other = copy(self)
+        vars(other).pop("by_induction", None)
+        other._known = {d: [n for n in known if n != name] for d, known in self._known.items()}
+        other._updater = None
         other.known_from = {each: stage for each, stage in self.known_from.items() if each != name}
         if decision is not None:
             other.known_from[name] = self.order.index(decision)
         other._expectations = self._expectations.knowing(other.known_from)
         return other
+
+    def knows(self, decision: str, name: str) -> bool:
+        if self.is_limited:
+            return name in self._known[decision]
+        return name in self.known_from and self.known_from[name] <= self.order.index(decision)
+
+    def could_know(self, name: str) -> list[str]:
+        """List the open decisions that a node doesn't follow from."""
+        if not self.is_limited:
+            return self.order[self.last_to_move(name) + 1 :]
+        above = with_ancestors(self.problem.diagram, [name])
+        return [decision for decision in self.order if decision not in above]
+
+    def earliest_past(self, names: Iterable[str]) -> list[str]:
+        """List the open decisions that must have been made before the first of these nodes."""
+        if not self.is_limited:
+            return self.order[: min(map(self.last_to_move, names)) + 1]
+        pasts = []
+        for name in names:
+            above = reach([self._index[name]], self._expectations.parents.__getitem__)
+            movers = [decision for decision in self.order if self._index[decision] in above]
+            pasts.append(with_ancestors(self.problem.diagram, movers).intersection(self.order))
+        first = set[str]().union(*(own for own in pasts if not any(p < own for p in pasts)))
+        return [decision for decision in self.order if decision in first]
 
     def last_to_move(self, name: str) -> int:
         """The place in `order` of the last decision on which the node depends, or `START`."""
@@ -71,24 +110,57 @@ class Solver:
     def lies_above_a_finding(self, name: str) -> bool:
         return self._expectations.matters_from.get(self._index[name]) == START
 
-    @np.errstate(invalid="ignore", over="ignore")
+    @cached_property
+    def by_induction(self) -> bool:
+        """Whether backward induction needs nothing that a decision has forgotten."""
+        if not self.is_limited:
+            return True
+        waiting: dict[int, list[Scope]] = {}
+        for term in self._terms:
+            waiting.setdefault(self._stage_of(term.scope), []).append(term.scope)
+        for stage, name in reversed(list(enumerate(self.order))):
+            scopes = (self._expectations.scope_after(s, stage) for s in waiting.pop(stage, ()))
+            needed = set[int]().union(*scopes) - {self._index[name]}
+            if not needed.issubset(map(self._index.__getitem__, self._known[name])):
+                return False
+            waiting.setdefault(self._stage_of(needed), []).append(tuple(needed))
+        return True
+
+    @np.errstate(invalid="ignore", over="ignore", divide="ignore")
     def best(self, job: Job, options: Mapping[str, list[int]] | None = None) -> Best:
         """`options` leave the open decisions other ones than the problem does."""
-        options = options or self.problem.options
+        solve = self._by_induction if self.by_induction else self._by_updating
+        total, policies = solve(options or self.problem.options, job)
+        if math.isinf(total):
+            raise ModelError("The utilities add up to more than a number can hold.")
+        return Best(total + 0.0, {name: policies[name] for name in self.order})
+
+    def _by_updating(self, options: Mapping[str, list[int]], job: Job) -> Best:
+        index, diagram = self._index, self.problem.diagram
+        if self._updater is None:
+            known = {index[d]: [index[name] for name in own] for d, own in self._known.items()}
+            self._updater = PolicyUpdater(self._expectations, self._terms, known, job)
+        total, found = self._updater.best({index[d]: options[d] for d in self.order}, job)
+        policies = {}
+        for name in self.order:
+            scope, choices, values, is_local = found[index[name]]
+            policies[name] = Policy(
+                self._family(scope), choices, values, diagram.utilities, is_local
+            )
+        return Best(total, policies)
+
+    def _by_induction(self, options: Mapping[str, list[int]], job: Job) -> Best:
         waiting: dict[int, list[Term]] = {}
         for term in self._terms:
-            waiting.setdefault(self._stage_of(term), []).append(term)
+            waiting.setdefault(self._stage_of(term.scope), []).append(term)
         policies = {}
         for stage, name in reversed(list(enumerate(self.order))):
             job.check()
             terms = [self._expectations.expected(t, stage, job) for t in waiting.pop(stage, ())]
             policies[name], worth = self._decide(name, terms, options[name])
             if terms:
-                waiting.setdefault(self._stage_of(worth), []).append(worth)
-        total = sum(self._expected(term, job) for term in waiting.get(START, ()))
-        if math.isinf(total):
-            raise ModelError("The utilities add up to more than a number can hold.")
-        return Best(total + 0.0, {name: policies[name] for name in self.order})
+                waiting.setdefault(self._stage_of(worth.scope), []).append(worth)
+        return Best(sum(self._expected(term, job) for term in waiting.get(START, ())), policies)
 
     @np.errstate(invalid="ignore")
     def utilities(self, job: Job) -> dict[str, float]:
@@ -98,8 +170,12 @@ class Solver:
     def _expected(self, term: Term, job: Job) -> float:
         return float(self._expectations.expected(term, START, job).values)
 
-    def _stage_of(self, term: Term) -> int:
-        return max([self._last[variable] for variable in term.scope], default=START)
+    def _stage_of(self, scope: Iterable[int]) -> int:
+        return max([self._last[variable] for variable in scope], default=START)
+
+    def _family(self, scope: Scope) -> Family:
+        names, diagram = self._expectations.factors.names, self.problem.diagram
+        return tuple([diagram[names[variable]].variable for variable in scope])
 
     def _decide(self, name: str, terms: list[Term], options: list[int]) -> tuple[Policy, Term]:
         """The policy, and what the terms are worth under it."""
@@ -120,8 +196,7 @@ class Solver:
                 np.where(impossible, 0, worth),
                 np.where(impossible, options[0], choices),
             )
-        names, diagram = self._expectations.factors.names, self.problem.diagram
-        family = tuple([diagram[names[variable]].variable for variable in scope])
+        family = self._family(scope)
         utilities = tuple([utility for term in terms for utility in term.utilities])
         return Policy(family, np.asarray(choices), values, utilities), Term(given, worth, utilities)
 

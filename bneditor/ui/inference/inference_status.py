@@ -58,6 +58,8 @@ class InferenceStatus(QFrame):
             self._show("alert", "No best policy", beliefs.unsolved, self._ways_to(causes[:2]))
         elif beliefs is not None and beliefs.withheld:
             self._show_withheld(beliefs)
+        elif beliefs is not None and (solution := beliefs.solution) and solution.is_local:
+            self._show("hint", "Locally best", solution.caveats, [])
         elif beliefs is not None and beliefs.solution and beliefs.solution.made:
             self._show("hint", "Taken as made", beliefs.solution.made_text, [])
         elif beliefs is not None and not beliefs.settled and not live.answer.can_refine:

@@ -20,6 +20,7 @@ from bneditor.document.document import (
 )
 from bneditor.errors import Cancelled, Error, NeedsConsent
 from bneditor.formats.draft import ONLY_SETTINGS
+from bneditor.formats.limited_memory import has_other_reading, with_memory
 from bneditor.job import Job
 from bneditor.ui.commands import Command
 from bneditor.ui.data.files import is_table
@@ -234,7 +235,16 @@ class Opener:
         if (notices := self._session.network.source.notices) == ONLY_SETTINGS:
             self._notices.tell(notices[0])
         elif notices:
-            self._notices.offer("\n".join(notices))
+            self._notices.offer("\n".join(notices), *self._other_reading())
+
+    def _other_reading(self) -> list[Choice]:
+        network = self._session.network
+        if not has_other_reading(network):
+            return []
+        remembers = not network[network.decisions[-1]].remembers
+        title = "Forget nothing" if remembers else "Use limited memory"
+        edit = partial(with_memory, remembers=remembers)
+        return [Choice(title, partial(self._session.edit, title, edit))]
 
     def _failed(self, path: Path, error: Error) -> None:
         if stamp_of(path) is None:

@@ -34,6 +34,47 @@ def random_diagram(seed, most_policies=600):
             return net
 
 
+def random_limited_diagram(seed, most_policies=150):
+    """Most of its decisions see only their parents, and they need have no order."""
+    chance = random.Random(seed)
+    while True:
+        net = bn.Network()
+        for number in range(chance.randint(4, 7)):
+            name, states = f"n{number}", "abc"[: chance.choice([2, 2, 2, 3])]
+            parents = chance.sample(list(net), min(len(net), chance.randint(0, 2)))
+            if chance.random() < 0.45:
+                remembers = chance.random() < 0.2 and not any(
+                    net[d].remembers for d in net.decisions
+                )
+                net = bn.add_decision(net, name, states, parents, remembers=remembers)
+            else:
+                net = bn.add_node(net, name, states, parents, _rows(chance, net, parents, states))
+        names, decisions = list(net), net.decisions
+        for number in range(chance.randint(2, 3)):
+            parents = chance.sample(names, chance.randint(1, 3))
+            values = [chance.randint(-20, 20) for _ in range(_cases(net, parents))]
+            net = bn.add_utility(net, f"u{number}", parents, values)
+        count = math.prod(len(net[d].states) ** _cases(net, known(net, d)) for d in decisions)
+        if 1 < len(decisions) < len(names) and count <= most_policies:
+            return net
+
+
+def random_entries(net, seed):
+    chance, evidence, do = random.Random(seed), {}, {}
+    for node in net.nodes:
+        if node.name in net.utilities or chance.random() > 0.25:
+            continue
+        state = chance.choice(node.states)
+        if node.name in net.decisions:
+            others = [float(each != state) for each in node.states]
+            evidence[node.name] = chance.choice([state, others])
+        elif follows_a_decision(net, node.name) or chance.random() < 0.2:
+            do[node.name] = state
+        else:
+            evidence[node.name] = chance.choice([state, [chance.random() for _ in node.states]])
+    return evidence, do
+
+
 def _rows(chance, net, parents, states):
     shape = _cases(net, parents), len(states)
     rows = np.array([chance.choice([0, 1, 2, 5, 9]) for _ in range(math.prod(shape))], float)
@@ -55,6 +96,8 @@ def follows_a_decision(net, name):
 
 
 def known(net, decision):
+    if not net[decision].remembers:
+        return sorted(net[decision].parents)
     earlier = _ancestors(net, [decision]) & set(net.decisions)
     return sorted({*earlier, *(p for each in earlier for p in net[each].parents)} - {decision})
 
@@ -85,9 +128,9 @@ class Enumeration:
         grid = np.indices(self.shape)
         return np.asarray(table)[tuple(grid[self.names.index(name)] for name in names)]
 
-    def best(self):
-        """The highest expected utility of all policies."""
-        joints = (math.prod(rules, start=self.weights) for rules in self._policies())
+    def best(self, given=()):
+        """The highest expected utility of all policies, with some decisions' `given`."""
+        joints = (math.prod(rules, start=self.weights) for rules in self._policies(given))
         return max((joint * self.total).sum() / joint.sum() for joint in joints)
 
     def under(self, policies):
@@ -100,9 +143,12 @@ class Enumeration:
     def _acting(self, name, parents, choices):
         return self.spread(parents, choices) == np.indices(self.shape)[self.names.index(name)]
 
-    def _policies(self):
+    def _policies(self, given):
         rules = []
         for name in self.net.decisions:
+            if name in given:
+                rules.append([self._acting(name, given[name].parents, given[name].choices)])
+                continue
             seen = known(self.net, name)
             shape = [len(self.net[each].states) for each in seen]
             options = self.fixed.get(name, range(len(self.net[name].states)))

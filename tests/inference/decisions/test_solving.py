@@ -1,5 +1,3 @@
-import random
-
 import numpy as np
 import pytest
 
@@ -7,7 +5,7 @@ import bneditor as bn
 from bneditor.inference.decisions import expected_utility
 from bneditor.model.rules import NoisyMax
 from tests.diagrams import umbrella, wildcatter
-from tests.inference.decisions.policies import Enumeration, follows_a_decision, random_diagram
+from tests.inference.decisions.policies import Enumeration, random_diagram, random_entries
 
 
 def test_the_umbrella():
@@ -31,28 +29,12 @@ def test_the_wildcatter_also_where_the_test_is_only_remembered():
         assert solution.utilities == pytest.approx({"Cost": -10, "Reward": 32.5})
 
 
-def _entered(net, seed):
-    chance, evidence, do = random.Random(seed), {}, {}
-    for node in net.nodes:
-        if node.name in net.utilities or chance.random() > 0.25:
-            continue
-        state = chance.choice(node.states)
-        if node.name in net.decisions:
-            others = [float(each != state) for each in node.states]
-            evidence[node.name] = chance.choice([state, others])
-        elif follows_a_decision(net, node.name) or chance.random() < 0.2:
-            do[node.name] = state
-        else:
-            evidence[node.name] = chance.choice([state, [chance.random() for _ in node.states]])
-    return evidence, do
-
-
 @pytest.mark.parametrize("one_clique", [0, 2000], ids=["trees", "cliques"])
 def test_random_diagrams_against_every_policy(one_clique, monkeypatch):
     monkeypatch.setattr(expected_utility, "_ONE_CLIQUE_CELLS", one_clique)
     for seed in range(one_clique, one_clique + 150):
         net = random_diagram(seed)
-        evidence, do = _entered(net, seed)
+        evidence, do = random_entries(net, seed)
         every = Enumeration(net, evidence, do)
         if not every.weights.any():
             with pytest.raises(bn.ImpossibleEvidence):
