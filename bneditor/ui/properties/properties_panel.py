@@ -30,11 +30,14 @@ from bneditor.ui.properties.looks import Looks
 from bneditor.ui.session import Session
 from bneditor.ui.theme.style import styled
 from bneditor.ui.widgets.basics import button, column, small_button
+from bneditor.ui.widgets.fields import Options
 from bneditor.ui.widgets.plain_text import plain_label
 
 _NARROWEST = 236
 """Any less cuts the fields off."""
 _TABLES = {Kind.DECISION: "Show policy", Kind.UTILITY: "Edit utilities"}
+_MEMORIES = {"All the past": True, "Only its parents": False}
+_UNDO_LABELS = {"shows_table": "Show table on canvas", "remembers": "Change memory"}
 
 
 class PropertiesPanel(QScrollArea):
@@ -50,6 +53,12 @@ class PropertiesPanel(QScrollArea):
         self.intervals.setToolTip("The bounds of a numeric node's states. Use inf for an open end.")
         self.weight = LineField("Weight")
         self.weight.setToolTip("What this utility is multiplied by in the total")
+        self.memory = Options("What the decision knows", _MEMORIES)
+        self.memory.setToolTip(
+            "Besides its parents, a decision can remember the earlier ones and all that they saw."
+        )
+        self.memory.setPlaceholderText("Mixed")
+        self.memory.activated.connect(lambda: self._update("remembers", self.memory.value))
         self.unit = LineField("Unit", "Such as GBP or days")
         self.constants = ConstantsField(session)
         self.looks = Looks()
@@ -112,6 +121,7 @@ class PropertiesPanel(QScrollArea):
             "Unit": self.unit,
             "Intervals": self.intervals,
             "Weight": self.weight,
+            "Knows": self.memory,
             "Note": self.note,
             "Constants": self.constants,
         }
@@ -146,14 +156,15 @@ class PropertiesPanel(QScrollArea):
         nodes, network = self._nodes, self._session.network
         kinds = {node.kind for node in nodes}
         # A field that doesn't apply is disabled and not hidden, so that the others stay put.
-        weighed = kinds == {Kind.UTILITY}
+        weighed, decided = kinds == {Kind.UTILITY}, kinds == {Kind.DECISION}
         for each in (self.title, self.looks, self.open_table):
             self._form.setRowVisible(each, bool(nodes))
         measured = bool(nodes) and all(node.variable.is_quantity for node in nodes)
         self._form.setRowVisible(self._states_row, bool(nodes) and not measured)
         self._form.setRowVisible(self.unit, measured)
         self._form.setRowVisible(self.constants, not nodes)
-        self._form.setRowVisible(self.intervals, bool(nodes) and not weighed)
+        self._form.setRowVisible(self.intervals, bool(nodes) and not (weighed or decided))
+        self._form.setRowVisible(self.memory, decided)
         self._form.setRowVisible(self.weight, weighed)
         for field, applies in (
             (self.name, len(nodes) < 2),
@@ -163,7 +174,7 @@ class PropertiesPanel(QScrollArea):
             (self.intervals, kinds == {Kind.CHANCE}),
         ):
             field.setEnabled(applies)
-        self._states_title.setText("Options" if kinds == {Kind.DECISION} else "States")
+        self._states_title.setText("Options" if decided else "States")
         name = nodes[0].name if nodes else network.name
         self.name.show_value(f"{len(nodes):,} nodes" if nodes[1:] else name)
         self.note.show_value(common(node.note for node in nodes) if nodes else network.note)
@@ -178,6 +189,8 @@ class PropertiesPanel(QScrollArea):
             self.intervals.show_value(None if bounds is None else bounds_text(bounds))
             weight = common(node.weight for node in nodes)
             self.weight.show_value(None if weight is None else exact_text(float(weight)))
+            remembers = common(node.remembers for node in nodes)
+            self.memory.setCurrentIndex(-1 if remembers is None else int(not remembers))
             self.looks.show_nodes(nodes)
 
     def _enter(self, enter: Callable[[str], None], text: str) -> None:
@@ -239,7 +252,7 @@ class PropertiesPanel(QScrollArea):
     def _update(self, field: str, value: object) -> None:
         names = [node.name for node in self._nodes if getattr(node, field) != value]
         if names:
-            label = "Show table on canvas" if field == "shows_table" else f"Change {field}"
+            label = _UNDO_LABELS.get(field, f"Change {field}")
             self._session.edit(
                 label, lambda network: update_nodes(network, names, **{field: value})
             )
