@@ -149,6 +149,9 @@ from .inference.lowering import Lowered as Lowered
 from .inference.quantities.marginal import Marginal as Marginal
 from .job import Job as Job
 from .learning.cases.choices import Choices as Choices
+from .learning.cases.overview import ColumnSummary as ColumnSummary
+from .learning.cases.overview import Overview as Overview
+from .learning.cases.overview import describe_columns as describe_columns
 from .learning.cases.prepare import add_columns as add_columns
 from .learning.cases.prepare import prepare_cases as prepare_cases
 from .learning.cases.sequences import Recording as Recording

@@ -19,6 +19,7 @@ GROUPS = {
     },
     "analyse": {each.command: each.summary for each in ANALYSES if each.summary},
     "work with cases": {
+        "columns": "list the columns of a table, and how each is read",
         "learn": "learn a network, or its tables, from a table of cases",
         "validate": "cross-validate the prediction of one column from the others",
         "predict": "score a table of cases",

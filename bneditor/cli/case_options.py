@@ -36,11 +36,13 @@ def add_case_arguments(parser: argparse.ArgumentParser, *, new_nodes: bool) -> N
         action="store_false",
         help="don't read the cases as the network's were read",
     )
+    group.add_argument("--where", metavar="FORMULA", help='the rows to use, such as "Age >= 18"')
     group = parser.add_argument_group("meaning (each option may be repeated)")
     options: list[tuple[str, str, Callable[[str], object], str]] = [
         ("--missing", "TEXT", str, f"a mark for a gap, besides {' '.join(MISSING_MARKS)}"),
         ("--missing-in", "COLUMN=TEXT", _pair, "a mark for a gap in one column"),
         ("--leave-out", "COLUMN", str, "a column not to use"),
+        ("--only", "COLUMN", str, "a column to use; all others are left out"),
         ("--node", "COLUMN=NODE", _pair, "the node that a column belongs to"),
         ("--state", "COLUMN:VALUE=STATE", _correction, "the state that a value means"),
     ]
@@ -80,7 +82,8 @@ def choices_of(arguments: argparse.Namespace) -> dict[str, Any]:
     for column, mark in arguments.missing_in:
         missing_in.setdefault(column, []).append(mark)
     return {
-        **{key: getattr(arguments, key) for key in ("sequence", "time", "remembered")},
+        **{key: getattr(arguments, key) for key in ("sequence", "time", "where", "remembered")},
+        "only": arguments.only or None,
         "missing_in": missing_in,
         "missing": (*MISSING_MARKS, *arguments.missing),
         "decimal": arguments.decimal,

@@ -9,13 +9,17 @@ from bneditor.cli.terminal import say, say_columns, say_json
 ROWS_IN_TEXT = 15
 
 
-def add_output_arguments(parser: argparse.ArgumentParser) -> None:
+def add_output_arguments(parser: argparse.ArgumentParser, charts: bool = True) -> None:
     group = parser.add_argument_group("output")
     form = group.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print JSON, with every row")
     form.add_argument("--csv", action="store_true", help="print CSV, with every row")
     group.add_argument("--table", metavar="N", type=int, help="only the Nth table, from 1")
-    group.add_argument("--picture", metavar="OUT", help="also save the charts: .svg, .png or .pdf")
+    parser.set_defaults(picture=None)
+    if charts:
+        group.add_argument(
+            "--picture", metavar="OUT", help="also save the charts: .svg, .png or .pdf"
+        )
 
 
 def say_result(result: Result, arguments: argparse.Namespace, most: int = ROWS_IN_TEXT) -> None:

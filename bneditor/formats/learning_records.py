@@ -1,17 +1,27 @@
 """A network's `LearningRecord` as the plain data that a property holds, and back."""
 
+from keyword import iskeyword
 from typing import Any
 
 from frozendict import frozendict
 
 from bneditor.formats.records import checked, finite_from, texts_from
-from bneditor.model.learning_record import Arcs, ColumnRecord, LearningRecord, SearchRecord
+from bneditor.model.learning_record import (
+    Arcs,
+    ColumnRecord,
+    LearningRecord,
+    Options,
+    SearchRecord,
+    plain,
+    thawed,
+)
 
 _SETTINGS: dict[str, type] = {
     **dict.fromkeys(("method", "score", "effort"), str),
     **dict.fromkeys(("equivalent_cases", "significance"), float),
     "max_parents": int,
 }
+_TEXTS = ("decimal", "counts", "sequence", "time", "where")
 
 
 def learning_data(record: LearningRecord) -> dict[str, Any]:
@@ -34,13 +44,24 @@ def learning_from(data: Any) -> LearningRecord:
         texts_from(data["missing"]) if "missing" in data else None,
         leave_out=texts_from(data.get("leave_out", [])),
         search=_search_from(checked(data["search"], dict)) if "search" in data else None,
-        **{key: _text_from(data.get(key)) for key in ("decimal", "counts", "sequence", "time")},
+        choices=_options_from(data["choices"]) if "choices" in data else None,
+        tables=_options_from(data["tables"]) if "tables" in data else None,
+        **{key: _text_from(data.get(key)) for key in _TEXTS},
     )
 
 
 def _differing(record: object, blank: object) -> dict[str, Any]:
     changed = {key: value for key, value in vars(record).items() if value != vars(blank)[key]}
-    return {key: dict(v) if isinstance(v, frozendict) else v for key, v in changed.items()}
+    return {key: thawed(value) for key, value in changed.items()}
+
+
+def _options_from(data: object) -> Options:
+    """Their names are written into scripts, and so must be nothing but names."""
+    options = checked(data, dict)
+    if not all(name.isascii() and name.isidentifier() and not iskeyword(name) for name in options):
+        raise ValueError("names of options expected")
+    typed = {name: kind(options[name]) for name, kind in _SETTINGS.items() if name in options}
+    return frozendict(plain(options | typed))
 
 
 def _text_from(data: object) -> str | None:
@@ -64,12 +85,14 @@ def _search_from(data: dict[str, Any]) -> SearchRecord:
     def arcs(key: str) -> Arcs:
         return tuple((a, b) for a, b in map(texts_from, checked(data.get(key, []), list)))
 
-    options = checked(data.get("options", {}), dict)
     return SearchRecord(
-        frozendict({name: _SETTINGS[name](value) for name, value in options.items()}),
+        _options_from(data.get("options", {})),
         _text_from(data.get("target")),
         arcs("required"),
         arcs("forbidden"),
         tuple(map(texts_from, checked(data.get("tiers", []), list))),
         arcs("found"),
+        texts_from(data.get("nodes", [])),
+        checked(data.get("seed", 0), int),
+        _options_from(data.get("fitting", {})),
     )

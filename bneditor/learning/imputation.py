@@ -21,7 +21,7 @@ from bneditor.learning.cases.column_spec import ColumnSpec
 from bneditor.learning.cases.decision_columns import chance_network, require_decided
 from bneditor.learning.cases.prepare import match_nodes, rows_text, states_for
 from bneditor.learning.cases.sequences import read_sequences, takes_sequences
-from bneditor.learning.cases.table_match import Matching
+from bneditor.learning.cases.table_match import Matching, chosen_rows
 from bneditor.learning.cases.unrolled_cases import batches, for_wide_table
 from bneditor.learning.numeric_cases import Values, filled, values_of
 from bneditor.model.graph import ancestral_part, with_descendants
@@ -46,7 +46,7 @@ def complete_cases(
     job = job or Job()
     if seed < 0:
         raise ModelError("The seed can't be negative.")
-    table, chosen = read_cases(cases, job=job), Choices.of(**choices)
+    table, chosen = chosen_rows(read_cases(cases, job=job), network, Choices.of(**choices))
     if takes_sequences(network):
         network, chosen = for_wide_table(network, table, chosen) or (network, chosen)
     if takes_sequences(network):

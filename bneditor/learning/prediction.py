@@ -27,7 +27,7 @@ from bneditor.learning.cases.prepare import (
     states_by_node,
 )
 from bneditor.learning.cases.sequences import Recording, read_sequences, takes_sequences
-from bneditor.learning.cases.table_match import nodes_of
+from bneditor.learning.cases.table_match import chosen_rows, nodes_of
 from bneditor.learning.cases.unrolled_cases import batches, for_wide_table
 from bneditor.learning.numeric_cases import PERCENTILES, numeric_posteriors, values_of
 from bneditor.learning.observed_families import inferred_part, observed_families, observed_logs
@@ -92,8 +92,8 @@ def predict(
     Over time, a row is a step, and all its sequence is evidence. `choices` are those of `Choices`.
     """
     job = job or Job()
-    scorer = _scorer_for(network, [target], Choices.of(**choices))
-    return scorer.score(read_cases(cases, job=job), job)[0]
+    table, chosen = chosen_rows(read_cases(cases, job=job), network, Choices.of(**choices))
+    return _scorer_for(network, [target], chosen).score(table, job)[0]
 
 
 def predict_file(
@@ -114,12 +114,13 @@ def predict_file(
         source = stream_cases(source, job=job)
     tables = _read_ahead(source) if isinstance(source, Iterator) else [read_cases(source)]
     targets = [targets] if isinstance(targets, str) else list(dict.fromkeys(targets))
-    scorer, rows = _scorer_for(network, targets, Choices.of(**choices)), 0
+    chosen = Choices.of(**choices)
+    scorer, rows = _scorer_for(network, targets, replace(chosen, where="")), 0
     notices: dict[str, None] = {}
 
     def parts() -> Iterator[Cases]:
         nonlocal rows
-        for part in scorer.parts(tables):
+        for part in scorer.parts(chosen_rows(each, network, chosen)[0] for each in tables):
             predictions = scorer.score(part, job)
             rows += len(part)
             notices.update(dict.fromkeys(predictions[0].notices))

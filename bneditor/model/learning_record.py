@@ -1,7 +1,9 @@
-"""What a network remembers of its learning: how its cases are read, and how its arcs were found."""
+"""What a network remembers of its learning: how cases are read, and its arcs and tables found."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection, Container, Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Integral, Real
+from typing import Any
 
 from frozendict import frozendict
 
@@ -10,6 +12,43 @@ from bneditor.model.findings import state_after
 from bneditor.model.variable import Variable
 
 Arcs = tuple[tuple[str, str], ...]
+Options = frozendict[str, Any]
+"""Keyword arguments, as `plain` data. The items of a tuple and the keys of a mapping name nodes."""
+NameFor = Callable[[str], str | None]
+
+
+def plain(value: object) -> Any:
+    """Freeze texts, numbers, and collections of them. Anything else raises `TypeError`."""
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, Real):
+        return int(value) if isinstance(value, Integral) else float(value)
+    if isinstance(value, Mapping):
+        return frozendict({str(key): plain(item) for key, item in value.items()})
+    if isinstance(value, Collection):
+        return tuple(map(plain, value))
+    raise TypeError("plain data expected")
+
+
+def thawed(value: Any) -> Any:
+    """Give `plain` data in dictionaries and lists."""
+    if isinstance(value, Mapping):
+        return {key: thawed(item) for key, item in value.items()}
+    return list(map(thawed, value)) if isinstance(value, tuple) else value
+
+
+def _renamed(options: Options, name_for: NameFor) -> Options:
+    def follow(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return frozendict({new: item for old, item in value.items() if (new := name_for(old))})
+        if isinstance(value, tuple):
+            items = (name_for(item) if isinstance(item, str) else follow(item) for item in value)
+            return tuple(item for item in items if item is not None)
+        return value
+
+    return frozendict({name: follow(value) for name, value in options.items()})
 
 
 @dataclass(frozen=True)
@@ -38,17 +77,22 @@ class ColumnRecord:
 
 @dataclass(frozen=True)
 class SearchRecord:
-    """How the arcs were learned, so that validation can learn them again in each fold."""
+    """How the arcs were learned, so that they can be learned again in the same way."""
 
-    options: frozendict[str, str | float] = field(default_factory=frozendict)
-    """Those that name no node, such as the method."""
+    options: Options = field(default_factory=frozendict)
+    """All but the next four."""
     target: str | None = None
     required: Arcs = ()
     forbidden: Arcs = ()
     tiers: tuple[tuple[str, ...], ...] = ()
     found: Arcs = ()
+    nodes: tuple[str, ...] = ()
+    """Those between which arcs were sought."""
+    seed: int = 0
+    fitting: Options = field(default_factory=frozendict)
+    """The options for the tables, when the arcs were accepted."""
 
-    def renamed(self, name_for: Callable[[str], str | None]) -> "SearchRecord":
+    def renamed(self, name_for: NameFor) -> "SearchRecord":
         """With other names for the nodes. One whose name is None is dropped."""
 
         def arcs(old: Arcs) -> Arcs:
@@ -56,18 +100,21 @@ class SearchRecord:
             return tuple((parent, child) for parent, child in pairs if parent and child)
 
         return SearchRecord(
-            self.options,
+            _renamed(self.options, name_for),
             self.target and name_for(self.target),
             arcs(self.required),
             arcs(self.forbidden),
             tuple(tuple(filter(None, map(name_for, tier))) for tier in self.tiers),
             arcs(self.found),
+            tuple(filter(None, map(name_for, self.nodes))),
+            self.seed,
+            _renamed(self.fitting, name_for),
         )
 
 
 @dataclass(frozen=True)
 class LearningRecord:
-    """The fields between `columns` and `search` are those of `Choices`. None means not chosen."""
+    """The fields between `columns` and `choices` are those of `Choices`. None means not chosen."""
 
     columns: frozendict[str, ColumnRecord] = field(default_factory=frozendict)
     """By the names of their nodes."""
@@ -77,18 +124,23 @@ class LearningRecord:
     leave_out: tuple[str, ...] = ()
     sequence: str | None = None
     time: str | None = None
+    where: str | None = None
+    choices: Options | None = None
+    """As they were given, if they made every node from a column, and no node has changed since."""
     search: SearchRecord | None = None
+    tables: Options | None = None
+    """The options of `fit`, if it was the last to learn the tables."""
 
     def after(self, old: Variable, new: Variable, sources: Sources) -> "LearningRecord":
         """Follow a change to a node's name or states."""
-        if old.name not in self.columns:
-            return self
-        columns = dict(self.columns)
-        columns[new.name] = columns.pop(old.name).after(old, new, sources)
-        search = self.search
-        if search is not None and new.name != old.name:
-            search = search.renamed(lambda name: new.name if name == old.name else name)
-        return replace(self, columns=frozendict(columns), search=search)
+        record = self
+        if old.name in self.columns:
+            columns = dict(self.columns)
+            columns[new.name] = columns.pop(old.name).after(old, new, sources)
+            record = replace(self, columns=frozendict(columns), choices=None)
+        if new.name == old.name:
+            return record
+        return record._following(lambda name: new.name if name == old.name else name)
 
     def adopting(self, other: "LearningRecord", names: Container[str]) -> "LearningRecord":
         """Take over how another network read some nodes' columns, and found their arcs."""
@@ -101,11 +153,19 @@ class LearningRecord:
         search = self.search
         if other.search and columns:
             theirs = other.search.renamed(lambda name: name if name in columns else None)
-            search = replace(search, found=search.found + theirs.found) if search else theirs
+            if search is not None:
+                found, nodes = search.found + theirs.found, search.nodes + theirs.nodes
+                theirs = replace(search, found=found, nodes=nodes)
+            search = theirs
         return replace(self, columns=frozendict({**self.columns, **columns}), search=search)
 
     def without(self, names: Container[str]) -> "LearningRecord":
         """Forget some nodes."""
         columns = {name: each for name, each in self.columns.items() if name not in names}
-        search = self.search and self.search.renamed(lambda name: None if name in names else name)
-        return replace(self, columns=frozendict(columns), search=search)
+        choices = self.choices if len(columns) == len(self.columns) else None
+        kept = replace(self, columns=frozendict(columns), choices=choices)
+        return kept._following(lambda name: None if name in names else name)
+
+    def _following(self, name_for: NameFor) -> "LearningRecord":
+        tables = self.tables and _renamed(self.tables, name_for)
+        return replace(self, search=self.search and self.search.renamed(name_for), tables=tables)

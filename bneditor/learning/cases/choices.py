@@ -1,5 +1,6 @@
 """What the user says about a table, where the guesses won't do."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from difflib import get_close_matches
@@ -45,6 +46,10 @@ class Choices:
     """The column that says whose sequence a row belongs to, or "" if all rows are one."""
     time: str | None = None
     """The column that says when a row was, or "" if the rows are in order."""
+    only: Collection[str] | None = None
+    """The columns to use, or their nodes. All others are left out."""
+    where: str | None = None
+    """A formula that picks the rows to use, or "" for all, whatever the network remembers."""
     remembered: bool = True
     """Whether what the network remembers of its cases fills in what isn't said here."""
 
@@ -56,6 +61,10 @@ class Choices:
             given |= {"missing": MISSING_MARKS, "missing_in": {**self.missing_in, **self.missing}}
         for name in ("missing", "leave_out", "keep"):
             given[name] = _texts(given[name])
+        given["only"] = None if self.only is None else _texts(self.only)
+        if not isinstance(self.where, str | None):
+            raise ModelError('Give the filter as a text, such as where="Age >= 18".')
+        given["where"] = self.where and self.where.strip()
         given["quantities"] = self.quantities is True or _texts(self.quantities or ())
         given["missing_in"] = {name: _texts(marks) for name, marks in given["missing_in"].items()}
         given["cut"] = {name: _checked_cut(name, cut) for name, cut in self.cut.items()}
@@ -73,7 +82,7 @@ class Choices:
         return cls(**given)
 
     def among(self, columns: Collection[str]) -> "Choices":
-        """Drop what is said of other columns."""
+        """Drop what is said of other columns, or of the table as a whole."""
         kept: dict[str, Any] = {
             name: {column: value for column, value in vars(self)[name].items() if column in columns}
             for name in _BY_COLUMN
@@ -85,7 +94,7 @@ class Choices:
         kept["quantities"] = self.quantities is True or [
             n for n in self.named_quantities if n in columns
         ]
-        return replace(self, **kept)
+        return replace(self, only=None, where=None, **kept)
 
     @property
     def named_quantities(self) -> Collection[str]:
@@ -142,7 +151,7 @@ def _checked_cut(column: str, cut: object) -> Sequence[float] | int:
     if isinstance(cut, Iterable):
         thresholds = list(cut)
         if all(isinstance(each, Real) for each in thresholds):
-            return [float(each) for each in thresholds]
+            return [float(each) for each in thresholds if abs(each) != math.inf]
     raise ModelError(f"Cut “{column}” at a list of numbers, or into a whole number of intervals.")
 
 

@@ -1,6 +1,7 @@
 """How one column is read: its use, and the state that each of its texts stands for."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
@@ -16,7 +17,7 @@ from bneditor.editing.paste.headers import Labels
 from bneditor.formats.cases.numbers import limits_in, numbers_in
 from bneditor.formats.cases.table import MISSING, Column, code_type, recoded
 from bneditor.learning.cases.bin_labels import Bin, bin_of
-from bneditor.learning.cases.choices import DOUBTFUL_MARKS, Choices
+from bneditor.learning.cases.choices import DOUBTFUL_MARKS, MISSING_MARKS, Choices
 from bneditor.learning.cases.discretise import Spread
 from bneditor.learning.cases.spelling import INITIALS, folded, name_key, truth_of
 from bneditor.model.intervals import holds_upper_bound
@@ -163,6 +164,27 @@ class ColumnProfile:
             short = pc.utf8_length(texts).to_numpy() <= max(map(len, marks))
             found[short] = np.asarray(pc.is_in(pc.utf8_lower(texts.filter(short)), pa.array(marks)))
         return found
+
+
+def survey_of(column: Column, choices: Choices) -> ColumnProfile:
+    """Survey a column, with its own marks for a gap. A mark that is a number has many spellings."""
+    survey, own = ColumnProfile(column, choices), choices.missing_in.get(column.name, ())
+    added = [mark for mark in choices.missing if mark not in MISSING_MARKS]
+    if not own and not added:
+        return survey
+    gaps = dict.fromkeys(_spellings(survey, own))
+    states = {column.name: {**survey.corrections, **gaps}}
+    marks = (*choices.missing, *_spellings(survey, added))
+    return ColumnProfile(column, replace(choices, missing=marks, states=states))
+
+
+def _spellings(survey: ColumnProfile, marks: Collection[str]) -> list[str]:
+    """The column's texts that are one of `marks`, or the same number."""
+    same = ColumnProfile(survey.column, Choices(missing=tuple(marks))).gaps
+    listed = Column("", pa.array(list(marks), pa.string()), np.arange(len(marks)))
+    if not np.isnan(numbers := numbers_in(listed, survey.choices.decimal or ".")).all():
+        same |= np.isin(survey.numbers, numbers)
+    return survey.texts(same)
 
 
 def spec_for_node(

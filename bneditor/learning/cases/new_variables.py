@@ -1,6 +1,7 @@
 """Works out a variable for a column that has no node, or finds that it makes none."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from bneditor.formats.cases.table import MISSING, ROW_NAMES
 from bneditor.learning.cases.bin_labels import binned_variable
 from bneditor.learning.cases.column_spec import ColumnProfile, ColumnSpec, Use, spec_for_node
 from bneditor.learning.cases.discretise import DEFAULT_INTERVALS, interval_variable
+from bneditor.learning.cases.oddities import holds_dates, spike_notice, spikes_in
 from bneditor.learning.cases.spelling import (
     are_codes,
     in_natural_order,
@@ -37,6 +39,14 @@ _NUMBER_HEADING = re.compile(r"[\W_](no|nr|number)\.?$", re.I)
 
 def inferred_spec(profile: ColumnProfile, name: str) -> ColumnSpec:
     """Work out how to read a column as a new variable called `name`."""
+    spec = _inferred(profile, name)
+    if spec.variable and profile.column.declared is None and (spikes := spikes_in(profile.spread)):
+        notice = f"In “{profile.column.name}”, {spike_notice(spikes)}"
+        return replace(spec, notices=(*spec.notices, notice))
+    return spec
+
+
+def _inferred(profile: ColumnProfile, name: str) -> ColumnSpec:
     column, choices = profile.column, profile.choices
     if column.name in choices.named_quantities:
         if column.name in (*choices.cut, *choices.keep):
@@ -75,7 +85,8 @@ def inferred_spec(profile: ColumnProfile, name: str) -> ColumnSpec:
     elif values > MOST_TEXTS_AS_STATES or (
         values >= _FEWEST_TEXTS_AS_IDS and values > rows * (0.5 if values > 20 else 0.9)
     ):
-        return _left_out(profile, "looks like an id or free text")
+        reason = "holds dates" if holds_dates(profile) else "looks like an id or free text"
+        return _left_out(profile, reason)
     return _as_states(profile, name)
 
 

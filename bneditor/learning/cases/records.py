@@ -1,6 +1,10 @@
 """Writes how cases were read into a network's `LearningRecord`, and reads later cases by it."""
 
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from inspect import signature
+from typing import Any
 
 import numpy as np
 from frozendict import frozendict
@@ -9,7 +13,7 @@ from bneditor.arrays import Floats
 from bneditor.formats.cases.table import Cases
 from bneditor.learning.cases.choices import Choices
 from bneditor.learning.cases.column_spec import ColumnProfile, ColumnSpec
-from bneditor.model.learning_record import ColumnRecord, LearningRecord
+from bneditor.model.learning_record import ColumnRecord, LearningRecord, Options, plain
 from bneditor.model.network import Network
 
 _MOST_SPELLINGS = 200
@@ -31,12 +35,14 @@ def recalled(table: Cases, network: Network, choices: Choices, nodes: dict[str, 
                 states[name] = {**kept, **states.get(name, {})}
             if marks := [m for m in column.missing if m not in choices.states.get(name, ())]:
                 missing_in.setdefault(name, marks)
+    is_raw = all(column.declared is None for column in table.columns)
     spare = set(table.names) - set(nodes) - set(choices.columns_named())
     return replace(
         choices,
         missing=choices.marks_with(record.missing),
         missing_in=missing_in,
         states=states,
+        where=record.where if choices.where is None and is_raw else choices.where,
         counts=choices.counts or (record.counts if record.counts in spare else None),
         leave_out=[*choices.leave_out, *(name for name in record.leave_out if name in spare)],
     )
@@ -89,7 +95,22 @@ def remember(network: Network, record: LearningRecord | None, update: bool = Fal
     chosen = {key: value for key, value in vars(record).items() if value is not None}
     unused = dict.fromkeys(name for name in old.leave_out + record.leave_out if name not in columns)
     chosen |= {"columns": frozendict(columns), "leave_out": tuple(unused)}
+    chosen["choices"] = record.choices if record.columns else old.choices
     return replace(network, learning_record=replace(old, **chosen))
+
+
+def given_options(function: Callable[..., object], arguments: Mapping[str, Any]) -> Options:
+    """Give those of a function's or a dataclass's `arguments` that differ from their defaults.
+
+    Only plain data is kept, and so no network, job or callback.
+    """
+    given = {}
+    for name, parameter in signature(function).parameters.items():
+        with suppress(TypeError):
+            value, usual = plain(arguments[name]), parameter.default
+            if usual is not parameter.empty and value not in (usual, (), {}):
+                given[name] = value
+    return frozendict(given)
 
 
 def _numbers_used(meaning: ColumnSpec, survey: ColumnProfile) -> Floats:

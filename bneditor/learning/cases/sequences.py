@@ -21,7 +21,7 @@ from bneditor.learning.cases.panel_columns import panel_of
 from bneditor.learning.cases.prepare import is_prepared, match_nodes, states_by_node
 from bneditor.learning.cases.records import record_in
 from bneditor.learning.cases.spelling import name_key
-from bneditor.learning.cases.table_match import Matching, nodes_of
+from bneditor.learning.cases.table_match import Matching, chosen_rows, nodes_of
 from bneditor.model.cpd import CPD
 from bneditor.model.evidence import checked_steps
 from bneditor.model.learning_record import LearningRecord
@@ -95,6 +95,8 @@ def read_sequences(
     chosen = chosen if sequence is None else replace(chosen, sequence=sequence)
     table = read_cases(cases, job=job)
     network = chance_network(network, informed=True)
+    where = record_in(network, chosen).where if chosen.where is None else chosen.where
+    table, chosen = chosen_rows(table, network, replace(chosen, where=where))
     if not len(table):
         raise ModelError("The table has no rows.")
     for name in (node.name for node in network.nodes if node.variable.is_quantity):
@@ -127,6 +129,7 @@ def read_sequences(
         record,
         sequence=panel.subject or subject,
         time=panel.time or time,
+        where=where,
         leave_out=tuple(spare) if "" in (subject, time) else record.leave_out,
     )
     lines = np.zeros(len(steps), np.int64)

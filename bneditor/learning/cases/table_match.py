@@ -2,25 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
 from frozendict import frozendict
 
 from bneditor.arrays import Floats
-from bneditor.errors import FileError, ModelError
-from bneditor.formats.cases.numbers import decimal_mark_of, numbers_in
-from bneditor.formats.cases.table import COUNTS_NAME, Cases, Column
+from bneditor.errors import Error, FileError, ModelError
+from bneditor.formats.cases.numbers import decimal_mark_of
+from bneditor.formats.cases.table import COUNTS_NAME, Cases
 from bneditor.job import Job
 from bneditor.learning.cases.choices import MISSING_MARKS, Choices
-from bneditor.learning.cases.column_spec import ColumnProfile, ColumnSpec, Use, spec_for_node
+from bneditor.learning.cases.column_spec import (
+    ColumnProfile,
+    ColumnSpec,
+    Use,
+    spec_for_node,
+    survey_of,
+)
 from bneditor.learning.cases.conventions import counts_column, na_marks_gaps
 from bneditor.learning.cases.new_variables import inferred_spec
 from bneditor.learning.cases.records import column_record, range_notice, recalled, record_in
+from bneditor.learning.cases.row_filter import AbsentColumn, passing_rows
 from bneditor.learning.cases.spelling import name_key
-from bneditor.model.learning_record import ColumnRecord, LearningRecord
+from bneditor.model.learning_record import ColumnRecord, LearningRecord, plain
 from bneditor.model.network import Network
 from bneditor.model.variable import Kind, Variable, unused_name
 from bneditor.text import quoted_list, with_commas
@@ -32,6 +39,7 @@ Question = tuple[Choices, Variable | str]
 @dataclass(frozen=True, eq=False)
 class Matching:
     table: Cases
+    """The rows of `source` that pass the filter."""
     network: Network
     choices: Choices
     """The user's, filled in from the network's record and from the table."""
@@ -39,6 +47,10 @@ class Matching:
     """One for each column."""
     questions: tuple[Question, ...]
     surveys: tuple[ColumnProfile, ...]
+    source: Cases
+    asked: Choices
+    """The choices as the user gave them."""
+    filter_notices: tuple[str, ...]
 
     @cached_property
     def first_unknown(self) -> tuple[int, int] | None:
@@ -69,7 +81,7 @@ class Matching:
                 start = f"In “{meaning.column.name}”"
                 columns[notice.removeprefix(start)] += [meaning.column.name] * (start in notice)
         said = (f"In {quoted_list(names)}{end}" if names else end for end, names in columns.items())
-        return *self.table.notices, *said, *self._against_record()
+        return *self.table.notices, *self.filter_notices, *said, *self._against_record()
 
     @cached_property
     def cases(self) -> Cases:
@@ -108,6 +120,8 @@ class Matching:
             choices.decimal,
             None if choices.counts == COUNTS_NAME else choices.counts,
             tuple(name for name in choices.leave_out if name not in self.network),
+            where=choices.where,
+            choices=None if self.network else plain(self.asked.as_arguments()),
         )
 
     def numbers(self) -> dict[str, Floats]:
@@ -144,6 +158,10 @@ class Matching:
                 and columns[name].span
             ):
                 notices += range_notice(meaning, survey, columns[name].span)
+        if self.asked.where == "" and (where := record_in(self.network, self.choices).where):
+            with suppress(Error):
+                if not passing_rows(self.table, replace(self.choices, where=where))[0].all():
+                    notices.append(f"Some rows fail the filter {where} that was learned with.")
         return notices
 
 
@@ -160,10 +178,11 @@ def match(
 
     With `only_nodes`, a column without a node is left out. `earlier` spares repeating work.
     """
-    for name in choices.columns_named():
-        table[name]  # Raises if there is no such column.
-    nodes = nodes_of(table, network, choices)
-    choices = _completed(table, network, recalled(table, network, choices, nodes), nodes)
+    source, asked = table, choices
+    nodes, choices = _settled(table, network, asked)
+    table, said = _filtered(source, choices, is_asked=asked.where is not None)
+    if earlier is not None and earlier.source is source and _same_rows(earlier.table, table):
+        table = earlier.table
     meanings, questions, surveys = [], [], []
     for index, column in enumerate(table.columns):
         job.report("Matching the columns", index, len(table.columns))
@@ -176,7 +195,53 @@ def match(
             surveys.append(survey_of(column, question[0]))
             meanings.append(_meaning(surveys[-1], question[1], only_nodes))
         questions.append(question)
-    return Matching(table, network, choices, tuple(meanings), tuple(questions), tuple(surveys))
+    found = tuple(meanings), tuple(questions), tuple(surveys)
+    return Matching(table, network, choices, *found, source, asked, said)
+
+
+def chosen_rows(table: Cases, network: Network, choices: Choices) -> tuple[Cases, Choices]:
+    """Apply the filter in `choices`, for work whose results go row by row with the table.
+
+    A filter that the network remembers drops no row here. The choices that are returned have none.
+    """
+    if choices.where:
+        passing, _ = passing_rows(table, _settled(table, network, choices)[1])
+        table = table.keeping(passing)
+    return table, replace(choices, where="")
+
+
+def _settled(table: Cases, network: Network, choices: Choices) -> tuple[dict[str, str], Choices]:
+    """Give each column's node, and the choices filled in from the record and the table."""
+    for name in choices.columns_named():
+        table[name]  # Raises if there is no such column.
+    nodes = nodes_of(table, network, choices)
+    choices = _completed(table, network, recalled(table, network, choices, nodes), nodes)
+    if choices.only is not None:
+        for name in sorted(set(choices.only) - set(nodes.values())):
+            table[name]
+        wanted = {*choices.only, choices.counts}
+        others = (n for n in table.names if n not in wanted and nodes.get(n, n) not in wanted)
+        choices = replace(choices, leave_out=dict.fromkeys([*choices.leave_out, *others]))
+    return nodes, choices
+
+
+def _filtered(table: Cases, choices: Choices, is_asked: bool) -> tuple[Cases, tuple[str, ...]]:
+    try:
+        passing, said = passing_rows(table, choices)
+    except AbsentColumn:
+        if is_asked:
+            raise
+        return table, (f"The network's filter {choices.where} isn't applied: a column is absent.",)
+    if len(table) and not passing.any():
+        whose, remedy = ("the", "") if is_asked else ("the network's", " Give an empty filter.")
+        raise ModelError(
+            " ".join([f"No row passes {whose} filter {choices.where}.", *said[1:]]) + remedy
+        )
+    return table.keeping(passing), said
+
+
+def _same_rows(first: Cases, second: Cases) -> bool:
+    return len(first) == len(second) and np.array_equal(first.lines, second.lines)  # type: ignore[arg-type]
 
 
 def nodes_of(table: Cases, network: Network, choices: Choices) -> dict[str, str]:
@@ -206,27 +271,6 @@ def nodes_of(table: Cases, network: Network, choices: Choices) -> dict[str, str]
                 nodes[name] = found.pop()
                 taken.add(nodes[name])
     return nodes
-
-
-def survey_of(column: Column, choices: Choices) -> ColumnProfile:
-    """Survey a column, with its own marks for a gap. A mark that is a number has many spellings."""
-    survey, own = ColumnProfile(column, choices), choices.missing_in.get(column.name, ())
-    added = [mark for mark in choices.missing if mark not in MISSING_MARKS]
-    if not own and not added:
-        return survey
-    gaps = dict.fromkeys(_spellings(survey, own))
-    states = {column.name: {**survey.corrections, **gaps}}
-    marks = (*choices.missing, *_spellings(survey, added))
-    return ColumnProfile(column, replace(choices, missing=marks, states=states))
-
-
-def _spellings(survey: ColumnProfile, marks: Collection[str]) -> list[str]:
-    """The column's texts that are one of `marks`, or the same number."""
-    same = ColumnProfile(survey.column, Choices(missing=tuple(marks))).gaps
-    listed = Column("", pa.array(list(marks), pa.string()), np.arange(len(marks)))
-    if not np.isnan(numbers := numbers_in(listed, survey.choices.decimal or ".")).all():
-        same |= np.isin(survey.numbers, numbers)
-    return survey.texts(same)
 
 
 def _completed(table: Cases, network: Network, choices: Choices, nodes: dict[str, str]) -> Choices:

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from bneditor.formats.cases.table import Cases, Column
 from bneditor.job import Job
-from bneditor.learning.cases.column_spec import Use
+from bneditor.learning.cases.column_spec import Use, survey_of
 from bneditor.learning.cases.discretise import DEFAULT_INTERVALS
-from bneditor.learning.cases.table_match import Matching, match, survey_of
+from bneditor.learning.cases.table_match import Matching, match
 from bneditor.learning.structure.merge import keeps_parents
 from bneditor.model.cpd import CPD
 from bneditor.model.edits import change_variable
