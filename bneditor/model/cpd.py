@@ -43,6 +43,8 @@ class Rule(ABC):
 
     is_example: bool = False
     """Its numbers are only a starting point, so its rows count as not yet filled in."""
+    is_fitted: bool = False
+    """Its numbers were learned from cases."""
     guessed: frozenset[int] = frozenset()
     """The axes whose order of states is a guess that the user has yet to confirm."""
 
@@ -121,22 +123,26 @@ class Rule(ABC):
 
     def to_data(self) -> dict[str, Any]:
         """All of the rule, as JSON can hold it."""
-        marks = {"example": self.is_example, "guessed": sorted(self.guessed)}
+        marks = {
+            "example": self.is_example,
+            "fitted": self.is_fitted,
+            "guessed": sorted(self.guessed),
+        }
         return self.parameters() | {key: mark for key, mark in marks.items() if mark}
 
     @classmethod
     def from_data(cls, data: dict[str, Any], family: Family) -> Self:
         """The reverse of `to_data`. Raises `ModelError` unless the data fit the family."""
         example, guessed = data.get("example", False), data.get("guessed", [])
-        axes = range(len(family))
+        axes, fitted = range(len(family)), data.get("fitted", False)
         if not (
-            type(example) is bool
+            type(example) is type(fitted) is bool
             and type(guessed) is list
             and all(type(axis) is int and axis in axes for axis in guessed)
         ):
             raise ModelError(f"The rule for “{family[-1].name}” is damaged.")
         rule = cls.from_parameters(data, family)
-        return replace(rule, is_example=example, guessed=frozenset(guessed))
+        return replace(rule, is_example=example, is_fitted=fitted, guessed=frozenset(guessed))
 
     def after(self, family: Family, change: Change) -> "Rule | None":
         """As `follow`, and note which orders of states are in doubt afterwards."""
@@ -158,7 +164,9 @@ class Rule(ABC):
                 guessed.discard(change.axis)
             elif guess.sure:
                 guessed.add(change.axis)
-        return replace(rule, is_example=self.is_example, guessed=frozenset(guessed))
+        return replace(
+            rule, is_example=self.is_example, is_fitted=self.is_fitted, guessed=frozenset(guessed)
+        )
 
 
 def _changes_inputs(family: Family, change: Change) -> bool:

@@ -12,7 +12,7 @@ from bneditor.editing.tables.rules import DEFAULT_SPREAD, guess_orders, rest_of
 from bneditor.model.cpd import CPD
 from bneditor.model.family_changes import Family, shape_of
 from bneditor.model.limits import require_table_fits
-from bneditor.model.rules import Deterministic, Formula, NoisyMax, Ranked
+from bneditor.model.rules import Deterministic, Formula, Logistic, NoisyMax, Ranked
 from bneditor.model.rules.formula.parser import written_name
 from bneditor.model.rules.formula.scales import scale_of
 from bneditor.model.state_order import Order, likely_order, likely_orders, ranks
@@ -66,6 +66,15 @@ def first_ranked(cpd: CPD) -> Ranked:
     weights = (1.0,) * (len(cpd.family) - 1)
     orders, guessed = guess_orders(Ranked, cpd.family)
     return Ranked(weights, DEFAULT_SPREAD, 0.0, orders, is_example=True, guessed=guessed)
+
+
+def first_logistic(cpd: CPD) -> Logistic:
+    return Logistic.blank(cpd.family)
+
+
+def first_ordinal(cpd: CPD) -> Logistic:
+    orders, guessed = guess_orders(Logistic, cpd.family)
+    return replace(Logistic.blank(cpd.family, orders[-1]), guessed=guessed & {len(orders) - 1})
 
 
 def first_formula(cpd: CPD) -> Formula:

@@ -30,15 +30,21 @@ Chances = Mapping[str, float]
 
 def set_rule(network: Network, name: str, rule: Rule) -> Network:
     """Give a node a rule. Rows that override the last rule or have a locked cell stay."""
-    old = network[name].cpd
     edited = set_table(network, name, rule)
+    cpd = cpd_with_rule(network[name].cpd, edited[name].cpd.rule or rule)
+    return edited if cpd.stored is None else update_nodes(edited, [name], cpd=cpd)
+
+
+def cpd_with_rule(old: CPD, rule: Rule) -> CPD:
+    """As `set_rule`, for a rule that is known to fit the family."""
+    plain = CPD(old.family, None, rule)
     if old.stored is None:
-        return edited
+        return plain
     kept = (old.stored.origins >= Origin.LEARNED) & (old.rule is not None)
     if old.stored.locks is not None:
         kept |= old.stored.locks.any(axis=-1)
-    if not edited[name].cpd.has_table and not kept.any():
-        return edited
+    if not plain.has_table and not kept.any():
+        return plain
     origins = np.where(kept, np.maximum(old.stored.origins, Origin.LEARNED), Origin.GENERATED)
     # The cases that a row was learned from say nothing for the numbers that replace it.
     unlearned = (old.stored.origins == Origin.LEARNED) & ~kept
@@ -48,9 +54,7 @@ def set_rule(network: Network, name: str, rule: Rule) -> Network:
         confidence=np.where(unlearned, np.nan, old.stored.filled(old.stored.confidence)),
         seen=np.where(kept, old.stored.filled(old.stored.seen), np.nan),
     )
-    return update_nodes(
-        edited, [name], cpd=CPD.overriding(old.family, edited[name].cpd.rule or rule, rows)
-    )
+    return CPD.overriding(old.family, rule, rows)
 
 
 def remove_rule(network: Network, name: str) -> Network:
@@ -58,7 +62,10 @@ def remove_rule(network: Network, name: str) -> Network:
     old = network[name].cpd
     require_table_fits(name, old.shape)
     require_cells_fit(network, math.prod(old.shape) - old.cells)
-    return update_nodes(network, [name], cpd=CPD(old.family, old.rows))
+    rows = old.rows
+    if old.rule is not None and old.rule.is_fitted:  # Validation must know to forget them.
+        rows = replace(rows, origins=np.maximum(rows.origins, Origin.LEARNED))
+    return update_nodes(network, [name], cpd=CPD(old.family, rows))
 
 
 def set_noisy_or(

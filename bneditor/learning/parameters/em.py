@@ -50,7 +50,7 @@ class EMStarts:
 
     def _table(self, estimator: Learner, observed: Floats, number: int) -> Floats:
         if isinstance(estimator, Estimator):
-            return estimator.table(self._counts(estimator, observed, number))
+            return estimator.counted(self._counts(estimator, observed, number))
         family = {estimator.node.name, *estimator.node.parents}
         fresh = number or family & self.unidentified or not family & self._hidden
         return estimator.start(observed, self._hidden, bool(fresh), self._random)

@@ -1,6 +1,6 @@
 """Learns a network's tables from cases: by counting, or by EM where values are missing."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -31,12 +31,20 @@ from bneditor.learning.parameters.estimator import (
 from bneditor.learning.parameters.moments import MomentCounter, with_stand_ins
 from bneditor.learning.parameters.pooled_counts import PooledCounter
 from bneditor.learning.parameters.regression import Regression, is_learnable
+from bneditor.learning.parameters.rules import (
+    RuleEstimator,
+    ShrunkEstimator,
+    fit_without_table,
+    is_fittable,
+    with_rules,
+)
 from bneditor.learning.parameters.sequence_counts import SequenceCounter
 from bneditor.model.cpd import CPD
 from bneditor.model.graph import ancestral_part, cycles
+from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.rows import FEW_CASES
+from bneditor.model.rows import FEW_CASES, Origin
 from bneditor.model.submodels import tied_nodes, with_shared_tables
 from bneditor.text import with_commas
 
@@ -68,6 +76,8 @@ class Fit:
     used_em: bool
     converged: bool
     notices: tuple[str, ...]
+    mostly_empty: tuple[str, ...] = ()
+    """The nodes in whose tables most rows had no cases, and were left as they were."""
 
     @property
     def summary(self) -> str:
@@ -87,6 +97,8 @@ def fit(
     update: bool = False,
     confidence: float = DEFAULT_CONFIDENCE,
     locked: Iterable[str] = (),
+    rules: Mapping[str, str] | None = None,
+    shrink: bool = False,
     watch: Watcher | None = None,
     job: Job | None = None,
     **choices: Any,
@@ -95,12 +107,16 @@ def fit(
 
     `prior` is added to every cell's count: 1 by default, and 0 for maximum likelihood.
     With `update`, each row that is filled in counts as its confidence in cases, or as `confidence`
-    if it has none. `restarts` is how many starts EM makes. Tables that are locked, are named in
-    `locked` or follow a rule stay as they are. A quantity whose formula is linear Gaussian, or a
-    plain number, gets the one that fits best. `choices` are the fields of `Choices`, which the
-    result remembers. A dynamic network reads the cases as sequences.
+    if it has none. `restarts` is how many starts EM makes. Tables that are locked or are named in
+    `locked` stay as they are. `shrink` draws sparse rows towards a simpler model. `rules` gives
+    nodes a "logistic", "ordinal" or "noisy-or" rule to fit. Logistic rules, fitted ones and linear
+    Gaussian formulas are fitted again, and other rules stay. `choices` are the fields of `Choices`,
+    which the result remembers. A dynamic network reads the cases as sequences.
     """
-    job, priors, chosen = job or Job(), Priors(prior, update, confidence), Choices.of(**choices)
+    job, chosen = job or Job(), Choices.of(**choices)
+    priors, network = Priors(prior, update, confidence, shrink), with_rules(network, rules or {})
+    if update and rules:
+        raise ModelError("A rule is fitted to the cases alone, and can't be updated.")
     if max_iterations < 1 or (restarts or 0) < 0 or seed < 0:
         raise ModelError("EM needs at least one iteration, and no negative seed or restarts.")
     tied = tied_nodes(network)
@@ -109,6 +125,8 @@ def fit(
     named = [network[name].name for name in ([locked] if isinstance(locked, str) else locked)]
     kept = [name for name in named if name in plain and name not in network.decisions]
     source = read_training(plain, cases, chosen, job)
+    apart, notices = _fit_rules_apart(plain, source, kept, priors, job)
+    plain, kept = plain.replacing(apart), [*kept, *(node.name for node in apart)]
     if isinstance(source, Recording):
         found = _fit_over_time(plain, source, kept, priors, search)
     elif any(node.variable.is_quantity for node in plain.nodes):
@@ -116,8 +134,9 @@ def fit(
     else:
         found = _fit_cases(plain, source, kept, priors, search)
     learned = tuple(name for name in found.learned if name not in network.decisions)
+    learned += tuple(node.name for node in apart)
     nodes = (_with_rows(network[name], found.network[name]) for name in learned)
-    notices = found.notices
+    notices = found.notices + notices
     if confidence != DEFAULT_CONFIDENCE and not update:
         notices += ("The confidence counts only in updating, and had no effect.",)
     fitted = remember(network.replacing(nodes), source.record, update)
@@ -130,6 +149,32 @@ def fit(
         fitted = with_shared_tables(fitted, pools)
         notices += (f"Pooled over the instances: {with_commas([pool[0] for pool in pools])}.",)
     return replace(found, network=fitted, learned=learned, notices=notices)
+
+
+def _is_refitted(node: Node, priors: Priors) -> bool:
+    return is_fittable(node.cpd.rule) and not priors.update and not is_locked(node)
+
+
+def _lacks_counts(node: Node) -> bool:
+    return not table_fits(node.cpd.shape) or any(each.is_quantity for each in node.cpd.family)
+
+
+def _fit_rules_apart(
+    network: Network, cases: Cases | Recording, kept: list[str], priors: Priors, job: Job
+) -> tuple[list[Node], tuple[str, ...]]:
+    """Fit the rules that read a quantity, or are too large for a table of counts."""
+    nodes, notices = [], []
+    for node in network.nodes if isinstance(cases, Cases) else ():
+        if node.name not in kept and _is_refitted(node, priors) and _lacks_counts(node):
+            assert isinstance(cases, Cases)
+            fitted, lacking = fit_without_table(node, cases, priors, job)
+            nodes.append(fitted)
+            if lacking:
+                notices.append(
+                    f"The rule of “{node.name}” was fitted without the {lacking:,.0f} cases "
+                    "that lack it or a parent."
+                )
+    return nodes, tuple(notices)
 
 
 def _with_rows(node: Node, learned: Node) -> Node:
@@ -146,7 +191,7 @@ def _fit_cases(
 ) -> Fit:
     _require_decisions(network, cases, search)
     notices = list(cases.notices)
-    estimators = _estimators(network, locked, priors, notices)
+    estimators = _estimators(network, locked, priors, notices, search.job)
     counter, hidden = _counter(network, cases, estimators, notices, search.job)
     return _fit(network, estimators, counter, hidden, notices, search)
 
@@ -169,10 +214,12 @@ def _fit_quantities(
             f"“{name}” has no column, and EM can fill in only tables and linear Gaussian formulas. "
             "Add the column, or change the node."
         )
+    if others := [name for name in stand_ins if not is_fittable(network[name].cpd.rule)]:
+        notices.append(f"Kept, as neither tables nor linear Gaussian: {with_commas(others)}.")
     if stand_ins:
         notices.append(
-            f"Kept, as neither tables nor linear Gaussian: {with_commas(stand_ins)}. "
-            "A table or a regression stood in for each in the log-likelihood, and in any gaps."
+            f"A table or a regression stood in for {with_commas(stand_ins)} in the "
+            "log-likelihood, and in any gaps."
         )
     quantities = [node for node in part.nodes if node.variable.is_quantity]
     kept = set(locked) - set(stand_ins)
@@ -180,14 +227,16 @@ def _fit_quantities(
         notices.append(
             f"Formulas without noise, or with constants, are kept: {with_commas(fixed)}."
         )
-    tables = _estimators(part, kept | {node.name for node in quantities}, priors, notices)
+    tables = _estimators(
+        part, kept | {node.name for node in quantities}, priors, notices, search.job
+    )
     free = [node.name for node in quantities if node.name not in {*kept, *fixed}]
     if not quantities:
         counter: CountSource = _counter(part, cases, tables, [], search.job)[0]
         estimators: list[Learner] = [*tables]
     else:
         counter = moments = MomentCounter(part, cases, priors)
-        loosest = {each.node.name: each.table(np.ones_like(each.old)) for each in tables}
+        loosest = {each.node.name: each.counted(np.ones_like(each.old)) for each in tables}
         loosest |= {name: np.ones_like(moments.regressions[name].old) for name in free}
         if (barred := moments.impossible(loosest, search.job)).any():
             counter = moments = MomentCounter(part, _without(cases, barred, notices), priors)
@@ -210,7 +259,7 @@ def _fit_over_time(
     kept = [*counter.copies(locked), *counter.not_to_learn()]
     for name in set(search.decisions) & set(counter.hidden):
         raise ModelError(f"“{name}” is a decision, so it needs a column with the option taken.")
-    estimators = _estimators(counter.network, kept, priors, notices)
+    estimators = _estimators(counter.network, kept, priors, notices, search.job)
     if counter.hidden:
         notices.append(
             f"Hidden, as the sequences have no values for them: {with_commas(counter.hidden)}."
@@ -221,7 +270,9 @@ def _fit_over_time(
         counter.network, estimators, counter, counter.copies(counter.hidden), notices, search
     )
     nodes = counter.learned([found.network[name] for name in found.learned])
-    return replace(found, network=network.replacing(nodes), learned=tuple(n.name for n in nodes))
+    empty = tuple(n for n in network if set(counter.copies([n])) & set(found.mostly_empty))
+    learned = tuple(node.name for node in nodes)
+    return replace(found, network=network.replacing(nodes), learned=learned, mostly_empty=empty)
 
 
 def _fit(
@@ -247,8 +298,14 @@ def _fit(
     ]
     if not best.converged:
         notices.append(f"EM was still gaining when it stopped, at iteration {max_iterations:,}.")
-    tabled = (node for node in nodes if node.cpd.rule is None and node.name not in decisions)
-    notices += _sparse_rows({node.name: int(node.cpd.rows.sparse.sum()) for node in tabled})
+    tabled = [node for node in nodes if node.cpd.rule is None and node.name not in decisions]
+    is_shrunk = any(isinstance(each, ShrunkEstimator) for each in estimators)
+    notices += _sparse_rows({n.name: int(n.cpd.rows.sparse.sum()) for n in tabled}, is_shrunk)
+    if empty := tuple(node.name for node in tabled if not is_shrunk and _is_mostly_empty(node)):
+        notices.append(
+            f"Most rows of {with_commas(empty)} have no cases, so beliefs may be far from the "
+            "data's. Fit a logistic rule (`rules`), or shrink the sparse rows (`shrink`)."
+        )
     regressions = (each for each in estimators if isinstance(each, Regression))
     if pooled := [r.node.name for r in regressions if r.sparse(best.counts[r.node.name])]:
         notices.append(
@@ -264,23 +321,38 @@ def _fit(
         not counter.is_complete,
         best.converged,
         tuple(notices),
+        empty,
     )
 
 
+def _is_mostly_empty(node: Node) -> bool:
+    rows = node.cpd.rows
+    empty = (rows.filled(rows.seen) == 0) & np.isin(
+        rows.origins, (Origin.UNTOUCHED, Origin.LEARNED)
+    )
+    return bool(0.5 < empty.mean() < 1)
+
+
 def _estimators(
-    network: Network, locked: Iterable[str], priors: Priors, notices: list[str]
+    network: Network, locked: Iterable[str], priors: Priors, notices: list[str], job: Job
 ) -> list[Estimator]:
     for cycle in cycles(network)[:1]:
         raise ModelError(f"The network has a cycle: {' → '.join([*cycle, cycle[0]])}.")
     kept = set(locked)
     kept |= {node.name for node in network.nodes if is_locked(node)}
-    if ruled := [n.name for n in network.nodes if n.cpd.rule and n.name not in kept]:
+    fitted = {n.name for n in network.nodes if _is_refitted(n, priors) and not _lacks_counts(n)}
+    if ruled := [n.name for n in network.nodes if n.cpd.rule and n.name not in kept | fitted]:
         notices.append(f"Tables that follow a rule are kept: {with_commas(ruled)}.")
     kept.update(ruled)
     for node in network.nodes:
         if node.name in kept and node.cpd.has_errors:
             raise ModelError(f"The table of “{node.name}” is to be kept, but has an error.")
-    return [Estimator(node, priors) for node in network.nodes if node.name not in kept]
+    plain = partial(ShrunkEstimator, job=job) if priors.shrink else Estimator
+    return [
+        RuleEstimator(node, priors, job) if node.name in fitted else plain(node, priors)
+        for node in network.nodes
+        if node.name not in kept
+    ]
 
 
 def _seen_part(
@@ -310,7 +382,7 @@ def _counter(
     surprising = counter.impossible({each.node.name: each.old for each in active}, job)
     if not surprising.any():
         return counter, hidden
-    loosest = {each.node.name: each.table(np.ones_like(each.old)) for each in active}
+    loosest = {each.node.name: each.counted(np.ones_like(each.old)) for each in active}
     barred = counter.impossible(loosest, job)
     if (surprising & ~barred).any():
         rows = rows_text(cases, np.flatnonzero(surprising & ~barred))
@@ -356,8 +428,9 @@ def _best_run(
     return max(map(run, range(count)), key=lambda each: each.objective)
 
 
-def _sparse_rows(counts: dict[str, int]) -> list[str]:
+def _sparse_rows(counts: dict[str, int], is_shrunk: bool) -> list[str]:
     names, total = [name for name in counts if counts[name]], sum(counts.values())
     rows = "1 row has" if total == 1 else f"{total:,} rows have"
     notice = f"{rows} fewer than {FEW_CASES:g} cases, in {with_commas(names)}."
-    return [f"{notice} Any with none stay as they were."] if total else []
+    outcome = "They lean on a simpler model." if is_shrunk else "Any with none stay as they were."
+    return [f"{notice} {outcome}"] if total else []

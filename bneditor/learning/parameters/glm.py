@@ -41,6 +41,8 @@ class GLM:
     """Without the penalty. For "identity", minus half the weighted sum of squared errors."""
     freedom: float
     """The effective number of coefficients, without the intercepts."""
+    covariance: Floats | None
+    """Of the coefficients, with their two axes twice. None for "identity", or with very many."""
 
     def predict(self, inputs: Floats) -> Floats:
         """Return the probability of each state in each case, or for "identity" each mean."""
@@ -92,16 +94,20 @@ def fit_glm(
     costs = np.concatenate([np.zeros(len(first)), np.repeat(each, width)])
     start = np.concatenate([first, np.zeros(len(means) * width)])
     noise = weights.sum() if link == "identity" else 0.0
-    found, penalty, freedom = _maximise(slopes, start, costs, penalty, noise, job or Job())
+    found, penalty, freedom, inverse = _maximise(slopes, start, costs, penalty, noise, job or Job())
     first, coefficients = found[: len(first)], found[len(first) :].reshape(len(means), width)
     if link == "ordinal" and outcomes.shape[1] > 1:
         intercepts = log_masses(first + means @ coefficients)
     else:
         intercepts = first - means @ coefficients
+    if inverse is not None:
+        inverse = inverse[len(first) :, len(first) :].reshape(coefficients.shape * 2)
     if link == "logit" and outcomes.shape[1] == 2:
         intercepts, coefficients = np.append(0.0, intercepts), coefficients * [0.0, 1.0] + 0.0
+        inverse = None if inverse is None else np.pad(inverse, ((0, 0), (1, 0)) * 2)
     freedom -= 1 if link == "identity" else len(intercepts) - 1
-    return GLM(link, intercepts, coefficients, penalty, slopes(found)[0], freedom)
+    covariance = None if link == "identity" else inverse
+    return GLM(link, intercepts, coefficients, penalty, slopes(found)[0], freedom, covariance)
 
 
 def _maximise(
@@ -111,8 +117,8 @@ def _maximise(
     given: float | None,
     cases: float,
     job: Job,
-) -> tuple[Floats, float, float]:
-    """Return the best parameters, the penalty, and how many the cases determine.
+) -> tuple[Floats, float, float, Floats | None]:
+    """Return the best parameters, the penalty, how many are determined, and their covariance.
 
     `cases` is their number where the noise has a variance to estimate, and otherwise 0.
     """
@@ -125,7 +131,7 @@ def _maximise(
             (value, gradient, _), pull = slopes(point), penalty * costs * point
             return float(pull @ point) / 2 - value, pull - gradient
 
-        return minimize(loss, at, jac=True, method="L-BFGS-B").x, penalty, len(at)
+        return minimize(loss, at, jac=True, method="L-BFGS-B").x, penalty, len(at), None
     value, gradient, information = slopes(at)
     for step in range(_MAX_STEPS):
         job.check()
@@ -154,7 +160,7 @@ def _maximise(
             and abs(penalty - before) <= before / 100
         ):
             break
-    return at, float(penalty), float(np.vdot(inverse, fisher))
+    return at, float(penalty), float(np.vdot(inverse, fisher)), inverse
 
 
 def _linear(x: Floats, numbers: Floats, weights: Floats, at: Floats) -> _Slopes:

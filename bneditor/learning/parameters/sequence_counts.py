@@ -1,7 +1,7 @@
 """Counts sequences by family. With EM, this is the Baum-Welch algorithm (Baum et al. 1970)."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +15,7 @@ from bneditor.learning.cases.prepare import states_by_node
 from bneditor.learning.cases.sequences import Recording
 from bneditor.learning.cases.unrolled_cases import batches, copy_name
 from bneditor.learning.parameters.counts import Counter, Tables
-from bneditor.model.cpd import CPD
+from bneditor.model.cpd import CPD, Rule
 from bneditor.model.graph import ancestral_part, reach
 from bneditor.model.network import Network
 from bneditor.model.node import Node
@@ -89,7 +89,9 @@ class SequenceCounter:
 
     def learned(self, copies: list[Node]) -> list[Node]:
         """The dynamic network's nodes, with the tables of these copies of them."""
-        network = _with(self._dynamic, {node.name: node.cpd.rows for node in copies})
+        network = _with(
+            self._dynamic, {node.name: (node.cpd.stored, node.cpd.rule) for node in copies}
+        )
         names = dict.fromkeys(self._owners[node.name][0].name for node in copies)
         return [network[name] for name in names]
 
@@ -102,7 +104,7 @@ class _Sliced:
         self._sequences = Sequences(sequences.steps, sequences.states)
 
     def expected(self, tables: Tables, job: Job) -> tuple[float, Tables]:
-        self._engine.update(_with(self._dynamic, {name: Rows.of(tables[name]) for name in tables}))
+        self._engine.update(_with(self._dynamic, {n: (Rows.of(tables[n]), None) for n in tables}))
         log_likelihood, by_slice = self._engine.expected_counts(self._sequences, job)
         counts = {name: np.zeros_like(tables[name]) for name in tables}
         for part, families in zip(self._engine.slices, by_slice, strict=True):
@@ -143,10 +145,10 @@ def _table_at(node: Node, step: int) -> str:
     return copy_name(node, node.definition_at(step).lag)
 
 
-def _with(dynamic: Network, rows: dict[str, Rows]) -> Network:
+def _with(dynamic: Network, parts: Mapping[str, tuple[Rows | None, Rule | None]]) -> Network:
     def table(node: Node, old: CPD) -> CPD:
         name = copy_name(node, old.lag)
-        return CPD(old.family, rows[name]) if name in rows else old
+        return CPD(old.family, *parts[name]) if name in parts else old
 
     return dynamic.replacing(
         replace(node, cpd=table(node, node.cpd), later=tuple(table(node, c) for c in node.later))

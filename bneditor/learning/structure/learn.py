@@ -163,4 +163,6 @@ def accept_proposal(
     rewired = with_arcs(add_columns(network or Network(), cases), cases.names, taken)
     others = [name for name in rewired if name not in cases]
     rewired = remember(rewired, LearningRecord(search=proposal.record))
-    return fit(rewired, cases, prior, proposal.seed, locked=others, job=job).network
+    return fit(
+        rewired, cases, prior, proposal.seed, locked=others, shrink=prior is None, job=job
+    ).network

@@ -15,6 +15,7 @@ from bneditor.model.family_changes import (
     ParentsReordered,
     VariableChanged,
     family_after,
+    same_states,
 )
 from bneditor.model.rules.formula import Formula
 from bneditor.model.rules.formula.parser import written_name, written_state
@@ -41,8 +42,8 @@ class Logistic(Rule):
     """
     order: Order | None = None
     """The node's states, lowest first, if the rule is ordinal."""
-    penalty: float | None = None
-    """The ridge penalty for fitting it. None leaves it to the cases."""
+    errors: tuple[tuple[tuple[float, ...], ...], ...] | None = None
+    """While it is as fitted, each effect's standard error, against the states that have none."""
 
     @classmethod
     def of(cls, intercepts: Any, effects: Any, order: Order | None = None) -> Self:
@@ -112,13 +113,18 @@ class Logistic(Rule):
         return replace(self, intercepts=tuple(intercepts.tolist()))
 
     def with_effects(self, effects: Any) -> Self:
-        return replace(self, effects=self.of((), effects).effects)
+        return replace(self, effects=self.of((), effects).effects, errors=None)
 
     def follow(self, family: Family, change: Change) -> "Logistic | None":
         effects = [np.array(effect) for effect in self.effects]
         if family_after(family, change)[-1].is_quantity:
             return None
         match change:
+            case VariableChanged(axis, new, sources, shares=None) if (
+                sources == same_states(len(family[axis].states))
+                and new.bounds == family[axis].bounds
+            ):
+                return self
             case ParentAdded(parent):
                 effects.append(np.zeros((len(parent.states), self.width)))
             case ParentsReordered(order):
@@ -153,7 +159,7 @@ class Logistic(Rule):
             parts = np.log(change.regrouped(np.eye(len(self.intercepts)))).T + self.intercepts
         totals = np.logaddexp.reduce(parts, axis=1)
         totals[np.isinf(totals)] = min(self.intercepts) - 10
-        rule = replace(self, intercepts=tuple(totals.tolist()))
+        rule = replace(self, intercepts=tuple(totals.tolist()), errors=None)
         if self.order:
             return replace(rule, order=order_after(self.order, change.sources))
         return rule.with_effects(each @ np.exp(parts.T - totals) for each in self.effects)
@@ -165,14 +171,11 @@ class Logistic(Rule):
         return {len(self.effects): self.order} if self.order else {}
 
     def reordered(self, axis: int, order: Order) -> Self:
-        return replace(super().reordered(axis, order), order=order)
+        return replace(super().reordered(axis, order), order=order, errors=None)
 
     def parameters(self) -> dict[str, Any]:
-        settings = {"order": self.order and list(self.order), "penalty": self.penalty}
-        return {
-            "intercepts": list(self.intercepts),
-            "effects": [[list(row) for row in effect] for effect in self.effects],
-        } | {key: value for key, value in settings.items() if value is not None}
+        data = {name: getattr(self, name) for name in ("intercepts", "effects", "order", "errors")}
+        return {key: _as_lists(value) for key, value in data.items() if value is not None}
 
     @classmethod
     def from_parameters(cls, data: dict[str, Any], family: Family) -> Self:
@@ -183,19 +186,25 @@ class Logistic(Rule):
                 raise misfit(family, f"coefficients no larger than {MAX_COEFFICIENT:g}")
             return row
 
-        (*parents, own), order, penalty = family, data.get("order"), data.get("penalty")
-        order = None if order is None else checked_order(order, own, family)
-        if penalty is not None and (penalty := number(penalty, family, "its penalty")) < 0:
-            raise misfit(family, "a penalty of 0 or more")
-        given = items(data.get("effects"), len(parents), family, "effects, one for each parent")
-        effects = tuple(
+        (*parents, own), order = family, data.get("order")
+        order = checked_order(order, own, family) if "order" in data else None
+        effects, *errors = (
             tuple(
-                numbers(row, 1 if order else len(own.states))
-                for row in items(effect, len(parent.states), family, f"effects of “{parent.name}”")
+                tuple(
+                    numbers(row, 1 if order else len(own.states))
+                    for row in items(rows, len(parent.states), family, f"{key} of “{parent.name}”")
+                )
+                for rows, parent in zip(
+                    items(data.get(key), len(parents), family, key), parents, strict=True
+                )
             )
-            for effect, parent in zip(given, parents, strict=True)
+            for key in ["effects", *["errors"] * ("errors" in data)]
         )
-        return cls(numbers(data.get("intercepts"), len(own.states)), effects, order, penalty)
+        return cls(numbers(data.get("intercepts"), len(own.states)), effects, order, *errors)
+
+
+def _as_lists(value: Any) -> Any:
+    return list(map(_as_lists, value)) if isinstance(value, tuple) else value
 
 
 def middles(variable: Variable) -> Floats:

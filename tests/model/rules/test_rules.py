@@ -24,7 +24,15 @@ FIRST_RULES = [
     default_rules.first_deterministic,
     default_rules.first_ranked,
     default_rules.first_formula,
+    lambda cpd: with_random_effects(default_rules.first_logistic(cpd)),
+    lambda cpd: with_random_effects(default_rules.first_ordinal(cpd)),
 ]
+
+
+def with_random_effects(rule):
+    random = np.random.default_rng(0)
+    effects = [random.normal(size=np.shape(effect)) for effect in rule.effects]
+    return rule.of(random.normal(size=len(rule.intercepts)), effects, rule.order)
 
 
 def family(first=None):
