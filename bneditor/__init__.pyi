@@ -24,6 +24,7 @@ from .analysis.most_probable_explanation import MostProbable as MostProbable
 from .analysis.most_probable_explanation import (
     most_probable_explanation as most_probable_explanation,
 )
+from .analysis.odds_ratios import odds_ratios as odds_ratios
 from .analysis.outcome_distribution import Outcomes as Outcomes
 from .analysis.outcome_distribution import outcome_distribution as outcome_distribution
 from .analysis.parameter_sensitivity import Adjustment as Adjustment

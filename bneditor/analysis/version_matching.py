@@ -140,7 +140,8 @@ def _texts(was: float, now: float) -> tuple[str, str]:
 
 
 def _definition_text(node: Node) -> str:
-    if not isinstance(rule := node.cpd.rule, Formula):
+    rule = node.cpd.rule
+    if not isinstance(rule := rule and rule.as_formula(node.cpd.family), Formula):
         return "a table"
     values = ", ".join(f"{name} = {value:.12g}" for name, value in rule.constants.items())
     return rule.text + (values and f" with {values}")

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=not_negative,
         help="learn a hidden class over all columns; without N, of the size that scores best",
     )
-    parser.add_argument("--prior", metavar="N", type=float, help="added to every count (1)")
+    parser.add_argument("--prior", metavar="N", type=float, help="added to every count")
     parser.add_argument("--seed", metavar="S", type=not_negative, default=0)
     group = parser.add_argument_group("with --network")
     group.add_argument(
@@ -35,6 +35,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="update the tables; a row without a confidence of its own counts as N cases",
     )
     group.add_argument("--lock", metavar="NAME", action="append", default=[], help="keep a table")
+    group.add_argument(
+        "--rule",
+        metavar=("NAME", "KIND"),
+        nargs=2,
+        action="append",
+        default=[],
+        help="fit a rule: logistic, ordinal or noisy-or",
+    )
+    group.add_argument("--shrink", action="store_true", help="draw sparse rows to a simpler model")
     group.add_argument(
         "--restarts", metavar="N", type=not_negative, help="how many starts EM makes"
     )
@@ -53,6 +62,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not arguments.network and (arguments.lock or arguments.update is not None):
         raise argparse.ArgumentError(None, "--lock and --update need --network")
+    if not arguments.network and (arguments.rule or arguments.shrink):
+        raise argparse.ArgumentError(None, "--rule and --shrink need --network")
     if not arguments.network and arguments.max_iterations is not None:
         raise argparse.ArgumentError(None, "--max-iterations needs --network")
     if not arguments.network and arguments.clusters is None and arguments.restarts is not None:
@@ -82,6 +93,8 @@ def _fitted(arguments: argparse.Namespace) -> Network:
         arguments.seed,
         restarts=arguments.restarts,
         locked=arguments.lock,
+        rules=dict(arguments.rule),
+        shrink=arguments.shrink,
         **{name: value for name, value in given.items() if value is not None},
         **choices_of(arguments),
     )

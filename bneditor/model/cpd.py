@@ -74,7 +74,7 @@ class Rule(ABC):
         return tuple(range(len(family) - 1))
 
     def as_formula(self, family: Family) -> "Rule":
-        """The `Formula` that inference reads. Asked only where it `is_computed`."""
+        """The same rule as a `Formula`, if it can be one. It must, where it `is_computed`."""
         return self
 
     def pieces(self, family: Family) -> tuple[Factor[int], ...] | None:

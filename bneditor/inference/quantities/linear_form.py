@@ -61,12 +61,13 @@ def switched_expression(cpd: CPD, quantities: Collection[str]) -> Expression:
 
     Raises `NotLinear` if it reads the number of another numeric parent, and not just its interval.
     """
-    assert isinstance(cpd.rule, Formula)
+    rule = cpd.rule and cpd.rule.as_formula(cpd.family)
+    assert isinstance(rule, Formula)
     expression = expression_of(cpd)
     parents, scales = list(expression.parents), list(expression.scales)
     for slot, parent in enumerate(expression.parents):
         if parent.bounds is not None and parent.name not in quantities:
-            if slot in numeric_slots(cpd.rule.parsed(cpd.family)[0].tree):
+            if slot in numeric_slots(rule.parsed(cpd.family)[0].tree):
                 raise NotLinear
             parents[slot] = replace(parent, bounds=None)
             scales[slot] = replace(scales[slot], widths=())

@@ -304,7 +304,7 @@ def _fit(
     if empty := tuple(node.name for node in tabled if not is_shrunk and _is_mostly_empty(node)):
         notices.append(
             f"Most rows of {with_commas(empty)} have no cases, so beliefs may be far from the "
-            "data's. Fit a logistic rule (`rules`), or shrink the sparse rows (`shrink`)."
+            "data's. Choose to fit a logistic rule, or to shrink the sparse rows."
         )
     regressions = (each for each in estimators if isinstance(each, Regression))
     if pooled := [r.node.name for r in regressions if r.sparse(best.counts[r.node.name])]:

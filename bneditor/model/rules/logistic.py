@@ -130,9 +130,7 @@ class Logistic(Rule):
             case ParentsReordered(order):
                 effects = [effects[axis] for axis in order]
             case ParentRemoved(axis, weights):
-                if family[axis].is_quantity and effects[axis].any():
-                    return None
-                gone = effects.pop(axis)
+                gone = effects.pop(axis) * (not family[axis].is_quantity)
                 return self.with_effects(effects).shifted(_shares(weights, axis, len(gone)) @ gone)
             case VariableChanged(axis) if axis == len(effects):
                 return self._with_own_states(change)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
@@ -18,9 +19,11 @@ from bneditor.learning.cases.sequences import stepped_columns, takes_sequences
 from bneditor.learning.parameters.estimator import DEFAULT_CONFIDENCE, DEFAULT_PRIOR, is_locked
 from bneditor.learning.parameters.fit import Fit, fit
 from bneditor.learning.parameters.regression import is_learnable
+from bneditor.learning.parameters.rules import is_fittable
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.rows import Origin
+from bneditor.model.rules import Logistic, NoisyMax
 from bneditor.model.time_edits import steps_text
 from bneditor.ui.data.curves import Curves
 from bneditor.ui.data.open_cases import OpenCases
@@ -40,13 +43,26 @@ class LockList(QListWidget):
         super().__init__()
         self._session = session
         self._listed: list[tuple[str, bool, bool]] = []
-        self.formulas: set[str] = set()
-        """The quantities that are ticked. They have no cells to hold a lock."""
+        self._ticks: dict[str, bool] = {}
+        """What the user chose for formulas and rules, which hold no lock themselves."""
         self.setAccessibleName("Locked tables")
         self.setFixedHeight(6 * (self.fontMetrics().height() + 8))
         self.setUniformItemSizes(True)
         self.itemChanged.connect(self._lock)
         session.changed.connect(self._list)
+
+    def arguments(self) -> dict[str, Any]:
+        """What `fit` needs to know of the ticks."""
+        nodes = [node for node in self._session.network.nodes if node.name in self._ticks]
+        freed = (node for node in nodes if not self._ticks[node.name] and _is_typed_noisy(node))
+        return {
+            "locked": [node.name for node in nodes if self._ticks[node.name] and node.cpd.rule],
+            "rules": {node.name: "noisy-max" for node in freed},
+        }
+
+    def _is_ticked(self, node: Node) -> bool:
+        is_chosen = self._ticks.get(node.name, _is_typed_noisy(node))
+        return is_locked(node) or (is_chosen and node.cpd.rule is not None)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -71,7 +87,7 @@ class LockList(QListWidget):
         if not self.isVisible():
             return
         nodes = self._session.network.nodes
-        listed = [(n.name, is_locked(n) or n.name in self.formulas, _keeps_rule(n)) for n in nodes]
+        listed = [(n.name, self._is_ticked(n), _keeps_rule(n)) for n in nodes]
         with QSignalBlocker(self):
             if [each[::2] for each in listed] != [each[::2] for each in self._listed]:
                 self.clear()
@@ -89,9 +105,10 @@ class LockList(QListWidget):
     @Slot(QListWidgetItem)
     def _lock(self, item: QListWidgetItem) -> None:
         name, locked = self._listed[self.row(item)][0], item.checkState() == Check.Checked
-        if self._session.network[name].variable.is_quantity:
-            (self.formulas.add if locked else self.formulas.discard)(name)
-            return
+        if (node := self._session.network[name]).cpd.rule is not None:
+            self._ticks[name] = locked
+            if not is_locked(node):
+                return
         self._session.edit(
             f"Lock the table of {name}" if locked else f"Unlock the table of {name}",
             lambda network: lock_cells(network, name, cells_of(network[name]), locked),
@@ -102,7 +119,11 @@ def _keeps_rule(node: Node) -> bool:
     if node.variable.is_quantity:
         with suppress(TooLarge):
             return not is_learnable(node)
-    return node.cpd.rule is not None
+    return not isinstance(node.cpd.rule, Logistic | NoisyMax | None)
+
+
+def _is_typed_noisy(node: Node) -> bool:
+    return isinstance(node.cpd.rule, NoisyMax) and not is_fittable(node.cpd.rule)
 
 
 _MOST_CASES = 1e9
@@ -116,15 +137,18 @@ class TablesStep(QWidget):
         self._runs: list[tuple[int, float]] = []
         self.result: Fit | None = None
         self._build_options()
-        self._learn = button("Learn the tables", self._start, "primary")
+        self._learn = button("Learn the tables", lambda: self._start(), "primary")
         self._accept = button("Accept", self._apply, "primary")
         self._discard = button("Discard", self._forget)
         self.work, self.curves = Work(session.learning), Curves("Log-likelihood by iteration")
         self._hint, self.summary = paragraph("", "muted"), paragraph()
         self.changes = PlainTable("Changes to the tables")
         self.changes.setMinimumHeight(280)
+        self.use_rules = button("Fit a logistic rule", self._use_rules)
+        self.shrink = button("Shrink sparse rows", lambda: self._start(prior=None, shrink=True))
+        remedies = row(self.use_rules, self.shrink, STRETCH)
         buttons = row(self._learn, self._accept, self._discard, STRETCH)
-        parts = (self._hint, self.work, self.curves, self.summary, self.changes)
+        parts = (self._hint, self.work, self.curves, self.summary, remedies, self.changes)
         self.setLayout(column(self._options, buttons, *parts, STRETCH, margin=12, spacing=8))
         for signal in (session.changed, data.changed, self.work.busy_changed):
             signal.connect(self._refresh)
@@ -159,7 +183,14 @@ class TablesStep(QWidget):
         self._options.setLayout(self._form)
         self.mode.currentIndexChanged.connect(self._refresh)
 
-    def _start(self) -> None:
+    def _use_rules(self) -> None:
+        assert self.result is not None
+        rules = self.locks.arguments()["rules"] | dict.fromkeys(
+            self.result.mostly_empty, "logistic"
+        )
+        self._start(rules=rules)
+
+    def _start(self, **remedy: Any) -> None:
         network, cases, update = self._session.network, self._data.cases, self.mode.value
         assert cases is not None
         self._forget()
@@ -169,18 +200,21 @@ class TablesStep(QWidget):
         learn = partial(
             fit,
             network,
-            prior=None if update else self.prior.value(),
+            # The usual count leaves a rule's penalty to the cases.
+            prior=None if update or self.prior.value() == DEFAULT_PRIOR else self.prior.value(),
             seed=self.seed.value(),
             max_iterations=self.iterations.value(),
             restarts=self.starts.value() or None,
             update=update,
-            locked=[name for name in self.locks.formulas if name in network],
             confidence=self.confidence.value() if update else DEFAULT_CONFIDENCE,
             watch=lambda start, log_likelihood: runs.append((start, log_likelihood)),
+            **self.locks.arguments(),
         )
         table = replace(self._data.table or cases, notices=())
         choices = self._data.choices
-        self.work.start(lambda job: learn(table, choices=choices, job=job), self._show_result)
+        self.work.start(
+            lambda job: learn(table, choices=choices, job=job, **remedy), self._show_result
+        )
 
     def _show_result(self, result: Fit) -> None:
         self.result = result
@@ -246,6 +280,9 @@ class TablesStep(QWidget):
             widget.setVisible(self.result is None)
         for widget in (self._accept, self._discard, self.summary, self.changes):
             widget.setVisible(self.result is not None)
+        is_sparse = self.result is not None and bool(self.result.mostly_empty)
+        self.shrink.setVisible(is_sparse)
+        self.use_rules.setVisible(is_sparse and not self.mode.value)
 
 
 def _changes(before: Network, result: Fit) -> Table:
@@ -254,6 +291,9 @@ def _changes(before: Network, result: Fit) -> Table:
     for node, step in ((before[n], d.lag) for n in result.learned for d in before[n].cpds):
         if node.variable.is_quantity:
             found.append((1.0, (node.name, "new" if is_unlearned(node) else "new formula", "")))
+            continue
+        if (rule := result.network[node.name].definition_at(step).rule) is not None:
+            found.append((1.0, (node.name, f"fitted {rule.kind} rule", "")))
             continue
         old, new = (each.definition_at(step).rows for each in (node, result.network[node.name]))
         name = f"{node.name}, {steps_text(node, step)}" if node.later else node.name

@@ -46,7 +46,7 @@ def test_a_rule_is_recovered_by_counting_and_by_em_and_is_saved(kind, tmp_path):
     assert fitted["Y"].table == pytest.approx(true["Y"].table, abs=1e-5)
     bn.save(fitted, tmp_path / "rule.bif")
     assert bn.load(tmp_path / "rule.bif")["Y"].cpd == fitted["Y"].cpd
-    again = bn.fit(fitted, bn.sample(true, 4000, gaps=0.2, seed=1))
+    again = bn.fit(fitted, bn.sample(true, 4000, missing=0.2, seed=1))
     assert again.used_em and again.converged and "Y" in again.learned
     assert 1e-4 < np.abs(again.network["Y"].table - true["Y"].table).max() < 0.06
 

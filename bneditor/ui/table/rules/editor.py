@@ -3,16 +3,29 @@
 from functools import partial
 from typing import Generic, TypeVar, cast
 
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QMenu,
+    QSizePolicy,
+    QTableView,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from bneditor.editing.tables.rules import set_rule
 from bneditor.model.cpd import Rule
 from bneditor.model.family_changes import Family
 from bneditor.model.node import Node
 from bneditor.model.state_order import Order, order_text
+from bneditor.ui.session import Session
 from bneditor.ui.table.open_table import OpenTable
+from bneditor.ui.theme.style import styled
 from bneditor.ui.widgets.basics import small_button
-from bneditor.ui.widgets.plain_text import plain_menu_text
+from bneditor.ui.widgets.inline_editor import ENTER_KEYS, InlineTable
+from bneditor.ui.widgets.plain_text import plain_label, plain_menu_text
 from bneditor.ui.widgets.popups import add_tick
 
 R = TypeVar("R", bound=Rule)
@@ -79,3 +92,48 @@ class RuleEditor(QWidget, Generic[R]):
         button.setMenu(menu)
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         return button
+
+
+class TermsEditor(RuleEditor[R]):
+    """A short table of a rule's numbers, over a line with a hint."""
+
+    def __init__(self, table: OpenTable, name: str) -> None:
+        super().__init__(table)
+        self.view = _TermsView(table.session)
+        self.view.setAccessibleName(name)
+        self.view.verticalHeader().hide()
+        self.view.verticalHeader().setMinimumSectionSize(1)
+        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.view.horizontalHeader().setHighlightSections(False)
+        self.hint = styled(plain_label(), "muted")
+        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.footer = QHBoxLayout()
+        self.footer.addWidget(self.hint, 1)
+        self.footer.addWidget(self.order_button())
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 0, 4, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.view)
+        layout.addLayout(self.footer)
+
+    def finish(self) -> None:
+        self.view.editor.finish()
+
+
+class _TermsView(InlineTable):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter moves down, as in the grid."""
+        if event.key() in ENTER_KEYS:
+            below = self.currentIndex().siblingAtRow(self.currentIndex().row() + 1)
+            if below.isValid():
+                self.setCurrentIndex(below)
+        else:
+            super().keyPressEvent(event)

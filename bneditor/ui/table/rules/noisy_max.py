@@ -3,13 +3,9 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QHeaderView,
-    QSizePolicy,
-    QTableView,
-    QVBoxLayout,
 )
 
 from bneditor.editing.tables.numbers import (
@@ -22,29 +18,19 @@ from bneditor.errors import ModelError
 from bneditor.model.rules import NoisyMax
 from bneditor.model.rules.noisy_max import Distribution
 from bneditor.model.rules.parameters import with_item
-from bneditor.ui.session import Session
 from bneditor.ui.table.grid.cells import NUMBER_ALIGNMENT
 from bneditor.ui.table.open_table import OpenTable
-from bneditor.ui.table.rules.editor import RuleEditor
+from bneditor.ui.table.rules.editor import TermsEditor
 from bneditor.ui.theme.colours import theme
-from bneditor.ui.theme.style import styled
-from bneditor.ui.widgets.inline_editor import ENTER_KEYS, InlineTable
 from bneditor.ui.widgets.plain_table import ROOT, Index, Role
-from bneditor.ui.widgets.plain_text import plain_label, plain_tooltip
+from bneditor.ui.widgets.plain_text import plain_tooltip
 
 
-class NoisyMaxEditor(RuleEditor[NoisyMax]):
+class NoisyMaxEditor(TermsEditor[NoisyMax]):
     def __init__(self, table: OpenTable) -> None:
-        super().__init__(table)
-        self.view = _CauseView(table.session)
-        self.view.setAccessibleName("What each cause brings about alone")
-        self._model = _Causes(self)
-        self.view.setModel(self._model)
-        self.view.verticalHeader().hide()
-        self.view.verticalHeader().setMinimumSectionSize(1)
-        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        super().__init__(table, "What each cause brings about alone")
+        self.view.setModel(_Causes(self))
         header = self.view.horizontalHeader()
-        header.setHighlightSections(False)
         header.setMinimumSectionSize(self.fontMetrics().horizontalAdvance("0.0000") + 10)
         widest = max(map(self.fontMetrics().horizontalAdvance, self.node.states)) + 16
         header.setDefaultSectionSize(max(header.minimumSectionSize() + 6, min(widest, 100)))
@@ -54,43 +40,11 @@ class NoisyMaxEditor(RuleEditor[NoisyMax]):
         self.setMinimumWidth(
             min(names + header.defaultSectionSize() * (len(self.node.states) - 1), 700)
         )
-        self._hint = styled(plain_label(), "muted")
-        self._hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        footer = QHBoxLayout()
-        footer.addWidget(self._hint, 1)
-        footer.addWidget(self.order_button())
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(4, 0, 4, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.view)
-        layout.addLayout(footer)
 
     def refresh(self) -> None:
-        self._hint.setText(f"“{self.node.states[self.rule.severity[-1]]}” gets the rest.")
+        self.hint.setText(f"“{self.node.states[self.rule.severity[-1]]}” gets the rest.")
         self.view.viewport().update()
         self.view.horizontalHeader().viewport().update()
-
-    def finish(self) -> None:
-        self.view.editor.finish()
-
-
-class _CauseView(InlineTable):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
-        self.setTextElideMode(Qt.TextElideMode.ElideRight)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Enter moves down, as in the grid."""
-        if event.key() in ENTER_KEYS:
-            below = self.currentIndex().siblingAtRow(self.currentIndex().row() + 1)
-            if below.isValid():
-                self.setCurrentIndex(below)
-        else:
-            super().keyPressEvent(event)
 
 
 class _Causes(QAbstractTableModel):

@@ -13,12 +13,13 @@ from bneditor.model.cpd import CPD, Rule
 from bneditor.model.edits import update_nodes
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.rules import Deterministic, Formula, NoisyMax, Ranked
+from bneditor.model.rules import Deterministic, Formula, Logistic, NoisyMax, Ranked
 from bneditor.ui.commands import Command
 from bneditor.ui.table.open_table import OpenTable
 from bneditor.ui.table.rules.deterministic import DeterministicEditor
 from bneditor.ui.table.rules.editor import RuleEditor
 from bneditor.ui.table.rules.formula import FormulaEditor
+from bneditor.ui.table.rules.logistic import LogisticEditor
 from bneditor.ui.table.rules.noisy_max import NoisyMaxEditor
 from bneditor.ui.table.rules.ranked import RankedEditor
 
@@ -45,6 +46,7 @@ KINDS = (
         "Deterministic", Deterministic, default_rules.first_deterministic, DeterministicEditor
     ),
     TableKind("Formula", Formula, default_rules.first_formula, FormulaEditor),
+    TableKind("Logistic", Logistic, default_rules.first_logistic, LogisticEditor),
 )
 
 

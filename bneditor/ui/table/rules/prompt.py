@@ -9,7 +9,7 @@ from bneditor.editing.row_checks import accept_untouched
 from bneditor.editing.tables.rules import confirm_order, guess_text, set_rule
 from bneditor.model.cpd import CPD
 from bneditor.model.network import Network
-from bneditor.model.rules import NoisyMax
+from bneditor.model.rules import Logistic, NoisyMax
 from bneditor.text import counted
 from bneditor.ui.table.open_table import OpenTable
 from bneditor.ui.theme.style import styled
@@ -66,7 +66,8 @@ def _question(cpd: CPD) -> tuple[str, _Answers]:
     if cpd.is_computed and not cpd.has_table:
         return "", {}
     if rule.is_example or rule.unset_states():
-        text = "The grey numbers are only examples, and count as not filled in. Set your own."
+        text = "The grey numbers are only examples, and count as not filled in. Set your own"
+        text += ", or learn the tables." if isinstance(rule, NoisyMax | Logistic) else "."
         return text, {"Accept them": accept_untouched}
     if cpd.has_untouched_rows:
         return "Some rows are not filled in yet.", {"Apply the rule": apply}
