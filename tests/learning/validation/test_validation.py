@@ -72,14 +72,16 @@ def test_leaving_one_out_agrees_with_counting():
         rest[truth, sign] -= 1
         joint = (rest.sum(axis=1) + 1) * (rest[:, sign] + 1) / (rest.sum(axis=1) + 2)
         total += counts[truth, sign] * math.log(joint[truth] / joint.sum())
-    validation = bneditor.cross_validate(cases, "n0", folds=12, method="naive")
+    validation = bneditor.cross_validate(cases, "n0", folds=12, method="naive", prior=1)
     assert validation.model.log_score == pytest.approx(total / 12)
     assert validation.baseline.log_score == pytest.approx(total / 12)
 
 
 def test_tables_that_have_seen_every_case_give_no_advantage():
     noise = binary(np.random.default_rng(0).integers(0, 2, (150, 11)))
-    parrot = bneditor.learn_structure(noise, required=[(name, "n0") for name in noise.names[1:]])
+    parrot = bneditor.learn_structure(
+        noise, required=[(name, "n0") for name in noise.names[1:]], prior=1
+    )
     said = bneditor.predict(parrot, noise, "n0").probabilities.argmax(axis=1)
     assert (said == noise["n0"].codes).mean() > 0.9
     validation = bneditor.cross_validate(noise, "n0", parrot, folds=5, learn_arcs=False)
