@@ -160,7 +160,7 @@ def _maximise(
             and abs(penalty - before) <= before / 100
         ):
             break
-    return at, float(penalty), float(np.vdot(inverse, fisher)), inverse
+    return at, float(penalty), float(np.vdot(inverse, fisher)), np.asarray(inverse, float)
 
 
 def _linear(x: Floats, numbers: Floats, weights: Floats, at: Floats) -> _Slopes:

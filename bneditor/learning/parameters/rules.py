@@ -228,7 +228,7 @@ class ShrunkEstimator(Estimator):
     def __init__(self, node: Node, priors: Priors, job: Job) -> None:
         super().__init__(node, replace(priors, count=0, shrink=False))
         self._stated, self._job, self._is_sparse = self.prior_counts, job, False
-        self._is_free = ~self._stated.any(axis=-1, keepdims=True)
+        self._is_free = np.asarray(~self._stated.any(axis=-1, keepdims=True))
         origins = node.cpd.rows.origins
         self._fills = self._is_free[..., 0] & np.isin(origins, (Origin.UNTOUCHED, Origin.LEARNED))
         self.prior_counts = self._stated + self._is_free
@@ -246,7 +246,7 @@ class ShrunkEstimator(Estimator):
         # It never switches back, or EM could go round in circles.
         self._is_sparse |= seen[seen < FEW_CASES * states / 2].sum() > _SPARSE_SHARE * seen.sum()
         if not self._is_sparse or len(shape) < 2 or sum(shape) * states > _MOST_COEFFICIENTS:
-            return normalised(counts.reshape(-1, states).sum(axis=0) + 1) * states
+            return normalised(counts.reshape(-1, states).sum(axis=0) + 1) * float(states)
         from scipy.special import gammaln  # It is slow to import.
 
         family, (parents, rows) = self.node.cpd.family, _as_cases(counts)

@@ -120,8 +120,8 @@ class Logistic(Rule):
         if family_after(family, change)[-1].is_quantity:
             return None
         match change:
-            case VariableChanged(axis, new, sources, shares=None) if (
-                sources == same_states(len(family[axis].states))
+            case VariableChanged(axis, new, shares=None) if (
+                change.sources == same_states(len(family[axis].states))
                 and new.bounds == family[axis].bounds
             ):
                 return self

@@ -213,7 +213,7 @@ class TablesStep(QWidget):
         table = replace(self._data.table or cases, notices=())
         choices = self._data.choices
         self.work.start(
-            lambda job: learn(table, choices=choices, job=job, **remedy), self._show_result
+            lambda job: learn(cases=table, choices=choices, job=job, **remedy), self._show_result
         )
 
     def _show_result(self, result: Fit) -> None:
