@@ -12,7 +12,7 @@ import numpy as np
 
 from bneditor.arrays import Floats, Ints
 from bneditor.inference.elimination import BIT
-from bneditor.inference.factors import Factors
+from bneditor.inference.factors import Factors, flatten
 from bneditor.inference.jit import Records, kernel
 from bneditor.inference.triangulation import Graph, Heuristic, Triangulation, triangulate
 from bneditor.job import Job
@@ -52,13 +52,14 @@ class Compilation:
         job: Job,
         heuristic: Heuristic | None = None,
         phases: Ints | None = None,
-        together: Sequence[int] = (),
+        together: Sequence[Sequence[int]] = (),
     ) -> "Compilation":
-        """No clique eliminates variables of two `phases`. Some clique holds all of `together`."""
+        """No clique eliminates variables of two `phases`. Each of `together` lies in a clique."""
         graph = Graph(factors.sizes, factors.scope_starts, factors.scopes)
         if together:
-            scopes = np.append(graph.scopes, together)
-            graph = Graph(graph.sizes, np.append(graph.scope_starts, len(scopes)), scopes)
+            starts, members = flatten(together)
+            starts = np.append(graph.scope_starts, starts[1:] + len(graph.scopes))
+            graph = Graph(graph.sizes, starts, np.append(graph.scopes, members))
         key = (heuristic, *[each.tobytes() for each in graph], phases is None or phases.tobytes())
         if (found := _IN_USE.get(key)) is None:
             order = triangulate(graph, heuristic, phases, job)

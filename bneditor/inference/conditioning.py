@@ -57,7 +57,7 @@ class Problem:
         if maximised is not None:
             phases = np.zeros(len(factors.sizes), np.int64)
             phases[list(maximised)] = 1
-        self.compilation = Compilation.of(factors, job, None, phases, joint)
+        self.compilation = Compilation.of(factors, job, None, phases, [joint] if joint else ())
         self.plan = plan(self.compilation, [joint] if joint else ())
 
     @property

@@ -3,9 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -27,6 +29,7 @@ NEVER = 1 << 62
 
 _ONE_CLIQUE_CELLS, _ONE_CLIQUE_TABLES = 2_000, 16
 _LEAST_SPLIT = 500
+_LEAST_SHARING, _MOST_SHARED_CELLS = 12, 100_000
 _SAFE_FROM_UNDERFLOW = 1e-200
 
 Scope = tuple[int, ...]
@@ -82,7 +85,7 @@ class Expectations:
             self._mark_ancestry(variable, START)
         for variable in sorted(self._known_from, key=self._known_from.__getitem__):
             self._mark_ancestry(variable, self._known_from[variable])
-        self._conditionals: dict[tuple[Scope, int], tuple[Scope, Floats]] = {}
+        self._conditionals: dict[tuple[Scope, int], Factor[int]] = {}
 
     def _mark_ancestry(self, start: int, stage: int) -> None:
         waiting = [start]
@@ -99,31 +102,55 @@ class Expectations:
             values = np.asarray(values[tuple(self.hard.get(v, slice(None)) for v in scope)])
         return Term(tuple([v for v in scope if v not in self.hard]), values, utilities)
 
+    def unknown(self, scope: Scope, stage: int) -> Scope:
+        return tuple([v for v in scope if self._known_from.get(v, NEVER) > stage])
+
+    def all_expected(self, terms: Sequence[Term], stage: int, job: Job) -> list[Term]:
+        """As `expected` for each. Many share one propagation, as a cohort's steps do."""
+        if len(terms) >= _LEAST_SHARING:
+            unknowns = dict.fromkeys(self.unknown(term.scope, stage) for term in terms)
+            new = [each for each in unknowns if each and (each, stage) not in self._conditionals]
+            self._share([each for each in new if not self._may_split(each)], stage, job)
+        return [self.expected(term, stage, job) for term in terms]
+
+    def _share(self, unknowns: list[Scope], stage: int, job: Job) -> None:
+        """Find all their conditionals at once, unless that needs much larger tables."""
+        if len(unknowns) < _LEAST_SHARING:
+            return
+        tables, given = self._requisite(tuple({v: 0 for each in unknowns for v in each}), stage)
+        if math.prod([self.sizes[variable] for variable in given]) <= _LEAST_SPLIT:
+            wanted = [given + each for each in unknowns]
+            with suppress(TooLarge):
+                joints = self._joints(tables, wanted, job, _MOST_SHARED_CELLS * len(wanted))
+                for unknown, joint in zip(unknowns, joints, strict=False):
+                    self._conditionals[unknown, stage] = _given(given, unknown, joint)
+
     def expected(self, term: Term, stage: int, job: Job) -> Term:
         """Its expectation given all that is known at `stage`. NaN in a case that can't occur."""
-        unknown = tuple([v for v in term.scope if self._known_from.get(v, NEVER) > stage])
-        if not unknown:
+        if not (unknown := self.unknown(term.scope, stage)):
             return term
         if addends := self._addends(term, unknown):
             first, second = (self.expected(each, stage, job) for each in addends)
             self.require_room(scope := tuple(dict.fromkeys(first.scope + second.scope)))
             return Term(scope, first.aligned(scope) + second.aligned(scope), term.utilities)
-        if (unknown, stage) not in self._conditionals:
-            self._conditionals[unknown, stage] = self._conditional(unknown, stage, job)
-        given, chances = self._conditionals[unknown, stage]
+        chances = self.conditional(unknown, stage, job)
+        given = chances.scope[: -len(unknown)]
         scope = (*given, *[v for v in term.scope if v not in unknown and v not in given])
         self.require_room(scope)
-        values = sum_product([Factor(given + unknown, chances), term], scope).values
+        values = sum_product([chances, term], scope).values
         return Term(scope, values, term.utilities)
 
     def scope_after(self, scope: Scope, stage: int) -> set[int]:
         """The variables that a term's expectation at `stage` depends on."""
-        unknown = tuple([v for v in scope if self._known_from.get(v, NEVER) > stage])
+        unknown = self.unknown(scope, stage)
         return {*scope, *self._requisite(unknown, stage)[1]}.difference(unknown)
+
+    def _may_split(self, unknown: Scope) -> bool:
+        return len(unknown) > 1 and math.prod([self.sizes[v] for v in unknown]) > _LEAST_SPLIT
 
     def _addends(self, term: Term, unknown: Scope) -> tuple[Term, Term] | None:
         """Split a large term that is a sum over its unknowns, whose joint is then not needed."""
-        if not unknown[1:] or math.prod([self.sizes[v] for v in unknown]) <= _LEAST_SPLIT:
+        if not self._may_split(unknown):
             return None
 
         def without(whole: Term, left_out: Sequence[int]) -> Term:
@@ -153,13 +180,14 @@ class Expectations:
                 nodes,
             )
 
-    def _conditional(self, unknown: Scope, stage: int, job: Job) -> tuple[Scope, Floats]:
-        """The known variables that bear on `unknown`, and its distribution given those."""
-        tables, given = self._requisite(unknown, stage)
-        self.require_room(given + unknown)
-        joint = self._joint(tables, given + unknown, job)
-        totals = joint.sum(axis=tuple(range(len(given), joint.ndim)), keepdims=True)
-        return given, joint / totals
+    def conditional(self, unknown: Scope, stage: int, job: Job) -> Factor[int]:
+        """The distribution of `unknown`, given the known variables that bear on it."""
+        if (unknown, stage) not in self._conditionals:
+            tables, given = self._requisite(unknown, stage)
+            self.require_room(given + unknown)
+            joint = self._joint(tables, given + unknown, job)
+            self._conditionals[unknown, stage] = _given(given, unknown, joint)
+        return self._conditionals[unknown, stage]
 
     def _requisite(self, unknown: Scope, stage: int) -> tuple[dict[int, Term], Scope]:
         """The tables that reach `unknown` without passing through a variable that is known."""
@@ -198,22 +226,38 @@ class Expectations:
             joint = sum_product(tables.values(), wanted).values
             if joint.max() > _SAFE_FROM_UNDERFLOW:
                 return joint
-        kept = [v for v in self.factors.ancestral_order.tolist() if v in variables or v in tables]
-        factors, asked = self._factors_of(kept, tables), [kept.index(v) for v in wanted]
-        compilation = Compilation.of(factors, job, together=asked)
-        tree = Tree(compilation, plan(compilation, [asked]), factors, self._memory_limit, job)
-        log_weight, posteriors = tree.propagate({}, job)
-        joint = posteriors[factors.sizes.sum() :].reshape(factors.sizes[asked])
-        return joint if log_weight > -math.inf else np.zeros_like(joint)
+        return self._joints(tables, [wanted], job)[0]
 
-    def _factors_of(self, kept: list[int], tables: dict[int, Term]) -> Factors:
-        """A known variable whose own table doesn't matter gets a constant one."""
+    def _joints(
+        self, tables: dict[int, Term], wanted: list[Scope], job: Job, most_cells: float = math.inf
+    ) -> list[Floats]:
+        """As `_joint` for each of `wanted`, from one junction tree of up to `most_cells`."""
+        variables = {*tables, *(member for table in tables.values() for member in table.scope)}
+        kept = sorted(variables, key=self._ranks.__getitem__)
         index = {variable: number for number, variable in enumerate(kept)}
+        factors, asked = self._factors_of(index, tables), [[index[v] for v in w] for w in wanted]
+        compilation = Compilation.of(factors, job, together=asked)
+        if most_cells < math.inf and compilation.cells > most_cells:
+            return []
+        tree = Tree(compilation, plan(compilation, asked), factors, self._memory_limit, job)
+        log_weight, posteriors = tree.propagate({}, job)
+        flat = posteriors[factors.sizes.sum() :]
+        flat = flat if log_weight > -math.inf else np.zeros_like(flat)
+        shapes = [[self.sizes[variable] for variable in scope] for scope in wanted]
+        spans = pairwise(accumulate(map(math.prod, shapes), initial=0))
+        return [flat[a:b].reshape(shape) for (a, b), shape in zip(spans, shapes, strict=True)]
+
+    @cached_property
+    def _ranks(self) -> list[int]:
+        return [*self.factors.ancestral_order.argsort().tolist()]
+
+    def _factors_of(self, kept: dict[int, int], tables: dict[int, Term]) -> Factors:
+        """A known variable whose own table doesn't matter gets a constant one."""
         sizes = [1 if variable in self.hard else self.sizes[variable] for variable in kept]
         scopes, numbers = [], []
         for variable, size in zip(kept, sizes, strict=True):
             table = tables.get(variable) or Term((variable,), np.ones(size))
-            scopes.append([index[member] for member in dict.fromkeys((*table.scope, variable))])
+            scopes.append([kept[member] for member in dict.fromkeys((*table.scope, variable))])
             numbers.append(table.values)
         return Factors(
             [self.factors.names[self.factors.owner(variable)] for variable in kept],
@@ -225,3 +269,8 @@ class Expectations:
             (),
             np.arange(len(kept)),
         )
+
+
+def _given(given: Scope, unknown: Scope, joint: Floats) -> Factor[int]:
+    totals = joint.sum(axis=tuple(range(len(given), joint.ndim)), keepdims=True)
+    return Factor(given + unknown, joint / totals)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 
 import numpy as np
@@ -50,12 +50,12 @@ class Policy:
     @property
     def utilities_text(self) -> str:
         """Name what `values` add up, such as "Gain [2 to 9] + Resale"."""
-        steps: dict[str, list[int]] = {}
-        for utility in self.utilities:
-            name, step = split_name(utility)
-            steps.setdefault(name, []).extend([] if step is None else [step])
-        spans = {n: " to ".join(map(str, sorted({min(s), max(s)}))) for n, s in steps.items() if s}
-        return " + ".join(f"{name} [{spans[name]}]" if name in spans else name for name in steps)
+        # Over many steps each policy lists all later ones, so no Python code runs for each.
+        listed = [*map(_name_and_step, self.utilities)]
+        rising = sorted(listed)
+        first, last = dict(reversed(rising)), dict(rising)
+        spans = {n: " to ".join(map(str, sorted({first[n], last[n]} - {-1}))) for n in dict(listed)}
+        return " + ".join(f"{name} [{span}]" if span else name for name, span in spans.items())
 
     def choose(self, known: Mapping[str, str] | None = None) -> str:
         """The best option, given the state of each of `parents`."""
@@ -83,6 +83,12 @@ class Policy:
 
     def __repr__(self) -> str:
         return f"<Policy of {self.decision!r} given {self.parents}>"
+
+
+@lru_cache(maxsize=2**16)
+def _name_and_step(utility: str) -> tuple[str, int]:
+    name, step = split_name(utility)
+    return name, -1 if step is None else step
 
 
 def as_good_as(values: Floats, best: Floats) -> NDArray[np.bool_]:

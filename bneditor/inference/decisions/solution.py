@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from bneditor.errors import ModelError
+from bneditor.errors import ModelError, TooLarge, Unsolvable
 from bneditor.inference.decisions.policy import Policy
 from bneditor.job import Job
 from bneditor.model.network import Network
 
 if TYPE_CHECKING:
     from bneditor.inference.decisions.solver import Solver
+
+_FEW_FIXED = 4
 
 
 class Solution:
@@ -28,6 +31,8 @@ class Solution:
         self.made = tuple(problem.made)
         """The decisions that are taken as made, since a finding follows from them."""
         self._options: dict[str, Mapping[str, float]] = {}
+        self._sweeps: set[bool] = set()
+        """For each sweep that has been tried, whether it took in the fixed decisions."""
         self._utilities: Mapping[str, float] | None = None
 
     @property
@@ -67,12 +72,14 @@ class Solution:
 
         A decision that a finding follows from has no options left, and is left out.
         """
+        self._weigh(self.diagram.decisions, Job())
         found = {name: self.options_of(name) for name in self.diagram.decisions}
         return {name: options for name, options in found.items() if options is not None}
 
     def options_of(self, decision: str, job: Job | None = None) -> Mapping[str, float] | None:
-        if decision in self.made or self.solver.lies_above_a_finding(decision):
+        if not self._has_options(decision):
             return None
+        self._weigh([decision], job or Job())
         if decision not in self._options:
             states = enumerate(self.diagram[decision].states)
             self._options[decision] = {s: self._worth(decision, i, job or Job()) for i, s in states}
@@ -103,7 +110,7 @@ class Solution:
         """Solve again with a decision fixed at an option."""
         if decision not in self.diagram.decisions:
             raise ModelError(f"“{decision}” is no decision.")
-        if decision in self.made or self.solver.lies_above_a_finding(decision):
+        if not self._has_options(decision):
             raise ModelError(f"A finding follows from “{decision}”, so it has no options left.")
         index = self.diagram[decision].variable.index(option)
         return self.varied(job or Job(), options={**self.solver.problem.options, decision: [index]})
@@ -114,6 +121,7 @@ class Solution:
 
     def prepare(self, decisions: Sequence[str], job: Job) -> None:
         """Work out these decisions' options, and the utilities, so that reading them is quick."""
+        self._weigh(decisions, job)
         for done, name in enumerate(decisions):
             job.report("Weighing the options", done, len(decisions))
             self.options_of(name, job)
@@ -123,6 +131,30 @@ class Solution:
         if self._utilities is None:
             self._utilities = self.solver.varied(made=self.policies).utilities(job)
         return self._utilities
+
+    def _has_options(self, decision: str) -> bool:
+        return not (
+            decision in self.solver.problem.made or self.solver.lies_above_a_finding(decision)
+        )
+
+    def _weigh(self, decisions: Sequence[str], job: Job) -> None:
+        """Find all the options' values that one sweep gives. Others take a solution each."""
+        solver, options = self.solver, self.solver.problem.options
+        wanted = [
+            name for name in decisions if name not in self._options and self._has_options(name)
+        ]
+        fixed = [name for name in wanted if len(options[name]) == 1]
+        opens = len(fixed) > _FEW_FIXED
+        if opens in self._sweeps or not (opens or len(fixed) < len(wanted)):
+            return
+        with suppress(TooLarge, Unsolvable):
+            if opens:
+                every = {name: [*range(len(self.diagram[name].states))] for name in fixed}
+                solver = solver.varied(options={**options, **every})
+            for name, changes in solver.option_changes(options, job).items():
+                values = (self.expected_utility + changes).tolist()
+                self._options[name] = dict(zip(self.diagram[name].states, values, strict=True))
+        self._sweeps.add(opens)
 
     def _worth(self, decision: str, option: int, job: Job) -> float:
         solver, options = self.solver, {**self.solver.problem.options, decision: [option]}

@@ -8,13 +8,16 @@ import math
 from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from bneditor.arrays import Floats
 from bneditor.errors import ModelError, Unsolvable
 from bneditor.inference.decisions.expected_utility import START, Expectations, Scope, Term
+from bneditor.inference.decisions.options import option_changes
 from bneditor.inference.decisions.policy import Policy, as_good_as
 from bneditor.inference.decisions.policy_updating import PolicyUpdater
 from bneditor.inference.decisions.problem import Problem
@@ -156,19 +159,27 @@ class Solver:
         policies = {}
         for stage, name in reversed(list(enumerate(self.order))):
             job.check()
-            terms = [self._expectations.expected(t, stage, job) for t in waiting.pop(stage, ())]
+            terms = self._expectations.all_expected(waiting.pop(stage, []), stage, job)
             policies[name], worth = self._decide(name, terms, options[name])
             if terms:
                 waiting.setdefault(self._stage_of(worth.scope), []).append(worth)
-        return Best(sum(self._expected(term, job) for term in waiting.get(START, ())), policies)
+        return Best(sum(self._expected(waiting.get(START, []), job)), policies)
 
     @np.errstate(invalid="ignore")
     def utilities(self, job: Job) -> dict[str, float]:
         """The expectation of each, times its weight, once no decision is open."""
-        return {term.utilities[0]: self._expected(term, job) for term in self._terms}
+        names = (term.utilities[0] for term in self._terms)
+        return dict(zip(names, self._expected(self._terms, job), strict=True))
 
-    def _expected(self, term: Term, job: Job) -> float:
-        return float(self._expectations.expected(term, START, job).values)
+    def option_changes(self, options: Mapping[str, list[int]], job: Job) -> dict[str, Floats]:
+        """Give what fixing each option of each open decision adds, if one sweep can tell."""
+        stages = [(self._index[name], options[name]) for name in self.order]
+        sweep = partial(option_changes, self._expectations, self._terms, stages, self._stage_of)
+        found = self.by_induction and sweep(job)
+        return {name: found[self._index[name]] for name in self.order} if found else {}
+
+    def _expected(self, terms: list[Term], job: Job) -> list[float]:
+        return [float(term.values) for term in self._expectations.all_expected(terms, START, job)]
 
     def _stage_of(self, scope: Iterable[int]) -> int:
         return max([self._last[variable] for variable in scope], default=START)
@@ -197,7 +208,7 @@ class Solver:
                 np.where(impossible, options[0], choices),
             )
         family = self._family(scope)
-        utilities = tuple([utility for term in terms for utility in term.utilities])
+        utilities = tuple(chain.from_iterable([term.utilities for term in terms]))
         return Policy(family, np.asarray(choices), values, utilities), Term(given, worth, utilities)
 
 
