@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from frozendict import frozendict
+
 from bneditor.errors import ModelError
 from bneditor.formats.bif.writer import write
 from bneditor.formats.files import loads
@@ -54,7 +56,9 @@ def clip(
     clipping = Network((*stand_ins, *nodes), annotations=tuple(annotations), learning_record=record)
     groups = tuple(group.moved(paths) for group in network.groups if group.path in whole)
     criteria = tuple(c for c in network.criteria if any(n.criterion == c.name != "" for n in nodes))
-    return with_named_constants(replace(clipping, groups=groups, criteria=criteria).regrouped())
+    clipping = with_named_constants(replace(clipping, groups=groups, criteria=criteria).regrouped())
+    named = {n: text for n, text in network.distributions.items() if n in clipping.constants}
+    return replace(clipping, distributions=frozendict(named))
 
 
 def _clipped_paths(network: Network, whole: set[str]) -> dict[str, str]:
@@ -123,6 +127,8 @@ def paste(network: Network, clipping: Network) -> Pasted:
         annotations=annotations,
         learning_record=record,
         constants=network.constants | kept.constants,
+        distributions=network.distributions
+        | {n: text for n, text in kept.distributions.items() if n not in network.constants},
         criteria=(*network.criteria, *(c for c in clipping.criteria if c.name not in known)),
         groups=(*network.groups, *groups),
     )

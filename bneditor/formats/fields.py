@@ -92,6 +92,7 @@ NODE_FIELDS = (
 NETWORK_FIELDS = (
     Field("note", "note", "notes"),
     _data("constants", "constants", "named constants", dict, records.constants_from),
+    _data("distributions", "distributions", "constants' distributions", dict, records.named_texts),
     _data("criteria", "criteria", "criteria", records.criteria_data, records.criteria_from),
     _data(
         "expectations",

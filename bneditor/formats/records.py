@@ -156,6 +156,10 @@ def criteria_from(data: object) -> tuple[Criterion, ...]:
     return tuple({each.name: each for each in criteria}.values())
 
 
+def named_texts(data: object) -> frozendict[str, str]:
+    return frozendict({name: checked(text, str) for name, text in checked(data, dict).items()})
+
+
 def _findings_data(findings: Mapping[str, Finding]) -> dict[str, object]:
     return {name: _finding_data(each) for name, each in findings.items()}
 

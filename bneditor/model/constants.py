@@ -5,21 +5,34 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from numbers import Real
 
+import numpy as np
 from frozendict import frozendict
 
+from bneditor.arrays import Floats
 from bneditor.errors import ModelError
 from bneditor.model.cpd import CPD
 from bneditor.model.family_changes import Family
 from bneditor.model.network import Network
 from bneditor.model.rows import Origin
 from bneditor.model.rules import Formula
+from bneditor.model.rules.formula.expression import is_random, value_of, with_uniforms
+from bneditor.model.rules.formula.parser import FormulaError, UnknownName, parse
+from bneditor.model.rules.formula.scales import scale_of
+from bneditor.model.variable import quantity_variable
 from bneditor.text import quoted_list
 
 MAX_CONSTANTS = 10_000
+_DRAWS_TO_CHECK = 200
 
 
-def set_constant(network: Network, name: str, value: float) -> Network:
-    """Add a named number that any formula can use, or change it in all that do."""
+def set_constant(
+    network: Network, name: str, value: float, distribution: str | None = None
+) -> Network:
+    """Add a named number that any formula can use, or change it in all that do.
+
+    A `distribution`, such as "Beta(2, 8)", says how uncertain it is. Only the analysis of uncertain
+    inputs reads that. None keeps the one that it has, and "" removes it.
+    """
     if name not in network.constants:
         _require_free(network, name)
         if len(network.constants) >= MAX_CONSTANTS:
@@ -27,10 +40,42 @@ def set_constant(network: Network, name: str, value: float) -> Network:
     if not isinstance(value, Real) or not math.isfinite(value):
         raise ModelError(f"The constant “{name}” must be a finite number, not {value!r:.40}.")
     number = float(value)
+    if distribution is not None:
+        network = _with_distribution(network, name, distribution)
     changed = _rewritten(
         network, name, lambda rule, _: replace(rule, constants=rule.constants.set(name, number))
     )
     return replace(changed, constants=network.constants.set(name, number))
+
+
+def _with_distribution(network: Network, name: str, text: str) -> Network:
+    if not isinstance(text, str):
+        raise ModelError(f"The distribution of “{name}” must be text, such as “Beta(2, 8)”.")
+    if not text.strip():
+        kept = {other: each for other, each in network.distributions.items() if other != name}
+        return replace(network, distributions=frozendict(kept))
+    drawn_values(name, text, np.random.default_rng(0), _DRAWS_TO_CHECK)
+    return replace(network, distributions=network.distributions.set(name, text.strip()))
+
+
+def drawn_values(name: str, distribution: str, random: "np.random.Generator", count: int) -> Floats:
+    """Draw from a constant's distribution. Raises `ModelError` unless that gives numbers."""
+    own, start = quantity_variable(name), f"The distribution of “{name}”"
+    try:
+        parsed = parse(distribution, (own,), (scale_of(own, ()),), {})
+    except UnknownName:
+        raise ModelError(f"{start} takes numbers, and no names.") from None
+    except FormulaError as error:
+        raise ModelError(f"{start} can't be read. {error}") from None
+    if parsed.steps or not is_random(parsed.tree):
+        raise ModelError(f"{start} must be one such as Normal(10, 2) or Beta(2, 8).")
+    tree, slots = with_uniforms(parsed.tree, 0)
+    uniforms = random.random((slots, count))
+    with np.errstate(all="ignore"):
+        values = np.asarray(value_of(tree, lambda parent: uniforms[parent.slot]), np.float64)
+    if not np.isfinite(values).all():
+        raise ModelError(f"{start} doesn't always give a number. Check its parameters.")
+    return values
 
 
 def rename_constant(network: Network, name: str, new_name: str) -> Network:
@@ -42,8 +87,12 @@ def rename_constant(network: Network, name: str, new_name: str) -> Network:
     changed = _rewritten(
         network, name, lambda rule, family: rule.renaming_constant(family, name, new_name)
     )
-    constants = {new_name if old == name else old: each for old, each in network.constants.items()}
-    return replace(changed, constants=frozendict(constants))
+    names = {name: new_name}
+    constants = {names.get(old, old): each for old, each in network.constants.items()}
+    distributions = {names.get(old, old): each for old, each in network.distributions.items()}
+    return replace(
+        changed, constants=frozendict(constants), distributions=frozendict(distributions)
+    )
 
 
 def remove_constant(network: Network, name: str) -> Network:
@@ -51,7 +100,7 @@ def remove_constant(network: Network, name: str) -> Network:
     _require_known(network, name)
     if users := users_of(network, name):
         raise ModelError(f"“{name}” is still in the formula of {quoted_list(users)}.")
-    return replace(network, constants=network.constants.delete(name))
+    return replace(_with_distribution(network, name, ""), constants=network.constants.delete(name))
 
 
 def users_of(network: Network, name: str) -> list[str]:

@@ -55,6 +55,8 @@ class Network(Mapping[str, Node], Pictured):
     learning_record: LearningRecord = field(default_factory=LearningRecord)
     constants: frozendict[str, float] = frozendict()
     """Named numbers that any formula can use."""
+    distributions: frozendict[str, str] = frozendict()
+    """For the constants that are uncertain, a formula that draws a value."""
     source: Source = field(default=Source(), compare=False)
     groups: tuple[Group, ...] = ()
     """One for each path that a node's `group` lies within."""

@@ -64,6 +64,7 @@ def unroll(network: Network, steps: int | None = None) -> Network:
         unrolled_scenario(network, network.entered, steps),
         scenarios=tuple(unrolled_scenario(network, each, steps) for each in network.scenarios),
         constants=network.constants,
+        distributions=network.distributions,
         criteria=tuple(replace(each, discount=0.0) for each in network.criteria),
     ).regrouped()
 

@@ -1,5 +1,6 @@
 """The network's named constants, typed one to a line."""
 
+import re
 from functools import partial
 
 from bneditor.editing.tables.numbers import read_amount
@@ -11,6 +12,8 @@ from bneditor.ui.properties.fields import NoteField
 from bneditor.ui.session import Session
 from bneditor.ui.theme.style import styled
 
+_LINE = re.compile(r"(.*?)=([^=~]*)(?:~(.*))?")
+
 
 class ConstantsField(NoteField):
     """It enters its text when it is left."""
@@ -19,16 +22,23 @@ class ConstantsField(NoteField):
         super().__init__()
         self._session, self._document = session, session.document
         self.setAccessibleName("Constants")
-        self.setToolTip("Named numbers that any formula can use, one to a line")
+        self.setToolTip(
+            "Named numbers that any formula can use, one to a line. To say how uncertain one is, "
+            "add ~ and a distribution: Risk = 0.2 ~ Beta(2, 8)"
+        )
         self.entered.connect(self._enter)
         session.drafts.watch(self, self._enter)
         session.changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
-        self._document, constants = self._session.document, self._session.network.constants
-        self.show_value("\n".join(f"{n} = {shortest_text(x)}" for n, x in constants.items()))
-        self.setPlaceholderText("Such as Budget = 500k")
+        self._document, network = self._session.document, self._session.network
+        tails = {name: f" ~ {text}" for name, text in network.distributions.items()}
+        lines = (
+            f"{n} = {shortest_text(x)}{tails.get(n, '')}" for n, x in network.constants.items()
+        )
+        self.show_value("\n".join(lines))
+        self.setPlaceholderText("Such as Budget = 500k, or Risk = 0.2 ~ Beta(2, 8)")
 
     def _enter(self, text: str) -> None:
         if self._document is not self._session.document:
@@ -40,20 +50,22 @@ class ConstantsField(NoteField):
 
 def with_constants(network: Network, text: str) -> Network:
     """Take the constants in `text`. A new name on an old one's line renames it."""
-    typed: dict[str, float] = {}
+    typed: dict[str, tuple[float, str]] = {}
     for line in filter(str.strip, text.splitlines()):
-        name, _, value = (part.strip() for part in line.rpartition("="))
+        parts = _LINE.fullmatch(line)
+        name, value, distribution = map(str.strip, parts.groups("") if parts else ("",) * 3)
         if not name:
-            raise ModelError(f"Write “{line:.40}” as a name, an = and a number.")
+            more = ", before the ~" * ("~" in line)
+            raise ModelError(f"Write “{line:.40}” as a name, an = and a number{more}.")
         if name in typed:
             raise ModelError(f"The constant “{name}” is given twice.")
-        typed[name] = read_amount(value)
+        typed[name] = read_amount(value), distribution
     for old, new in zip([*network.constants], typed, strict=False):
         if old not in typed and new not in network.constants:
             network = rename_constant(network, old, new)
     for old in network.constants.keys() - typed.keys():
         network = remove_constant(network, old)
-    for name, number in typed.items():
-        if network.constants.get(name) != number:
-            network = set_constant(network, name, number)
+    for name, given in typed.items():
+        if (network.constants.get(name), network.distributions.get(name, "")) != given:
+            network = set_constant(network, name, *given)
     return network
