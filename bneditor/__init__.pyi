@@ -1,3 +1,4 @@
+from .analysis.branches import Branch as Branch
 from .analysis.cost_effectiveness import CostEffectiveness as CostEffectiveness
 from .analysis.cost_effectiveness import Strategy as Strategy
 from .analysis.cost_effectiveness import cost_effectiveness as cost_effectiveness
@@ -6,6 +7,8 @@ from .analysis.credible_intervals import Interval as Interval
 from .analysis.credible_intervals import UncertainRow as UncertainRow
 from .analysis.credible_intervals import credible_intervals as credible_intervals
 from .analysis.credible_intervals import rows_to_refine as rows_to_refine
+from .analysis.decision_tree import DecisionTree as DecisionTree
+from .analysis.decision_tree import decision_tree as decision_tree
 from .analysis.diagnosis import Diagnosis as Diagnosis
 from .analysis.diagnosis import Hypothesis as Hypothesis
 from .analysis.diagnosis import diagnose as diagnose
@@ -48,12 +51,12 @@ from .analysis.troubleshooting import record_try as record_try
 from .analysis.troubleshooting import troubleshoot as troubleshoot
 from .analysis.value_of_information import InformationValue as InformationValue
 from .analysis.value_of_information import InformationValues as InformationValues
-from .analysis.value_of_information import ValueOfTest as ValueOfTest
 from .analysis.value_of_information import add_test as add_test
 from .analysis.value_of_information import information_values as information_values
-from .analysis.value_of_information import screening_test as screening_test
 from .analysis.value_of_information import value_of_information as value_of_information
-from .analysis.value_of_information import value_of_test as value_of_test
+from .analysis.value_of_test import ValueOfTest as ValueOfTest
+from .analysis.value_of_test import screening_test as screening_test
+from .analysis.value_of_test import value_of_test as value_of_test
 from .analysis.version_comparison import Difference as Difference
 from .analysis.version_comparison import DifferenceKind as DifferenceKind
 from .analysis.version_comparison import MovedBelief as MovedBelief

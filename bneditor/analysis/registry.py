@@ -305,30 +305,42 @@ VALUE_OF_INFORMATION = Analysis(
 VALUE_OF_TEST = Analysis(
     "Value of a test",
     Group.DECIDE,
-    "value_of_information:value_of_test",
+    "value_of_test:value_of_test",
     (
-        Target("target", "the node to test", flag="--test", label="Test for", required=True),
+        Target(
+            "target",
+            "the node that is the test, or that a new test is for",
+            flag="--test",
+            label="Test",
+            required=True,
+        ),
         *(
-            Number(
-                key,
-                text,
-                "probability",
-                None,
-                "90%",
-                flag=f"--{key}",
-                label=key.title(),
-                required=True,
-            )
+            Number(key, text, "probability", None, "90%", flag=f"--{key}", label=key.title())
             for key, text in (
-                ("sensitivity", "how often the test finds the state"),
-                ("specificity", "how often the test is clear without the state"),
+                ("sensitivity", "how often a new test finds the state"),
+                ("specificity", "how often a new test is clear without the state"),
             )
         ),
-        Number("price", "in units of utility", "utility", None, "0", flag="--price", label="Price"),
+        Number(
+            "price",
+            "in units of utility; by default a drawn test's cost of observing",
+            "utility",
+            flag="--price",
+            label="Price",
+        ),
         _BEFORE,
     ),
     command="solve",
     switch="--test",
+    rows_in_text=64,
+)
+DECISION_TREE = Analysis(
+    "Decision tree",
+    Group.DECIDE,
+    "decision_tree:decision_tree",
+    command="solve",
+    switch="--tree",
+    in_report=True,
 )
 SCENARIOS = Analysis(
     "Compare scenarios",
@@ -358,7 +370,14 @@ ANALYSES = (
     *(DIAGNOSIS, TROUBLESHOOTING),
     *(EVIDENCE_IMPACT, FINDING_SENSITIVITY, PARAMETER_SENSITIVITY, DRIVERS),
     *(INFLUENCE, CREDIBLE_INTERVALS),
-    *(BEST_POLICY, OUTCOMES, COST_EFFECTIVENESS, VALUE_OF_INFORMATION, VALUE_OF_TEST),
+    *(
+        BEST_POLICY,
+        DECISION_TREE,
+        OUTCOMES,
+        COST_EFFECTIVENESS,
+        VALUE_OF_INFORMATION,
+        VALUE_OF_TEST,
+    ),
     *(SCENARIOS, VERSIONS),
 )
 """In the order of the menu."""

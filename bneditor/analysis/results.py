@@ -9,6 +9,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from bneditor.analysis.accuracy import EXACT, IN_FORCE, Accuracy
+from bneditor.analysis.branches import Branch
 from bneditor.analysis.overlay import Overlay
 from bneditor.analysis.plots import Axis, Plot
 from bneditor.formats.spreadsheets import inert
@@ -116,6 +117,13 @@ class Result:
     """What the canvas shows along with it."""
     plots: Sequence[Plot] = ()
     accuracy: Accuracy = EXACT
+    tree: Branch | None = None
+    """It is shown in place of the tables, which hold the same figures."""
+
+    @property
+    def charted(self) -> bool:
+        """Whether its tables have a picture."""
+        return self.tree is not None or any(table.charted for table in self.tables)
 
     def stating(self, accuracy: Accuracy) -> "Result":
         """Give it with a word of its error, if it has one, to which its tables then keep."""

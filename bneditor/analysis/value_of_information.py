@@ -2,20 +2,21 @@
 (Howard, 1966).
 """
 
-from collections.abc import Iterable
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bneditor.analysis.overlay import NodeMark, Overlay
 from bneditor.analysis.plots import Axis
-from bneditor.analysis.query import Model, Query, of_query, state_label
+from bneditor.analysis.query import Model, Query, of_query
 from bneditor.analysis.registry import NotApplicable
 from bneditor.analysis.results import (
-    PROBABILITY,
     Action,
     Bar,
     Column,
@@ -23,10 +24,8 @@ from bneditor.analysis.results import (
     Row,
     Table,
     Unit,
-    percent,
     utility,
 )
-from bneditor.arrays import Floats
 from bneditor.errors import ModelError
 from bneditor.inference.decisions.solution import Solution
 from bneditor.inference.engine import Engine
@@ -35,14 +34,24 @@ from bneditor.model.edits import add_arc, add_node
 from bneditor.model.evidence import Question
 from bneditor.model.findings import Interventions
 from bneditor.model.network import Network
-from bneditor.model.node import Node
 from bneditor.model.variable import Kind, unused_name
-from bneditor.text import utility_text
+from bneditor.text import quoted_list, utility_text
+
+if TYPE_CHECKING:
+    from bneditor.inference.decisions.solver import Solver
 
 _ROUNDING = 1e-12
 _TITLE = "Value of information"
 _READINGS = ("positive", "negative")
-_ADDING = "As a node, the test is seen by the decision. Its price is not added to the utilities."
+
+
+class _OnlyLocal(ModelError):
+    def __init__(self) -> None:
+        super().__init__(
+            "With limited memory there are too many policies to try, so the one found is only "
+            "locally best. Information can't be valued against it. Fix some decisions, or let them "
+            "remember."
+        )
 
 
 @dataclass(frozen=True)
@@ -65,13 +74,16 @@ class InformationValue:
 class InformationValues(list[InformationValue]):
     """The most valuable first."""
 
-    def __init__(self, query: Query, values: Iterable[InformationValue]) -> None:
+    def __init__(
+        self, query: Query, values: Iterable[InformationValue], unvalued: Sequence[str] = ()
+    ) -> None:
         super().__init__(sorted(values, key=lambda each: -each.value))
-        self.query = query
+        self.query, self.unvalued = query, unvalued
+        """The nodes with which limited memory would leave only a locally best policy."""
 
     @of_query
     def result(self) -> Result:
-        if not self:
+        if not (self or self.unvalued):
             return Result(_TITLE, "No chance node is left that could be known before deciding.")
         amounts = ("Value", "Knowing it", "Not knowing it")
         columns = [Column("Node"), Column("Before"), *(Column(a, Unit.UTILITY) for a in amounts)]
@@ -81,6 +93,11 @@ class InformationValues(list[InformationValue]):
         sentence = "The most that it is worth paying to learn each node's state for certain."
         if not marks:
             sentence = "No node's state would by itself change what is best."
+        if self.unvalued:
+            sentence = sentence * bool(marks) + (
+                f" Knowing {quoted_list(self.unvalued)} can't be valued: with limited memory there "
+                "would be too many policies to try."
+            )
         table = Table(
             "Perfect information",
             columns,
@@ -90,7 +107,7 @@ class InformationValues(list[InformationValue]):
             axis=Axis("Gain in expected utility"),
         )
         overlay = Overlay(_TITLE, marks) if marks else None
-        return Result(_TITLE, sentence, [table], overlay)
+        return Result(_TITLE, sentence.strip(), [table], overlay)
 
     def _row(self, found: InformationValue) -> Row:
         node, decision = self.query.network[found.node], self.query.network[found.before].label
@@ -98,74 +115,16 @@ class InformationValues(list[InformationValue]):
         if found.already_seen:
             subject = f"{decision} sees {node.label} already, which"
         link = partial(add_arc, parent=found.node, child=found.before)
-        useful = bool(found.value) and not found.already_seen and _is_editable(self.query, found)
+        useful = bool(found.value) and not found.already_seen and is_editable(self.query, found)
         return Row(
             (node.name, found.before, found.value, found.knowing, found.not_knowing, price),
             node.label,
             utility(found.value),
             [Bar(found.value, series=int(found.already_seen))],
-            _verdict(subject, found, price),
+            verdict(subject, found, price),
             (node.name,),
             actions=lambda: [Action("Let the decision see it", "Add arc", link)] * useful,
         )
-
-
-@dataclass(frozen=True, eq=False)
-class ValueOfTest:
-    query: Query
-    state: str
-    test: Floats
-    price: float
-    imperfect: InformationValue
-    perfect: InformationValue
-    choices: Floats
-    """The joint distribution of the reading and the option that is then chosen."""
-
-    @of_query
-    def result(self) -> Result:
-        found, network = self.imperfect, self.query.network
-        node, decision = network[found.node], network[found.before]
-        subject = f"A test for {state_label(node, self.state)} before {decision.label}"
-        sentence = _verdict(subject, found, self.price)
-        if self.perfect.already_seen:
-            sentence += f" That decision sees {node.label} itself already."
-        certain = self.perfect.value * (not self.perfect.already_seen)
-        amounts = {"This test": found.value, f"Knowing {node.label} for certain": certain}
-        amounts |= {"Its price": self.price} if self.price else {}
-        add = partial(add_test, node=found.node, test=self.test, before=found.before)
-        actions = [Action("Add the test to the network", "Add test", add)]
-        actions *= _is_editable(self.query, found)
-        note = _ADDING if actions else ""
-        rows = [
-            Row(
-                each,
-                each[0],
-                utility(each[1]),
-                [Bar(each[1], series=index // 2)],
-                note,
-                actions=actions.copy,
-            )
-            for index, each in enumerate(amounts.items())
-        ]
-        worth = Table(
-            "Worth",
-            [Column("What"), Column("Utility", Unit.UTILITY)],
-            rows,
-            ("Gain", "Price") * bool(self.price),
-            ready=True,
-            axis=Axis("Utility"),
-        )
-        return Result("Value of a test", sentence, [worth, self._readings(decision)])
-
-    def _readings(self, decision: Node) -> Table:
-        rows = []
-        for reading, chances in zip(_READINGS, self.choices.tolist(), strict=True):
-            if chance := sum(chances):
-                chosen = " or ".join(compress(decision.states, chances))
-                label = f"{reading}: choose {chosen}"
-                rows.append(Row((reading, chance, chosen), label, percent(chance), [Bar(chance)]))
-        columns = [Column("Reading"), Column("Probability", Unit.PERCENT), Column(decision.name)]
-        return Table("What to do with the reading", columns, rows, span=(0, 1), axis=PROBABILITY)
 
 
 def value_of_information(
@@ -180,14 +139,13 @@ def value_of_information(
 ) -> InformationValue:
     """Value learning a chance node's state `before` a decision, by default as early as can be.
 
+    With limited memory the default is the decision to which it is worth most.
     With `test` only a reading is learnt. It has a row of the readings' chances for each state.
     """
-    query, solution, before = _solve(model, evidence, do, before, job := job or Job())
-    node, decision = _earliest(query, solution, node, before)
+    query, solution, before = solve_open(model, evidence, do, before, job := job or Job())
     if test is None:
-        return _perfect(solution, node, decision, before is None, job)
-    tested = solution.varied(job, diagram=add_test(solution.diagram, node, test, decision))
-    return InformationValue(node, decision, tested.expected_utility, solution.expected_utility)
+        return next(seen_or_told(solution, query.name(node), before, job))[0]
+    return tested(solution, query.name(node), test, before, job)[0]
 
 
 def information_values(
@@ -200,51 +158,20 @@ def information_values(
     job: Job | None = None,
 ) -> InformationValues:
     """Value perfect information on each chance node that is unknown and can be known in time."""
-    query, solution, before = _solve(model, evidence, do, before, job := job or Job())
+    query, solution, before = solve_open(model, evidence, do, before, job := job or Job())
     entered = {*query.do, *(n for n, to in query.findings.items() if isinstance(to, str | float))}
     names, values = list(query.network) if nodes is None else [*map(query.name, nodes)], []
+    unvalued = []
     for done, name in enumerate(names):
         job.report("Valuing information", done, len(names))
         is_unknown = query.is_chance(name) and name not in entered and name not in query.owners
-        if is_unknown and (decision := _first_to_know(solution, name, before)):
-            values.append(_perfect(solution, name, decision, before is None, job))
-    return InformationValues(query, values)
-
-
-def value_of_test(
-    model: Model,
-    target: str,
-    state: str,
-    sensitivity: float,
-    specificity: float,
-    evidence: Question = None,
-    do: Interventions | None = None,
-    *,
-    price: float = 0.0,
-    before: str | None = None,
-    job: Job | None = None,
-) -> ValueOfTest:
-    """Value a test for one state of `target`, and find what to do on each of its readings."""
-    query, solution, before = _solve(model, evidence, do, before, job := job or Job())
-    node, decision = _earliest(query, solution, target, before)
-    test = screening_test(query.network[node], state, sensitivity, specificity)
-    tested = solution.varied(job, diagram=add_test(solution.diagram, node, test, decision))
-    plain, reading = tested.network, tested.diagram.nodes[-1].name
-    engine = Engine(plain, query.memory_limit)
-    choices = engine.joint([reading, decision], plain.findings, plain.interventions, job)
-    found = InformationValue(node, decision, tested.expected_utility, solution.expected_utility)
-    perfect = _perfect(solution, node, decision, False, job)
-    return ValueOfTest(query, state, test, price, found, perfect, choices)
-
-
-def screening_test(node: Node, state: str, sensitivity: float, specificity: float) -> Floats:
-    """Make the table of a test for one state, which reads positive or negative."""
-    node.variable.require_states()
-    if not (0 <= sensitivity <= 1 and 0 <= specificity <= 1):
-        raise ModelError("Sensitivity and specificity lie between 0 and 100%.")
-    rows = np.tile([round(1 - specificity, 15), specificity], (len(node.states), 1))
-    rows[node.variable.index(state)] = sensitivity, round(1 - sensitivity, 15)
-    return rows
+        in_time = solution.solver.could_know(name) if is_unknown else []
+        if in_time and before in (None, *in_time):
+            try:
+                values += [found for found, _ in seen_or_told(solution, name, before, job)]
+            except _OnlyLocal:
+                unvalued.append(query.network[name].label)
+    return InformationValues(query, values, unvalued)
 
 
 def add_test(network: Network, node: str, test: ArrayLike, before: str) -> Network:
@@ -259,10 +186,10 @@ def add_test(network: Network, node: str, test: ArrayLike, before: str) -> Netwo
     return add_arc(tested, name, before)
 
 
-def _solve(
+def solve_open(
     model: Model, evidence: Question, do: Interventions | None, before: str | None, job: Job
 ) -> tuple[Query, Solution, str | None]:
-    """Also give the lowered name of the decision `before`."""
+    """Solve a diagram that has an open decision. Also give the lowered name of `before`."""
     network = Engine.of(model).network
     if not (network.decisions and network.utilities):
         raise NotApplicable("This needs a decision and a utility. Add them, and draw their arcs.")
@@ -272,50 +199,87 @@ def _solve(
         raise NotApplicable(
             "Every decision is fixed or made, so there is nothing that information could change."
         )
+    if solution.is_local:
+        raise _OnlyLocal
     if before is not None and before not in solution.solver.order:
         raise ModelError(f"“{before}” is not a decision that is still open.")
     return query, solution, before
 
 
-def _earliest(query: Query, solution: Solution, name: str, before: str | None) -> tuple[str, str]:
-    """Give the node's lowered name, and the first decision that could know it."""
-    node = query.name(name)
+def seen_or_told(
+    solution: Solution, node: str, before: str | None, job: Job
+) -> Iterator[tuple[InformationValue, Solution]]:
+    """Value a node's state, and give the solution in which it is known.
+
+    With limited memory, a node that is seen already may also be worth telling another decision.
+    """
+    solver, now = solution.solver, solution.expected_utility
+    in_time = _in_time(solution, node, before)
+    seen_by = [decision for decision in solver.order if solver.knows(decision, node)]
+    if is_seen := bool(seen_by) and before in (None, *seen_by):
+        blind = exactly(solver.seeing(node, None), job).expected_utility
+        first = before if before and solver.is_limited else seen_by[0]
+        yield InformationValue(node, first, now, blind, already_seen=True), solution
+    untold = [d for d in in_time if d not in seen_by and (solver.is_limited or not is_seen)]
+    if untold:
+        told = _best_told(solution, node, {d: solver.seeing(node, d) for d in untold}, job)
+        if told[0].value or not is_seen:
+            yield told
+
+
+def tested(
+    solution: Solution, node: str, test: ArrayLike, before: str | None, job: Job
+) -> tuple[InformationValue, Solution]:
+    """Value a test that the diagram lacks, and give the solution with it as the last node."""
+    solvers = {
+        decision: solution.solver.varied(diagram=add_test(solution.diagram, node, test, decision))
+        for decision in _in_time(solution, node, before)
+    }
+    return _best_told(solution, node, solvers, job)
+
+
+def exactly(solver: Solver, job: Job) -> Solution:
+    """Solve, or refuse if the best policy can't be found for certain."""
+    if (solution := Solution(solver, job)).is_local:
+        raise _OnlyLocal
+    return solution
+
+
+def _in_time(solution: Solution, node: str, before: str | None) -> list[str]:
+    """List the decisions to tell: the first that could know, or with limited memory each."""
     if (kind := solution.diagram[node].kind) is not Kind.CHANCE:
         raise ModelError(f"Only a chance node can be found out, and “{node}” is a {kind}.")
-    decision = _first_to_know(solution, node, before)
-    if decision is None:
-        cause = solution.solver.order[solution.solver.last_to_move(node)]
+    solver = solution.solver
+    could = solver.could_know(node)
+    if not (in_time := [decision for decision in could if before in (None, decision)]):
+        cause = (
+            before
+            if before and solver.is_limited
+            else [d for d in solver.order if d not in could][-1]
+        )
         raise ModelError(
             f"“{node}” follows from “{cause}”, so it can't be known before “{before or cause}”."
         )
-    return node, decision
+    return in_time if solver.is_limited else in_time[:1]
 
 
-def _first_to_know(solution: Solution, node: str, before: str | None) -> str | None:
-    solver = solution.solver
-    in_time = solver.order[solver.last_to_move(node) + 1 :]
-    return next((decision for decision in in_time if before in (None, decision)), None)
+def _best_told(
+    solution: Solution, node: str, solvers: Mapping[str, Solver], job: Job
+) -> tuple[InformationValue, Solution]:
+    told = {decision: exactly(solver, job) for decision, solver in solvers.items()}
+    now = solution.expected_utility
+    values = [InformationValue(node, d, each.expected_utility, now) for d, each in told.items()]
+    best = max(values, key=lambda each: each.value)
+    return best, told[best.before]
 
 
-def _perfect(
-    solution: Solution, node: str, decision: str, any_time: bool, job: Job
-) -> InformationValue:
-    solver, now = solution.solver, solution.expected_utility
-    stage = solver.order.index(decision)
-    if node in solver.known_from and (any_time or solver.known_from[node] <= stage):
-        decision = solver.order[solver.known_from[node]]
-        blind = solver.seeing(node, None).best(job).expected_utility
-        return InformationValue(node, decision, now, blind, already_seen=True)
-    knowing = solver.seeing(node, decision).best(job).expected_utility
-    return InformationValue(node, decision, knowing, now)
-
-
-def _is_editable(query: Query, found: InformationValue) -> bool:
+def is_editable(query: Query, found: InformationValue) -> bool:
     """An arc into a node that repeats would hold at every step, which is not what was valued."""
     return found.node in query.model and found.before in query.model
 
 
-def _verdict(subject: str, found: InformationValue, price: float | None) -> str:
+def verdict(subject: str, found: InformationValue, price: float | None) -> str:
+    """Say what information is worth, and whether it pays."""
     if not found.value:
         return f"{subject} is worth nothing: by itself it can't change what is best."
     knowing, blind = utility(found.knowing), utility(found.not_knowing)
@@ -326,8 +290,8 @@ def _verdict(subject: str, found: InformationValue, price: float | None) -> str:
     if not price:
         return sentence
     margin = round(found.value / price - 1, 9) * price
-    verdict = "just breaks even"
+    outcome = "just breaks even"
     if margin:
-        verdict = "pays" if margin > 0 else "doesn't pay"
-        verdict += f", {'and gains' if margin > 0 else 'and loses'} {utility(abs(margin))}"
-    return f"{sentence} At a price of {utility_text(price)} it {verdict}."
+        outcome = "pays" if margin > 0 else "doesn't pay"
+        outcome += f", {'and gains' if margin > 0 else 'and loses'} {utility(abs(margin))}"
+    return f"{sentence} At a price of {utility_text(price)} it {outcome}."

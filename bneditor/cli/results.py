@@ -2,8 +2,10 @@
 
 import argparse
 from dataclasses import replace
+from itertools import starmap
 
-from bneditor.analysis.results import Result, to_csv, to_data
+from bneditor.analysis.branches import Branch, Route
+from bneditor.analysis.results import Result, percent, to_csv, to_data, utility
 from bneditor.cli.terminal import say, say_columns, say_json
 
 ROWS_IN_TEXT = 15
@@ -40,6 +42,13 @@ def say_result(result: Result, arguments: argparse.Namespace, most: int = ROWS_I
 
 def _say_text(result: Result, most: int) -> None:
     say(result.sentence)
+    if result.tree is not None:
+        say()
+        with result.accuracy.applied():
+            say_columns(
+                [("", "Probability", "Value", ""), *starmap(_outline_row, result.tree.walk())]
+            )
+        return
     for table in (table for table in result.tables if table.rows):
         say()
         say(table.title)
@@ -47,6 +56,11 @@ def _say_text(result: Result, most: int) -> None:
         say_columns([titles, *map(table.texts, table.rows[:most])], "  ")
         if len(table.rows) > most:
             say(f"  and {len(table.rows) - most:,} more, which --csv lists")
+
+
+def _outline_row(route: Route, branch: Branch) -> tuple[str, ...]:
+    chance = "" if branch.probability is None else percent(branch.probability)
+    return "  " * len(route) + branch.label, chance, utility(branch.value), "best" * branch.is_best
 
 
 def _save_picture(result: Result, path: str) -> None:

@@ -21,6 +21,7 @@ from bneditor.drawing.line_chart import line_chart
 from bneditor.drawing.picture import Picture
 from bneditor.drawing.shapes import Box, Group, Path, Rectangle, Shape, Text
 from bneditor.drawing.text import elide, text_width, wrap, wrap_within
+from bneditor.drawing.tree_chart import tree_chart
 
 MOST_ROWS = 50
 """A chart shows a table's first rows only."""
@@ -65,6 +66,10 @@ def result_picture(result: Result, colours: Colours = LIGHT, width: float = 640)
 
     write(result.title, 16, bold=True)
     write(result.sentence, TEXT_SIZE)
+    if result.tree is not None:
+        shapes.append(
+            Group(tuple(tree_chart(result.tree, result.accuracy, colours).shapes), (0, top + LINE))
+        )
     for table in (table for table in result.tables if table.charted):
         top += LINE
         cut = f" (the first {MOST_ROWS})" if len(table.rows) > MOST_ROWS else ""

@@ -34,6 +34,10 @@ def test_the_other_questions(run):
     assert "chance of a loss is 61.0%" in run("solve", wildcatter(), "--outcomes")
     test = "--test Weather=Rain --sensitivity 100% --specificity 1 --price 20"
     assert "it doesn't pay, and loses 4.6" in run("solve", umbrella(), test)
+    assert "gains 0.6" in run("solve", umbrella(), "--test Forecast --price 5")
+    outline = run("solve", umbrella(), "--tree").splitlines()
+    assert outline[5].split() == ["Umbrella", "=", "Take", "22.055"]
+    assert outline[5].startswith("    U")
 
 
 def test_query_follows_the_best_policy(run):

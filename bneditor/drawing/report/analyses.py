@@ -10,6 +10,7 @@ from bneditor.drawing.colours import LIGHT
 from bneditor.drawing.line_chart import line_chart
 from bneditor.drawing.picture import Picture, to_svg
 from bneditor.drawing.report.markup import cell, figure, paragraph, table
+from bneditor.drawing.tree_chart import tree_chart
 from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
 from bneditor.inference.engine import Engine
 from bneditor.job import Job
@@ -29,6 +30,11 @@ def analysis_sections(engine: Engine, job: Job) -> Iterator[tuple[str, list[str]
             if str(error) not in refusals:
                 refusals.add(str(error))
                 yield analysis.title, [paragraph(str(error), "error")]
+            continue
+        if result.tree is not None:
+            shapes = tree_chart(result.tree, result.accuracy, LIGHT).shapes
+            picture = to_svg(Picture.around(shapes, LIGHT.surface, result.title))
+            yield analysis.title, [paragraph(result.sentence) + picture]
             continue
         first, *rest = [_table(each) for each in result.tables if each.rows] or [""]
         plots = "".join(map(_plot, result.plots))

@@ -40,6 +40,7 @@ class Controls(QWidget):
         self._options = [option for option in options if option.label]
         self.fields: dict[str, Any] = {}
         """The widgets, by their options' keys."""
+        self._captions: dict[str, QWidget] = {}
         self.line = row()
         """The lists and tick boxes share it."""
         self.rows = column()
@@ -65,6 +66,11 @@ class Controls(QWidget):
                 verb = {Names: "Select", Number: "Type"}.get(type(option), "Choose")
                 raise ModelError(f"{verb} {option.help}.")
         return {key: value for key, value in values.items() if value is not None}
+
+    def show_number(self, key: str, shown: bool) -> None:
+        """Show or hide a field for typing a number. One that is hidden gives no value."""
+        for widget in (self._captions[key], self.fields[key]):
+            widget.setVisible(shown)
 
     def _add(self, option: Option) -> QWidget:
         match option:
@@ -96,6 +102,7 @@ class Controls(QWidget):
         field.entered.connect(self.changed)
         caption = label(option.label, "muted")
         caption.setMinimumWidth(72)
+        self._captions[option.key] = caption
         self.rows.addLayout(row(caption, field))
         return field
 
@@ -125,7 +132,8 @@ class Controls(QWidget):
             case Flag(value=value), QCheckBox() as box:
                 return value if box.isChecked() else None
             case Number(unit=unit), LineField() as typed:
-                return _READERS[unit](typed.text()) if typed.text().strip() else None
+                text = "" if typed.isHidden() else typed.text().strip()
+                return _READERS[unit](text) if text else None
         return self.fields[option.key].value
 
 

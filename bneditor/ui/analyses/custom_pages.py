@@ -30,6 +30,8 @@ from bneditor.ui.widgets.popups import add_tick
 from bneditor.ui.window.dialogs import choose_file_to_open
 from bneditor.ui.window.recent import last_folder
 
+_ACCURACY = {"sensitivity", "specificity"}
+
 
 class DiagnosisPage(AnalysisPage):
     """It marks nodes as hypotheses, and takes the one to confirm from the ranking."""
@@ -75,6 +77,35 @@ class TroubleshootingPage(AnalysisPage):
     def __init__(self, session: Session, analysis: Analysis) -> None:
         super().__init__(session, analysis)
         self.controls.rows.addLayout(row(roles_button(self, session), STRETCH))
+
+
+class ValueOfTestPage(AnalysisPage):
+    """It asks for a test's accuracy only if the test is not drawn."""
+
+    def __init__(self, session: Session, analysis: Analysis) -> None:
+        super().__init__(session, analysis)
+        self._is_settled = False
+        kinds = {"The node is the test": False, "A new test for a state of the node": True}
+        self.is_new = Options("Kind of test", kinds)
+        self.is_new.activated.connect(self._settle)
+        self.controls.rows.insertWidget(0, self.is_new)
+
+    def _settle(self) -> None:
+        self._is_settled = True
+        self.follow()
+
+    def options(self) -> dict[str, Any]:
+        target = self.controls.fields["target"]
+        if target.value and not self._is_settled:
+            # Until the user says, a node is taken for a test if it has parents to measure.
+            self.is_new.choose(not self.session.network[target.value[0]].parents)
+        target.states.setVisible(self.is_new.value)
+        for key in _ACCURACY:
+            self.controls.show_number(key, self.is_new.value)
+        options = super().options()
+        if self.is_new.value and not options.keys() >= _ACCURACY:
+            raise ModelError("Type the test's sensitivity and specificity.")
+        return options
 
 
 class ScenariosPage(AnalysisPage):
@@ -170,6 +201,7 @@ def _read_version(path: Path, stamp: Stamp | None) -> Network:
 CUSTOM_PAGES: dict[Analysis, type[AnalysisPage]] = {
     registry.DIAGNOSIS: DiagnosisPage,
     registry.TROUBLESHOOTING: TroubleshootingPage,
+    registry.VALUE_OF_TEST: ValueOfTestPage,
     registry.SCENARIOS: ScenariosPage,
     registry.VERSIONS: VersionsPage,
 }

@@ -40,7 +40,7 @@ class ExportButton(QToolButton):
         for table in result.tables:
             title = plain_menu_text(f"Save “{table.title}” as CSV…")
             menu.addAction(title, partial(self._save_table, result, table))
-        if any(table.charted for table in result.tables):
+        if result.charted:
             menu.addSeparator()
             menu.addAction("Save as picture…", partial(self._save_picture, result))
             menu.addAction(

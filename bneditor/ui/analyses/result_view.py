@@ -13,6 +13,7 @@ from bneditor.export.painter import brush
 from bneditor.ui.analyses.detail import Detail
 from bneditor.ui.analyses.export_button import ExportButton
 from bneditor.ui.analyses.section import Section
+from bneditor.ui.analyses.tree_view import TreeView
 from bneditor.ui.session import Session
 from bneditor.ui.theme.colours import theme
 from bneditor.ui.widgets.basics import STRETCH, Choice, clear, column, icon_button, paragraph, row
@@ -39,8 +40,10 @@ class ResultView(QWidget):
         self.detail = Detail()
         self._stack = column(spacing=8)
         self._plots = column(spacing=8)
+        self.tree = TreeView()
+        self.tree.moved.connect(self._follow_tree)
         page = QWidget()
-        page.setLayout(column(self._stack, self._plots, STRETCH))
+        page.setLayout(column(self.tree, self._stack, self._plots, STRETCH))
         self._area = QScrollArea()
         self._area.setWidget(page)
         self._area.setWidgetResizable(True)
@@ -73,7 +76,7 @@ class ResultView(QWidget):
         self.result = result
         self.veil.hide()
         self.sentence.setText(result.sentence)
-        self.as_figures.setVisible(any(table.charted for table in result.tables))
+        self.as_figures.setVisible(result.charted)
         self._fill()
         clear(self._plots)
         for plot in result.plots:
@@ -85,6 +88,10 @@ class ResultView(QWidget):
         if self.result is None:
             return
         tables = [table for table in self.result.tables if table.rows]
+        self.tree.setVisible(self.result.tree is not None and not self.as_figures.isChecked())
+        if self.result.tree is not None and not self.as_figures.isChecked():
+            self.tree.show_tree(self.result.tree, self.result.accuracy)
+            tables = []
         while len(self.sections) < len(tables):
             self.sections.append(section := Section())
             section.picked.connect(partial(self._pick, section))
@@ -105,6 +112,9 @@ class ResultView(QWidget):
         offers = self._offers(picked) if section else ()
         guarded = [Choice(title, partial(self._if_current, run)) for title, run in offers]
         self.detail.tell(picked.sentence, guarded)
+
+    def _follow_tree(self, height: int) -> None:
+        self._area.ensureVisible(0, self.tree.y() + height, 0, 20)
 
     def _if_current(self, run: Callable[[], object]) -> None:
         if self.result is not None:

@@ -1,13 +1,16 @@
 """An influence diagram in the real window: cards, tables, analyses and the Compile tab."""
 
 import pytest
+from PySide6.QtCore import QPoint
 
 import bneditor as bn
-from bneditor.analysis.registry import ANALYSES, VALUE_OF_TEST
+from bneditor.analysis.registry import ANALYSES, DECISION_TREE, VALUE_OF_TEST
 from bneditor.drawing.shapes import Text
 from bneditor.model.node import Role
 from bneditor.ui.compile.controls import Steering
+from bneditor.ui.properties.properties_panel import PropertiesPanel
 from tests.diagrams import umbrella, wildcatter
+from tests.formats.test_dialects import OTHERS
 from tests.ui.driving import click, click_button, press, type_text
 
 
@@ -107,6 +110,41 @@ def test_a_survey_is_priced_and_added(canvas):
     assert "it pays, and gains 1.6" in page.view.result.sentence
     click_button(page, "Add the test to the network")
     assert words_on(canvas, "Happiness")[1] == "75.6"
+
+
+def test_a_drawn_test_is_priced_and_linked(canvas):
+    canvas.open(bn.remove_arc(umbrella(), "Forecast", "Umbrella"))
+    select(canvas, "Forecast")
+    page = open_page(canvas, VALUE_OF_TEST)
+    assert page.controls.fields["sensitivity"].isHidden()
+    assert "Forecast before Umbrella is worth 5.6" in page.view.result.sentence
+    click_button(page, "Let the decision see it")
+    assert words_on(canvas, "Happiness")[1] == "75.6"
+
+
+def test_the_trees_branches_fold_by_click_and_keys(canvas):
+    canvas.open(wildcatter())
+    tree = open_page(canvas, DECISION_TREE).view.tree
+    whole = len(tree.shown)
+    click(tree, QPoint(*map(round, tree.chart.rows[1].centre)))
+    assert [each.label for each in tree.shown.values()][1:3] == ["Test = yes", "Test = no"]
+    press(tree, "Right")
+    assert len(tree.shown) == whole
+    for key in ("Down", "Left"):
+        press(tree, key)
+    assert len(tree.shown) == whole - 5
+    assert tree.accessibleDescription() == "Result = closed (24.0%) is worth 77.5. Folded."
+
+
+def test_a_file_offers_its_other_reading_and_a_decision_can_forget(canvas):
+    canvas.window.editor.opening.open(OTHERS / "limited-memory.net")
+    canvas.settle()
+    assert words_on(canvas, "Prize")[1] == "50"
+    click_button(canvas.window, "Forget nothing")
+    assert words_on(canvas, "Prize")[1] == "100"
+    select(canvas, "Evening")
+    press(canvas.window.findChild(PropertiesPanel).memory, "Down")
+    assert words_on(canvas, "Prize")[1] == "50"
 
 
 @pytest.mark.parametrize("fixed", [False, True])
