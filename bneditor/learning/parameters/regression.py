@@ -165,15 +165,15 @@ class Regression:
     def _text(self, table: Floats, switches: Sequence[Variable]) -> str:
         if switches:
             options = [self._text(each, switches[1:]) for each in table]
-            return _by_state(written_name(switches[0].name), switches[0].states, options)
+            return by_state(written_name(switches[0].name), switches[0].states, options)
         intercept, *weights, variance = table.tolist()
         sd, sizes = math.sqrt(variance), (np.abs(self.means) + self._sds).tolist()
-        terms = [_rounded(intercept, sd)]
+        terms = [rounded_text(intercept, sd)]
         for parent, weight, size in zip(self._cpd.parents, weights, sizes, strict=False):
             terms.append(
-                f"{'+-'[weight < 0]} {_rounded(abs(weight), sd / size)}*{written_name(parent)}"
+                f"{'+-'[weight < 0]} {rounded_text(abs(weight), sd / size)}*{written_name(parent)}"
             )
-        return f"Normal({' '.join(terms)}, {_rounded(sd, sd)})"
+        return f"Normal({' '.join(terms)}, {rounded_text(sd, sd)})"
 
 
 def _solved(covariances: Floats, products: Floats) -> Floats:
@@ -185,17 +185,18 @@ def _solved(covariances: Floats, products: Floats) -> Floats:
     return np.asarray(np.einsum("...ij,...j,...kj,...k->...i", axes, inverses, axes, products))
 
 
-def _by_state(name: str, states: Sequence[str], options: Sequence[str]) -> str:
-    """Many states are halved, since a formula may not nest deeply."""
+def by_state(name: str, states: Sequence[str], options: Sequence[str]) -> str:
+    """Write a formula that picks a state's option. Many are halved, as it may not nest deeply."""
     if len(options) == 1:
         return options[0]
     half = 1 if len(options) < 16 else len(options) // 2
     test = " or ".join(f"{name} == {written_state(state)}" for state in states[:half])
     first, rest = (
-        _by_state(name, states[at], options[at]) for at in (slice(half), slice(half, None))
+        by_state(name, states[at], options[at]) for at in (slice(half), slice(half, None))
     )
     return f"If({test}, {first}, {rest})"
 
 
-def _rounded(number: float, scale: float) -> str:
+def rounded_text(number: float, scale: float) -> str:
+    """Write a number for a formula, without the digits that are negligible beside `scale`."""
     return repr(round(number, _DIGITS - math.floor(math.log10(scale))) + 0.0).removesuffix(".0")
