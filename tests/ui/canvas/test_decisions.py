@@ -143,7 +143,8 @@ def test_a_file_offers_its_other_reading_and_a_decision_can_forget(canvas):
     click_button(canvas.window, "Forget nothing")
     assert words_on(canvas, "Prize")[1] == "100"
     select(canvas, "Evening")
-    press(canvas.window.findChild(PropertiesPanel).memory, "Down")
+    canvas.window.findChild(PropertiesPanel).memory.setFocus()
+    press(canvas.window, "Down")
     assert words_on(canvas, "Prize")[1] == "50"
 
 
