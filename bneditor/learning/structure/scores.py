@@ -5,11 +5,19 @@ from collections.abc import Callable
 from typing import NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bneditor.arrays import Floats, Ints
 from bneditor.inference.jit import Record, Records, kernel, subkernel
 from bneditor.learning.structure.coded import Coded
-from bneditor.learning.structure.counts import Flags, Tally, count
+from bneditor.learning.structure.counts import (
+    Flags,
+    Tally,
+    count,
+    is_quicker_to_split,
+    locate,
+    split,
+)
 from bneditor.learning.structure.gaussian_score import Moments, gaussian_score, moments_of
 from bneditor.learning.structure.options import StructureOptions
 
@@ -31,6 +39,7 @@ FAMILY = np.dtype(
     align=True,
 )
 _CACHED = np.dtype([("key", np.int64), ("score", np.float64)])
+_MOST_KEPT_CELLS, _MOST_KEPT_CASES = 4096, 2**23
 _WAYS = 8
 """A family may lie in any of so many slots. When all are full, it takes another's."""
 
@@ -46,6 +55,11 @@ class Scorer(NamedTuple):
     cache: Records
     columns: Ints
     counts: Floats
+    kept_keys: Ints
+    """By child, the family that was last tried with a further parent. Children may share a slot."""
+    kept_counts: Floats
+    kept_cells: NDArray[np.uint16]
+    """Each case's cell in that family's table."""
     moments: Moments
 
 
@@ -55,6 +69,8 @@ def scorer_for(coded: Coded, options: StructureOptions, graph: Flags) -> Scorer:
     columns = len(tally.sizes)
     cells = (np.where(graph, tally.sizes, 1).prod(axis=1) * tally.sizes).max()
     slots = 1 << min(22, (32 * columns * min(columns, 128)).bit_length())
+    cases = tally.codes.shape[1]
+    kept = min(columns, 2 + _MOST_KEPT_CASES // cases)
     return Scorer(
         tally,
         math.log(max(tally.total, 2)) / 2,
@@ -63,6 +79,9 @@ def scorer_for(coded: Coded, options: StructureOptions, graph: Flags) -> Scorer:
         np.zeros(slots, _CACHED),
         np.zeros(MAX_PARENTS + 2, np.int64),
         np.zeros(max(cells, MAX_SEARCHED_CELLS)),
+        np.zeros(kept, np.int64),
+        np.zeros((kept, 0 if coded.has_gaps else _MOST_KEPT_CELLS)),
+        np.zeros((kept, cases), np.uint16),
         moments_of(coded, graph),
     )
 
@@ -109,26 +128,53 @@ def _score_of_counts(counts: Floats, states: int, penalty: float, equivalent_cas
 
 
 @subkernel
-def _fresh_score(scorer: Scorer, family: Record, added: int, dropped: int) -> float:
-    columns, sizes, members = scorer.columns, scorer.tally.sizes, 0
-    states = cells = sizes[family["child"]]
+def _members(scorer: Scorer, family: Record, added: int, dropped: int) -> tuple[Ints, int]:
+    """List the changed family's columns, with the child last, and count its table's cells."""
+    columns, members, cells = scorer.columns, 0, scorer.tally.sizes[family["child"]]
     for index in range(family["count"] + 1):
         parent = family["parents"][index] if index < family["count"] else added
         if parent != dropped and parent != NOBODY:
             columns[members] = parent
             members += 1
-            cells *= sizes[parent]
+            cells *= scorer.tally.sizes[parent]
+    columns[members] = family["child"]
+    return columns[: members + 1], cells
+
+
+@subkernel
+def _count_by_splitting(scorer: Scorer, family: Record, added: int, counts: Floats) -> None:
+    """A search tries many further parents for the same family, so its table is kept."""
+    slot = family["child"] % len(scorer.kept_keys)
+    cells = scorer.kept_cells[slot]
+    unsplit = scorer.kept_counts[slot][: len(counts) // scorer.tally.sizes[added]]
+    if scorer.kept_keys[slot] != family["key"]:
+        columns, _ = _members(scorer, family, number(NOBODY), number(NOBODY))
+        locate(scorer.tally, columns, cells)
+        count(scorer.tally, columns, unsplit)
+        scorer.kept_keys[slot] = family["key"]
+    split(scorer.tally, added, cells, unsplit, counts)
+
+
+@subkernel
+def _fresh_score(scorer: Scorer, family: Record, added: int, dropped: int) -> float:
+    (columns, cells), sizes = _members(scorer, family, added, dropped), scorer.tally.sizes
     if scorer.moments.rows[family["child"]] >= 0:
-        columns[members] = family["child"]
-        family_columns, is_tried = columns[: members + 1], added != NOBODY
         return gaussian_score(
-            scorer.tally, scorer.moments, scorer.keys, family_columns, scorer.penalty, is_tried
+            scorer.tally, scorer.moments, scorer.keys, columns, scorer.penalty, added != NOBODY
         )
     if added != NOBODY and cells > MAX_SEARCHED_CELLS:
         return -math.inf
-    columns[members] = family["child"]
     counts = scorer.counts[:cells]
-    count(scorer.tally, columns[: members + 1], counts)
+    if (
+        added != NOBODY
+        and dropped == NOBODY
+        and cells <= scorer.kept_counts.shape[1]
+        and is_quicker_to_split(scorer.tally, added, cells)
+    ):
+        _count_by_splitting(scorer, family, added, counts)
+    else:
+        count(scorer.tally, columns, counts)
+    states = sizes[family["child"]]
     return _score_of_counts(counts, states, scorer.penalty, scorer.equivalent_cases)
 
 
