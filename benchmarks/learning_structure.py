@@ -1,10 +1,13 @@
 """Learning arcs against pyAgrum and R's bnlearn, from a CSV file to a network with tables.
 
 python benchmarks/learning_structure.py [NETWORK...] [--rows N] [--shuffle] [--rscript PATH]
+
+The machine must be idle: with any other work, pyAgrum's threads make it many times slower.
 """
 
 import argparse
 import math
+import os
 import shutil
 import statistics
 import subprocess
@@ -27,12 +30,12 @@ BNLEARN = f"""
 suppressMessages(library(bnlearn))
 times = c()
 while (sum(times) < {SECONDS_EACH} && length(times) < {MOST_RUNS}) {{
-  times = c(times, sum(system.time({{
+  times = c(times, system.time({{
     cases = read.csv(commandArgs(TRUE)[1], colClasses="factor", na.strings="", check.names=FALSE)
     cases = cases[sapply(cases, nlevels) > 1]
     graph = hc(cases, score="bic")
     bn.fit(graph, cases, method="bayes")
-  }})[1:2]))
+  }})[3])
 }}
 cat(median(times), paste(arcs(graph)[, 1], arcs(graph)[, 2]), sep="\\n")
 """
@@ -41,9 +44,9 @@ cat(median(times), paste(arcs(graph)[, 1], arcs(graph)[, 2]), sep="\\n")
 def timed(learn):
     times = []
     while sum(times) < SECONDS_EACH and len(times) < MOST_RUNS:
-        began = time.process_time()
+        began = time.perf_counter()
         arcs = learn()
-        times.append(time.process_time() - began)
+        times.append(time.perf_counter() - began)
     return statistics.median(times), arcs
 
 
@@ -56,8 +59,6 @@ def agrum(path):
 
     def learn():
         learner = pyagrum.BNLearner(str(path))
-        # With any other work on the machine, a second thread makes it many times slower.
-        learner.setNumberOfThreads(1)
         learner.useGreedyHillClimbing()
         learner.useScoreBIC()
         learner.useNoPrior()
@@ -105,7 +106,7 @@ def bic(cases, arcs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("networks", nargs="*", default=["alarm", "hepar2", "andes"])
+    parser.add_argument("networks", nargs="*", default=["insurance", "win95pts", "hailfinder"])
     parser.add_argument("--rows", type=int, default=20_000)
     parser.add_argument("--seed", type=int, default=0, help="for the cases")
     parser.add_argument("--rscript", default="Rscript")
@@ -114,8 +115,9 @@ def main():
     arguments = parser.parse_args()
     others = {} if arguments.alone else peers(arguments.rscript)
     contenders = {effort: partial(ours, effort) for effort in EFFORTS} | others
+    os.environ["BNEDITOR_WAIT_FOR_COMPILER"] = "1"
     bneditor.learn_structure(bneditor.sample(bneditor.example("asia"), 100))
-    print("CPU seconds, and BIC less that of the true arcs: higher is better.")
+    print("Seconds, and BIC less that of the true arcs: higher is better.")
     print(f"| Network | True BIC | {' | '.join(contenders)} |")
     ratios = {effort: [] for effort in EFFORTS}
     for name in arguments.networks:

@@ -6,6 +6,7 @@ import io
 import os
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -22,6 +23,8 @@ from bneditor.formats.storage import GZIP_MARK, unpacked_pieces
 from bneditor.job import Job
 
 BLOCK_LENGTH = 2**23
+_SHARE_LENGTH = 2**20
+"""What one thread parses at a time."""
 _SAMPLE_LINES, _SAMPLE_LENGTH = 30, 2**13
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
@@ -97,12 +100,17 @@ def _whole_rows(stream: io.TextIOWrapper) -> str:
     if len(rest[0]) == MAX_LINE_LENGTH:
         raise FileError(f"A line is longer than the limit of {MAX_LINE_LENGTH:,} characters.")
     # A quoted cell may run over several lines. A lone inch sign must not swallow the file.
-    quotes, room = text.count('"') + rest[0].count('"'), MAX_LINE_LENGTH
+    quotes, room = _occurrences(text, '"') + rest[0].count('"'), MAX_LINE_LENGTH
     while quotes % 2 and room > 0 and rest[-1]:
         rest.append(stream.readline(MAX_LINE_LENGTH))
         quotes, room = quotes + rest[-1].count('"'), room - len(rest[-1])
     text += "".join(rest)
     return text if text.endswith("\n") or not text else f"{text}\n"
+
+
+def _occurrences(text: str, sign: str) -> int:
+    """Looking is ten times as quick as counting, and most files have no quotes."""
+    return text.count(sign) if sign in text else 0
 
 
 def _dialect_of(text: str, suffix: str) -> Dialect:
@@ -133,7 +141,7 @@ def _dialect_of(text: str, suffix: str) -> Dialect:
 
 def _parsed(text: str, dialect: Dialect) -> Block:
     block = _parsed_if_regular(text, dialect) or Block.of_rows(_rows(text, dialect))
-    if text.count(dialect.quote) % 2:
+    if _occurrences(text, dialect.quote) % 2:
         last = block.columns[max(block.lengths[-1] - 1, 0)].text(-1)
         if "\n" in last and not text.rstrip().endswith(dialect.quote):
             start = last.partition("\n")[0][:40]
@@ -152,12 +160,12 @@ def _parsed_if_regular(text: str, dialect: Dialect) -> Block | None:
     try:
         table = arrow_csv.read_csv(
             pa.py_buffer(data),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+            arrow_csv.ReadOptions(column_names=names, block_size=_SHARE_LENGTH),
             arrow_csv.ParseOptions(
                 delimiter=separator,
                 quote_char=quote,
                 escape_char=escape or False,
-                newlines_in_values=True,
+                newlines_in_values=bool(escape) or quote in text,
                 ignore_empty_lines=False,
             ),
             arrow_csv.ConvertOptions(
@@ -166,7 +174,8 @@ def _parsed_if_regular(text: str, dialect: Dialect) -> Block | None:
         )
     except pa.ArrowInvalid:
         return None
-    columns = [column_of(cells.chunk(0)) for cells in table.combine_chunks().columns]
+    with ThreadPoolExecutor(min(pa.cpu_count(), 1 + len(data) // _SHARE_LENGTH)) as pool:
+        columns = list(pool.map(lambda cells: column_of(cells.combine_chunks()), table.columns))
     return Block(columns, np.full(len(table), len(columns)))
 
 

@@ -112,6 +112,8 @@ class Column:
 
     def keeping(self, kept: NDArray[np.bool_]) -> "Column":
         """With only some of its texts. The rows that had another are missing."""
+        if kept.all():
+            return Column(self.name, self.texts, self.codes.astype(code_type(len(kept))))
         lookup = np.where(kept, np.cumsum(kept) - 1, MISSING).astype(code_type(int(kept.sum())))
         return replace(
             self,

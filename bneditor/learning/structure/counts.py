@@ -236,4 +236,4 @@ def split(
                 whole[cells[cases[at]]] += 1
             for cell in range(size):
                 part[cell] = whole[cell] * tally.weights[0]
-                rest[cell] -= part[cell]
+                rest[cell] = max(rest[cell] - part[cell], 0.0)  # Rounding may go below.

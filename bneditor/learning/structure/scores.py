@@ -50,6 +50,8 @@ class Scorer(NamedTuple):
     """What BIC charges for a free parameter."""
     equivalent_cases: float
     """BDeu's equivalent sample size, or 0 for BIC."""
+    times_log: Floats
+    """n log n for the first whole numbers."""
     keys: Ints
     """Random numbers for each column as a parent, then as a child. A family's key is their XOR."""
     cache: Records
@@ -71,10 +73,12 @@ def scorer_for(coded: Coded, options: StructureOptions, graph: Flags) -> Scorer:
     slots = 1 << min(22, (32 * columns * min(columns, 128)).bit_length())
     cases = tally.codes.shape[1]
     kept = min(columns, 2 + _MOST_KEPT_CASES // cases)
+    whole = np.arange(min(cases, 2**15) + 1.0)
     return Scorer(
         tally,
         math.log(max(tally.total, 2)) / 2,
         float(options.equivalent_cases) if options.score == "bdeu" else 0.0,
+        whole * np.log(np.maximum(whole, 1)),
         np.random.default_rng(0).integers(1, 2**63, 2 * columns),
         np.zeros(slots, _CACHED),
         np.zeros(MAX_PARENTS + 2, np.int64),
@@ -106,24 +110,35 @@ def scores_with(scorer: Scorer, family: Record, candidates: Ints) -> Floats:
 
 
 @subkernel
-def _score_of_counts(counts: Floats, states: int, penalty: float, equivalent_cases: float) -> float:
-    rows = len(counts) // states
-    in_row, in_cell = equivalent_cases / rows, equivalent_cases / len(counts)
-    score = 0.0 if equivalent_cases else -penalty * rows * (states - 1)
-    for row in range(rows):
+def _times_log(looked_up: Floats, cases: float) -> float:
+    if cases < len(looked_up) and cases == int(cases):
+        return looked_up[np.uint64(cases)]  # type: ignore[no-any-return]
+    return cases * math.log(cases)
+
+
+@subkernel
+def _bic(counts: Floats, states: int, penalty: float, looked_up: Floats) -> float:
+    score = -penalty * (len(counts) // states) * (states - 1)
+    for start in range(0, len(counts), states):
+        total = likelihood = 0.0
+        for cases in counts[start : start + states]:
+            total += cases
+            likelihood += _times_log(looked_up, cases)
+        score += likelihood - _times_log(looked_up, total)
+    return score
+
+
+@subkernel
+def _bdeu(counts: Floats, states: int, equivalent_cases: float) -> float:
+    in_cell, score = equivalent_cases / len(counts), 0.0
+    for start in range(0, len(counts), states):
         total = 0.0
-        for cell in range(row * states, (row + 1) * states):
-            cases = counts[cell]
+        for cases in counts[start : start + states]:
             if cases > 0:
                 total += cases
-                if equivalent_cases:
-                    score += math.lgamma(cases + in_cell) - math.lgamma(in_cell)
-                else:
-                    score += cases * math.log(cases)
-        if total > 0 and equivalent_cases:
-            score -= math.lgamma(total + in_row) - math.lgamma(in_row)
-        elif total > 0:
-            score -= total * math.log(total)
+                score += math.lgamma(cases + in_cell) - math.lgamma(in_cell)
+        if total > 0:
+            score -= math.lgamma(total + in_cell * states) - math.lgamma(in_cell * states)
     return score
 
 
@@ -175,7 +190,9 @@ def _fresh_score(scorer: Scorer, family: Record, added: int, dropped: int) -> fl
     else:
         count(scorer.tally, columns, counts)
     states = sizes[family["child"]]
-    return _score_of_counts(counts, states, scorer.penalty, scorer.equivalent_cases)
+    if scorer.equivalent_cases:
+        return _bdeu(counts, states, scorer.equivalent_cases)
+    return _bic(counts, states, scorer.penalty, scorer.times_log)
 
 
 @subkernel
