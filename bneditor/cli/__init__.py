@@ -21,6 +21,7 @@ GROUPS = {
     "work with cases": {
         "columns": "list the columns of a table, and how each is read",
         "learn": "learn a network, or its tables, from a table of cases",
+        "relearn": "learn a network again from other cases, by its saved recipe",
         "validate": "cross-validate the prediction of one column from the others",
         "predict": "score a table of cases",
         "complete": "fill the gaps in a table of cases",

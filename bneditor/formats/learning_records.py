@@ -36,6 +36,9 @@ def learning_data(record: LearningRecord) -> dict[str, Any]:
 
 
 def learning_from(data: Any) -> LearningRecord:
+    def options(key: str) -> Options | None:
+        return _options_from(data[key]) if key in data else None
+
     columns = checked(checked(data, dict).get("columns", {}), dict)
     if data.get("decimal") not in (None, ".", ","):
         raise ValueError("a point or a comma expected")
@@ -44,8 +47,9 @@ def learning_from(data: Any) -> LearningRecord:
         texts_from(data["missing"]) if "missing" in data else None,
         leave_out=texts_from(data.get("leave_out", [])),
         search=_search_from(checked(data["search"], dict)) if "search" in data else None,
-        choices=_options_from(data["choices"]) if "choices" in data else None,
-        tables=_options_from(data["tables"]) if "tables" in data else None,
+        choices=options("choices"),
+        tables=options("tables"),
+        clusters=options("clusters"),
         **{key: _text_from(data.get(key)) for key in _TEXTS},
     )
 

@@ -130,6 +130,8 @@ class LearningRecord:
     search: SearchRecord | None = None
     tables: Options | None = None
     """The options of `fit`, if it was the last to learn the tables."""
+    clusters: Options | None = None
+    """The options of `cluster`, if that made the network."""
 
     def after(self, old: Variable, new: Variable, sources: Sources) -> "LearningRecord":
         """Follow a change to a node's name or states."""

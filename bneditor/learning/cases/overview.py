@@ -32,7 +32,7 @@ class ColumnSummary:
     missing: float
     """The share of the rows."""
     histogram: tuple[int, ...]
-    """Rows in equal steps from the least number to the greatest, or of the commonest texts."""
+    """Rows in equal steps from the least number to the greatest, or of its first states."""
     spikes: tuple[float, ...]
     """Numbers that may be codes for a gap."""
     unknown: int
@@ -45,6 +45,8 @@ class ColumnSummary:
         numbers, rows = spread = profile.spread
         distinct, bars = np.count_nonzero(tally), -np.sort(-tally[tally > 0])[:MOST_BARS]
         kind = "dates" if holds_dates(profile) else "text" if distinct else "empty"
+        if spec.use is Use.STATES:
+            bars = spec.coded.tally()[:MOST_BARS]
         if is_numeric := rows.sum() > tally.sum() / 2:
             kind, distinct = (
                 "numbers",
@@ -113,4 +115,4 @@ def summaries(
 
 
 def _blocks(heights: tuple[int, ...]) -> str:
-    return "".join(_BLOCKS[-(-8 * height // max(heights))] for height in heights)
+    return "".join(_BLOCKS[-(-8 * height // max(*heights, 1))] for height in heights)

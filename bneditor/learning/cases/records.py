@@ -113,6 +113,11 @@ def given_options(function: Callable[..., object], arguments: Mapping[str, Any])
     return frozendict(given)
 
 
+def with_recipe(network: Network, **steps: Any) -> Network:
+    """Set the fields of the network's record that say how its arcs and tables were learned."""
+    return replace(network, learning_record=replace(network.learning_record, **steps))
+
+
 def _numbers_used(meaning: ColumnSpec, survey: ColumnProfile) -> Floats:
     assert meaning.lookup is not None
     numbers: Floats = survey.numbers[(meaning.lookup >= 0) & (survey.tally > 0)]

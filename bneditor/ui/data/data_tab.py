@@ -27,6 +27,7 @@ _TASKS = {
     "Clusters": "Find clusters",
     "Validate": "Cross-validate",
     "Use": "Predict or score cases",
+    "Recipe": "Learn again by the recipe",
 }
 """The menu's name for each step."""
 

@@ -21,6 +21,7 @@ from bneditor.ui.window.recent import last_folder
 
 if TYPE_CHECKING:
     from bneditor.formats.cases.table import Cases, SkippedRow
+    from bneditor.learning.cases.overview import ColumnSummary
     from bneditor.learning.cases.table_match import Matching
 
 
@@ -49,6 +50,8 @@ class OpenCases(QObject):
         self.choices = Choices()
         self.matching: Matching | None = None
         """The latest, which is out of date while `settling`."""
+        self.summaries: list[ColumnSummary] = []
+        """One for each column of `matching`."""
         self.settling = False
         self.structure: dict[str, Any] = {}
         """The options for learning arcs, which validation follows too."""
@@ -133,6 +136,12 @@ class OpenCases(QObject):
         """The marks for a gap, with those that the network remembers."""
         return self.choices.marks_with(self._network.learning_record.missing)
 
+    @property
+    def where(self) -> str:
+        """The filter of the rows: as chosen, or else as the network remembers it."""
+        chosen = self.choices.where
+        return (self._network.learning_record.where or "") if chosen is None else chosen
+
     def set_missing(self, marks: tuple[str, ...]) -> None:
         """Taking away a mark that the network remembers is an edit of the network."""
         record = self._network.learning_record
@@ -152,7 +161,8 @@ class OpenCases(QObject):
         # The next batch of the same study needs the same corrections. Another study doesn't.
         before = () if self.table is None else self.table.names
         shared = [name for name in before if table is not None and name in table]
-        self.choices = self.choices.among(shared) if shared else Choices()
+        kept = replace(self.choices.among(shared), where=self.choices.where)
+        self.choices, self.summaries = kept if shared else Choices(), []
         self.table, self.title, self.matching, self._failure = table, title, None, ""
         self.replaced.emit()
         self._match()
@@ -160,14 +170,17 @@ class OpenCases(QObject):
     def _match(self) -> None:
         table, network, choices, earlier = self.table, self._network, self.choices, self.matching
 
-        def work(job: Job) -> Matching:
+        known = dict(zip(earlier.meanings if earlier else (), self.summaries, strict=False))
+
+        def work(job: Job) -> tuple[Matching, list[ColumnSummary]]:
+            from bneditor.learning.cases.overview import summaries
             from bneditor.learning.cases.table_match import match
 
             assert table is not None
             matching = match(table, network, choices, job, earlier=earlier)
             if matching.unknown is None:
                 matching.cases  # noqa: B018 (worked out here, off the main thread)
-            return matching
+            return matching, summaries(matching, known)
 
         self.settling = table is not None
         if self.settling:
@@ -176,12 +189,13 @@ class OpenCases(QObject):
             self._session.background.drop(self)
         self.changed.emit()
 
-    def _matched(self, matching: Matching) -> None:
-        self.matching, self.settling, self._failure = matching, False, ""
+    def _matched(self, found: tuple[Matching, list[ColumnSummary]]) -> None:
+        (self.matching, self.summaries), self.settling, self._failure = found, False, ""
         self.changed.emit()
 
     def _failed(self, error: Error) -> None:
         self.matching, self.settling, self._failure = None, False, str(error)
+        self.summaries = []
         self.changed.emit()
 
     @Slot()

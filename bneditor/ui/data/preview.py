@@ -88,6 +88,8 @@ class Preview(QWidget):
     @Slot()
     def _show_matching(self) -> None:
         matching, network = self._data.matching, self._session.network
+        if (matching.table if matching else self._data.table) is not self._model.table:
+            self._show_table()
         variables = [each.variable for each in matching.meanings] if matching else []
         names = [each.name for each in variables if each and each.name in network]
         self.withheld.offer({"any hypothesis": None, **{name: name for name in names}})
@@ -158,7 +160,8 @@ class _Model(QAbstractTableModel):
 
     def reset(self) -> None:
         self.beginResetModel()
-        self.table = Cases(()) if self._data.table is None else self._data.table
+        table = self._data.matching.table if self._data.matching else self._data.table
+        self.table = Cases(()) if table is None else table
         lines = () if self.table.lines is None else self.table.lines
         self._skipped_at = [
             bisect_left(lines, each.line) + count for count, each in enumerate(self.table.skipped)

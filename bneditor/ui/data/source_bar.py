@@ -1,4 +1,4 @@
-"""Names the open table, and sets how it is read and what counts as missing."""
+"""Names the open table, and sets how it is read, what is missing, and which rows are used."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ from bneditor.formats.spreadsheets import read_row_numbers, row_numbers_text
 from bneditor.ui.data.open_cases import OpenCases
 from bneditor.ui.theme.style import styled
 from bneditor.ui.widgets.basics import column, icon_button, label, paragraph, row
-from bneditor.ui.widgets.fields import Options
+from bneditor.ui.widgets.fields import Options, form
 
 _FOUND = {"Automatic": None}
 _OPTIONS: dict[str, tuple[str, dict[str, object]]] = {
@@ -40,6 +40,10 @@ _OPTIONS: dict[str, tuple[str, dict[str, object]]] = {
 }
 
 
+def marks_in(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.split(","))))
+
+
 class SourceBar(QWidget):
     def __init__(self, data: OpenCases, choose: Callable[[], object]) -> None:
         super().__init__()
@@ -49,6 +53,10 @@ class SourceBar(QWidget):
         self.missing.setAccessibleName("Marks for a missing value")
         self.missing.setToolTip("Besides empty cells. Separate the marks with commas.")
         self.missing.editingFinished.connect(self._set_missing)
+        self.where = QLineEdit(placeholderText='All. Or such as  Age >= 18 and Site != "pilot"')
+        self.where.setAccessibleName("Rows to use")
+        self.where.setToolTip('A formula. Put odd headings in [brackets]. Age = "" finds gaps.')
+        self.where.editingFinished.connect(self._set_filter)
         self.decimal = Options("Decimal mark", {**_FOUND, "Point": ".", "Comma": ","})
         self.decimal.activated.connect(lambda: data.choose(decimal=self.decimal.value))
         self.options = {
@@ -67,9 +75,10 @@ class SourceBar(QWidget):
         opener = icon_button("ph.folder-open", "Open other cases", choose)
         closer = icon_button("ph.x", "Close the table", lambda: data.show(None))
         top = row(self._title, self._size, opener, closer)
-        self.setLayout(column(top, row(label("Missing"), self.missing, toggle), self._more))
+        fields = form(("Missing", row(self.missing, toggle)), ("Rows", self.where))
+        self.setLayout(column(top, fields, self._more))
         data.replaced.connect(self._show)
-        data.changed.connect(self._offer_options)
+        data.changed.connect(self._follow_matching)
         self._show()
 
     def _reading_options(self) -> QWidget:
@@ -95,9 +104,6 @@ class SourceBar(QWidget):
         if data.table is None:
             return
         self._title.setText(data.title)
-        size = f"{len(data.table):,} rows × {len(data.table.columns):,} columns"
-        skipped = len(data.table.skipped)
-        self._size.setText(f"{size}, {skipped:,} skipped" if skipped else size)
         styled(self.skipped, "").setText(row_numbers_text(data.reading.get("skip_rows", ())))
         for each in (self._skipped_label, self.skipped):
             each.setVisible(data.path is not None)
@@ -111,14 +117,29 @@ class SourceBar(QWidget):
                 widget.setVisible(data.path is not None and key in apt)
 
     @Slot()
-    def _offer_options(self) -> None:
-        """Where the table can't be matched at all, the remedy is usually among them."""
-        if self._data.table is not None and self._data.matching is None and not self._data.settling:
+    def _follow_matching(self) -> None:
+        data, table = self._data, self._data.table
+        if table is None:
+            return
+        used = len(data.matching.table if data.matching else table)
+        size = f"{used:,} of " * (used < len(table)) + f"{len(table):,} rows"
+        skipped = f", {len(table.skipped):,} skipped" * bool(table.skipped)
+        self._size.setText(f"{size} × {len(table.columns):,} columns{skipped}")
+        if not self.where.isModified():
+            self.where.setText(data.where)
+        # Where the table can't be matched at all, the remedy is usually among the options.
+        if data.matching is None and not data.settling and not data.where:
             self._toggle.setChecked(True)
 
     @Slot()
+    def _set_filter(self) -> None:
+        self.where.setModified(False)
+        if self.where.text().strip() != self._data.where:
+            self._data.choose(where=self.where.text())
+
+    @Slot()
     def _set_missing(self) -> None:
-        marks = tuple(filter(None, map(str.strip, self.missing.text().split(","))))
+        marks = marks_in(self.missing.text())
         if marks != self._data.missing:
             self._data.set_missing(marks)
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from bneditor.ui.data.clusters_step import ClustersStep
 from bneditor.ui.data.columns.columns_step import ColumnsStep
 from bneditor.ui.data.open_cases import OpenCases
+from bneditor.ui.data.recipe_step import RecipeStep
 from bneditor.ui.data.structure_step import StructureStep
 from bneditor.ui.data.tables_step import TablesStep
 from bneditor.ui.data.use_step import UseStep
@@ -20,4 +21,5 @@ STEPS: dict[str, Callable[[Session, OpenCases], QWidget]] = {
     "Clusters": ClustersStep,
     "Validate": ValidateStep,
     "Use": UseStep,
+    "Recipe": RecipeStep,
 }

@@ -107,7 +107,7 @@ class UseStep(QWidget):
             source, chosen, reading = self._other[0], chosen.among(self._other[1]), {}
         files = [str(saved or "network.bif"), str(source or "cases.csv")]
         # The nodes hold their own thresholds.
-        choices = replace(chosen, cut={}, keep=(), quantities=()).as_arguments()
+        choices = replace(chosen, where=None, cut={}, keep=(), quantities=()).as_arguments()
         QGuiApplication.clipboard().setText(
             "import bneditor\n\n"
             f"network = bneditor.load({files[0]!r})\n"
@@ -121,7 +121,8 @@ class UseStep(QWidget):
         choose_table_to_save(self.window(), suggested, self._fill)
 
     def _fill(self, destination: Path) -> None:
-        network, table, choices = self._session.network, self._data.table, self._data.choices
+        network, table = self._session.network, self._data.table
+        choices = replace(self._data.choices, where=None)
         best, seed = self.way.value, self.seed.value()
 
         def work(job: Job) -> Scored:

@@ -12,7 +12,7 @@ from bneditor.ui.data.steps import STEPS
 from bneditor.ui.session import Session
 from bneditor.ui.widgets.basics import column
 
-STEP_WIDTH = 450
+STEP_WIDTH = 520
 
 
 class Workbench(QSplitter):

@@ -85,7 +85,7 @@ def test_an_unknown_value_is_shown_and_corrected(window, open_table, settle):
     data = window.parts.data.data
     assert data.cases is None and step.problem.text().startswith("Row 3: “<b>dull”")
     click_button(step, "Show")
-    assert step.column.value == "cloudy"
+    assert step._names == ["cloudy"]
     retype(window.parts.data.workbench.source.missing, "?, -9\n")
     settle(window.session)
     click_row(step.values, 0, 2)

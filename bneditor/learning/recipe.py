@@ -1,0 +1,203 @@
+"""The recipe that a network was learned by: run again on other cases, or written as Python."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from inspect import signature
+from os import PathLike, fspath
+from pprint import pformat
+from textwrap import indent
+from typing import Any
+
+from bneditor.errors import ModelError
+from bneditor.formats.cases.reader import CaseSource, read_cases
+from bneditor.formats.cases.table import Cases
+from bneditor.job import Job
+from bneditor.learning.cases.choices import Choices, require_known
+from bneditor.learning.cases.prepare import unlearned
+from bneditor.learning.parameters.clusters import cluster
+from bneditor.learning.parameters.fit import fit
+from bneditor.learning.structure.learn import accept_proposal, learn_structure, propose_arcs
+from bneditor.learning.structure.merge import keeps_parents
+from bneditor.learning.structure.options import Arc, split_options
+from bneditor.learning.validation.leakage import without_learned_rows
+from bneditor.model.edits import change_variable
+from bneditor.model.graph import reach
+from bneditor.model.learning_record import SearchRecord, thawed
+from bneditor.model.network import Network, Source
+from bneditor.model.node import Node
+from bneditor.text import quoted_list
+
+_RUNNING = ("network", "cases", "proposal", "arcs", "job", "watch")
+"""Arguments that belong to one run, and never to a recipe."""
+
+
+def recipe_of(network: Network) -> dict[str, Any]:
+    """Give the options that the network was learned with, as `relearn` takes them."""
+    record, search = network.learning_record, network.learning_record.search
+    if search is None and record.tables is None and record.clusters is None:
+        raise ModelError("This network wasn't learned from cases, and so has no recipe.")
+    options: dict[str, Any] = {}
+    if _is_wholly_learned(network):
+        options |= {**(record.choices or {}), **(record.clusters or {})}
+        options["only"] = tuple(each.heading for each in record.columns.values())
+        options.pop("leave_out", None)
+    else:
+        options |= {"where": record.where} if record.where else {}
+        options |= {} if record.tables is None else {"tables": record.tables}
+    if search is not None:
+        named = {key: getattr(search, key) for key in ("target", "required", "forbidden", "tiers")}
+        options |= {key: value for key, value in named.items() if value}
+        options |= {**search.options, **search.fitting, "seed": search.seed}
+    return dict(thawed(options))
+
+
+def relearn(
+    network: Network, cases: CaseSource, *, job: Job | None = None, **changes: Any
+) -> Network:
+    """Learn the network again from other cases, by its recipe. `changes` add to its options.
+
+    A network that is just as it was learned gets its states and thresholds afresh. Any other keeps
+    those, its locked tables, and the arcs that were drawn or removed by hand. Positions and notes
+    always stay. `.source.notices` says what was assumed.
+    """
+    options, table = recipe_of(network), read_cases(cases, job=job)
+    for name, new in changes.items():
+        old = options.get(name)
+        options[name] = {**old, **new} if isinstance(old, dict) and isinstance(new, dict) else new
+    if "missing" in changes:
+        marks = Choices(changes["missing"])
+        options["missing"] = marks.marks_with(network.learning_record.missing)
+        options["missing_in"] = {**options.get("missing_in", {}), **marks.missing_in}
+    is_fresh = _is_wholly_learned(network) and "tables" not in options
+    learned, notices = (_afresh if is_fresh else _in_place)(network, table, options, job or Job())
+    return replace(learned, source=Source(notices=tuple(dict.fromkeys(notices))))
+
+
+def recipe_script(
+    network: Network,
+    cases: str | PathLike[str] = "cases.csv",
+    network_file: str | PathLike[str] = "network.bif",
+    **reading: Any,
+) -> str:
+    """Write a Python script that learns the network from the file `cases`, read with `reading`.
+
+    The script opens `network_file` only if part of the network was made by hand.
+    """
+    options, record = recipe_of(network), network.learning_record
+    lines = ["import bneditor", "", _call("cases", "read_cases", repr(fspath(cases)), reading)]
+    if not _is_wholly_learned(network):
+        lines += [
+            "# The file has the states, thresholds, marks for gaps, locks, and arcs set by hand.",
+            _call("network", "load", repr(fspath(network_file)), {}),
+            _call("network", "relearn", "network, cases", options),
+        ]
+    elif record.clusters is None:
+        lines.append(_call("network", "learn_structure", "cases", options))
+    else:
+        lines.append(_call("network", "cluster", "cases", options) + ".network")
+    return "\n".join(lines) + "\n"
+
+
+def _call(result: str, function: str, first: str, options: Mapping[str, Any]) -> str:
+    start = f"{result} = bneditor.{function}("
+    if len(line := ", ".join([first, *(f"{k}={v!r}" for k, v in options.items())])) < 50:
+        return f"{start}{line})"
+    written = (
+        f"{k}={pformat(v, width=70, compact=True, sort_dicts=False)}" for k, v in options.items()
+    )
+    return "\n".join([start, *(indent(f"{each},", "    ") for each in (first, *written)), ")"])
+
+
+def _is_wholly_learned(network: Network) -> bool:
+    """Whether one call made it all from a table, and it is still as that left it."""
+    record, search = network.learning_record, network.learning_record.search
+    if record.choices is None or record.tables is not None or any(map(_is_held, network.nodes)):
+        return False
+    if search is None:
+        is_star = len(set(network.arcs())) == len(record.columns) == len(network) - 1
+        return record.clusters is not None and is_star
+    return set(network) == set(search.nodes) and set(network.arcs()) == set(search.found)
+
+
+def _is_held(node: Node) -> bool:
+    """Whether learning leaves some of its numbers alone."""
+    rows = node.cpd.stored
+    return (rows is not None and rows.locks is not None) or keeps_parents(node)
+
+
+def _afresh(
+    network: Network, table: Cases, options: dict[str, Any], job: Job
+) -> tuple[Network, tuple[str, ...]]:
+    if network.learning_record.clusters is None:
+        fresh = learn_structure(table, job=job, **options)
+        notices = fresh.source.notices
+    else:
+        found = cluster(table, job=job, **options)
+        fresh, notices = found.network, found.notices
+    if set(fresh) != set(network):
+        lost = quoted_list(sorted(set(network) ^ set(fresh)))
+        raise ModelError(" ".join([f"These cases give other nodes: {lost}.", *notices]))
+    # Without parents, no table grows while the states change.
+    network = network.replacing(replace(n, cpd=unlearned((n.variable,))) for n in network.nodes)
+    for node in fresh.nodes:
+        if node.variable != (old := network[node.name].variable):
+            sources = tuple((old.states.index(s),) if s in old.states else () for s in node.states)
+            network = change_variable(network, node.name, node.variable, sources)
+    nodes = (replace(network[node.name], cpd=node.cpd) for node in fresh.nodes)
+    return replace(network.replacing(nodes), learning_record=fresh.learning_record), notices
+
+
+def _in_place(
+    network: Network, table: Cases, options: dict[str, Any], job: Job
+) -> tuple[Network, tuple[str, ...]]:
+    search, tables = network.learning_record.search, options.pop("tables", None)
+    notices: tuple[str, ...] = ()
+    seed = options.pop("seed", None)
+    fitting = {key: options.pop(key) for key in _keywords(accept_proposal) if key in options}
+    structure, choices = split_options(options)
+    if structure and search is None:
+        raise ModelError("This network's arcs weren't learned, so it takes no option for arcs.")
+    # Rows that no new case reaches mustn't keep what the old cases said.
+    blank = without_learned_rows(network)
+    is_seen = set(network) <= {*network.learning_record.columns, *(search.nodes if search else ())}
+    if is_seen and not (tables or {}).get("update"):
+        kept = (tables or {}).get("locked", ())
+        network = network.replacing(
+            blank[n.name] for n in network.nodes if not _is_held(n) and n.name not in kept
+        )
+    if search is not None and not (tables or {}).get("update"):
+        only = replace(choices, only=search.nodes or choices.only).as_arguments()
+        proposal = propose_arcs(table, seed or 0, network=blank, job=job, **structure, **only)
+        arcs = _as_edited(
+            network, search, [arc.ends for arc in proposal.arcs], proposal.cases.names
+        )
+        network = accept_proposal(proposal, network, arcs, job=job, **fitting)
+        notices = proposal.notices
+    if tables is not None or search is None:
+        given = {**(tables or {}), **({} if search else fitting)}
+        given |= {} if search or seed is None else {"seed": seed}
+        require_known(given, _keywords(fit))
+        fitted = fit(network, table, job=job, choices=choices, **given)
+        network, notices = fitted.network, notices + fitted.notices
+    return network, notices
+
+
+def _as_edited(
+    network: Network, search: SearchRecord, proposed: list[Arc], names: Collection[str]
+) -> list[Arc]:
+    """Make the same changes to the proposed arcs as were made by hand to those once found."""
+    found, present = set(search.found), set(network.arcs())
+    parents: dict[str, list[str]] = {name: [] for name in (*network, *names)}
+    free = {name for name in names if name not in network or not _is_held(network[name])}
+    for parent, child in network.arcs():
+        if (parent, child) not in found or child not in free or parent not in names:
+            parents[child].append(parent)
+    for parent, child in proposed:
+        is_wanted = child in free and (parent, child) not in found - present
+        if is_wanted and child not in reach([parent], parents.__getitem__):
+            parents[child].append(parent)
+    return [(each, child) for child in names for each in parents[child] if each in names]
+
+
+def _keywords(function: Callable[..., object]) -> list[str]:
+    return [name for name in signature(function).parameters if name not in _RUNNING]
