@@ -170,6 +170,9 @@ from .learning.prediction import QuantityPredictions as QuantityPredictions
 from .learning.prediction import Scored as Scored
 from .learning.prediction import predict as predict
 from .learning.prediction import predict_file as predict_file
+from .learning.recipe import recipe_of as recipe_of
+from .learning.recipe import recipe_script as recipe_script
+from .learning.recipe import relearn as relearn
 from .learning.simulation import sample as sample
 from .learning.structure.learn import accept_proposal as accept_proposal
 from .learning.structure.learn import learn_structure as learn_structure

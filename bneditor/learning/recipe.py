@@ -1,8 +1,7 @@
 """The recipe that a network was learned by: run again on other cases, or written as Python."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from inspect import signature
 from os import PathLike, fspath
 from pprint import pformat
 from textwrap import indent
@@ -14,11 +13,14 @@ from bneditor.formats.cases.table import Cases
 from bneditor.job import Job
 from bneditor.learning.cases.choices import Choices, require_known
 from bneditor.learning.cases.prepare import unlearned
+from bneditor.learning.cases.records import option_defaults
 from bneditor.learning.parameters.clusters import cluster
 from bneditor.learning.parameters.fit import fit
+from bneditor.learning.parameters.rules import is_fittable
 from bneditor.learning.structure.learn import accept_proposal, learn_structure, propose_arcs
 from bneditor.learning.structure.merge import keeps_parents
 from bneditor.learning.structure.options import Arc, split_options
+from bneditor.learning.structure.proposal import Proposal
 from bneditor.learning.validation.leakage import without_learned_rows
 from bneditor.model.edits import change_variable
 from bneditor.model.graph import reach
@@ -26,9 +28,6 @@ from bneditor.model.learning_record import SearchRecord, thawed
 from bneditor.model.network import Network, Source
 from bneditor.model.node import Node
 from bneditor.text import quoted_list
-
-_RUNNING = ("network", "cases", "proposal", "arcs", "job", "watch")
-"""Arguments that belong to one run, and never to a recipe."""
 
 
 def recipe_of(network: Network) -> dict[str, Any]:
@@ -122,7 +121,8 @@ def _is_wholly_learned(network: Network) -> bool:
 def _is_held(node: Node) -> bool:
     """Whether learning leaves some of its numbers alone."""
     rows = node.cpd.stored
-    return (rows is not None and rows.locks is not None) or keeps_parents(node)
+    is_locked = rows is not None and rows.locks is not None
+    return is_locked or (keeps_parents(node) and not is_fittable(node.cpd.rule))
 
 
 def _afresh(
@@ -153,51 +153,46 @@ def _in_place(
     search, tables = network.learning_record.search, options.pop("tables", None)
     notices: tuple[str, ...] = ()
     seed = options.pop("seed", None)
-    fitting = {key: options.pop(key) for key in _keywords(accept_proposal) if key in options}
+    fitting = {key: options.pop(key) for key in option_defaults(accept_proposal) if key in options}
     structure, choices = split_options(options)
     if structure and search is None:
         raise ModelError("This network's arcs weren't learned, so it takes no option for arcs.")
-    # Rows that no new case reaches mustn't keep what the old cases said.
-    blank = without_learned_rows(network)
-    is_seen = set(network) <= {*network.learning_record.columns, *(search.nodes if search else ())}
-    if is_seen and not (tables or {}).get("update"):
-        kept = (tables or {}).get("locked", ())
-        network = network.replacing(
-            blank[n.name] for n in network.nodes if not _is_held(n) and n.name not in kept
-        )
-    if search is not None and not (tables or {}).get("update"):
+    blank, is_update = without_learned_rows(network), (tables or {}).get("update")
+    kept = [network[name] for name in (tables or {}).get("locked", ())]
+    seen = {*network.learning_record.columns, *(search.nodes if search else ())}
+    if set(network) <= seen and not is_update:
+        # Rows that no new case reaches mustn't keep what the old cases said.
+        reset = (blank[node.name] for node in network.nodes if not _is_held(node))
+        network = network.replacing(reset).replacing(kept)
+    if search is not None and not is_update:
         only = replace(choices, only=search.nodes or choices.only).as_arguments()
         proposal = propose_arcs(table, seed or 0, network=blank, job=job, **structure, **only)
-        arcs = _as_edited(
-            network, search, [arc.ends for arc in proposal.arcs], proposal.cases.names
-        )
-        network = accept_proposal(proposal, network, arcs, job=job, **fitting)
+        arcs = _as_edited(network, search, proposal, {node.name for node in kept})
+        network = accept_proposal(proposal, network, arcs, job=job, **fitting).replacing(kept)
         notices = proposal.notices
     if tables is not None or search is None:
         given = {**(tables or {}), **({} if search else fitting)}
         given |= {} if search or seed is None else {"seed": seed}
-        require_known(given, _keywords(fit))
+        require_known(given, list(option_defaults(fit)))
         fitted = fit(network, table, job=job, choices=choices, **given)
         network, notices = fitted.network, notices + fitted.notices
     return network, notices
 
 
 def _as_edited(
-    network: Network, search: SearchRecord, proposed: list[Arc], names: Collection[str]
+    network: Network, search: SearchRecord, proposal: Proposal, kept: Collection[str]
 ) -> list[Arc]:
     """Make the same changes to the proposed arcs as were made by hand to those once found."""
-    found, present = set(search.found), set(network.arcs())
+    present, found, names = set(network.arcs()), set(search.found), proposal.cases.names
+    removed = found - present
     parents: dict[str, list[str]] = {name: [] for name in (*network, *names)}
-    free = {name for name in names if name not in network or not _is_held(network[name])}
+    free = {name for name in names if name not in network or not keeps_parents(network[name])}
+    free -= set(kept)
     for parent, child in network.arcs():
         if (parent, child) not in found or child not in free or parent not in names:
             parents[child].append(parent)
-    for parent, child in proposed:
-        is_wanted = child in free and (parent, child) not in found - present
+    for parent, child in (arc.ends for arc in proposal.arcs):
+        is_wanted = child in free and (parent, child) not in removed
         if is_wanted and child not in reach([parent], parents.__getitem__):
             parents[child].append(parent)
     return [(each, child) for child in names for each in parents[child] if each in names]
-
-
-def _keywords(function: Callable[..., object]) -> list[str]:
-    return [name for name in signature(function).parameters if name not in _RUNNING]

@@ -48,7 +48,7 @@ def _outer_spikes(numbers: Floats, rows: Floats) -> tuple[float, ...]:
         code, rest = codes[count - 1], numbers[count:]
         gap, step = abs(rest[0] - code), np.median(np.abs(np.diff(rest[:_NEIGHBOURS])))
         own, usual = rows[count - 1], np.median(rows[count : count + _NEIGHBOURS])
-        is_far = code != 0 and gap > abs(rest[-1] - rest[0]) / 2 and gap > 2 * step
+        is_far = gap > abs(rest[-1] - rest[0]) / 2 and gap > 2 * step
         is_apart = gap > 3 * step and own >= 3 * usual
         # Many true measurements heap at 0, and small counts do at any number.
         is_heaped = (

@@ -1,7 +1,6 @@
 """Writes how cases were read into a network's `LearningRecord`, and reads later cases by it."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from inspect import signature
 from typing import Any
@@ -17,6 +16,7 @@ from bneditor.model.learning_record import ColumnRecord, LearningRecord, Options
 from bneditor.model.network import Network
 
 _MOST_SPELLINGS = 200
+_OF_ONE_RUN = ("network", "arcs", "job", "watch")
 
 
 def record_in(network: Network, choices: Choices) -> LearningRecord:
@@ -99,18 +99,22 @@ def remember(network: Network, record: LearningRecord | None, update: bool = Fal
     return replace(network, learning_record=replace(old, **chosen))
 
 
-def given_options(function: Callable[..., object], arguments: Mapping[str, Any]) -> Options:
-    """Give those of a function's or a dataclass's `arguments` that differ from their defaults.
+def option_defaults(function: Callable[..., object]) -> dict[str, Any]:
+    """Give the arguments of a function or a dataclass that a recipe holds, with their defaults."""
+    parameters = signature(function).parameters.values()
+    return {
+        p.name: p.default
+        for p in parameters
+        if p.default is not p.empty and p.name not in _OF_ONE_RUN
+    }
 
-    Only plain data is kept, and so no network, job or callback.
-    """
-    given = {}
-    for name, parameter in signature(function).parameters.items():
-        with suppress(TypeError):
-            value, usual = plain(arguments[name]), parameter.default
-            if usual is not parameter.empty and value not in (usual, (), {}):
-                given[name] = value
-    return frozendict(given)
+
+def given_options(function: Callable[..., object], arguments: Mapping[str, Any]) -> Options:
+    """Give those of its `arguments` that differ from their defaults, as plain data."""
+    given = (
+        (key, plain(arguments[key]), usual) for key, usual in option_defaults(function).items()
+    )
+    return frozendict({key: value for key, value, usual in given if value not in (usual, (), {})})
 
 
 def with_recipe(network: Network, **steps: Any) -> Network:

@@ -12,6 +12,7 @@ from bneditor.formats.cases.reader import CaseSource
 from bneditor.formats.cases.table import Cases
 from bneditor.job import Job
 from bneditor.learning.cases.prepare import add_variable, prepare_cases
+from bneditor.learning.cases.records import given_options, with_recipe
 from bneditor.learning.parameters.fit import fit
 from bneditor.model.edits import add_node, update_nodes
 from bneditor.model.network import Network
@@ -80,6 +81,8 @@ def cluster(
             best = fitted.network
         if sizes is None and size >= best_size + _PATIENCE:
             break
+    options = given_options(cluster, locals() | {"sizes": None if sizes is None else tried})
+    best = with_recipe(best, clusters=options, tables=None)
     return Clustering(_largest_first(best, name), name, scores, cases.notices)
 
 

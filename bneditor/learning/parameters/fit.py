@@ -18,7 +18,7 @@ from bneditor.learning.cases.prepare import (
     rows_text,
     states_by_node,
 )
-from bneditor.learning.cases.records import remember
+from bneditor.learning.cases.records import given_options, remember, with_recipe
 from bneditor.learning.cases.sequences import Recording, read_training
 from bneditor.learning.parameters.counts import Counter, CountSource, counter_for
 from bneditor.learning.parameters.em import EMRun, EMStarts, Learner, run_em
@@ -140,6 +140,7 @@ def fit(
     if confidence != DEFAULT_CONFIDENCE and not update:
         notices += ("The confidence counts only in updating, and had no effect.",)
     fitted = remember(network.replacing(nodes), source.record, update)
+    fitted = with_recipe(fitted, tables=given_options(fit, locals() | {"locked": named}))
     # An instance on which no case bears takes what the others learned.
     unlearned = set(network).difference(learned)
     free = (

@@ -11,7 +11,7 @@ from bneditor.errors import ModelError
 from bneditor.formats.cases.reader import CaseSource
 from bneditor.job import Job
 from bneditor.learning.cases.prepare import add_columns, prepare_cases
-from bneditor.learning.cases.records import remember
+from bneditor.learning.cases.records import given_options, with_recipe
 from bneditor.learning.parallel import run_in_parallel
 from bneditor.learning.parameters.fit import fit
 from bneditor.learning.structure.coded import Coded
@@ -31,7 +31,7 @@ from bneditor.learning.structure.options import (
     split_options,
 )
 from bneditor.learning.structure.proposal import Proposal, ProposedArc
-from bneditor.model.learning_record import LearningRecord, SearchRecord
+from bneditor.model.learning_record import SearchRecord
 from bneditor.model.network import Network, Source
 from bneditor.model.plain import require_timeless
 
@@ -96,25 +96,19 @@ def propose_arcs(
         for parent, child in np.argwhere(graph.T)
     )
     score = None if coded.has_gaps else graph_score(coded, graph, chosen)
-    record = _record_of(asked, arcs)
+    record = _record_of(asked, arcs, prepared.names, seed)
     return Proposal(arcs, prepared, chosen, seed, score, warnings=notices, record=record)
 
 
-def _record_of(options: StructureOptions, arcs: Iterable[ProposedArc]) -> SearchRecord:
-    usual = vars(StructureOptions())
-    settings = {
-        name: value if isinstance(value, str | int) else float(value)
-        for name, value in vars(options).items()
-        if name not in ("target", "required", "forbidden", "tiers") and value != usual[name]
+def _record_of(
+    options: StructureOptions, arcs: Iterable[ProposedArc], nodes: Iterable[str], seed: int
+) -> SearchRecord:
+    given = dict(given_options(StructureOptions, vars(options)))
+    named = {
+        key: given.pop(key) for key in ("target", "required", "forbidden", "tiers") if key in given
     }
-    return SearchRecord(
-        frozendict(settings),
-        options.target,
-        tuple((parent, child) for parent, child in options.required),
-        tuple((parent, child) for parent, child in options.forbidden),
-        tuple(map(tuple, options.tiers)),
-        tuple(arc.ends for arc in arcs),
-    )
+    found = tuple(arc.ends for arc in arcs)
+    return SearchRecord(frozendict(given), **named, found=found, nodes=tuple(nodes), seed=int(seed))
 
 
 def weigh_arcs(proposal: Proposal, resamples: int = 100, *, job: Job | None = None) -> Proposal:
@@ -162,7 +156,9 @@ def accept_proposal(
     taken = [arc.ends for arc in proposal.arcs] if arcs is None else list(arcs)
     rewired = with_arcs(add_columns(network or Network(), cases), cases.names, taken)
     others = [name for name in rewired if name not in cases]
-    rewired = remember(rewired, LearningRecord(search=proposal.record))
-    return fit(
+    fitted = fit(
         rewired, cases, prior, proposal.seed, locked=others, shrink=prior is None, job=job
     ).network
+    fitting = given_options(accept_proposal, locals())
+    search = proposal.record and replace(proposal.record, fitting=fitting)
+    return with_recipe(fitted, search=search, tables=None, clusters=None)

@@ -101,7 +101,7 @@ def test_columns_are_matched_left_out_and_counted(window, open_table, settle):
     pick(step.node, "Wet grass")
     for use in ("How many cases each row is", "Left out"):
         settle(window.session)
-        click_button(step, "Next column")
+        click_row(step.columns, step.columns.indices[0] + 1)
         pick(step.use, use)
     settle(window.session)
     assert (data.cases.names, data.cases.counts.tolist()) == (("Wet grass",), [3, 1])

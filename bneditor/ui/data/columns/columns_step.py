@@ -26,7 +26,7 @@ from bneditor.ui.data.source_bar import marks_in
 from bneditor.ui.session import Session
 from bneditor.ui.theme.style import styled
 from bneditor.ui.widgets.basics import STRETCH, button, column, paragraph, row
-from bneditor.ui.widgets.fields import Options, form
+from bneditor.ui.widgets.fields import Options, form, whole_number
 
 _USES = {
     "States": Use.STATES,
@@ -65,7 +65,14 @@ class ColumnsStep(QWidget):
         self._make = button("", self._make_nodes, "primary")
         self._all = button("Keep all measurements as quantities", self._keep_measurements, "link")
         self._all.setToolTip("They get linear Gaussian formulas, in place of intervals and tables.")
-        self._form = form(("Holds", self.use), ("Missing", self.missing), ("Node", self.node))
+        self.intervals = whole_number("Intervals for each", 2, 100, DEFAULT_INTERVALS)
+        self._bulk = row(self.intervals, button("Equal counts for each", self._cut_all), STRETCH)
+        self._form = form(
+            ("Holds", self.use),
+            ("Missing", self.missing),
+            ("Node", self.node),
+            ("Intervals", self._bulk),
+        )
         parts = (
             row(self.search, self._flagged, button("Select all", self.columns.selectAll)),
             self.columns,
@@ -161,6 +168,7 @@ class ColumnsStep(QWidget):
         self.missing.setText(marks.pop() if len(marks) == 1 else "")
         for each in (self.use, self.missing):
             self._form.setRowVisible(each, bool(selected))
+        self._form.setRowVisible(self._bulk, spec is None and uses == {Use.INTERVALS})
         changed, self._shown = spec is not self._shown, spec
         variable, node = spec.variable if spec else None, self._node
         self.use.setCurrentIndex(list(_USES.values()).index(uses.pop()) if len(uses) == 1 else -1)
@@ -261,6 +269,10 @@ class ColumnsStep(QWidget):
         node = self.node.value or unused_name(name, self._session.network)
         others = {other: its for other, its in self._data.choices.nodes.items() if its != node}
         self._data.choose(nodes={**others, name: node})
+
+    def _cut_all(self) -> None:
+        cut = dict.fromkeys(self._names, self.intervals.value())
+        self._data.choose(cut={**self._data.choices.cut, **cut})
 
     @Slot(object)
     def _discretise(self, rule: Sequence[float] | int) -> None:
