@@ -63,6 +63,10 @@ class Withheld(ModelError):
         )
 
 
+class NotEstimable(ModelError):
+    """The arcs or the cases allow no estimate of a causal effect."""
+
+
 class Unsolvable(ModelError):
     """An influence diagram has an error that leaves no best policy. `node` is the one to blame."""
 

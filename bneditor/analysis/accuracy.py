@@ -14,11 +14,15 @@ class Accuracy(NamedTuple):
     utility: float = 0.0
     """The error of an expected utility, in units of utility."""
     settled: bool = True
+    doubt: str = ""
+    """Why the figures may be well off, if not for a grid."""
 
     @property
     def sentence(self) -> str:
         if not self.error:
             return ""
+        if self.doubt:
+            return self.doubt
         if not self.settled:
             return "Quantities are discretised and have not settled: the figures may be well off."
         share, amount = (utility_text(float(f"{x:.1g}")) for x in (100 * self.error, self.utility))

@@ -13,6 +13,7 @@ import numpy as np
 from bneditor.analysis.plots import REFERENCE, Axis, Curve, Plot, Span
 from bneditor.arrays import Floats
 from bneditor.inference.beliefs import Beliefs
+from bneditor.inference.identifiability import unidentified_text
 from bneditor.inference.quantities.marginal import Marginal
 from bneditor.model.node import Node
 from bneditor.text import PERCENT, Notation, utility_text
@@ -137,6 +138,8 @@ def chance_text(marginal: Marginal, chance: float, notation: Notation = PERCENT)
 
 def accuracy_text(answer: Beliefs | Marginal) -> str:
     """Say whether an answer is exact, good to a stated error, or not settled."""
+    if isinstance(answer, Beliefs) and answer.unidentified:
+        return unidentified_text(answer.unidentified)
     if not answer.settled:
         return "Not settled: the figures may be well off."
     if not answer.error:

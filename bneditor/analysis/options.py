@@ -33,6 +33,19 @@ class Quantity(Option):
 
 
 @dataclass(frozen=True)
+class NodeName(Option):
+    """The name of any node."""
+
+    role: str
+    """By default it is the node with this causal role."""
+
+
+@dataclass(frozen=True)
+class CaseTable(Option):
+    """A table of cases, passed with how to read it. In the window it is that of the Data tab."""
+
+
+@dataclass(frozen=True)
 class Names(Option):
     """Any number of names. In the window they are those of the selected nodes."""
 

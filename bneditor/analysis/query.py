@@ -11,6 +11,7 @@ from bneditor.analysis.results import Action, Result, Row
 from bneditor.errors import ModelError
 from bneditor.inference.decisions.solution import Solution
 from bneditor.inference.engine import Engine
+from bneditor.inference.identifiability import unidentified, unidentified_text
 from bneditor.inference.lowering import Lowered
 from bneditor.job import Job
 from bneditor.model.cpd import CPD
@@ -165,8 +166,10 @@ class Query(Lowered):
         states = self.network[name].states
         return [Action(s, f"Enter {name} = {s}", partial(enter, finding=s)) for s in states]
 
-    @property
+    @cached_property
     def accuracy(self) -> Accuracy:
+        if found := unidentified(self.model, self.model.entered, self.model):
+            return Accuracy(1.0, self.utility_error, False, unidentified_text(found))
         return Accuracy(self.error, self.utility_error, self.settled)
 
     def on_model(self, result: Result) -> Result:

@@ -1,11 +1,22 @@
 """The commands that run analyses. Their arguments are made from the registry."""
 
 import argparse
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from bneditor.analysis.options import Choice, Flag, Names, Number, Option, OtherFile, Target
+from bneditor.analysis.options import (
+    CaseTable,
+    Choice,
+    Flag,
+    Names,
+    Number,
+    Option,
+    OtherFile,
+    Target,
+)
 from bneditor.analysis.registry import ANALYSES, Analysis
+from bneditor.cli.case_options import add_case_arguments, choices_of, naming, reading_of
 from bneditor.cli.evidence import add_evidence_arguments, split_pairs
 from bneditor.cli.numbers import not_negative
 from bneditor.cli.opening import open_network, open_with_evidence
@@ -34,6 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(flag, help=f"give the {' or the '.join(titles.values())}", **how)
     for option in (each for each in options.values() if not isinstance(each, OtherFile)):
         parser.add_argument(option.flag, **_argument(option))
+    if any(isinstance(each, CaseTable) for each in options.values()):
+        add_case_arguments(parser, new_nodes=False)
     if analyses[0].takes_evidence:
         add_evidence_arguments(parser)
     add_output_arguments(parser)
@@ -45,10 +58,14 @@ def run(arguments: argparse.Namespace) -> int:
         open_with_evidence(arguments) if analysis.takes_evidence else open_network(arguments.file)
     )
     options: dict[str, Any] = {}
-    for flag, option in _options_of([analysis]).items():
-        if (given := _given(arguments, flag)) is not None:
-            options |= _keywords(option, given, network)
-    say_result(analysis.result(Engine(network), Job(), **options), arguments, analysis.rows_in_text)
+    with ExitStack() as reading:
+        for flag, option in _options_of([analysis]).items():
+            if (given := _given(arguments, flag)) is not None and isinstance(option, CaseTable):
+                options |= _cases(option, given, arguments, reading)
+            elif given is not None:
+                options |= _keywords(option, given, network)
+        result = analysis.result(Engine(network), Job(), **options)
+    say_result(result, arguments, analysis.rows_in_text)
     return 0
 
 
@@ -105,8 +122,8 @@ def _argument(option: Option) -> dict[str, Any]:
             return plain | {"action": "append", "help": f"{plain['help']}; may be repeated"}
         case Names():
             return plain | {"nargs": "*", "metavar": option.flag.upper()}
-        case OtherFile():
-            return plain | {"metavar": option.flag.upper()}
+        case OtherFile() | CaseTable():
+            return plain | {"metavar": option.flag.lstrip("-").upper()}
         case Flag():
             return plain | {"action": "store_const", "const": option.value}
         case Choice():
@@ -121,6 +138,15 @@ def _keywords(option: Option, given: Any, network: Network) -> dict[str, Any]:
     if isinstance(option, OtherFile):
         return {option.key: open_network(given), f"{option.key}_name": Path(given).name}
     return {option.key: _target(network, given) if isinstance(option, Target) else given}
+
+
+def _cases(
+    option: Option, path: str, arguments: argparse.Namespace, reading: ExitStack
+) -> dict[str, Any]:
+    from bneditor.formats.cases.reader import read_cases  # Other analyses needn't load Arrow.
+
+    reading.enter_context(naming(path))
+    return {option.key: read_cases(path, **reading_of(arguments)), **choices_of(arguments)}
 
 
 def _target(network: Network, text: str) -> tuple[str, str]:

@@ -14,6 +14,7 @@ from bneditor.errors import ModelError
 from bneditor.formats.files import save
 from bneditor.formats.storage import write_atomically
 from bneditor.inference.engine import Engine
+from bneditor.inference.identifiability import unidentified_text
 from bneditor.model.evidence import (
     change_findings,
     enter_scenario,
@@ -66,6 +67,8 @@ def run(arguments: argparse.Namespace) -> int:
     figures = Figures(network, view, engine.over_time(network.entered), path)
     for name in arguments.target or figures.course.withheld:
         figures.beliefs(name)  # Raises if it is withheld.
+    if doubted := engine.query(network.entered).unidentified if network.interventions else {}:
+        complain(unidentified_text(doubted))
     if arguments.csv:
         write_atomically(arguments.csv, figures.csv_pieces(arguments.target))
     if arguments.picture:

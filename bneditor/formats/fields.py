@@ -50,6 +50,7 @@ class Field:
 
 
 _data = partial(Field, is_data=True)
+_flag = partial(Field, write=lambda _: "yes", read={"yes": True}.__getitem__)
 
 VARIABLE_FIELDS = (
     Field(
@@ -73,14 +74,10 @@ NODE_FIELDS = (
     Field("colour", "colour", "colours", is_layout=True),
     Field("role", "role", "roles"),
     Field("display", "display", "how cards are shown", is_layout=True),
-    Field(
-        "shows_table",
-        "table",
-        "how cards are shown",
-        lambda _: "yes",
-        {"yes": True}.__getitem__,
-        is_layout=True,
-    ),
+    _flag("shows_table", "table", "how cards are shown", is_layout=True),
+    Field("causal_role", "causal role", "exposures and outcomes"),
+    _flag("unmeasured", "mark as unmeasured", "which nodes are unmeasured"),
+    _flag("had_no_column", "lack of a column", "which nodes are unmeasured"),
     Field("observing_cost", "cost of observing", "costs", shortest_text),
     Field("repair_cost", "cost of repair", "costs", shortest_text),
     _data("duplicate_names", "", "duplicate names", list, records.texts_from),

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from bneditor.errors import FileError, ModelError, TooLarge
 from bneditor.formats.agena import AGENA
 from bneditor.formats.bif import BIF
+from bneditor.formats.causal_graphs import DAGITTY, MODEL_STRING
 from bneditor.formats.dot import DOT
 from bneditor.formats.draft import Draft
 from bneditor.formats.format import Format, Written
@@ -37,6 +38,8 @@ FORMATS = (
     AGENA,
     XMLBIF,
     UAI,
+    DAGITTY,
+    MODEL_STRING,
     DOT,
 )
 """Of those that share an extension, the first is the default."""

@@ -13,6 +13,7 @@ from frozendict import frozendict
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError, UnknownNode, Withheld
 from bneditor.inference.decisions.policy import Policy
+from bneditor.inference.identifiability import Unidentified
 from bneditor.inference.lowering import Lowered
 from bneditor.inference.quantities.marginal import Marginal, Posteriors
 from bneditor.model.evidence import Question, require_step
@@ -46,7 +47,7 @@ class Beliefs(Mapping[str, Mapping[str, float]], Pictured):
     Reading a node in `withheld` raises `ModelError`. It is still listed among the keys.
     """
 
-    __slots__ = ("_layout", "_log_evidence", "_values", "asked", "lowered", "withheld")
+    __slots__ = ("__dict__", "_layout", "_log_evidence", "_values", "asked", "lowered", "withheld")
     exact = True
     settled = True
     """Whether `error` can be trusted."""
@@ -55,6 +56,10 @@ class Beliefs(Mapping[str, Mapping[str, float]], Pictured):
     """The largest error of any answer: relative to a quantity's `sd`, or to a probability."""
     quantities: Mapping[str, Marginal] = frozendict()
     """The marginals of the nodes that are quantities."""
+    unidentified: Unidentified = frozendict()
+    """The nodes whose beliefs under the interventions the cases that were learned from can't
+    settle, each with the hidden nodes to blame. With any, the beliefs are not `exact`."""
+    _is_solved = False
 
     def __init__(
         self,
@@ -104,6 +109,20 @@ class Beliefs(Mapping[str, Mapping[str, float]], Pictured):
         }
         lifted.lowered = lowered
         return lifted
+
+    def doubting(self, unidentified: Unidentified) -> Self:
+        """Mark some beliefs as not identifiable, in place."""
+        if unidentified and not self.unidentified:
+            self.unidentified, self._is_solved = unidentified, self.settled
+            self.exact = self.settled = False
+            for name in unidentified.keys() & self.quantities.keys():
+                self.quantities[name].settled = False
+        return self
+
+    def error_of(self, name: str) -> float:
+        """Give the error of one node's belief, which is infinite where it can't be trusted."""
+        is_sound = self.settled or (self._is_solved and name not in self.unidentified)
+        return self.error if is_sound else math.inf
 
     def values_of(self, names: Iterable[str]) -> list[float]:
         """Give some nodes' probabilities end to end. Those of a withheld node mean nothing."""

@@ -18,6 +18,7 @@ from bneditor.inference.beliefs import (
     TemporalBeliefs,
 )
 from bneditor.inference.decisions.best_policy import FollowBestPolicy, following_policy
+from bneditor.inference.identifiability import unidentified, was_learned_with_hidden_nodes
 from bneditor.inference.lowering import Lowered, Pass, Unroll
 from bneditor.inference.quantities.discretisation import Discretise
 from bneditor.job import Job
@@ -118,6 +119,8 @@ class Engine:
             )
             beliefs = found.lifted(lowered, targets)
         beliefs.asked = self.network, asked, {**do} if do else None
+        if (do or not is_click) and was_learned_with_hidden_nodes(self.network):
+            beliefs.doubting(unidentified(self.network, self._entered(asked, do), beliefs))
         return beliefs
 
     def refinements(
@@ -140,7 +143,7 @@ class Engine:
         ):
             beliefs = QuantityBeliefs(found, lowered, names)
             beliefs.asked = model, entered, None
-            yield beliefs
+            yield beliefs.doubting(unidentified(model, entered, names))
 
     def _posteriors(
         self, entered: Scenario, targets: list[str] | None, job: Job
@@ -210,7 +213,7 @@ class Engine:
         ):
             estimate = each.lifted(lowered)
             estimate.asked = self.network, lowered.model.entered, None
-            yield estimate
+            yield estimate.doubting(unidentified(self.network, lowered.model.entered, estimate))
 
     def solve(
         self, evidence: Question = None, do: Interventions | None = None, job: Job | None = None

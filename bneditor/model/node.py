@@ -24,6 +24,11 @@ class Role(StrEnum):
     SYMPTOM = "symptom"
 
 
+class CausalRole(StrEnum):
+    EXPOSURE = "exposure"
+    OUTCOME = "outcome"
+
+
 class Display(StrEnum):
     BARS = "bars"
     PIE = "pie"
@@ -71,6 +76,17 @@ class Diagnostics:
 
 
 @dataclass(frozen=True, slots=True)
+class Causality:
+    """The part that a node plays in a study of causes."""
+
+    causal_role: CausalRole | None = None
+    unmeasured: bool = False
+    """The user says that no study can adjust for it."""
+    had_no_column: bool = False
+    """The cases that the network was last learned from had no values for it."""
+
+
+@dataclass(frozen=True, slots=True)
 class Leftovers:
     """What a file said of a node that is no part of the model. It is written back on saving."""
 
@@ -105,6 +121,7 @@ class Node:
     leftovers: Leftovers = Leftovers()
     group: str = ""
     """The path of the innermost group that it is in."""
+    causality: Causality = Causality()
     criterion: str = ""
     """The name of the criterion that a utility counts towards."""
     counted: Counted = Counted.EVERY_STEP
@@ -227,6 +244,23 @@ class Node:
         return self.diagnostics.faults
 
     @property
+    def causal_role(self) -> CausalRole | None:
+        return self.causality.causal_role
+
+    @property
+    def unmeasured(self) -> bool:
+        return self.causality.unmeasured
+
+    @property
+    def had_no_column(self) -> bool:
+        return self.causality.had_no_column
+
+    @property
+    def is_unmeasured(self) -> bool:
+        """Whether it is marked so, or learning found no column for it."""
+        return self.unmeasured or self.had_no_column
+
+    @property
     def duplicate_names(self) -> tuple[str, ...]:
         return self.leftovers.duplicate_names
 
@@ -324,6 +358,9 @@ _CHECKS: dict[str, tuple[Callable[[Any], object], str]] = {
     "display": (partial(_member, Display), f"one of {', '.join(Display)}"),
     "shows_table": (_flag, "True or False"),
     "role": (_optional(partial(_member, Role)), f"one of {', '.join(Role)}, or None"),
+    "causal_role": (_optional(partial(_member, CausalRole)), "exposure, outcome or None"),
+    "unmeasured": (_flag, "True or False"),
+    "had_no_column": (_flag, "True or False"),
     "observing_cost": _COST,
     "repair_cost": _COST,
     "faults": _TEXTS,
@@ -341,7 +378,12 @@ _CHECKS: dict[str, tuple[Callable[[Any], object], str]] = {
 """For each field that can be set: how a value is coerced, and what a message asks for."""
 _GROUP_OF = {
     name: group
-    for group, kind in {"looks": Looks, "diagnostics": Diagnostics, "leftovers": Leftovers}.items()
+    for group, kind in {
+        "looks": Looks,
+        "diagnostics": Diagnostics,
+        "leftovers": Leftovers,
+        "causality": Causality,
+    }.items()
     for name in kind.__annotations__
 }
 _INTERNAL = {"cpd", "later", *Leftovers.__annotations__}

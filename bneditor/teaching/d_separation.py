@@ -6,12 +6,13 @@ Findings on the nodes that are asked about are left aside. In a dynamic network 
 node at the step on show, and the answers name nodes as in "Rain [3]".
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from bneditor.errors import ModelError
+from bneditor.inference.causal_graph import CausalGraph, Visit
 from bneditor.model.findings import likelihoods
 from bneditor.model.graph import path_back, reach
 from bneditor.model.network import Network
@@ -19,9 +20,6 @@ from bneditor.teaching.lowered_graph import LoweredGraph
 
 MAX_TRAILS = 20
 _SEARCH_BUDGET = 2_000_000
-
-_Visit = tuple[str, bool]
-"""A node, and whether it was entered from a parent."""
 
 
 class ConnectionType(StrEnum):
@@ -100,9 +98,19 @@ def trails(
 
     Nodes that lie far apart in a network of hundreds or more may get fewer.
     """
+    return _shortest_trails(_BayesBall(network, given, first, second), limit)
+
+
+def back_door_trails(
+    network: Network | LoweredGraph, cause: str, effect: str, given: Iterable[str] = ()
+) -> list[Trail]:
+    """Find the shortest of the `trails` that start with an arc into the cause."""
+    return _shortest_trails(_BayesBall(network, given, cause, effect, back_doors=True), MAX_TRAILS)
+
+
+def _shortest_trails(search: "_BayesBall", limit: int) -> list[Trail]:
     import networkx as nx  # It is slow to import, and the window opens without it.
 
-    search = _BayesBall(network, given, first, second)
     first, second = search.asked
     graph: nx.Graph[str] = nx.Graph()
     graph.add_nodes_from([first, second])
@@ -124,10 +132,14 @@ def trails(
 
 
 class _BayesBall:
-    """The search for open trails of Shachter (1998)."""
+    """The search for open trails. With `back_doors`, no arc leaves the first node."""
 
     def __init__(
-        self, model: Network | LoweredGraph, given: Iterable[str] | None, *asked: str
+        self,
+        model: Network | LoweredGraph,
+        given: Iterable[str] | None,
+        *asked: str,
+        back_doors: bool = False,
     ) -> None:
         self.graph = graph = LoweredGraph.of(model)
         self.asked = [graph.lowered.name(name) for name in asked]
@@ -144,16 +156,14 @@ class _BayesBall:
             observed = informed = set(map(graph.lowered.name, names))
         self.observed = observed.difference(self.asked)
         self._informed = informed.difference(self.asked)
+        self._arcs = CausalGraph(graph.parents).cut(self._cut, self.asked[:back_doors])
         self._above_findings = reach(sorted(self._informed), self.parents)
 
-    def parents(self, name: str) -> tuple[str, ...]:
-        return () if name in self._cut else self.graph.parents[name]
+    def parents(self, name: str) -> Sequence[str]:
+        return self._arcs.parents[name]
 
-    def walk(self, start: str) -> dict[_Visit, _Visit | None]:
-        """Each way to enter a node along an open trail, nearest first, with the step before it."""
-        return reach(
-            [(start, False)], lambda visit: (v for v in self._onward(*visit) if v[0] != start)
-        )
+    def walk(self, start: str) -> dict[Visit, Visit | None]:
+        return self._arcs.walk(start, self.observed, self._above_findings)
 
     def shortest_open_path(self, first: str, second: str) -> list[str]:
         came_from = self.walk(first)
@@ -167,13 +177,6 @@ class _BayesBall:
         opened = (c.name for c in connections if c.open and c.kind is ConnectionType.CONVERGING)
         descents = (tuple(path_back(self._above_findings, name)) for name in opened)
         return Trail(tuple(path), forward, connections, tuple(way for way in descents if way[1:]))
-
-    def _onward(self, name: str, from_parent: bool) -> Iterator[_Visit]:
-        passes = name not in self.observed
-        if passes:
-            yield from ((c, True) for c in self.graph.children[name] if c not in self._cut)
-        if name in self._above_findings if from_parent else passes:
-            yield from ((parent, False) for parent in self.parents(name))
 
     def _connection(self, name: str, enters: bool, leaves: bool) -> Connection:
         if enters == leaves or leaves:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSignalBlocker, Signal, Slot
 from PySide6.QtWidgets import QApplication
@@ -18,6 +19,9 @@ from bneditor.ui.live_beliefs import LiveBeliefs
 from bneditor.ui.overlays import Overlays
 from bneditor.ui.runtime.garbage_collector import window_closed
 from bneditor.ui.worker import Worker
+
+if TYPE_CHECKING:
+    from bneditor.learning.cases.table_match import Matching
 
 
 class _Previewed(BaseException):
@@ -40,6 +44,7 @@ class Session(QObject):
     """What the edit that was just made has lost. It is shown with an offer to undo."""
     edit_started = Signal()
     """What was said about earlier edits is out of date."""
+    cases_changed = Signal()
     history_moved = Signal()
     """By undo or redo."""
 
@@ -50,6 +55,8 @@ class Session(QObject):
         """Node ids, in the order in which they were selected."""
         self.target: tuple[int, str] | None = None
         """The node, by id, and the state that analyses were last asked about."""
+        self.cases: Matching | str | None = None
+        """The table of the Data tab, if one is open: matched to the network, or why it isn't."""
         self.drafts = Drafts(self)
         self._preview: Network | None = None
         self.live = LiveBeliefs(self)

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from bneditor.analysis.drivers import final_quantity
 from bneditor.analysis.options import (
+    CaseTable,
     Choice,
     Decision,
     Effect,
     Flag,
     Names,
+    NodeName,
     Number,
     Option,
     Quantity,
@@ -21,8 +23,9 @@ from bneditor.analysis.options import (
 )
 from bneditor.editing.tables.numbers import read_entry, read_utility
 from bneditor.errors import ModelError
-from bneditor.model.node import Node, Role
+from bneditor.model.node import CausalRole, Node, Role
 from bneditor.model.variable import Kind
+from bneditor.teaching.identification import marked
 from bneditor.text import PERCENT
 from bneditor.ui.properties.fields import LineField
 from bneditor.ui.session import Session
@@ -45,7 +48,9 @@ class Controls(QWidget):
         """The lists and tick boxes share it."""
         self.rows = column()
         self.setLayout(self.rows)
-        for option in (each for each in self._options if not isinstance(each, Names)):
+        if any(isinstance(each, CaseTable) for each in self._options):
+            session.cases_changed.connect(self.changed)
+        for option in (each for each in self._options if not isinstance(each, Names | CaseTable)):
             self.fields[option.key] = field = self._add(option)
             field.setToolTip(option.help[0].upper() + option.help[1:])
         if self.line.parent() is None:
@@ -80,6 +85,14 @@ class Controls(QWidget):
                 target.changed.connect(self.changed)
                 self.rows.addWidget(target)
                 return target
+            case NodeName():
+                nodes = RoleChooser(self._session, option)
+                nodes.chosen.connect(self.changed)
+                caption = label(option.label, "muted")
+                caption.setMinimumWidth(48)
+                self.rows.addLayout(line := row(caption, nodes))
+                line.setStretchFactor(nodes, 1)
+                return nodes
             case Number(presets=None):
                 return self._add_number(option)
             case Flag():
@@ -129,6 +142,10 @@ class Controls(QWidget):
         match option, field:
             case Names(), _:
                 return [node.name for node in self._session.selected] or None
+            case CaseTable(), _:
+                if isinstance(cases := self._session.cases, str):
+                    raise ModelError(f"The table of the Data tab isn't ready. {cases}")
+                return cases
             case Flag(value=value), QCheckBox() as box:
                 return value if box.isChecked() else None
             case Number(unit=unit), LineField() as typed:
@@ -247,6 +264,29 @@ class QuantityChooser(QWidget):
     @Slot()
     def _remember(self) -> None:
         self._session.target = self.node.currentData(), ""
+
+
+class RoleChooser(NodeChooser):
+    """On coming into view it takes one of two selected nodes, or else the one with its role."""
+
+    def __init__(self, session: Session, option: NodeName) -> None:
+        super().__init__(session, option.label, None, lambda _: True)
+        self._option = option
+
+    @property
+    def value(self) -> str:
+        node = self._session.network.by_id.get(self.currentData())
+        if node is None:
+            raise ModelError(f"Choose {self._option.help}.")
+        return node.name
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        role, selected = CausalRole(self._option.role), self._session.selected
+        if len(selected) == 2:
+            self.choose(selected[role is CausalRole.OUTCOME].name)
+        elif self.variable is None and (name := marked(self._session.network, role)):
+            self.choose(name)
 
 
 def _has_inputs(node: Node) -> bool:

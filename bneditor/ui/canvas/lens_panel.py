@@ -21,7 +21,11 @@ from bneditor.ui.theme.style import styled
 from bneditor.ui.widgets.basics import STRETCH, column, icon_button, row
 from bneditor.ui.widgets.plain_text import own_keys, plain_label
 
-_ICONS = {"success": "ph.check-circle-fill", "error": "ph.x-circle-fill"}
+_ICONS = {
+    "success": "ph.check-circle-fill",
+    "error": "ph.x-circle-fill",
+    "warning": "ph.warning-fill",
+}
 _WIDTH, _PADDING, _ICON_SIZE = 272, 4, 16
 _Index = QModelIndex | QPersistentModelIndex
 

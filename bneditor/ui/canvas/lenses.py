@@ -6,13 +6,24 @@ from typing import NamedTuple
 
 from bneditor.drawing.network_geometry import Arc
 from bneditor.model.network import Network
-from bneditor.teaching.d_separation import MAX_TRAILS, Trail, influenced_by, markov_blanket, trails
+from bneditor.model.node import CausalRole
+from bneditor.teaching.d_separation import (
+    MAX_TRAILS,
+    Trail,
+    back_door_trails,
+    influenced_by,
+    markov_blanket,
+    trails,
+)
 from bneditor.teaching.factorisation import count_text, factorise
+from bneditor.teaching.identification import identify_effect, marked
 from bneditor.teaching.lowered_graph import LoweredGraph
 from bneditor.text import counted, listed
 from bneditor.ui.canvas.model import Emphasis
 
 MAX_LINES = 2_000
+BACK_DOORS = "Back-door paths"
+_SETS_SHOWN = 20
 _FULLY_SEARCHED_NODES = 100
 _MAX_STEPS = 30
 _OF_DECISIONS = " This holds while the policies stay as they are. A decision forgets nothing."
@@ -96,10 +107,42 @@ def _factors(graph: LoweredGraph, _: Sequence[str]) -> Reading:
     )
 
 
+def _back_doors(graph: LoweredGraph, names: Sequence[str]) -> Reading:
+    if len(names) != 2:
+        roles = (marked(graph.lowered.model, role) for role in CausalRole)
+        names = [graph.lowered.name(name) for name in roles if name]
+    if len(names) != 2:
+        return Reading("Click the cause's name, then Ctrl+click the effect's.")
+    cause, effect = names
+    found = identify_effect(graph, cause, effect, limit=_SETS_SHOWN)
+    paths = back_door_trails(graph, cause, effect)
+    open_paths = [path for path in paths if path.open]
+
+    def marking(chosen: Sequence[str], caption: str, is_blocked: bool) -> Emphasis:
+        nodes = dict.fromkeys((name for path in open_paths for name in path.names), "")
+        tone = "muted" if is_blocked else "warning"
+        arcs = dict.fromkeys((arc for path in open_paths for arc in path.arcs), tone)
+        nodes |= dict.fromkeys(chosen, "success") | dict.fromkeys(names, "accent")
+        captions = dict.fromkeys(chosen, caption) | {cause: "cause", effect: "effect"}
+        return _on_canvas(graph, nodes, arcs, captions)
+
+    lines = [Line(found.formula)] * bool(found.formula)
+    for chosen in filter(None, map(found.listed, found.sets)):
+        shown = marking(chosen, "adjusted for", True)
+        lines.append(Line(f"Minimal set: {', '.join(chosen)}", "success", shown))
+    lines += [Line("There are more minimal sets.", "muted")] * found.has_more_sets
+    # An open back door is the fault here, and a blocked one is harmless.
+    lines += [_trail_line(graph, p)._replace(tone="warning" if p.open else "text") for p in paths]
+    if len(paths) == MAX_TRAILS or (paths and len(graph.network) > _FULLY_SEARCHED_NODES):
+        lines.append(Line("There may be more paths than these.", "muted"))
+    return Reading(found.verdict, lines, marking(found.mediators, "front door", False))
+
+
 LENSES: dict[str, Lens] = {
     "D-separation": _separation,
     "Markov blanket": _blanket,
     "Factorisation": _factors,
+    BACK_DOORS: _back_doors,
 }
 
 

@@ -30,7 +30,7 @@ FOLDER = Path(import_module("bneditor.manual").__path__[0])
 
 _READING_ORDER = (
     *("first-network", "window", "canvas", "tables", "checking", "findings", "analyses"),
-    *("scenarios", "compilation", "data", "learning", "structure", "decisions", "time"),
+    *("scenarios", "compilation", "data", "learning", "structure", "causes", "decisions", "time"),
     *("formats", "command-line", "python", "limits", "install", "bif"),
 )
 """Any other pages come after these."""

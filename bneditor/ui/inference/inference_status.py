@@ -51,6 +51,8 @@ class InferenceStatus(QFrame):
             self._show("hint", "Cancelled", "There are no beliefs until you resume.", [resume])
         elif failure is not None:
             self._show("alert", "No beliefs", str(failure), [])
+        elif beliefs is not None and beliefs.unidentified:
+            self._show("alert", "Not identifiable", accuracy_text(beliefs), [])
         elif isinstance(beliefs, Estimate):
             self._show_estimate(beliefs)
         elif beliefs is not None and beliefs.unsolved:

@@ -7,7 +7,7 @@ from bneditor.drawing.alignment import with_annotation
 from bneditor.drawing.colours import LIGHT
 from bneditor.model.edits import update_nodes
 from bneditor.model.network import Network
-from bneditor.model.node import Display, Role
+from bneditor.model.node import CausalRole, Display, Role
 from bneditor.model.presets import PRESETS, Preset, apply_preset
 from bneditor.ui.canvas.actions.base import Actions
 from bneditor.ui.commands import Command
@@ -19,6 +19,7 @@ COLOURS = {"No colour": "", **dict(zip(_COLOUR_NAMES, LIGHT.series, strict=True)
 class Styling(Actions):
     def commands(self) -> list[Command]:
         roles = {"No role": None, **{role.capitalize(): role for role in Role}}
+        causal_roles = {"Neither": None, **{role.capitalize(): role for role in CausalRole}}
         return [
             *(
                 self.command(
@@ -36,6 +37,14 @@ class Styling(Actions):
                 checked=partial(self._has, "shows_table", True),
             ),
             *(self._option("Role", title, "role", role) for title, role in roles.items()),
+            *(self._option("Causal role", t, "causal_role", r) for t, r in causal_roles.items()),
+            self.command(
+                "Node:look",
+                "Unmeasured",
+                self._toggle_unmeasured,
+                when=self.has_nodes,
+                checked=partial(self._has, "is_unmeasured", True),
+            ),
             *(
                 self.command(
                     "Node/Colour:look",
@@ -57,6 +66,12 @@ class Styling(Actions):
 
     def _set(self, label: str, field: str, value: object) -> None:
         self.session.edit(label, lambda net: update_nodes(net, self.names, **{field: value}))
+
+    def _toggle_unmeasured(self) -> None:
+        is_on = self.node.is_unmeasured
+        marks = {"unmeasured": False, "had_no_column": False} if is_on else {"unmeasured": True}
+        label = "Mark as measured" if is_on else "Mark as unmeasured"
+        self.session.edit(label, lambda net: update_nodes(net, self.names, **marks))
 
     def _apply(self, preset: Preset) -> None:
         names = self.names

@@ -1,0 +1,1 @@
+"""Causal effects, estimated from cases."""
