@@ -14,6 +14,7 @@ from bneditor.formats.cases.table import Cases
 from bneditor.job import Job
 from bneditor.learning.cases.choices import Choices
 from bneditor.learning.cases.decision_columns import chance_network, require_decided
+from bneditor.learning.cases.hidden_nodes import with_hidden_marked
 from bneditor.learning.cases.prepare import (
     rows_text,
     states_by_node,
@@ -141,6 +142,7 @@ def fit(
         notices += ("The confidence counts only in updating, and had no effect.",)
     fitted = remember(network.replacing(nodes), source.record, update)
     fitted = with_recipe(fitted, tables=given_options(fit, locals() | {"locked": named}))
+    fitted = with_hidden_marked(fitted, source, update)
     # An instance on which no case bears takes what the others learned.
     unlearned = set(network).difference(learned)
     free = (

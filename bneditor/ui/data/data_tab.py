@@ -48,6 +48,7 @@ class DataTab(QWidget):
         layout.setStretchFactor(self._pages, 1)
         self.setLayout(layout)
         self.data.replaced.connect(self._show_table)
+        self.data.changed.connect(self._share_cases)
 
     def commands(self) -> list[Command]:
         return [
@@ -65,6 +66,15 @@ class DataTab(QWidget):
                 needs="a network with nodes",
             ),
         ]
+
+    @Slot()
+    def _share_cases(self) -> None:
+        data = self.data
+        # An unknown value matters only to an analysis that reads its column.
+        is_ready = data.matching is not None and not data.settling and data.unclear_row is None
+        cases = data.matching if is_ready else data.problem
+        self._session.cases = None if data.table is None else cases
+        self._session.cases_changed.emit()
 
     def choose(self) -> None:
         choose_table(self.window(), self.data.folder, self.open)
