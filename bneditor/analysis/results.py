@@ -1,23 +1,27 @@
 """The one shape in which analyses reach the window, the command line, files and reports."""
 
 import csv
+import html
 import io
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from bneditor.analysis.accuracy import EXACT, IN_FORCE, Accuracy
 from bneditor.analysis.branches import Branch
 from bneditor.analysis.overlay import Overlay
 from bneditor.analysis.plots import Axis, Plot
+from bneditor.errors import Error, ModelError
 from bneditor.formats.spreadsheets import inert
 from bneditor.model.network import Network
 from bneditor.text import PERCENT, utility_text, utility_texts
 
 Value = str | float | None
 """None where there is nothing to say."""
+_ROWS_IN_NOTEBOOKS = 20
 
 
 class Unit(Enum):
@@ -107,6 +111,29 @@ class Table:
         with self.accuracy.applied():
             return [value_text(value, column.unit) for value, column in pairs]
 
+    def to_frame(self) -> Any:
+        """Give the rows as a pandas data frame, with the numbers in full."""
+        try:
+            pandas = import_module("pandas")
+        except ImportError:
+            raise Error("A data frame needs pandas: pip install pandas") from None
+        titles = [column.title for column in self.columns]
+        return pandas.DataFrame([list(row.values) for row in self.rows], columns=titles)
+
+    def _repr_html_(self) -> str:
+        def line(tag: str, texts: Sequence[str]) -> str:
+            return f"<tr>{''.join(_element(tag, text) for text in texts)}</tr>"
+
+        more = len(self.rows) - _ROWS_IN_NOTEBOOKS
+        caption = _element("caption", self.title + f" (and {more:,} more rows)" * (more > 0))
+        rows = "".join(line("td", self.texts(row)) for row in self.rows[:_ROWS_IN_NOTEBOOKS])
+        return f"<table>{caption}{line('th', [each.title for each in self.columns])}{rows}</table>"
+
+
+def _element(tag: str, text: str) -> str:
+    """The class keeps notebooks from reading dollar signs as TeX."""
+    return f'<{tag} class="tex2jax_ignore mathjax_ignore">{html.escape(text)}</{tag}>'
+
 
 @dataclass(frozen=True)
 class Result:
@@ -132,6 +159,32 @@ class Result:
         sentence = f"{self.sentence} {accuracy.sentence}"
         tables = [replace(each, accuracy=accuracy) for each in self.tables]
         return replace(self, sentence=sentence, tables=tables, accuracy=accuracy)
+
+    def to_frame(self, table: int | str = 0) -> Any:
+        """Give a table as a pandas data frame, by its index or the start of its title."""
+        for index, each in enumerate(self.tables):
+            if each.title.startswith(table) if isinstance(table, str) else index == table:
+                return each.to_frame()
+        titles = "; ".join(each.title for each in self.tables) or "none"
+        raise ModelError(f"There is no table {table!r}. The tables are: {titles}.")
+
+    def _repr_html_(self) -> str:
+        tables = (table._repr_html_() for table in self.tables if table.rows)
+        return "".join([_element("h4", self.title), _element("p", self.sentence), *tables])
+
+
+class Answer:
+    """What an analysis returns. Its result shows in notebooks, and gives data frames."""
+
+    def result(self) -> Result:
+        raise NotImplementedError
+
+    def to_frame(self, table: int | str = 0) -> Any:
+        """Give a table of the result as a pandas data frame."""
+        return self.result().to_frame(table)
+
+    def _repr_html_(self) -> str:
+        return self.result()._repr_html_()
 
 
 PROBABILITY = Axis("Probability", percent=True)

@@ -17,9 +17,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--network", metavar="FILE", help="validate it; only arcs that it learned are learned again"
     )
+    parser.add_argument(
+        "--frozen", action="store_true", help="test --network as it stands, on new cases"
+    )
+    parser.add_argument("--groups", metavar="COLUMN", help="hold out whole patients or sites")
     parser.add_argument("--folds", metavar="N", type=not_negative, default=10, help="(10)")
     parser.add_argument("--positive", metavar="STATE", help="for the curves; by default the rarest")
-    parser.add_argument("--prior", metavar="N", type=float, help="added to every count (1)")
+    parser.add_argument(
+        "--threshold", metavar="P", type=float, default=0.5, help="for saying that state (0.5)"
+    )
+    parser.add_argument("--prior", metavar="N", type=float, help="added to every count")
     parser.add_argument("--seed", metavar="S", type=not_negative, default=0)
     add_structure_arguments(parser)
     add_case_arguments(parser, new_nodes=True)
@@ -29,24 +36,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from bneditor.formats.cases.reader import read_cases
     from bneditor.learning.validation.cross_validation import cross_validate
+    from bneditor.learning.validation.frozen import validate
     from bneditor.learning.validation.summary import describe_validation
 
     network = open_network(arguments.network) if arguments.network else None
+    options = structure_options(arguments)
+    if arguments.frozen and (network is None or len(options) > 1 or arguments.prior is not None):
+        raise argparse.ArgumentError(None, "--frozen needs --network, and learns nothing")
     with naming(arguments.cases):
-        validation = cross_validate(
-            read_cases(arguments.cases, **reading_of(arguments)),
-            network=network,
-            folds=arguments.folds,
-            seed=arguments.seed,
-            prior=arguments.prior,
-            choices=choices_of(arguments),
-            **structure_options(arguments),
-        )
+        cases = read_cases(arguments.cases, **reading_of(arguments))
+        options |= {"groups": arguments.groups, "choices": choices_of(arguments)}
+        if network is not None and arguments.frozen:
+            validation = validate(network, cases, **options)
+        else:
+            options |= {name: vars(arguments)[name] for name in ("folds", "seed", "prior")}
+            validation = cross_validate(cases, network=network, **options)
     for notice in validation.notices:
         complain(notice)
-    result = describe_validation(validation, arguments.positive)
+    result = describe_validation(validation, arguments.positive, arguments.threshold)
     if result.plots and not (arguments.json or arguments.csv or arguments.table):
-        # The last two hold the points of the curves, which nobody reads as text.
-        result = replace(result, tables=result.tables[:-2])
-    say_result(result, arguments)
+        # Two hold the points of the curves, which nobody reads as text.
+        result = replace(result, tables=[*result.tables[:3], *result.tables[5:]])
+    say_result(result, arguments, most=20)
     return 0

@@ -21,6 +21,7 @@ Link = Literal["logit", "ordinal", "identity"]
 
 MAX_NEWTON_SIZE = 1500
 """With more coefficients, L-BFGS takes over, and a penalty that isn't given is 1."""
+_QUICK_WORK = 3e8
 _JITTER = 1e-8
 """Keeps coefficients finite and unique where the cases don't."""
 _MAX_STEPS = 100
@@ -60,6 +61,7 @@ def fit_glm(
     link: Link = "logit",
     penalty: float | None = None,
     scales: Floats | None = None,
+    quick: bool = False,
     job: Job | None = None,
 ) -> GLM:
     """Fit a logistic or multinomial ("logit"), ordinal or linear ("identity") regression.
@@ -67,6 +69,7 @@ def fit_glm(
     `inputs` has a row for each case, and no column of ones. `outcomes` has a row for each case
     with a count for each state, lowest first; or is a vector of 0 and 1; or for "identity" one of
     numbers. Each squared coefficient costs half of `penalty`, times its input's entry in `scales`.
+    With `quick`, L-BFGS also takes over where there are very many cases.
     """
     weights = np.ones(len(inputs)) if weights is None else weights
     if link != "identity":
@@ -94,7 +97,12 @@ def fit_glm(
     costs = np.concatenate([np.zeros(len(first)), np.repeat(each, width)])
     start = np.concatenate([first, np.zeros(len(means) * width)])
     noise = weights.sum() if link == "identity" else 0.0
-    found, penalty, freedom, inverse = _maximise(slopes, start, costs, penalty, noise, job or Job())
+    job, size = job or Job(), len(start)
+    if size > MAX_NEWTON_SIZE or (quick and not noise and len(x) * size**2 > _QUICK_WORK):
+        penalty = 1.0 if penalty is None else penalty
+        found, freedom, inverse = _descend(slopes, start, penalty * costs, job), float(size), None
+    else:
+        found, penalty, freedom, inverse = _maximise(slopes, start, costs, penalty, noise, job)
     first, coefficients = found[: len(first)], found[len(first) :].reshape(len(means), width)
     if link == "ordinal" and outcomes.shape[1] > 1:
         intercepts = log_masses(first + means @ coefficients)
@@ -110,6 +118,17 @@ def fit_glm(
     return GLM(link, intercepts, coefficients, penalty, slopes(found)[0], freedom, covariance)
 
 
+def _descend(slopes: Callable[[Floats], _Slopes], start: Floats, ridge: Floats, job: Job) -> Floats:
+    from scipy.optimize import minimize  # It is slow to import.
+
+    def loss(at: Floats) -> tuple[float, Floats]:
+        job.check()
+        value, gradient, _ = slopes(at)
+        return float(ridge @ at**2) / 2 - value, ridge * at - gradient
+
+    return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-7).x)
+
+
 def _maximise(
     slopes: Callable[[Floats], _Slopes],
     at: Floats,
@@ -117,21 +136,12 @@ def _maximise(
     given: float | None,
     cases: float,
     job: Job,
-) -> tuple[Floats, float, float, Floats | None]:
+) -> tuple[Floats, float, float, Floats]:
     """Return the best parameters, the penalty, how many are determined, and their covariance.
 
     `cases` is their number where the noise has a variance to estimate, and otherwise 0.
     """
     penalty = 1.0 if given is None else given
-    if len(at) > MAX_NEWTON_SIZE:
-        from scipy.optimize import minimize  # It is slow to import.
-
-        def loss(point: Floats) -> tuple[float, Floats]:
-            job.check()
-            (value, gradient, _), pull = slopes(point), penalty * costs * point
-            return float(pull @ point) / 2 - value, pull - gradient
-
-        return minimize(loss, at, jac=True, method="L-BFGS-B").x, penalty, len(at), None
     value, gradient, information = slopes(at)
     for step in range(_MAX_STEPS):
         job.check()

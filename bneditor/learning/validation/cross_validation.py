@@ -1,7 +1,7 @@
-"""Stratified cross-validation (Kohavi 1995), beside naive Bayes on the same folds."""
+"""Cross-validation, beside naive Bayes and a regression on the same folds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError
 from bneditor.formats.cases.reader import CaseSource, read_cases
-from bneditor.formats.cases.table import Cases
+from bneditor.formats.cases.table import Cases, Column
 from bneditor.inference.engine import Engine
 from bneditor.job import Job
 from bneditor.learning.cases.choices import Choices
@@ -28,72 +28,32 @@ from bneditor.learning.structure.options import (
     require_seed,
     split_options,
 )
+from bneditor.learning.validation.baseline import Regressor
 from bneditor.learning.validation.errors import Errors, QuantityValidation
+from bneditor.learning.validation.folds import MAX_FOLDS, Folds, groups_in, weighted
 from bneditor.learning.validation.leakage import (
     FoldVariables,
     locked_and_learned,
     remembered_options,
+    was_shrunk,
+    without_fitted_rules,
     without_learned_rows,
 )
 from bneditor.learning.validation.measures import Performance
+from bneditor.learning.validation.summary import NAMES, Validation
 from bneditor.model.learning_record import LearningRecord
 from bneditor.model.network import Network
 from bneditor.model.plain import require_chance
 from bneditor.model.variable import Variable
 from bneditor.text import with_commas
 
-
-@dataclass(frozen=True, eq=False)
-class Folds:
-    """Stratified folds. Cases without the target are in none."""
-
-    weights: Floats
-    starts: NDArray[np.int64]
-    """How many units come before each row's. Units go to the folds in turn."""
-    units: NDArray[np.int64]
-    count: int
-
-    @classmethod
-    def of(cls, cases: Cases, target: str, count: int, seed: int) -> "Folds":
-        """Split the cases. A row with a whole count is that many units, and any other is one."""
-        truths, weights = cases[target].states, cases.weights
-        whole = not (weights % 1).any() and weights.sum() < 2**53
-        units = ((weights if whole else weights > 0) * (truths >= 0)).astype(np.int64)
-        shuffled = np.random.default_rng(seed).permutation(len(cases))
-        order = shuffled[np.argsort(truths[shuffled], kind="stable")]
-        starts = np.zeros_like(units)
-        starts[order] = units[order].cumsum() - units[order]
-        return cls(weights, starts, units, count)
-
-    def held_out(self, fold: int) -> Floats:
-        """How much of each row's count is tested in this fold."""
-        before = self.starts - fold - 1
-        dealt = (before + self.units) // self.count - before // self.count
-        return np.asarray(dealt * (self.weights / np.maximum(self.units, 1)))
-
-
-def weighted(cases: Cases, weights: Floats) -> Cases:
-    """Keep the rows that have a weight."""
-    kept = weights[weights > 0]
-    return replace(cases.take(weights > 0), counts=None if (kept == 1).all() else kept)
-
-
-MAX_FOLDS = 1000
 MAX_TARGET_STATES = 100
 
 _GIVEN_ARCS = (
     "The arcs were taken as given. If they were learned from these cases, the figures flatter them."
 )
-
-
-@dataclass(frozen=True)
-class Validation:
-    target: Variable
-    folds: int
-    model: Performance
-    baseline: Performance
-    """Of naive Bayes."""
-    notices: tuple[str, ...] = ()
+_Tested = tuple[NDArray[np.intp], Floats, Floats, Floats, Floats]
+"""A fold's rows and their weights, and then the figures of the network and the two baselines."""
 
 
 def cross_validate(
@@ -102,6 +62,7 @@ def cross_validate(
     network: Network | None = None,
     *,
     folds: int = 10,
+    groups: str | None = None,
     seed: int = 0,
     learn_arcs: bool | None = None,
     prior: float | None = None,
@@ -113,11 +74,14 @@ def cross_validate(
 
     `options` are the fields of `StructureOptions` and of `Choices`. With `network` and no option
     for arcs, arcs that it learned are learned again in the same way, and others are its own.
-    `learn_arcs` overrules that.
+    `learn_arcs` overrules that. `groups` names a column of patients or sites, each of which is
+    held out whole. It is no input, unless it has a node.
     """
     given, job = network or Network(), job or Job()
     require_chance(given, [target] * (target in given), "Cross-validation")
     require_seed(seed)
+    if not 2 <= folds <= MAX_FOLDS:
+        raise ModelError(f"The number of folds must be from 2 to {MAX_FOLDS:,}.")
     options, chosen = split_options({**options, "choices": choices})
     if learn_arcs is not None and not learn_arcs and (options or not given):
         raise ModelError("With learn_arcs=False, give a network and no option for learning arcs.")
@@ -126,10 +90,14 @@ def cross_validate(
         if learn_arcs or options:
             raise ModelError("Arcs over time aren't learned. Validate with the network's own.")
         sequences = read_sequences(given, cases, job=job, choices=chosen)
-        return _validate_sequences(given, sequences, target, folds, seed, prior, job)
+        return _validate_sequences(given, sequences, target, folds, groups, seed, prior, job)
     if learn_arcs is None:
         learn_arcs = network is None or bool(options) or repeats
     table, start = read_cases(cases, job=job), without_learned_rows(given)
+    if groups == target:
+        raise ModelError(f"“{target}” is the target, and can't also give the folds.")
+    if groups and groups not in given:
+        chosen = replace(chosen, leave_out=(*chosen.leave_out, groups))
     if learn_arcs and not repeats:
         whole = match(table, start, chosen, job)
     else:
@@ -138,46 +106,53 @@ def cross_validate(
         options = remembered_options(given, whole.cases.names)
     if options.get("method") in CLASSIFIERS:
         options.setdefault("target", target)
-    variable = _target_in(whole.cases, target)
-    dealt = Folds.of(whole.cases, target, folds, seed)
-    _require_enough(dealt, target)
-    variables = FoldVariables(whole, start, target)
-    start = replace(start, learning_record=LearningRecord())
+    variable = require_target(whole.cases, target)
+    owners = groups_in(whole.table[groups]) if groups else None
+    if owners is None:
+        dealt = Folds.of(whole.cases, target, folds, seed)
+    else:
+        dealt = Folds.of_groups(whole.cases, target, owners, folds, seed)
+    dealt.require_enough(target)
+    start, kinds = without_fitted_rules(start) if repeats else (start, {})
+    variables, known = FoldVariables(whole, start, target), whole.cases[target].codes >= 0
+    start, shrink = (
+        replace(start, learning_record=LearningRecord()),
+        prior is None and was_shrunk(given),
+    )
+    regressor = Regressor(whole.cases, whole.numbers(), target)
 
-    def test(fold: int, job: Job) -> tuple[Cases, Floats, Floats]:
+    def test(fold: int, job: Job) -> _Tested:
         held_out = dealt.held_out(fold)
-        cut, every = variables.from_training(start, dealt.weights > held_out, job)
-        training, tested = weighted(every, dealt.weights - held_out), weighted(every, held_out)
+        rest, held_out = dealt.weights - held_out, held_out * known
+        cut, every = variables.from_training(start, rest > 0, job)
+        training, tested = weighted(every, rest), weighted(every, held_out)
         if learn_arcs:
             proposal = propose_arcs(training, seed, network=cut, job=job, **options)
             model = accept_proposal(proposal, cut, prior=prior, job=job)
         else:
-            model = fit(cut, training, prior, seed, job=job).network
-        known = training.select([target]) if variable.is_quantity else training
-        naive = learn_structure(known, seed, prior=prior, job=job, method="naive", target=target)
-        if variable.is_quantity:
-            own = Engine(naive).query().quantities[target]
-            plain = np.tile([own.mean, own.quantile(0.05), own.quantile(0.95)], (len(tested), 1))
-        else:
-            plain = _figures(predict(naive, tested, target, job=job))
-        return tested.select([target]), _figures(predict(model, tested, target, job=job)), plain
-
-    results = run_in_parallel(
-        test, folds, len(table) * len(table.columns), "Testing the folds", job
-    )
-    tested, ours, theirs = zip(*results, strict=True)
-    notices = [*whole.cases.notices]
-    notices += StructureOptions(**options).notices
-    found: Validation | QuantityValidation
-    if variable.is_quantity:
-        found = QuantityValidation(variable, folds, *_errors(tested, ours, theirs, notices))
-    else:
-        model = _performance("The network", tested, ours, notices)
-        found = Validation(
-            variable, folds, model, _performance("Naive Bayes", tested, theirs, notices)
+            model = fit(cut, training, prior, seed, shrink=shrink, job=job).network
+        if kinds:
+            others = [name for name in model if name not in kinds]
+            model = fit(model, training, prior, seed, locked=others, rules=kinds, job=job).network
+        return (
+            np.flatnonzero(held_out),
+            held_out[held_out > 0],
+            figures_of(predict(model, tested, target, job=job)),
+            _naive(training, tested, variable, seed, prior, job),
+            regressor.predict(rest, held_out > 0, seed, job),
         )
-    if untested := dealt.weights[dealt.units == 0].sum():
+
+    cells = len(table) * len(table.columns)
+    results = run_in_parallel(test, dealt.count, cells, "Testing the folds", job)
+    rows, weights, *figures = map(np.concatenate, zip(*results, strict=True))
+    found = validation_of(whole.cases[target], dealt.count, rows, weights, owners, figures)
+    notices = [*whole.cases.notices, *StructureOptions(**options).notices, *found.notices]
+    if groups:
+        notices.append(f"Each value of “{groups}” was held out whole.")
+    if untested := dealt.weights[~known].sum():
         notices.append(f"“{target}” is missing in {untested:,.0f} cases, which were never tested.")
+    if known.sum() > regressor.most_rows:
+        notices.append(f"The regression learned from at most {regressor.most_rows:,} rows.")
     if variables.names:
         notices.append(f"Cut afresh in each fold: {with_commas(variables.names)}.")
     if unlocked := locked_and_learned(given):
@@ -195,74 +170,107 @@ def _validate_sequences(
     sequences: Recording,
     target: str,
     folds: int,
+    groups: str | None,
     seed: int,
     prior: float | None,
     job: Job,
-) -> Validation:
+) -> Validation | QuantityValidation:
     """Whole sequences are held out, since the steps of one depend on each other."""
+    rows, counted, owners = steps_to_test(network, sequences, target, groups)
     starts, start = np.flatnonzero(sequences.steps == 0), without_learned_rows(network)
-    names = [node.name for node in sequences.nodes]
-    variables = [Variable(node.name, node.states) for node in sequences.nodes]
-    seen = [name for name, c in zip(names, sequences.states.T, strict=True) if c.max() >= 0]
-    rows = Cases.of_states(variables, sequences.states).select(seen)
-    variable, truths = _target_in(rows, target), rows[target].codes
+    variable, truths = rows[target].variable, rows[target].codes
     whole = Cases.of_states([variable], np.maximum.reduceat(truths, starts)[:, None])
-    dealt = Folds.of(whole, target, folds, seed)
-    _require_enough(dealt, target, "sequences")
-    # A target that exists once is tested once for each sequence, at its last row.
-    is_last = np.append(sequences.steps[1:] == 0, True)
-    counted = (truths >= 0) & (is_last | network[target].variable.repeats)
+    dealt, regressor = Folds.of(whole, target, folds, seed), Regressor(rows, {}, target)
+    dealt.require_enough(target, "sequences")
+    shrink = prior is None and was_shrunk(network)
 
-    def test(fold: int, job: Job) -> tuple[Cases, Floats, Floats]:
+    def test(fold: int, job: Job) -> _Tested:
         held_out = dealt.held_out(fold) > 0
         inside = held_out[sequences.owners]
-        model = fit(start, sequences.take(~held_out), prior, seed, job=job).network
+        model = fit(start, sequences.take(~held_out), prior, seed, shrink=shrink, job=job).network
         ours = predict_steps(model, sequences.take(held_out), target, job).probabilities
-        training, tested = rows.take(counted & ~inside), rows.take(counted & inside)
-        naive = learn_structure(training, seed, prior=prior, job=job, method="naive", target=target)
-        theirs = _figures(predict(naive, tested, target, job=job))
-        return tested.select([target]), ours[counted[inside]], theirs
+        training, tested = counted & ~inside, counted & inside
+        return (
+            np.flatnonzero(tested),
+            np.ones(tested.sum()),
+            ours[counted[inside]],
+            _naive(rows.take(training), rows.take(tested), variable, seed, prior, job),
+            regressor.predict(training.astype(float), tested, seed, job),
+        )
 
     results = run_in_parallel(test, folds, sequences.states.size, "Testing the folds", job)
-    tested, ours, theirs = zip(*results, strict=True)
-    notices = [*sequences.notices, "Whole sequences were held out."]
-    model = _performance("The network", tested, ours, notices)
-    baseline = _performance("Naive Bayes", tested, theirs, notices)
-    return Validation(variable, folds, model, baseline, tuple(notices))
+    used, weights, *figures = map(np.concatenate, zip(*results, strict=True))
+    found = validation_of(rows[target], folds, used, weights, owners, figures)
+    notices = (*sequences.notices, "Whole sequences were held out.", *found.notices)
+    return replace(found, notices=notices)
 
 
-def _figures(found: Predictions | QuantityPredictions) -> Floats:
-    """A row for each case: its probabilities, or a quantity's mean and 90% interval."""
+def steps_to_test(
+    network: Network, sequences: Recording, target: str, groups: str | None
+) -> tuple[Cases, NDArray[np.bool_], NDArray[np.intp]]:
+    """Give the steps as cases, those at which the target is tested, and each one's sequence."""
+    if groups:
+        raise ModelError("Over time, each sequence is a group. Give no other column of groups.")
+    variables = [Variable(node.name, node.states) for node in sequences.nodes]
+    seen = [v.name for v, c in zip(variables, sequences.states.T, strict=True) if c.max() >= 0]
+    rows = Cases.of_states(variables, sequences.states).select(seen)
+    require_target(rows, target)
+    # A target that exists once is tested once for each sequence, at its last row.
+    is_last = np.append(sequences.steps[1:] == 0, True)
+    counted = (rows[target].codes >= 0) & (is_last | network[target].variable.repeats)
+    return rows, counted, sequences.owners.astype(np.intp)
+
+
+def _naive(
+    training: Cases, tested: Cases, target: Variable, seed: int, prior: float | None, job: Job
+) -> Floats:
+    """The figures of naive Bayes, or for a quantity those of its own distribution."""
+    known = training.select([target.name]) if target.is_quantity else training
+    naive = learn_structure(known, seed, prior=prior, job=job, method="naive", target=target.name)
+    if not target.is_quantity:
+        return figures_of(predict(naive, tested, target.name, job=job))
+    own = Engine(naive).query().quantities[target.name]
+    return np.tile([own.mean, own.quantile(0.05), own.quantile(0.95)], (len(tested), 1))
+
+
+def figures_of(found: Predictions | QuantityPredictions) -> Floats:
+    """Give a row for each case: its probabilities, or a quantity's mean and 90% interval."""
     if isinstance(found, Predictions):
         return found.probabilities
     return np.column_stack([found.means, found.percentiles[5], found.percentiles[95]])
 
 
-def _errors(
-    tested: Sequence[Cases], ours: Sequence[Floats], theirs: Sequence[Floats], notices: list[str]
-) -> tuple[Errors, Errors]:
-    truths = np.concatenate([each.columns[0].row_numbers for each in tested])
-    weights = np.concatenate([each.weights for each in tested])
-    own, plain = np.concatenate(ours), np.concatenate(theirs)
-    if impossible := weights[np.isnan(own[:, 0])].sum():
-        notices.append(f"The network found {impossible:,.0f} cases impossible, and gave the mean.")
-    own = np.where(np.isnan(own), plain, own)
-    model, baseline = (Errors(truths, a[:, 0], a[:, 1], a[:, 2], weights) for a in (own, plain))
-    return model, baseline
+def validation_of(
+    target: Column,
+    folds: int,
+    rows: NDArray[np.intp],
+    weights: Floats,
+    owners: NDArray[np.intp] | None,
+    figures: Sequence[Floats],
+) -> Validation | QuantityValidation:
+    """Gather the `figures` of the network, and of any baselines, for some rows of the target."""
+    groups = None if owners is None else np.unique(owners[rows], return_inverse=True)[1]
+    variable, guess = target.variable, "the mean" if target.variable.is_quantity else "even odds"
+    notices = tuple(
+        f"{name} found {impossible:,.0f} cases impossible, and gave {guess}."
+        for name, each in zip(NAMES, figures, strict=False)
+        if (impossible := weights[np.isnan(each[:, 0])].sum())
+    )
+    if variable.is_quantity:
+        numbers = target.row_numbers[rows]
+        plain = figures[1] if folds else np.average(numbers, weights=weights)
+        filled = (np.where(np.isnan(each), plain, each) for each in figures)
+        errors: list[Any] = [
+            Errors(numbers, a[:, 0], a[:, 1], a[:, 2], weights, groups) for a in filled
+        ]
+        return replace(QuantityValidation(variable, folds, *errors), notices=notices)
+    truths = target.codes[rows].astype(np.intp)
+    filled = (np.nan_to_num(each, nan=1 / each.shape[1]) for each in figures)
+    found: list[Any] = [Performance(truths, a, weights, groups) for a in filled]
+    return replace(Validation(variable, folds, *found), notices=notices)
 
 
-def _performance(
-    name: str, tested: Sequence[Cases], probabilities: Sequence[Floats], notices: list[str]
-) -> Performance:
-    joined = np.concatenate(probabilities)
-    truths = np.concatenate([each.columns[0].codes for each in tested]).astype(np.intp)
-    weights = np.concatenate([each.weights for each in tested])
-    if impossible := weights[np.isnan(joined[:, 0])].sum():
-        notices.append(f"{name} found {impossible:,.0f} cases impossible, and gave even odds.")
-    return Performance(truths, np.nan_to_num(joined, nan=1 / joined.shape[1]), weights)
-
-
-def _target_in(cases: Cases, target: str) -> Variable:
+def require_target(cases: Cases, target: str) -> Variable:
     variable = cases.variables[column_index(target, cases.names)]
     if not variable.is_quantity and not 2 <= len(variable.states) <= MAX_TARGET_STATES:
         raise ModelError(
@@ -272,12 +280,3 @@ def _target_in(cases: Cases, target: str) -> Variable:
     if len(cases.columns) < 2:
         raise ModelError(f"No other column is in use, to predict “{target}” from.")
     return variable
-
-
-def _require_enough(folds: Folds, target: str, units: str = "cases") -> None:
-    if not 2 <= folds.count <= MAX_FOLDS:
-        raise ModelError(f"The number of folds must be from 2 to {MAX_FOLDS:,}.")
-    if (known := folds.units.sum()) < folds.count:
-        raise ModelError(
-            f"Only {known:,} {units} have “{target}”: too few for {folds.count} folds."
-        )

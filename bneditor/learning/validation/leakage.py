@@ -18,6 +18,7 @@ from bneditor.model.cpd import CPD
 from bneditor.model.edits import change_variable
 from bneditor.model.network import Network
 from bneditor.model.rows import Health, Origin, Rows
+from bneditor.model.rules import Logistic
 
 
 def without_learned_rows(network: Network) -> Network:
@@ -32,6 +33,10 @@ def _unlearned(cpd: CPD) -> CPD:
     rows = cpd.stored
     if rows is None:
         return cpd
+    if cpd.rule is not None and cpd.rule.is_fitted:
+        # Locking a rule's rows makes them count as typed.
+        written = np.isclose(rows.values, cpd.rule.expand(cpd.family), 0, 1e-9).all(axis=-1)
+        rows = replace(rows, origins=np.where(written, Origin.LEARNED, rows.origins))
     learned = rows.origins == Origin.LEARNED
     locks = np.zeros(cpd.shape, np.bool_) if rows.locks is None else rows.locks
     if learned.any():
@@ -48,6 +53,26 @@ def _unlearned(cpd: CPD) -> CPD:
     blank = Origin.UNTOUCHED if cpd.rule is None else Origin.GENERATED
     origins = np.where(reset & ~locks.any(axis=-1), blank, rows.origins)
     return CPD(cpd.family, Rows(values, origins, locks), cpd.rule)
+
+
+def without_fitted_rules(network: Network) -> tuple[Network, dict[str, str]]:
+    """Free the parents of nodes with fitted rules, and give the kind of rule that each had."""
+    kinds = {
+        node.name: "ordinal" if isinstance(rule, Logistic) and rule.order else rule.kind
+        for node in network.nodes
+        if (rule := node.cpd.rule) and rule.is_fitted and node.cpd.has_table
+        if node.cpd.follows_rule(node.cpd.rows).all()
+    }
+    blank = (replace(network[name], cpd=CPD.blank(network[name].cpd.family)) for name in kinds)
+    return network.replacing(blank), kinds
+
+
+def was_shrunk(network: Network) -> bool:
+    """Whether its tables were shrunk, as learning arcs does. Only that fills rows with no cases."""
+    stored = (cpd.stored for node in network.nodes for cpd in node.cpds if cpd.stored)
+    return network.learning_record.search is not None or any(
+        ((rows.origins == Origin.LEARNED) & (rows.filled(rows.seen) == 0)).any() for rows in stored
+    )
 
 
 def locked_and_learned(network: Network) -> list[str]:

@@ -1,36 +1,64 @@
 """A validation in the shape that the window, the command line and exports take."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from bneditor.analysis.plots import Axis, Curve, Plot
-from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, percent
-from bneditor.learning.validation.cross_validation import Validation
+from bneditor.analysis.results import Answer, Bar, Column, Result, Row, Table, Unit, percent
+from bneditor.errors import ModelError
 from bneditor.learning.validation.errors import QuantityValidation
+from bneditor.learning.validation.estimates import estimate_table, how_tested
 from bneditor.learning.validation.measures import Performance
 from bneditor.model.rows import FEW_CASES
+from bneditor.model.variable import Variable
 
-NAMES = ("The network", "Naive Bayes")
+NAMES = ("The network", "Naive Bayes", "Logistic regression")
+DEFAULT_THRESHOLD = 0.5
 _LOW_RECALL = 0.5
 _MOST_MISSED = 2
 _ROC_STEPS = 200
 """A curve is thinned to about this many points."""
 
 
+@dataclass(frozen=True)
+class Validation(Answer):
+    target: Variable
+    folds: int
+    """0 if the network was tested as it stood. It then has no baselines."""
+    model: Performance
+    baseline: Performance | None = None
+    """Of naive Bayes."""
+    regression: Performance | None = None
+    """Of ridge logistic regression."""
+    notices: tuple[str, ...] = ()
+
+    @property
+    def performances(self) -> dict[str, Performance]:
+        found = zip(NAMES, (self.model, self.baseline, self.regression), strict=True)
+        return {name: each for name, each in found if each}
+
+    def result(self) -> Result:
+        return describe_validation(self)
+
+
 def describe_validation(
-    validation: Validation | QuantityValidation, state: str | None = None
+    validation: Validation | QuantityValidation,
+    state: str | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
 ) -> Result:
     """Describe a validation in a headline, tables and plots.
 
     The curves are for one state against the rest: the rarest, unless `state` is given.
+    A case counts as that state where its probability is at least `threshold`.
     """
     if isinstance(validation, QuantityValidation):
         return validation.result()
     target = validation.target
     index = rarest_state(validation) if state is None else target.index(state)
     about = f"{target.name} = {target.states[index]}"
-    pairs = list(zip(NAMES, (validation.model, validation.baseline), strict=True))
+    pairs = list(validation.performances.items())
     rocs = [_roc(name, each, index) for name, each in pairs]
     bins = [(name, np.array(each.calibration(index)).tolist()) for name, each in pairs]
     rates = [Column(title, Unit.PERCENT) for title in ("False positives", "True positives")]
@@ -49,13 +77,32 @@ def describe_validation(
             [Column("Model"), *rates],
             [Row((name, *each)) for name, xs, ys, *_ in rocs for each in zip(xs, ys, strict=True)],
         ),
+        estimate_table(f"95% intervals, for {about}", {n: e.estimates(index) for n, e in pairs}),
+        threshold_table(validation, index, threshold),
     ]
     curves = [_calibration(name, each, index) for name, each in pairs]
     plots = [
         _plot(tables[4].title, "False positives", "True positives", rocs),
         _plot(tables[3].title, "Predicted", "Observed", curves, points=True),
+        _threshold_plot(validation.model, index, about, threshold),
     ]
     return Result(f"Validation of {target.name}", _verdict(validation), tables, plots=plots)
+
+
+def threshold_table(validation: Validation, state: int, threshold: float) -> Table:
+    if not 0 <= threshold <= 1:
+        raise ModelError(f"A threshold is a probability from 0 to 1, not {threshold:g}.")
+    title = f"Saying “{validation.target.states[state]}” from {100 * threshold:g}% up"
+    measures = validation.model.at_threshold(state, threshold)
+    return estimate_table(title, {NAMES[0]: measures}, Unit.PERCENT)
+
+
+def _threshold_plot(model: Performance, state: int, about: str, threshold: float) -> Plot:
+    steps = np.linspace(0, 1, _ROC_STEPS + 1)
+    rates = zip(("Sensitivity", "Specificity"), model.rates(state, steps), strict=True)
+    curves = [Curve(name, steps, ys) for name, ys in rates if not np.isnan(ys).any()]
+    plot = _plot(f"Threshold for {about}", "Threshold", "", curves)
+    return plot._replace(diagonal=False, thresholds=(threshold,))
 
 
 def rarest_state(validation: Validation) -> int:
@@ -64,7 +111,7 @@ def rarest_state(validation: Validation) -> int:
 
 
 def _verdict(validation: Validation) -> str:
-    model, baseline = validation.model, validation.baseline
+    model = validation.model
     cases, found = model.confusion.sum(axis=1), model.confusion.diagonal()
     states, total = validation.target.states, cases.sum()
     recall = np.divide(found, cases, out=np.ones_like(cases), where=cases > 0)
@@ -74,16 +121,19 @@ def _verdict(validation: Validation) -> str:
         for state in np.lexsort((-cases, recall)).tolist()
         if recall[state] < _LOW_RECALL
     ]
-    others = len(missed) - _MOST_MISSED
-    listed = missed[:_MOST_MISSED] + [f"under half of {others:,} more"] * (others > 0)
+    more = len(missed) - _MOST_MISSED
+    listed = missed[:_MOST_MISSED] + [f"under half of {more:,} more"] * (more > 0)
     guess = f"always guessing “{states[int(cases.argmax())]}” ({_share(cases.max() / total)})"
-    return (
-        f"Finds {', and '.join(listed)}. "
-        * bool(missed)
-        + f"Right in {_share(model.accuracy)} of {total:,.0f} unseen cases, over "
-        f"{validation.folds} folds, {_against_guess(model)} {guess}. "
-        f"Naive Bayes: {_share(baseline.accuracy)}. {_comparison(model, baseline)}"
+    said = [f"Finds {', and '.join(listed)}."] * bool(missed)
+    said.append(
+        f"Right in {_share(model.accuracy)} of {how_tested(model, validation.folds)}, "
+        f"{_against_guess(model)} {guess}."
     )
+    if validation.baseline and validation.regression:
+        others = {"naive Bayes": validation.baseline, "logistic regression": validation.regression}
+        scores = (f"{name}: {_share(each.accuracy)}." for name, each in others.items())
+        said += [*(text[0].upper() + text[1:] for text in scores), _comparison(model, others)]
+    return " ".join(said)
 
 
 def _against_guess(model: Performance) -> str:
@@ -96,15 +146,17 @@ def _against_guess(model: Performance) -> str:
     return "better than" if gained - lost > 2 * math.sqrt(gained + lost) else "hardly better than"
 
 
-def _comparison(model: Performance, baseline: Performance) -> str:
-    """By the log score of each case, with two standard errors as the margin."""
-    if not math.isfinite(model.log_score + baseline.log_score):
+def _comparison(model: Performance, others: dict[str, Performance]) -> str:
+    """By the 95% interval of the difference in log score, paired by case."""
+    if not math.isfinite(sum(each.log_score for each in (model, *others.values()))):
         return "A true state was given probability 0, which a prior above 0 prevents."
-    gains, mean = model.logs - baseline.logs, model.log_score - baseline.log_score
-    error = math.sqrt(np.average((gains - mean) ** 2, weights=model.weights) / model.weights.sum())
-    if abs(mean) <= 2 * error + 1e-9:
-        return "Its probabilities are not clearly better or worse than those of naive Bayes."
-    return f"Its probabilities are {'better' if mean > 0 else 'worse'} than those of naive Bayes."
+    verdicts = []
+    for name, other in others.items():
+        gains, mean = model.logs - other.logs, model.log_score - other.log_score
+        is_clear = abs(mean) > model.margin(gains - mean) + 1e-9
+        how = ("better" if mean > 0 else "worse") if is_clear else "not clearly better or worse"
+        verdicts.append(f"{how} than those of {name}")
+    return f"Its probabilities are {', and '.join(verdicts)}."
 
 
 def _share(share: float) -> str:

@@ -13,7 +13,7 @@ from bneditor.drawing.bar_chart import result_picture
 from bneditor.formats.cases.table import Cases
 from bneditor.learning.cases.choices import Choices
 from bneditor.learning.cases.table_match import match
-from bneditor.learning.validation.cross_validation import Folds
+from bneditor.learning.validation.folds import Folds
 from bneditor.learning.validation.leakage import FoldVariables
 from bneditor.learning.validation.measures import Performance
 from bneditor.model.variable import Variable
