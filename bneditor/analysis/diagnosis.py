@@ -23,6 +23,7 @@ from bneditor.analysis.results import (
     PROBABILITY,
     Bar,
     Column,
+    Reportable,
     Result,
     Row,
     Table,
@@ -57,7 +58,7 @@ class Hypothesis(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(Reportable):
     query: Query
     hypotheses: list[Hypothesis]
     """The most probable first."""

@@ -13,7 +13,7 @@ from bneditor.analysis.marginals import Summary, axis_title, summary_of, with_un
 from bneditor.analysis.plots import Axis
 from bneditor.analysis.query import Model
 from bneditor.analysis.registry import NotApplicable
-from bneditor.analysis.results import DOWN, UP, Bar, Column, Result, Row, Table, percent
+from bneditor.analysis.results import DOWN, UP, Bar, Column, Reportable, Result, Row, Table, percent
 from bneditor.arrays import Floats
 from bneditor.errors import ImpossibleEvidence, ModelError
 from bneditor.inference.beliefs import Beliefs
@@ -72,7 +72,7 @@ class Driver(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Drivers:
+class Drivers(Reportable):
     lowered: Lowered
     target: str
     percentile: float | None

@@ -18,6 +18,7 @@ from bneditor.analysis.results import (
     UP,
     Bar,
     Column,
+    Reportable,
     Result,
     Row,
     Table,
@@ -65,7 +66,7 @@ class Contribution(NamedTuple):
 
 
 @dataclass(frozen=True)
-class EvidenceImpact:
+class EvidenceImpact(Reportable):
     query: Query
     network: Network
     """The part that bears on the target, with the findings and interventions entered."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from bneditor.analysis.plots import Axis
 from bneditor.analysis.query import Model, Query, of_query, state_label
-from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, percent
+from bneditor.analysis.results import Bar, Column, Reportable, Result, Row, Table, Unit, percent
 from bneditor.analysis.variations import (
     NOISE,
     EvidenceVariations,
@@ -52,7 +52,7 @@ class Observation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class FindingSensitivity:
+class FindingSensitivity(Reportable):
     query: Query
     target: str
     state: str

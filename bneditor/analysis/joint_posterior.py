@@ -12,6 +12,7 @@ from bneditor.analysis.results import (
     PROBABILITY,
     Bar,
     Column,
+    Reportable,
     Result,
     Row,
     Table,
@@ -30,7 +31,7 @@ MAX_COMBINATIONS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
-class JointPosterior:
+class JointPosterior(Reportable):
     query: Query
     nodes: list[Node]
     probabilities: Floats

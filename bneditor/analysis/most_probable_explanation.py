@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bneditor.analysis.query import Model, Query, of_query
-from bneditor.analysis.results import Column, Result, Row, Table
+from bneditor.analysis.results import Column, Reportable, Result, Row, Table
 from bneditor.inference.beliefs import Explanation
 from bneditor.inference.engine import Engine
 from bneditor.job import Job
@@ -14,7 +14,7 @@ from bneditor.text import probability_text
 
 
 @dataclass(frozen=True)
-class MostProbable:
+class MostProbable(Reportable):
     query: Query
     explanation: Explanation
     of_all: bool

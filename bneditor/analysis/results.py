@@ -173,7 +173,7 @@ class Result:
         return "".join([_element("h4", self.title), _element("p", self.sentence), *tables])
 
 
-class Answer:
+class Reportable:
     """What an analysis returns. Its result shows in notebooks, and gives data frames."""
 
     def result(self) -> Result:

@@ -10,7 +10,17 @@ import numpy as np
 from bneditor.analysis.overlay import ArcMark, Overlay
 from bneditor.analysis.plots import Axis
 from bneditor.analysis.query import Model, Query, of_query
-from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, number, points
+from bneditor.analysis.results import (
+    Bar,
+    Column,
+    Reportable,
+    Result,
+    Row,
+    Table,
+    Unit,
+    number,
+    points,
+)
 from bneditor.analysis.variations import (
     NOISE,
     clash,
@@ -47,7 +57,7 @@ _WORDS = {
 }
 
 
-class ArcStrengths(dict[Arc, float]):
+class ArcStrengths(dict[Arc, float], Reportable):
     """By parent and child, the strongest first."""
 
     def __init__(self, query: Query, measure: Measure, strengths: Mapping[Arc, float]) -> None:

@@ -18,7 +18,18 @@ from numpy.typing import NDArray
 from bneditor.analysis.plots import Axis
 from bneditor.analysis.query import Model, Query, of_query
 from bneditor.analysis.registry import NotApplicable
-from bneditor.analysis.results import Action, Bar, Column, Result, Row, Table, Unit, number, percent
+from bneditor.analysis.results import (
+    Action,
+    Bar,
+    Column,
+    Reportable,
+    Result,
+    Row,
+    Table,
+    Unit,
+    number,
+    percent,
+)
 from bneditor.analysis.variations import (
     FAILS,
     HOLDS,
@@ -107,7 +118,7 @@ class Inquiry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class RepairPlan:
+class RepairPlan(Reportable):
     query: Query
     steps: list[Step]
     expected_cost: float

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from frozendict import frozendict
 
-from bneditor.analysis.results import Column, Result, Row, Table, Unit
+from bneditor.analysis.results import Column, Reportable, Result, Row, Table, Unit
 from bneditor.formats.cases.reader import CaseSource, read_cases
 from bneditor.formats.cases.table import MISSING
 from bneditor.job import Job
@@ -80,7 +80,7 @@ class ColumnSummary:
 
 
 @dataclass(frozen=True)
-class Overview:
+class Overview(Reportable):
     rows: int
     columns: dict[str, ColumnSummary]
     notices: tuple[str, ...]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bneditor.analysis.results import Answer, Column, Result, Row, Table, Unit, percent
+from bneditor.analysis.results import Column, Reportable, Result, Row, Table, Unit, percent
 from bneditor.arrays import Floats
 from bneditor.learning.validation.estimates import Measure, Tested, estimate_table, how_tested
 from bneditor.model.variable import Variable
@@ -67,7 +67,7 @@ class Errors(Tested):
 
 
 @dataclass(frozen=True)
-class QuantityValidation(Answer):
+class QuantityValidation(Reportable):
     target: Variable
     folds: int
     """0 if the network was tested as it stood. It then has no baselines."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bneditor.analysis.plots import Axis, Curve, Plot
-from bneditor.analysis.results import Answer, Bar, Column, Result, Row, Table, Unit, percent
+from bneditor.analysis.results import Bar, Column, Reportable, Result, Row, Table, Unit, percent
 from bneditor.errors import ModelError
 from bneditor.learning.validation.errors import QuantityValidation
 from bneditor.learning.validation.estimates import estimate_table, how_tested
@@ -23,7 +23,7 @@ _ROC_STEPS = 200
 
 
 @dataclass(frozen=True)
-class Validation(Answer):
+class Validation(Reportable):
     target: Variable
     folds: int
     """0 if the network was tested as it stood. It then has no baselines."""
