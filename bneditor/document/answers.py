@@ -48,7 +48,13 @@ class Answer:
         return network if self.compiled is None else self.compiled
 
     def holds_for(self, network: Network) -> bool:
-        return self.network.entered == network.entered and self.network.has_tables_of(network)
+        if self.network.entered != network.entered or not self.network.has_tables_of(network):
+            return False
+        # Hidden nodes decide whether an intervention's effect is identifiable.
+        pairs = zip(
+            self.network.nodes, network.nodes if network.interventions else (), strict=False
+        )
+        return all(old.had_no_column == new.had_no_column for old, new in pairs)
 
 
 def start_engine(job: Job) -> None:

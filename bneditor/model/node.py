@@ -82,8 +82,8 @@ class Causality:
     causal_role: CausalRole | None = None
     unmeasured: bool = False
     """The user says that no study can adjust for it."""
-    had_no_column: bool = False
-    """The cases that the network was last learned from had no values for it."""
+    had_no_column: bool = field(default=False, compare=False)
+    """The cases last learned from had no values for it. It is history, so equality ignores it."""
 
 
 @dataclass(frozen=True, slots=True)

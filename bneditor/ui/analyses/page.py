@@ -156,6 +156,10 @@ def _same_but_for_layout(old: Network, new: Network) -> bool:
         return True
     rest = replace(old, nodes=new.nodes, annotations=new.annotations)
     return (len(old) == len(new) and rest == new) and all(
-        ours is theirs or replace(ours, position=theirs.position) == theirs
+        ours is theirs
+        or (
+            replace(ours, position=theirs.position) == theirs
+            and ours.had_no_column == theirs.had_no_column
+        )
         for ours, theirs in zip(old.nodes, new.nodes, strict=True)
     )
