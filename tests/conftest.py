@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -21,3 +22,13 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the folder ../shared, with other people's networks, is absent")
     return folder
+
+
+def pytest_collection():
+    gc.disable()
+
+
+def pytest_collection_finish():
+    """What is imported by now stays, and to search it for garbage would slow every test."""
+    gc.freeze()
+    gc.enable()
