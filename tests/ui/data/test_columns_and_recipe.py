@@ -1,12 +1,11 @@
 """The overview of the columns, the filter and the recipe, by mouse and keys."""
 
 import pytest
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 import bneditor
 from tests.ui.data.test_data_tab import open_table, pick, retype  # noqa: F401
-from tests.ui.driving import click_button, click_row, press
+from tests.ui.driving import click_button, press
 
 
 def table(start):
@@ -30,14 +29,15 @@ def test_choices_for_many_columns_and_a_filter(window, settle, open_table):  # n
     settle(window.session)
     assert data.choices.cut == {"Weight": 4, "Pressure": 4}
     assert data.choices.missing_in == dict.fromkeys(("Weight", "Pressure"), ("61", "999"))
-    retype(step.search, "text")
-    click_row(step.columns, 3, modifier=Qt.KeyboardModifier.ControlModifier)
-    pick(step.use, "Left out")
     bench = window.parts.data.workbench
     retype(bench.source.where, "Sit = 1\n")
     settle(window.session)
     assert "Did you mean Site" in step.problem.text() and data.cases is None
     retype(bench.source.where, 'Site = "x"\n')
+    settle(window.session)
+    retype(step.search, "text")
+    click_button(step, "Select all")
+    pick(step.use, "Left out")
     settle(window.session)
     assert data.cases.names == ("Weight", "Pressure")
     assert len(data.cases) == bench.preview.view.model().rowCount() == 100

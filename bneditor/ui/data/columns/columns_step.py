@@ -165,7 +165,8 @@ class ColumnsStep(QWidget):
         self._show_remark()
         own = matching.choices.missing_in if matching else {}
         marks = {", ".join(own.get(name, ())) for name in self._names}
-        self.missing.setText(marks.pop() if len(marks) == 1 else "")
+        if not self.missing.isModified():
+            self.missing.setText(marks.pop() if len(marks) == 1 else "")
         for each in (self.use, self.missing):
             self._form.setRowVisible(each, bool(selected))
         self._form.setRowVisible(self._bulk, spec is None and uses == {Use.INTERVALS})
