@@ -34,7 +34,9 @@ def arc_state(network: Network, parent: str, child: Node) -> ArcState:
         return ArcState.CUT
     if child.kind is Kind.DECISION:
         return ArcState.INFORMATION
-    idle = child.parents.index(parent) in child.cpd.idle_parents
+    member = child.cpd.family[child.parents.index(parent)]
+    tables = (each for each in child.cpds if member in each.family)
+    idle = all(each.family.index(member) in each.idle_parents for each in tables)
     return ArcState.IDLE if idle else ArcState.PLAIN
 
 

@@ -69,8 +69,12 @@ class Rule(ABC):
         """Whether inference works from the rule, since its table would only be an approximation."""
         return False
 
+    def names_step(self, family: Family) -> bool:
+        """Whether it writes another table at each step. `expand` gives the first step's."""
+        return False
+
     def used_axes(self, family: Family) -> tuple[int, ...]:
-        """The parents that it reads. Asked only where it `is_computed`."""
+        """The parents that it reads. Asked only where it `is_computed` or `names_step`."""
         return tuple(range(len(family) - 1))
 
     def as_formula(self, family: Family) -> "Rule":
@@ -350,7 +354,7 @@ class CPD:
             return ()
         if self.rule is not None and self.pieces is not None:
             return self.rule.idle_parents(self.family)
-        if self.rule is not None and self.is_computed:
+        if self.rule is not None and (self.is_computed or self.rule.names_step(self.family)):
             used = set(self.rule.used_axes(self.family))
             return tuple(axis for axis in range(len(self.family) - 1) if axis not in used)
         values = self.rows.values

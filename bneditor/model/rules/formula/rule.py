@@ -31,7 +31,7 @@ from bneditor.model.rules.formula.expression import (
     numeric_slots,
 )
 from bneditor.model.rules.formula.parser import (
-    MAX_LENGTH,
+    STEP,
     Mention,
     Parsed,
     parse,
@@ -85,6 +85,9 @@ class Formula(Rule):
             or not has_closed_form(parsed.tree)
             or (own.kind is Kind.UTILITY and is_random(parsed.tree))
         )
+
+    def names_step(self, family: Family) -> bool:
+        return STEP in self.text.casefold() and bool(self.parsed(family)[0].steps)
 
     def used_axes(self, family: Family) -> tuple[int, ...]:
         return self.parsed(family)[0].axes
@@ -164,7 +167,9 @@ class Formula(Rule):
             text = text[: mention.token.start] + written + text[mention.token.end :]
         followed = Formula(text, orders_after(self.orders, family, change), self.constants)
         try:
-            return followed._checked(family_after(family, change))
+            followed = followed._checked(after := family_after(family, change))
+            # A parent that comes to be named "step" must not take the step's place.
+            return followed if followed.names_step(after) == bool(parsed.steps) else None
         except Error:
             return None  # It has outgrown a limit.
 
@@ -176,15 +181,6 @@ class Formula(Rule):
             return None
         shorter = replace(self, text=text)
         return shorter if {*shorter.used_axes(family), axis} == {*parsed.axes} else None
-
-    def renaming_members(self, family: Family, new: Family) -> "Formula | None":
-        """Follow new names for all members at once. None where each must be checked in turn."""
-        text = self.text
-        for mention in sorted(self.parsed(family)[0].mentions, key=lambda each: -each.token.start):
-            if mention.state is None:
-                written = written_name(new[mention.axis].name)
-                text = text[: mention.token.start] + written + text[mention.token.end :]
-        return None if self.constants or len(text) > MAX_LENGTH else replace(self, text=text)
 
     def renaming_constant(self, family: Family, name: str, new_name: str) -> "Formula":
         text = self.text

@@ -22,10 +22,7 @@ _STEPS_AT_ONCE = 500
 
 def names_step(cpd: CPD) -> bool:
     """Whether its formula depends on the step. Its own table is for the first that it serves."""
-    rule = cpd.rule
-    if not isinstance(rule, Formula) or STEP not in rule.text.casefold():
-        return False
-    return bool(rule.parsed(cpd.family)[0].steps)
+    return cpd.rule is not None and cpd.rule.names_step(cpd.family)
 
 
 def respeller(rule: Formula, family: Family, spelling: str) -> Callable[[Family, int], Formula]:
