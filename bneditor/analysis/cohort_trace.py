@@ -41,9 +41,7 @@ class CohortTrace:
     @of_query
     def result(self) -> Result:
         node, last = self.node, self.query.model.steps - 1
-        sentence = (
-            f"The share of the cohort in each state of “{node.label}”, from step 0 to {last:,}."
-        )
+        sentence = f"The share in each state of “{node.label}”, from step 0 to {last:,}."
         if self.query.model.utilities:
             sentence += " Each step's amounts are as they count in the total, after any discount."
         tables = [self._ends(), *map(self._steps, self.traces)]
@@ -104,14 +102,14 @@ def cohort_trace(
     network = engine.network
     traced, entered = _traced(network, node), scenario_of(network, evidence, do)
     once_first = sorted(network.decisions, key=lambda name: network[name].variable.timing.phase)
-    decision = decision or next(iter(once_first), None)
+    decision = decision or next(iter(once_first), "")
     if decision and network[decision].kind is not Kind.DECISION:
         raise ModelError(f"“{decision}” is no decision.")
     query, traces = Query.of(engine, entered, None, job), {}
     if not decision or network[decision].variable.repeats or network[decision].parents:
         traces[""] = _trace(engine, traced, entered, job)
     for option in network[decision].states if decision else ():
-        forced = scenario_of(network, entered.without([decision]), {str(decision): option})
+        forced = scenario_of(network, entered.without([decision]), {decision: option})
         with suppress(ImpossibleEvidence):  # The findings rule this option out.
             traces[option] = _trace(engine, traced, forced, job)
     return CohortTrace(query, traced, traces or {"": _trace(engine, traced, entered, job)})
@@ -121,12 +119,12 @@ def _traced(network: Network, named: str | list[str] | None) -> Node:
     def fits(node: Node) -> bool:
         return node.kind is Kind.CHANCE and node.variable.repeats and len(node.states) > 1
 
-    if not network.temporal_arcs and not network.stepwise:
-        raise NotApplicable("Nothing changes from step to step, so there is no trace.")
+    if not (
+        (network.temporal_arcs or network.stepwise) and (network.decisions or network.utilities)
+    ):
+        raise NotApplicable("A trace needs arcs from step to step, and a decision or a utility.")
     if isinstance(named, str) and not fits(network[named]):
-        raise ModelError(
-            f"“{named}” has no trace: that takes a chance node with states that repeats."
-        )
+        raise ModelError(f"“{named}” is no chance node with states at every step.")
     wanted = [network[name] for name in ([named] if isinstance(named, str) else named or ())]
     looped = {child for parent, child, _ in network.temporal_arcs if parent == child}
     ranked = sorted(network.nodes, key=lambda each: (each.name not in looped, -len(each.states)))

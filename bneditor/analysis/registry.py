@@ -292,6 +292,20 @@ COST_EFFECTIVENESS = Analysis(
     rows_in_text=128,
     in_report=True,
 )
+COHORT_TRACE = Analysis(
+    "Cohort trace",
+    Group.DECIDE,
+    "cohort_trace:cohort_trace",
+    (
+        Names("node", "the node to trace", label="Node"),
+        Option("node", "the node to trace", flag="--of"),
+        Decision("decision", "the decision whose options to trace", flag="--under"),
+    ),
+    command="solve",
+    switch="--trace",
+    rows_in_text=128,
+    in_report=True,
+)
 VALUE_OF_INFORMATION = Analysis(
     "Value of information",
     Group.DECIDE,
@@ -374,6 +388,7 @@ ANALYSES = (
         BEST_POLICY,
         DECISION_TREE,
         OUTCOMES,
+        COHORT_TRACE,
         COST_EFFECTIVENESS,
         VALUE_OF_INFORMATION,
         VALUE_OF_TEST,

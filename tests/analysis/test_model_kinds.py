@@ -299,7 +299,9 @@ def test_every_registered_analysis_points_at_the_model(case):
             result = analysis.result(bn.Workbench(net), bn.Job(), **options)
         except registry.NotApplicable:
             # Drivers are about quantities, which these models lack.
-            if analysis is not registry.DRIVERS:
+            if analysis is registry.COHORT_TRACE:
+                assert not (case.time and case.decision)
+            elif analysis is not registry.DRIVERS:
                 assert analysis.group is registry.Group.DECIDE
                 assert case.decision != "beside"
             continue

@@ -26,7 +26,7 @@ from bneditor.model.cpd import CPD
 from bneditor.model.family_changes import Family
 from bneditor.model.rules.formula import Formula, FormulaError, UnknownName
 from bneditor.model.rules.formula.functions import FUNCTIONS
-from bneditor.model.rules.formula.parser import written_name, written_state
+from bneditor.model.rules.formula.parser import STEP, written_name, written_state
 from bneditor.model.rules.formula.scales import counts_by_rank
 from bneditor.text import listed, quoted_list
 from bneditor.ui.properties.constants import ConstantsField
@@ -271,6 +271,7 @@ class FormulaEditor(RuleEditor[Formula]):
                     text if variable.bounds else f"{text}\tcounts as {scale.text(index)}",
                     text,
                 )
+        self._offer(menu, f"{STEP}\tthe step's number, from 0", STEP)
         menu.addSeparator()
         groups = {True: menu.addMenu("Distributions"), False: menu.addMenu("Functions")}
         for function in FUNCTIONS.values():
@@ -322,4 +323,6 @@ def _remark(rule: Formula, family: Family) -> tuple[str, str]:
             "Type a formula, such as PERT(10, 20, 50), Poisson(3) or the sum of other nodes.",
             "muted",
         )
-    return listed(readings, 3) + "." * bool(readings), "muted"
+    shown = f"It depends on the step. The table is that of step {cpd.lag}. "
+    shown *= tabular and rule.names_step(family)
+    return (shown + listed(readings, 3) + "." * bool(readings)).strip(), "muted"
