@@ -132,6 +132,25 @@ def set_confidence(
     return draft.finished()
 
 
+def from_counts(network: Network, name: str, unit: float = 1.0) -> Network:
+    """Take the rows that don't add up to 1 as counts: normalise them, and keep their totals as
+    their confidence. `unit` is what one case was entered as, such as 0.01 among percentages.
+    """
+    network[name].variable.require_states()
+    draft = _draft(network, name, None)
+    counts = np.nan_to_num(draft.values) / unit
+    totals = counts.sum(axis=1).round(6)
+    chosen = ~np.isclose(totals * unit, 1) & (totals > 0)
+    if not chosen.any():
+        raise ModelError("No row holds counts. Type them in place of its probabilities first.")
+    if draft.locks[chosen].any() or not np.allclose(counts[chosen], np.abs(counts[chosen].round())):
+        raise ModelError("Counts must be whole numbers, 0 or more, in rows with no locked cell.")
+    draft.confidence[chosen] = np.minimum(totals[chosen], MAX_CONFIDENCE)
+    shares = counts / np.where(chosen, counts.sum(axis=1), 1)[:, None]
+    draft.write(np.broadcast_to(chosen[:, None], counts.shape), shares)
+    return draft.finished()
+
+
 def _draft(network: Network, name: str, cells: Cells | None) -> Draft:
     """A draft of some cells, or of all."""
     require_room(network, name)

@@ -11,6 +11,7 @@ from bneditor.editing.tables.sheet import Sheet
 from bneditor.model.network import Network
 from bneditor.ui.table.grid.cells import CellView
 from bneditor.ui.table.open_table import OpenTable
+from bneditor.ui.theme.colours import theme
 
 
 class CellActions:
@@ -30,6 +31,16 @@ class CellActions:
         before = self._table.session.network
         if self._table.edit("Normalise table", cell_edits.normalise):
             self._say_if_unchanged(before, "Every row adds up to 1 already, or is locked.")
+
+    def read_counts(self) -> None:
+        """The counts are the numbers as they are shown, with or without a percent sign."""
+        percent, values = theme().notation.percent, self._sheet.values
+        is_unclear = percent and ((values == 1).any(axis=1) & (values.sum(axis=1) > 1)).any()
+        read = partial(cell_edits.from_counts, unit=0.01 if percent else 1)
+        if self._table.edit("Read rows as counts", read) and is_unclear:
+            self._table.session.noticed.emit(
+                "A cell that showed 100% was read as 100 cases. For one case, type 1%."
+            )
 
     def reset_rows(self) -> None:
         self._apply("Reset rows", cell_edits.reset_rows)

@@ -58,6 +58,7 @@ def cell_commands(
         fill("Complement", cells.complement, ("Ctrl+M",), enabled=chance),
         fill("Normalise rows", cells.normalise_rows, ("Ctrl+R",), enabled=chance),
         fill("Normalise table", cells.normalise_table, (), "ph.scales", enabled=chance),
+        fill("Read rows as counts", cells.read_counts, enabled=chance),
         rows("Lock cells", cells.toggle_lock, ("Ctrl+L",), checked=cells.is_locked),
         rows(
             "Set confidence of rows", set_confidence, ("Ctrl+E",), "ph.users-three", enabled=chance

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtWidgets import QFrame, QSlider
 
-from bneditor.model.evidence import show_step
+from bneditor.model.evidence import MAX_STEPS, set_steps, show_step
 from bneditor.ui.session import Session
 from bneditor.ui.widgets.basics import icon_button, label, row
 from bneditor.ui.widgets.fields import whole_number
@@ -21,6 +21,14 @@ def go_to_step(session: Session, step: int) -> None:
     session.edit("Show another step", partial(show_step, step=step), go_to_step)
 
 
+def set_step_count(session: Session, steps: int) -> None:
+    """Changes in a row are undone as one."""
+    tracks = session.network.entered.tracks.values()
+    session.edit("Set the number of steps", partial(set_steps, steps=steps), set_step_count)
+    if any(len(track) > steps for track in tracks):
+        session.noticed.emit("Findings past the last step were retracted. Undo restores them.")
+
+
 def step_by(session: Session, steps: int) -> None:
     go_to_step(session, session.network.shown_step + steps)
 
@@ -34,14 +42,19 @@ class StepBar(QFrame):
         self.number.setMinimumWidth(64)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Step on show")
-        self._given = label(look="muted")
+        self.last = whole_number("Last step", 0, MAX_STEPS - 1, 0)
+        self.last.setKeyboardTracking(False)
+        self.last.setToolTip("The last step. Step 0 is the start, so this is the number of moves.")
+        self.last.valueChanged.connect(lambda last: set_step_count(session, last + 1))
         layout = row(
             label("Cards show step", "heading"),
             self.number,
             icon_button("ph.caret-left", "Previous step (,)", partial(step_by, session, -1)),
             self.slider,
             icon_button("ph.caret-right", "Next step (.)", partial(step_by, session, 1)),
-            self._given,
+            label("of 0 to", "muted"),
+            self.last,
+            label("given the findings at all steps", "muted"),
             margin=4,
         )
         layout.setContentsMargins(10, 3, 10, 3)
@@ -61,4 +74,6 @@ class StepBar(QFrame):
                 control.setMaximum(network.steps - 1)
                 control.setValue(network.shown_step)
         self.slider.setPageStep(max(network.steps // 10, 1))
-        self._given.setText(f"of 0 to {network.steps - 1:,}, given the findings at all steps")
+        if self.last.value() != network.steps - 1:
+            with QSignalBlocker(self.last):
+                self.last.setValue(network.steps - 1)

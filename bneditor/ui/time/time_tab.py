@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSplitter, QStackedLayout, QWidget
 
 from bneditor.analysis.courses import View
 from bneditor.inference.beliefs import Estimate
-from bneditor.model.evidence import MAX_STEPS, set_steps
+from bneditor.model.evidence import MAX_STEPS
 from bneditor.ui.commands import Command
 from bneditor.ui.session import Session
 from bneditor.ui.theme.style import styled
@@ -16,7 +16,7 @@ from bneditor.ui.time.exchange import Exchange
 from bneditor.ui.time.figures import LiveFigures
 from bneditor.ui.time.grid import ROW_HEIGHT, TimeGrid
 from bneditor.ui.time.plot_stack import PlotStack
-from bneditor.ui.time.step_bar import has_time
+from bneditor.ui.time.step_bar import has_time, set_step_count
 from bneditor.ui.widgets.basics import STRETCH, button, column, label, paragraph, row
 from bneditor.ui.widgets.fields import Options, whole_number
 from bneditor.ui.widgets.popups import menu_button
@@ -53,7 +53,7 @@ class TimeTab(QWidget):
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         hint.setWordWrap(True)
         self.setFocusProxy(self.grid)
-        self.steps.valueChanged.connect(self._set_steps)
+        self.steps.valueChanged.connect(partial(set_step_count, session))
         self.view.currentIndexChanged.connect(lambda: self.figures.choose(self.view.value))
         self.grid.cells.modelReset.connect(self._fit_grid)
         session.changed.connect(self._follow)
@@ -119,14 +119,6 @@ class TimeTab(QWidget):
     def _load(self) -> None:
         self.wanted.emit()
         self.exchange.choose_sequence()
-
-    @Slot(int)
-    def _set_steps(self, steps: int) -> None:
-        session, before = self._session, self._session.network
-        session.edit("Set the number of steps", partial(set_steps, steps=steps), self)
-        tracks = before.entered.tracks.values()
-        if any(len(track) > steps for track in tracks):
-            session.noticed.emit("Findings past the last step were retracted. Undo restores them.")
 
     @Slot()
     def _fit_grid(self) -> None:

@@ -27,7 +27,7 @@ _ORIGINS = {
 _OVERRIDE = "It overrides the rule. Reset the row to hand it back."
 _FAULTS = {
     Health.ROUNDED: "That is near enough to 1, and is scaled when beliefs are worked out.",
-    Health.BAD_SUM: "It must be 1. Correct a cell, or normalise the row.",
+    Health.BAD_SUM: "It must be 1. Correct a cell, normalise, or use Read rows as counts.",
     Health.NEGATIVE: "A number is negative.",
     Health.MISSING: "A number is missing.",
 }
