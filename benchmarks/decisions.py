@@ -128,6 +128,41 @@ def best_seconds(work, *arguments):
     return min(times)
 
 
+def repeating(steps, absorbing=False):
+    """The seen process as a dynamic network. With an absorbing state, it is slow to mix."""
+    numbers = np.random.default_rng(0)
+    net = bn.add_decision(chance(bn.Network(), numbers, "State", 4), "Act", states(3), ["State"])
+    net = bn.add_temporal_arc(bn.add_temporal_arc(net, "State", "State"), "Act", "State")
+    moves = numbers.dirichlet(np.ones(4), (4, 3))
+    if absorbing:
+        moves[..., 0] *= 0.001
+        moves[0] = np.eye(4)[0]
+    net = bn.set_transition(net, "State", moves / moves.sum(axis=-1, keepdims=True))
+    return bn.set_steps(utility(net, numbers, "Gain", ["State", "Act"]), steps)
+
+
+def with_all_figures(net, evidence):
+    """All that the window shows: every step's beliefs, options and utilities."""
+    engine = bn.Engine(net)
+    solution = engine.solve(evidence)
+    return solution.options, solution.utilities, engine.over_time(evidence)
+
+
+def over_time():
+    print("\n| Over time | Steps | Solved | With all options and beliefs |\n|---|--:|--:|--:|")
+    for steps in (21, 250, 1000):
+        for title, net, evidence in (
+            ("HIV therapy, decided once", bn.set_steps(bn.example("hiv"), steps), {}),
+            ("seen process", repeating(steps), {}),
+            ("seen process, absorbing", repeating(steps, absorbing=True), {}),
+            ("seen process, a finding", repeating(steps), {f"State [{steps // 2}]": "s1"}),
+        ):
+            alone, whole = (best_seconds(f, net, evidence) for f in (bn.solve, with_all_figures))
+            print(
+                f"| {title} | {steps:,} | {1e3 * alone:.0f} ms | {1e3 * whole:.0f} ms |", flush=True
+            )
+
+
 def main():
     ratios = []
     print("| Diagram | bneditor | pyAgrum | Ratio |\n|---|--:|--:|--:|")
@@ -143,6 +178,7 @@ def main():
             flush=True,
         )
     print(f"Geometric mean {geometric_mean(ratios):.1f}, lowest {min(ratios):.1f}")
+    over_time()
 
 
 if __name__ == "__main__":

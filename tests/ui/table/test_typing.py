@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
@@ -79,6 +81,18 @@ def test_filter_fill_lock_and_delete(user):
     assert (user.rows("Wet")[2][0], user.rows("Wet")[5]) == (0.1, [0.5, 0.5])
     user.session.reveal("Wet", (1, 0, 1))
     assert user.grid.view.current == (3, 1)
+
+
+@pytest.mark.parametrize("percent", [False, True])
+def test_counts_become_probabilities_and_confidence(user, percent):
+    user.select("Risk")
+    if percent:
+        user.run("Show percentages")
+    user.type("300\t80\t20\n0\t0\t1\n")
+    user.run("Read rows as counts")
+    assert user.rows("Risk") == [pytest.approx([0.75, 0.2, 0.05]), [0, 0, 1]]
+    cases, none = user.session.network["Risk"].cpd.rows.confidence
+    assert cases == 400 and math.isnan(none)
 
 
 def test_fill_down_and_normalise_when_transposed_in_percent(user):

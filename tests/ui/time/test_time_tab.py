@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QLabel
 import bneditor as bn
 from bneditor.analysis.registry import ANALYSES
 from bneditor.teaching.steps import Stage
+from bneditor.ui.time.step_bar import StepBar
 from bneditor.ui.window.main_window import windows
 from tests.inference.test_lowering import maintenance
 from tests.processes import hidden_chain
@@ -52,6 +53,14 @@ def test_typing_a_sequence_gives_each_view(window, tab, settle):
     assert "no state “maybe”" in notices(window)[-1]
     press(window, "Ctrl+Z")
     assert bn.findings_over_time(window.session.network) == {"Umbrella": ("yes",)}
+
+
+def test_the_bar_under_the_canvas_sets_the_last_step(window, tab):
+    last = window.findChild(StepBar).last
+    last.selectAll()
+    QTest.keyClicks(last, "20")
+    QTest.keyClick(last, Qt.Key.Key_Return)
+    assert window.session.network.steps == tab.steps.value() == 21
 
 
 def test_pasting_and_deleting(window, tab):
