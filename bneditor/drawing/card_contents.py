@@ -12,7 +12,7 @@ from bneditor.inference.beliefs import Beliefs, Estimate
 from bneditor.inference.decisions.solution import Solution
 from bneditor.model.findings import Finding, Readings, describe_finding, observed_state
 from bneditor.model.network import Network
-from bneditor.model.node import Node
+from bneditor.model.node import CausalRole, Node
 from bneditor.model.submodels import is_overridden
 from bneditor.model.variable import Kind, Range, Timing, Variable
 from bneditor.text import PERCENT, Notation, utility_text, utility_texts
@@ -41,6 +41,8 @@ class CardContents:
     """Of the probabilities, as for `Notation.texts`."""
     utility_error: float = 0.0
     notation: Notation = PERCENT
+    unidentified: bool = False
+    """The cases that were learned from can't settle its belief under the interventions."""
     overridden: bool = False
     """It is in an instance, and its table is not the template's."""
 
@@ -58,8 +60,9 @@ class CardContents:
         withheld_by = None if beliefs is None else beliefs.withheld.get(name)
         if beliefs is not None and name in beliefs and withheld_by is None:
             belief, marginal = beliefs[name], beliefs.quantities.get(name)
-            answer = beliefs if marginal is None else marginal
-            error = answer.error if answer.settled else math.inf
+            error = beliefs.error_of(name)
+            if marginal is not None:
+                error = marginal.error if marginal.settled else math.inf
             if tuple(belief) == node.states and not node.variable.is_quantity:
                 probabilities = tuple(belief.values())
                 if isinstance(beliefs, Estimate):
@@ -69,6 +72,8 @@ class CardContents:
         read = (
             replace(read, error=error, notation=notation) if error or notation != PERCENT else read
         )
+        if beliefs is not None and name in beliefs.unidentified:
+            read = replace(read, unidentified=True)
         if node.group and name in network and is_overridden(network, name):
             read = replace(read, overridden=True)
         if marginal is not None and node.variable.bounds is not None:
@@ -256,8 +261,17 @@ def status_badges(node: Node, contents: CardContents, colours: Colours) -> list[
     elif contents.withheld_by is not None:
         meaning = f"It has no belief, since “{contents.withheld_by}” has an error."
         badges.append(Badge("!", colours.error, meaning, solid=False))
+    elif contents.unidentified:
+        meaning = "Not identifiable: the cases can't settle what the intervention does here."
+        badges.append(Badge("!", colours.warning, meaning))
     elif any(each.has_untouched_rows for each in node.cpds):
         badges.append(Badge("?", colours.warning, "Some rows are not yet filled in.", solid=False))
+    if node.is_unmeasured:
+        why = "it is marked so" if node.unmeasured else "the cases had no values for it"
+        badges.append(Badge("U", colours.muted, f"Unmeasured: {why}."))
+    if role := node.causal_role:
+        sign = "X" if role is CausalRole.EXPOSURE else "Y"
+        badges.append(Badge(sign, colours.accent, f"Causal role: {role}", solid=False))
     if contents.overridden:
         meaning = "Overridden: this instance has a table of its own, and not its template's."
         badges.append(Badge("own", colours.warning, meaning))
