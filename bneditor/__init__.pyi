@@ -29,6 +29,7 @@ from .analysis.most_probable_explanation import (
 )
 from .analysis.odds_ratios import odds_ratios as odds_ratios
 from .analysis.outcome_distribution import Outcomes as Outcomes
+from .analysis.outcome_distribution import RiskProfile as RiskProfile
 from .analysis.outcome_distribution import outcome_distribution as outcome_distribution
 from .analysis.parameter_sensitivity import Adjustment as Adjustment
 from .analysis.parameter_sensitivity import ParameterSensitivity as ParameterSensitivity

@@ -36,10 +36,17 @@ class BestPolicy:
     @of_query
     def result(self) -> Result:
         solution = self.solution
-        (worth,) = utilities([solution.expected_utility])
-        sentence = f"The best policy has an expected utility of {worth}. {solution.made_text}"
+        (worth,) = utilities([solution.certainty_equivalent])
+        measure = f"{'a' if solution.diagram.risk_attitude else 'an'} {solution.measure}"
+        sentence = f"The best policy has {measure} of {worth}. {solution.made_text}"
         sentence = f"{sentence.strip()} {self.margin.sentence if self.margin else ''}"
         tables = [_options(solution), *map(policy_table, solution.policies.values())]
+        if any(each.name for each in solution.diagram.used_criteria):
+            amounts = solution.by_criterion()
+            rows = [Row((each.title, amounts[each.name], each.factor)) for each in solution.diagram.used_criteria]
+            expected = Column("Expected", Unit.PLAIN if self.query.utility_error else Unit.UTILITY)
+            columns = [Column("Criterion"), expected, Column("Counts for", Unit.PRICE)]
+            tables.append(Table("Criteria", columns, rows))
         if len(solution.utilities) > 1:
             rows = [Row(each, nodes=each[:1]) for each in solution.utilities.items()]
             columns = [Column("Utility"), Column("Expected, times its weight", Unit.UTILITY)]
@@ -63,15 +70,14 @@ def best_policy(
 
 
 def _options(solution: Solution) -> Table:
-    rows = [
-        Row((name, option, worth), f"{name} = {option}", text, [Bar(worth)], nodes=(name,))
-        for name, options in solution.options.items()
-        for (option, worth), text in zip(
-            options.items(), utilities([*options.values()]), strict=True
-        )
-    ]
-    columns = [Column("Decision"), Column("Option"), Column("Expected utility", Unit.UTILITY)]
-    return Table("If an option is always taken", columns, rows, axis=Axis("Expected utility"))
+    rows, title = [], solution.measure.capitalize()
+    for name, options in solution.options.items():
+        worths = [*map(solution.certain, options.values())]
+        for option, worth, text in zip(options, worths, utilities(worths), strict=True):
+            label = f"{name} = {option}"
+            rows.append(Row((name, option, worth), label, text, [Bar(worth)], nodes=(name,)))
+    columns = [Column("Decision"), Column("Option"), Column(title, Unit.UTILITY)]
+    return Table("If an option is always taken", columns, rows, axis=Axis(title))
 
 
 def policy_table(policy: Policy, most: int = MOST_CASES) -> Table:

@@ -34,15 +34,17 @@ class Margin(NamedTuple):
 
 def margin_of(query: Query, solution: Solution, job: Job) -> Margin | None:
     """Compare the best two options, if there is one decision and it sees nothing."""
-    if len(solution.options) != 1:
+    # Under any other utility function, a price changes the certainty equivalent by another amount.
+    if len(solution.options) != 1 or query.model.risk_attitude.formula:
         return None
     ((name, options),) = solution.options.items()
+    options = {option: solution.certain(worth) for option, worth in options.items()}
     ranked = sorted(options, key=options.__getitem__, reverse=True)[:2]
     if len(ranked) < 2 or solution.policies[name].parents:
         return None
     (best, second), error, model = ranked, query.utility_error, query.model
     utilities = [model[each] for each in model.utilities]
-    is_simple = not query.copies and len(model.decisions) == 1
+    is_simple = not query.copies and len(model.decisions) == 1 and model.is_additive
     if error and is_simple and all(u.is_computed or set(u.parents) <= {name} for u in utilities):
         # A margin is small beside the utilities, so one level of the grids is too coarse for it.
         with suppress(ModelError, TooLarge):

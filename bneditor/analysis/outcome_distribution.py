@@ -1,13 +1,13 @@
-"""The risk profile: the distribution of the total utility under the best policy."""
+"""Risk profiles: the distribution of the total, under the best policy and under each option."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
+from bneditor.analysis.plots import Axis, Curve, Plot
 from bneditor.analysis.query import Model, Query, of_query
 from bneditor.analysis.registry import NotApplicable
 from bneditor.analysis.results import (
@@ -24,30 +24,26 @@ from bneditor.analysis.results import (
     utility,
 )
 from bneditor.arrays import Floats
-from bneditor.errors import TooLarge
+from bneditor.inference.decisions.solution import Solution
+from bneditor.inference.decisions.totals import distinct, terms_of, total_of
 from bneditor.inference.engine import Engine
 from bneditor.job import Job
-from bneditor.model.edits import add_node
 from bneditor.model.evidence import Question
 from bneditor.model.findings import Interventions
-from bneditor.model.limits import MAX_STATES, table_fits
-from bneditor.model.network import Network
-from bneditor.model.node import Node
-from bneditor.model.variable import unused_name
 
-MOST_JOINT_CELLS = 2**20
-"""Past this, the utilities are added up one at a time."""
 MOST_OUTCOMES = 16
 """More are shown in as many ranges."""
-_DIGITS = 12
+MOST_OPTIONS = 12
+"""A decision with more has no profiles for its options."""
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Outcomes:
-    query: Query
+class RiskProfile:
     values: Floats
     """Each total that can occur, from the worst."""
     probabilities: Floats
+    certainty_equivalent: float
 
     @property
     def mean(self) -> float:
@@ -59,6 +55,27 @@ class Outcomes:
 
     def chance_below(self, level: float) -> float:
         return float(self.probabilities[self.values < level].sum())
+
+    def quantile(self, share: float) -> float:
+        """Give the lowest total of which the chance of that or worse is at least `share`."""
+        return float(self.values[np.cumsum(self.probabilities)[:-1].searchsorted(share - _ROUNDING)])
+
+    def dominates(self, other: "RiskProfile") -> bool:
+        """Whether it is never likelier to fall short of a level, and sometimes less likely."""
+        levels, indices = distinct(np.concatenate([other.values, self.values]))
+        gaps = np.concatenate([other.probabilities, -self.probabilities])
+        leads = np.cumsum(np.bincount(indices, gaps, len(levels)))
+        return bool(leads.min() > -_ROUNDING and leads.max() > _ROUNDING)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes(RiskProfile):
+    """The best policy's profile."""
+
+    query: Query
+    decision: str | None
+    options: Mapping[str, RiskProfile]
+    """That of each option of `decision`, if it is always taken and the other decisions adapt."""
 
     @of_query
     def result(self) -> Result:
@@ -73,16 +90,51 @@ class Outcomes:
             )
         if self.values[0] < 0 <= self.values[-1]:
             sentence += f" The chance of a loss is {percent(self.chance_below(0))}."
+        if attitude := self.query.model.risk_attitude:
+            (certain,) = utilities([self.certainty_equivalent])
+            sentence += f" With {attitude}, it is as good as a sure {certain}."
         columns = [
             Column("Total utility", Unit.UTILITY),
             Column("Probability", Unit.PERCENT),
             Column("This or worse", Unit.PERCENT),
         ]
-        return Result(
-            "Outcome distribution",
-            sentence,
-            [Table("Outcomes", columns, [*_outcome_rows(self)], axis=PROBABILITY)],
-        )
+        tables = [Table("Outcomes", columns, [*_outcome_rows(self)], axis=PROBABILITY)]
+        if not self.options:
+            return Result("Outcome distribution", sentence, tables)
+        tables.append(self._option_table())
+        return Result("Outcome distribution", sentence, tables, plots=[self._plot()])
+
+    def _option_table(self) -> Table:
+        titles = ["Mean", "Standard deviation", "5% point", "95% point"]
+        titles += ["Certainty equivalent"] * bool(self.query.model.risk_attitude)
+        rows = []
+        for option, each in self.options.items():
+            # On grids, two profiles are too rough in their tails to say that they never cross.
+            rivals = {} if self.query.utility_error else self.options
+            better = ", ".join(name for name, other in rivals.items() if other.dominates(each))
+            figures = [each.mean, each.deviation, *map(each.quantile, (0.05, 0.95))]
+            figures = [*figures, each.certainty_equivalent][: len(titles)]
+            values = (option, better, *figures, each.chance_below(0))
+            rows.append(Row(values, nodes=(self.decision or "",)))
+        columns = [Column("Option"), Column("Stochastically dominated by")]
+        columns += [*(Column(t, Unit.UTILITY) for t in titles), Column("Loss", Unit.PERCENT)]
+        return Table(f"Options of {self.decision}", columns, rows)
+
+    def _plot(self) -> Plot:
+        profiles = self.options.values()
+        low, high = min(each.values[0] for each in profiles), max(e.values[-1] for e in profiles)
+        if self.query.utility_error:
+            low = min(each.quantile(0.001) for each in profiles)
+            high = max(each.quantile(0.999) for each in profiles)
+        margin = (high - low) * 0.03 or 1.0
+        low, high = float(low - margin), float(high + margin)
+        curves = []
+        for series, (option, each) in enumerate(self.options.items()):
+            xs = np.concatenate([[low], np.repeat(each.values.clip(low, high), 2), [high]])
+            ys = np.repeat(np.append(0, np.cumsum(each.probabilities)), 2)
+            curves.append(Curve(option, xs, ys, series))
+        chance = Axis("Chance of this total or worse", (0, 1), percent=True)
+        return Plot("", curves, Axis("Total utility", short=True), chance)
 
 
 def outcome_distribution(
@@ -90,67 +142,36 @@ def outcome_distribution(
     evidence: Question = None,
     do: Interventions | None = None,
     job: Job | None = None,
+    *,
+    decision: str | None = None,
 ) -> Outcomes:
-    """Compute the distribution of the total utility under the best policy.
+    """Compute the distribution of the total under the best policy, and under each option.
 
-    Raises `TooLarge` where the utilities add up to too many different totals.
+    The options are those of `decision`, by default the first that is open. Raises `TooLarge`
+    where the utilities add up to too many different totals.
     """
     if not Engine.of(model).network.utilities:
         raise NotApplicable("This needs a utility. Add one, with arcs from what it depends on.")
     (query, solution), job = Query.solved(model, evidence, do, job), job or Job()
-    plain, diagram = solution.network, solution.diagram
-    nodes = [diagram[name].updated(weight=diagram.weight_of(name)) for name in diagram.utilities]
-    names = list(dict.fromkeys(parent for node in nodes for parent in node.parents))
-    if math.prod(len(plain[name].states) for name in names) <= MOST_JOINT_CELLS:
-        totals = _totals(plain, names, nodes)
-    else:
-        plain, totals = _with_running_totals(plain, nodes, job)
-        names = [plain.nodes[-1].name]
+    problem, options = solution.solver.problem, {}
+    undecided = (name for name in solution.policies if name in problem.open)
+    name = next(undecided, None) if decision is None else query.name(decision)
+    if name is not None:
+        states = solution.diagram[name].states
+        left = problem.options.get(name, range(len(states)))
+        for option in (states[each] for each in left if decision or len(left) <= MOST_OPTIONS):
+            options[option] = _profile(query, solution.taking(name, option, job), job)
+    best = _profile(query, solution, job)
+    return Outcomes(best.values, best.probabilities, best.certainty_equivalent, query, name, options)
+
+
+def _profile(query: Query, solution: Solution, job: Job) -> RiskProfile:
+    plain, names, totals = total_of(solution.network, terms_of(solution.diagram), job)
     engine = Engine(plain, query.memory_limit)
     joint = engine.joint(names, plain.findings, plain.interventions, job) if names else np.ones(1)
-    values, indices = _distinct(totals)
+    values, indices = distinct(totals)
     chances = np.asarray(np.bincount(indices, joint.ravel()), np.float64)
-    return Outcomes(query, values[chances > 0], chances[chances > 0])
-
-
-def _totals(network: Network, names: list[str], nodes: Sequence[Node]) -> Floats:
-    """Add up the utilities, with an axis for each of `names`."""
-    shape = [len(network[name].states) for name in names]
-    states = dict(zip(names, np.indices(shape, sparse=True), strict=True))
-    totals = np.zeros(shape)
-    for node in nodes:
-        totals += node.weight * node.table[(*(states[parent] for parent in node.parents), 0)]
-    return totals
-
-
-def _with_running_totals(
-    network: Network, nodes: Sequence[Node], job: Job
-) -> tuple[Network, Floats]:
-    """Add a chain of nodes whose states are the running sums. Also give the last one's values."""
-    sums, earlier = np.zeros(1), list[str]()
-    for done, node in enumerate(nodes):
-        job.report("Adding up the utilities", done, len(nodes))
-        before, cases = len(sums), node.table.size
-        if fits := table_fits([before, cases]):
-            sums, indices = _distinct(np.add.outer(sums, node.weight * node.table.ravel()))
-        if not (fits and len(sums) <= MAX_STATES and table_fits([before, cases, len(sums)])):
-            raise TooLarge(
-                "The utilities add up to too many different totals for an exact distribution. "
-                "Round their values to fewer digits."
-            )
-        name, states = unused_name("Total", network), map(str, range(len(sums)))
-        table = indices[:, None] == np.arange(len(sums))
-        network = add_node(network, name, states, [*earlier, *node.parents], table)
-        earlier = [name]
-    return network, sums
-
-
-def _distinct(totals: Floats) -> tuple[Floats, NDArray[np.intp]]:
-    """Give the totals that differ by more than rounding, and each total's index among them."""
-    flat = totals.ravel()
-    scaled = np.round(flat / (np.abs(flat).max() or 1), _DIGITS)
-    keys, first, indices = np.unique(scaled, return_index=True, return_inverse=True)
-    return np.where(keys == 0, 0.0, flat[first]), indices
+    return RiskProfile(values[chances > 0], chances[chances > 0], solution.certainty_equivalent)
 
 
 def _outcome_rows(found: Outcomes) -> Iterator[Row]:

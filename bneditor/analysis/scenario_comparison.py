@@ -61,7 +61,7 @@ class ScenarioComparison:
     def expected_utilities(self) -> dict[str, float]:
         """Of a diagram: for each scenario that has a best policy, what that is worth."""
         return {
-            name: each.solution.expected_utility
+            name: each.solution.certainty_equivalent
             for name, each in self.beliefs.items()
             if each is not None and each.solution and each.solution.diagram.utilities
         }

@@ -141,9 +141,9 @@ def _say_text(
         say(f"P(evidence) {sign} {probability_text(log_evidence, digits)}")
     if solution := beliefs.solution:
         (worth,) = utility_texts(
-            [solution.expected_utility], beliefs.lowered.utility_error if beliefs.lowered else 0
+            [solution.certainty_equivalent], beliefs.lowered.utility_error if beliefs.lowered else 0
         )
-        say(f"The best policy has the expected utility {worth}. {solution.caveats}".strip())
+        say(f"The best policy has the {solution.measure} {worth}. {solution.caveats}".strip())
     error = beliefs.error if beliefs.settled else math.inf
     for name in names:
         if network[name].variable.is_quantity:

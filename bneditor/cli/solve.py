@@ -33,6 +33,8 @@ def _data(solution: Solution) -> dict[str, Any]:
         "policies": {name: _policy_data(policy) for name, policy in solution.policies.items()},
         "utilities": solution.utilities,
         "made": solution.made,
+        "criteria": solution.by_criterion(),
+        "certainty_equivalent": solution.certainty_equivalent,
         "locally_best": solution.is_local,
     }
 

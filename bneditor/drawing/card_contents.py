@@ -10,6 +10,7 @@ from bneditor.drawing.cards import row_count
 from bneditor.drawing.colours import Colours
 from bneditor.inference.beliefs import Beliefs, Estimate
 from bneditor.inference.decisions.solution import Solution
+from bneditor.model.criteria import PART
 from bneditor.model.findings import Finding, Readings, describe_finding, observed_state
 from bneditor.model.network import Network
 from bneditor.model.node import CausalRole, Node
@@ -39,6 +40,8 @@ class CardContents:
     accuracy: str = ""
     error: float = 0.0
     """Of the probabilities, as for `Notation.texts`."""
+    measure: str = "expected utility"
+    """What a decision's figures are."""
     utility_error: float = 0.0
     notation: Notation = PERCENT
     unidentified: bool = False
@@ -94,8 +97,12 @@ class CardContents:
     def _of_decision(self, solution: Solution, name: str) -> "CardContents":
         if (options := solution.options_of(name)) is None:
             return replace(self, verdict="made by its policy" if name in solution.made else "made")
-        utilities = tuple(options.values())
-        *texts, total = utility_texts([*utilities, solution.expected_utility])
+        utilities = tuple(map(solution.certain, options.values()))
+        *texts, total = utility_texts([*utilities, solution.certainty_equivalent])
+        if solution.diagram.risk_attitude.formula:
+            # A flat stretch of the function gives unequal gambles one certainty equivalent.
+            alike = (math.isclose(each, solution.expected_utility) for each in options.values())
+            texts = [total * each for each in alike]
         allowed = [option for option in range(len(utilities)) if option not in self.ruled_out]
         best = [self.variable.states[option] for option in allowed if texts[option] == total]
         if self.fixed_state is not None:
@@ -103,24 +110,35 @@ class CardContents:
         elif solution.is_local:
             verdict = f"locally best: {total}"
         elif not best:
-            (worth,) = utility_texts([solution.expected_utility], self.utility_error)
+            (worth,) = utility_texts([solution.certainty_equivalent], self.utility_error)
             verdict = f"best policy: {worth}"
         else:
             verdict = (
                 "all equally good" if len(best) == len(utilities) else f"best: {' or '.join(best)}"
             )
-        return replace(self, utilities=utilities, verdict=verdict)
+        return replace(self, utilities=utilities, verdict=verdict, measure=solution.measure)
 
     def _of_utility(self, solution: Solution, name: str) -> "CardContents":
-        parts = solution.utilities
+        parts, diagram = solution.utilities, solution.diagram
+        node, whole, label = diagram[name], solution.expected_total, "total"
+        criterion = diagram.criterion(node.criterion)
+        if is_apart := criterion != PART and (diagram.used_criteria[1:] or criterion.factor != 1):
+            whole, label = solution.by_criterion()[criterion.name], f"all {criterion.label}"
         # Gains and losses that cancel leave a rounding error, which is shown as 0.
-        total, own, *_ = utility_texts([solution.expected_utility, parts[name], *parts.values()])
-        if self.utility_error:
-            (total,) = utility_texts([solution.expected_utility], self.utility_error)
-        weight = solution.diagram[name].weight
-        words = [f"× {weight:g}"] * (weight != 1) + [f"total {total}"] * (len(parts) > 1)
-        utilities = 0.0 if own == "0" else parts[name]
-        return replace(self, utilities=(utilities,), verdict=" · ".join(words) or "expected")
+        total, own, *_ = utility_texts([whole, parts[name], *parts.values()])
+        error = self.utility_error / (criterion.worth or 1)
+        if error:
+            (total,) = utility_texts([whole], error)
+        alone = sum(diagram[each].criterion == node.criterion for each in parts) < 2
+        words = [f"× {node.weight:.4g}"] * (node.weight != 1)
+        if criterion == PART:
+            words = ["a part"]
+        elif not alone:
+            words.append(f"{label} {total}")
+        elif is_apart:
+            words.append(criterion.title)
+        utilities, verdict = 0.0 if own == "0" else parts[name], " · ".join(words) or "expected"
+        return replace(self, utilities=(utilities,), verdict=verdict, utility_error=error)
 
     @property
     def fixed_state(self) -> int | None:
@@ -217,7 +235,7 @@ def _figure(value: float, digits: int) -> str:
 
 
 _KINDS = {
-    Kind.DECISION: "A decision. Each figure is the expected utility of always taking that option.",
+    Kind.DECISION: "A decision. Each figure is the {} of always taking that option.",
     Kind.UTILITY: "A utility. The figure is its expectation, times its weight.",
 }
 _TIMINGS = {
@@ -284,7 +302,7 @@ def describe_card(node: Node, contents: CardContents, colours: Colours) -> str:
     """All that the card shows or had to cut short, for tooltips and screen readers."""
     lines = [node.label if node.caption == node.name else f"{node.label} ({node.name})"]
     lines += [node.note[:600] + "…" * (len(node.note) > 600)] if node.note else []
-    lines += [_KINDS[node.kind]] if contents.utilities is not None else []
+    lines += [_KINDS[node.kind].format(contents.measure)] if contents.utilities is not None else []
     badges = [role_badge(node, colours), *status_badges(node, contents, colours)]
     lines += [f"[{badge.sign}] {badge.meaning}" for badge in badges if badge is not None]
     if contents.quantity is not None:

@@ -51,3 +51,9 @@ class Criterion:
     def factor(self) -> float:
         """What an amount is multiplied by in the total."""
         return self.sign * self.worth
+
+
+PART = Criterion("(part)", worth=0.0)
+"""In a lowered diagram, that of the utilities that count only through another's formula."""
+WHOLE = "(whole)"
+"""In a lowered diagram, the criterion of the utility that holds an attitude to risk."""

@@ -14,6 +14,7 @@ from bneditor.model.evidence import forget
 from bneditor.model.family_changes import same_states
 from bneditor.model.network import Network
 from bneditor.model.node import Counted, Diagnostics
+from bneditor.model.risk_attitude import RiskAttitude
 from bneditor.model.safeguards import reports_dropped_rules
 from bneditor.model.variable import UTILITY_STATES, Kind, Variable
 
@@ -68,6 +69,17 @@ def set_criterion(
     return network if described == network.criteria else replace(network, criteria=described)
 
 
+def set_risk_attitude(
+    network: Network, tolerance: float | None = None, *, formula: str = ""
+) -> Network:
+    """Choose by the expectation of a function of the total. With neither argument, by the total's.
+
+    A risk `tolerance` R gives -exp(-Total / R). A `formula` is such as "ln(Total + 1000)".
+    """
+    attitude = RiskAttitude(tolerance, formula)
+    return network if attitude == network.risk_attitude else replace(network, risk_attitude=attitude)
+
+
 @reports_dropped_rules
 def set_kind(network: Network, name: str, kind: Kind | str) -> Network:
     """The node keeps its arcs, and starts with a blank table. A quantity keeps its formula."""
@@ -83,7 +95,11 @@ def set_kind(network: Network, name: str, kind: Kind | str) -> Network:
         *network.children[name],
         *(c for p, c, _ in network.temporal_arcs if p == name),
     ]:
-        raise ModelError(f"No arc can leave a utility: remove the one to “{children[0]}” first.")
+        raise ModelError(
+            f"An arc from a utility leads only to a utility: remove the one to “{children[0]}” first."
+        )
+    elif parts := [name for name in old.parents if network[name].kind is Kind.UTILITY]:
+        raise ModelError(f"Only a utility can read “{parts[0]}”: remove the arc from it first.")
     else:
         variable = Variable(name, UTILITY_STATES if kind == Kind.UTILITY else DEFAULT_STATES)
     variable = replace(variable, kind=kind, timing=old.variable.timing)

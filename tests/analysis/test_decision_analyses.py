@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 import bneditor as bn
-from bneditor.analysis import outcome_distribution as outcomes
+from bneditor.inference.decisions import totals
 from tests.diagrams import umbrella, wildcatter
 from tests.inference.decisions.policies import Enumeration, known, random_diagram
 
@@ -67,7 +67,7 @@ def test_values_of_information_against_every_policy():
 
 @pytest.mark.parametrize("most", [0, 2**20], ids=["running totals", "joint"])
 def test_outcomes_against_enumeration(most, monkeypatch):
-    monkeypatch.setattr(outcomes, "MOST_JOINT_CELLS", most)
+    monkeypatch.setattr(totals, "MOST_JOINT_CELLS", most)
     for seed in range(40):
         net = random_diagram(seed)
         every, expected = Enumeration(net), Counter()

@@ -113,6 +113,8 @@ def _facts(node: Node) -> Iterator[str]:
             yield "It sees only its parents."
     elif node.kind is Kind.UTILITY:
         yield f"A utility, with the weight {node.weight:g}."
+        if node.criterion:
+            yield f"It counts towards {node.criterion}."
     if node.role:
         yield f"Role: {node.role}."
     if node.variable.is_quantity:

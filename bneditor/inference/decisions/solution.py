@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from bneditor.errors import ModelError, TooLarge, Unsolvable
 from bneditor.inference.decisions.policy import Policy
 from bneditor.job import Job
@@ -26,7 +28,13 @@ class Solution:
         self.solver, problem = solver, solver.problem
         self.diagram = problem.diagram
         self.expected_utility, best = solver.best(job)
-        """Of all utilities together, each times its weight."""
+        """Of the total or, with an attitude to risk, of the utility function of the total."""
+        if attitude := self.diagram.risk_attitude:
+            words, certain = ("total, as a certainty equivalent",), attitude.certainty_equivalents
+            best = {
+                name: replace(each, values=certain(each.values), utilities=words) if each.utilities else each
+                for name, each in best.items()
+            }
         self.policies: Mapping[str, Policy] = {**problem.fixed_policies, **problem.made, **best}
         self.made = tuple(problem.made)
         """The decisions that are taken as made, since a finding follows from them."""
@@ -87,17 +95,42 @@ class Solution:
 
     @property
     def utilities(self) -> Mapping[str, float]:
-        """The expectation of each utility node, times its weight."""
+        """The expectation of each utility node, times its weight, in its criterion's unit."""
         return self._utilities_within(Job())
 
     def by_criterion(self, job: Job | None = None) -> dict[str, float]:
         """Give the expected amount of each criterion, in its own unit, under the best policy."""
-        diagram = self.diagram
-        solver = self.solver.varied(made=self.policies, diagram=replace(diagram, criteria=()))
-        amounts = {criterion.name: 0.0 for criterion in diagram.used_criteria}
-        for name, amount in solver.utilities(job or Job()).items():
-            amounts[diagram[name].criterion] += amount
+        amounts = {criterion.name: 0.0 for criterion in self.diagram.used_criteria}
+        for name, amount in self._utilities_within(job or Job()).items():
+            if (criterion := self.diagram[name].criterion) in amounts:
+                amounts[criterion] += amount
         return amounts
+
+    @property
+    def expected_total(self) -> float:
+        """The mean of the total, whatever the attitude to risk."""
+        if not self.diagram.risk_attitude:
+            return self.expected_utility
+        amounts = self.by_criterion().items()
+        return sum(self.diagram.criterion(name).factor * amount for name, amount in amounts)
+
+    @property
+    def certainty_equivalent(self) -> float:
+        """The sure total that is as good as the best policy."""
+        return self.certain(self.expected_utility)
+
+    def certain(self, expected_utility: float) -> float:
+        """Give the certainty equivalent of an expected utility, such as an option's."""
+        if not (attitude := self.diagram.risk_attitude):
+            return expected_utility
+        return float(attitude.certainty_equivalents(np.array(expected_utility)))
+
+    @property
+    def measure(self) -> str:
+        """What `certain` gives, in words."""
+        if self.diagram.risk_attitude:
+            return "certainty equivalent"
+        return "expected net benefit" if self.diagram.used_criteria[1:] else "expected utility"
 
     def options_by_criterion(
         self, decision: str, job: Job | None = None
@@ -129,7 +162,9 @@ class Solution:
 
     def _utilities_within(self, job: Job) -> Mapping[str, float]:
         if self._utilities is None:
-            self._utilities = self.solver.varied(made=self.policies).utilities(job)
+            bare = self.diagram.neutral
+            bare = replace(bare, criteria=()) if bare.criteria else bare
+            self._utilities = self.solver.varied(made=self.policies, diagram=bare).utilities(job)
         return self._utilities
 
     def _has_options(self, decision: str) -> bool:
@@ -139,6 +174,8 @@ class Solution:
 
     def _weigh(self, decisions: Sequence[str], job: Job) -> None:
         """Find all the options' values that one sweep gives. Others take a solution each."""
+        if self.diagram.risk_attitude:
+            return  # Its utilities can differ by more digits than a sum of changes keeps.
         solver, options = self.solver, self.solver.problem.options
         wanted = [
             name for name in decisions if name not in self._options and self._has_options(name)

@@ -139,7 +139,8 @@ def _about_option(contents: CardContents, option: int, stale: bool) -> str:
     lines, is_fixed = [contents.variable.states[option]], contents.fixed_state == option
     if contents.utilities is not None and not stale:
         lines.append(
-            f"Expected utility if always taken: {utility_texts(contents.utilities)[option]}"
+            f"{contents.measure.capitalize()} if always taken: "
+            f"{utility_texts(contents.utilities)[option]}"
         )
     if contents.probabilities is not None and contents.fixed_state is None and not stale:
         share = percent_texts(contents.probabilities)[option]

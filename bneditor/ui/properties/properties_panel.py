@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
 )
 
 from bneditor.editing.tables.intervals import bounds_text, read_bounds, set_intervals
-from bneditor.editing.tables.numbers import exact_text, read_utility
 from bneditor.editing.tables.state_lists import set_listed_states, states_text
 from bneditor.job import Job
 from bneditor.model.edits import rename_node, update_nodes
@@ -27,6 +26,7 @@ from bneditor.model.variable import Kind
 from bneditor.ui.properties.constants import ConstantsField
 from bneditor.ui.properties.fields import LineField, NoteField, common
 from bneditor.ui.properties.looks import Looks
+from bneditor.ui.properties.utility_fields import Change, UtilityFields
 from bneditor.ui.session import Session
 from bneditor.ui.theme.style import styled
 from bneditor.ui.widgets.basics import button, column, small_button
@@ -51,14 +51,13 @@ class PropertiesPanel(QScrollArea):
         self.states = LineField("States", "With commas between them")
         self.intervals = LineField("Intervals", "0 10 20, or 0 to 100 by 10")
         self.intervals.setToolTip("The bounds of a numeric node's states. Use inf for an open end.")
-        self.weight = LineField("Weight")
-        self.weight.setToolTip("What this utility is multiplied by in the total")
         self.memory = Options("What the decision knows", _MEMORIES)
         self.memory.setToolTip(
             "Besides its parents, a decision can remember the earlier ones and all that they saw."
         )
         self.memory.setPlaceholderText("Mixed")
         self.memory.activated.connect(lambda: self._update("remembers", self.memory.value))
+        self.utility = UtilityFields()
         self.unit = LineField("Unit", "Such as GBP or days")
         self.constants = ConstantsField(session)
         self.looks = Looks()
@@ -70,7 +69,7 @@ class PropertiesPanel(QScrollArea):
             self.states,
             self.unit,
             self.intervals,
-            self.weight,
+            *self.utility.edits,
             self.note,
         )
         self._lay_out()
@@ -81,12 +80,13 @@ class PropertiesPanel(QScrollArea):
             (self.states, self._set_states),
             (self.unit, partial(self._update, "unit")),
             (self.intervals, self._set_intervals),
-            (self.weight, self._set_weight),
+            *((field, partial(self._set_typed, field)) for field in self.utility.edits),
             (self.note, self._set_note),
         ):
             field.entered.connect(partial(self._enter, enter))
             session.drafts.watch(field, enter)
         self.looks.chosen.connect(self._update)
+        self.utility.chosen.connect(self._edit_utilities)
         session.opened.connect(self._forget)
         session.changed.connect(self._refresh)
         session.selection_changed.connect(self._follow_selection)
@@ -120,8 +120,8 @@ class PropertiesPanel(QScrollArea):
             "States": self._states_row,
             "Unit": self.unit,
             "Intervals": self.intervals,
-            "Weight": self.weight,
             "Knows": self.memory,
+            **self.utility.rows,
             "Note": self.note,
             "Constants": self.constants,
         }
@@ -160,12 +160,12 @@ class PropertiesPanel(QScrollArea):
         for each in (self.title, self.looks, self.open_table):
             self._form.setRowVisible(each, bool(nodes))
         measured = bool(nodes) and all(node.variable.is_quantity for node in nodes)
-        self._form.setRowVisible(self._states_row, bool(nodes) and not measured)
+        self._form.setRowVisible(self._states_row, bool(nodes) and not (measured or weighed))
         self._form.setRowVisible(self.unit, measured)
         self._form.setRowVisible(self.constants, not nodes)
         self._form.setRowVisible(self.intervals, bool(nodes) and not (weighed or decided))
         self._form.setRowVisible(self.memory, decided)
-        self._form.setRowVisible(self.weight, weighed)
+        self.utility.show_nodes(self._form, network, nodes if weighed else [])
         for field, applies in (
             (self.name, len(nodes) < 2),
             (self.title, len(nodes) == 1),
@@ -187,8 +187,6 @@ class PropertiesPanel(QScrollArea):
             self.title.show_value(common(node.title for node in nodes))
             self.states.show_value(None if states is None else states_text(states))
             self.intervals.show_value(None if bounds is None else bounds_text(bounds))
-            weight = common(node.weight for node in nodes)
-            self.weight.show_value(None if weight is None else exact_text(float(weight)))
             remembers = common(node.remembers for node in nodes)
             self.memory.setCurrentIndex(-1 if remembers is None else int(not remembers))
             self.looks.show_nodes(nodes)
@@ -237,11 +235,13 @@ class PropertiesPanel(QScrollArea):
         else:
             self._finish(self.intervals, session.edit("Change intervals", cut))
 
-    def _set_weight(self, text: str) -> None:
-        def weigh(network: Network, name: str) -> Network:
-            return update_nodes(network, [name], weight=read_utility(text or "1"))
+    def _set_typed(self, field: LineField, text: str) -> None:
+        label, change = self.utility.edits[field]
+        self._finish(field, self._edit_utilities(label, partial(change, text)))
 
-        self._edit_each(self.weight, "Change weight", weigh)
+    def _edit_utilities(self, label: str, change: Change) -> bool:
+        names = [node.name for node in self._nodes]
+        return not names or self._session.edit(label, lambda network: change(network, names))
 
     def _set_note(self, text: str) -> None:
         if self._ids:

@@ -37,7 +37,7 @@ def test_a_decision_and_its_cost_from_the_palette(canvas):
     press(canvas.window, "Ctrl+T")
     type_text("$2,500\n-40\n")
     assert words_on(canvas, "Build") == ["Build", "yes", "2,500", "no", "−40", "best: yes"]
-    weight = canvas.window.parts.properties.weight
+    weight = canvas.window.parts.properties.utility.weight
     weight.setFocus()
     weight.selectAll()
     type_text("-2\n")
