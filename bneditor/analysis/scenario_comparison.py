@@ -66,6 +66,11 @@ class ScenarioComparison:
             if each is not None and each.solution and each.solution.diagram.utilities
         }
 
+    @property
+    def measure(self) -> str:
+        """What `expected_utilities` are, in words."""
+        return "certainty equivalent" if self.network.risk_attitude else "expected utility"
+
     def table(self, name: str) -> Floats:
         """A node's beliefs, with a row for each scenario in `beliefs`."""
         return np.array([beliefs.vector(name) for beliefs in self.beliefs.values()])
@@ -97,8 +102,8 @@ class ScenarioComparison:
             error = max(
                 each.lowered.utility_error for each in self.beliefs.values() if each.lowered
             )
-            tables.insert(0, _worth(worth, error))
-            words = [_worth_headline(worth, error)]
+            tables.insert(0, _worth(worth, error, self.measure))
+            words = [_worth_headline(worth, error, self.measure)]
             if unsolved := [name for name in self.beliefs if name not in worth]:
                 words = [f"“{unsolved[0]}” has no best policy: see the checker."]
         words += [f"“{name}” is left out. {why}" for name, why in self.impossible.items()]
@@ -185,29 +190,29 @@ def _headline(comparison: ScenarioComparison, nodes: Sequence[Node]) -> str:
     return f"{nodes[0].label} = {state} differs most: {_range_text(beliefs)}."
 
 
-def _worth(worth: dict[str, float], error: float) -> Table:
+def _worth(worth: dict[str, float], error: float, measure: str) -> Table:
     rows = [
         Row((name, value), name, text, [Bar(value, series=series)])
         for series, ((name, value), text) in enumerate(
             zip(worth.items(), utility_texts([*worth.values()], error), strict=True)
         )
     ]
-    columns = [Column("Scenario"), Column("Expected utility", Unit.UTILITY)]
+    columns = [Column("Scenario"), Column(measure.capitalize(), Unit.UTILITY)]
     return Table(
-        "Expected utility, under the best policy",
+        f"{measure.capitalize()}, under the best policy",
         columns,
         rows,
-        axis=Axis("Expected utility"),
+        axis=Axis(measure.capitalize()),
         accuracy=Accuracy(utility=error),
     )
 
 
-def _worth_headline(worth: dict[str, float], error: float) -> str:
+def _worth_headline(worth: dict[str, float], error: float, measure: str) -> str:
     low, high = min(worth, key=worth.__getitem__), max(worth, key=worth.__getitem__)
     least, most = utility_texts([worth[low], worth[high]], error)
     if least == most:
-        return f"The expected utility is {most} in every scenario."
-    return f"The expected utility runs from {least} in “{low}” to {most} in “{high}”."
+        return f"The {measure} is {most} in every scenario."
+    return f"The {measure} runs from {least} in “{low}” to {most} in “{high}”."
 
 
 def _range_text(beliefs: dict[str, float]) -> str:

@@ -226,7 +226,7 @@ class Draft:
             raise self.error(f"No variable is named “{name}”.", at)
         return self.named[name]
 
-    def attach(self, name: str, parents: list[str], at: int) -> NodeDraft:
+    def attach(self, name: str, parents: list[str], at: int, of_utilities: bool = False) -> NodeDraft:
         """Give a node its parents. Nodes that share a name take their tables in turn."""
         node, found = self.find(name, at), tuple([self.find(parent, at) for parent in parents])
         if node.parents is not None:
@@ -237,7 +237,7 @@ class Draft:
         if len(set(parents)) < len(parents):
             raise self.error(f"The table of “{name}” lists the same parent twice.", at)
         for parent in found:
-            if parent.kind == Kind.UTILITY:
+            if parent.kind == Kind.UTILITY and not (of_utilities and node.kind == Kind.UTILITY):
                 raise self.error(f"The utility “{parent.name}” can't be a parent of “{name}”.", at)
         node.parents, node.at = found, at
         return node

@@ -45,6 +45,8 @@ from bneditor.model.node import Node, Point
 from bneditor.model.plain import require_chance
 from bneditor.model.rules import Formula
 from bneditor.model.unrolling import unroll
+from bneditor.model.edits import drop_nodes
+from bneditor.model.utility_formulas import flattened
 from bneditor.model.variable import Kind, Timing, Variable
 from bneditor.text import itemised, quoted_list
 
@@ -103,6 +105,8 @@ class Dialect:
     """What the file says that a node's states stand for."""
     names_constants: bool = False
     has_weights: bool = False
+    joins_utilities: bool = False
+    """Its utilities can be formulas of others."""
 
 
 class Outgoing:
@@ -297,6 +301,8 @@ class Outgoing:
 
     def _pairs(self, node: Node, spelt: Sequence[str], shown: set[str]) -> list[Pair]:
         name, keys = self.names[node.name], {*self._dialect.shown, *shown, "kind", "weight"}
+        if not self._real.criterion(node.criterion).factor:
+            keys.discard("weight")  # Times a worth of 0, it can't be read back.
         if not self._is_tame(node.note):
             keys.discard("note")
         if not self._is_one_line(node.title) or node.title in (name, node.name):
@@ -373,7 +379,7 @@ class Outgoing:
 def _time_for(network: Network, dialect: Dialect) -> Time | None:
     if not network.is_dynamic:
         return None
-    if not network.is_stationary:
+    if not network.is_stationary or network.joins_utilities:
         return Time.UNROLLED
     if dialect.time in (Time.PLATE, Time.UNROLLED):
         return dialect.time
@@ -390,10 +396,6 @@ def _lowered(network: Network, dialect: Dialect, time: Time | None) -> tuple[Net
     notices = []
     if dialect.decisions is Decisions.REFUSED:
         require_chance(network, network.decisions + network.utilities, dialect.program)
-    if not dialect.has_weights:
-        network = network.replacing(
-            map(_with_weight_inside, map(network.__getitem__, network.utilities))
-        )
     if time is Time.UNROLLED:
         notices.append(
             f"{dialect.program} gets {network.steps:,} steps, unrolled: "
@@ -402,11 +404,34 @@ def _lowered(network: Network, dialect: Dialect, time: Time | None) -> tuple[Net
         if network.expectations or network.annotations:
             notices.append("Expectations, frames and notes on the canvas are left out.")
         network = unroll(network)
+    network, losses = _with_plain_utilities(network, dialect)
+    notices += losses
     if dialect.decisions is Decisions.LIMITED_MEMORY:
         network, added = with_memory_arcs(network, dialect.program)
         notices += added
     else:
         notices += memory_losses(network, dialect.program)
+    return network, notices
+
+
+def _with_plain_utilities(network: Network, dialect: Dialect) -> tuple[Network, list[str]]:
+    program, notices = dialect.program, []
+    if network.risk_attitude and network.utilities:
+        notices.append(
+            f"{program} will choose by the expected total, without {network.risk_attitude}, "
+            "so its best policy may differ."
+        )
+    if network.joins_utilities and not dialect.joins_utilities:
+        if parts := [name for name in network.utilities if name in network.parts]:
+            notices.append(f"Formulas of {quoted_list(parts)} are written out, and take their place.")
+        network = replace(drop_nodes(flattened(network), parts), criteria=network.criteria)
+    if not dialect.has_weights:
+        nodes = [network[name] for name in network.utilities]
+        if any(each.factor != 1 for each in network.used_criteria):
+            notices.append(f"{program} gets one total: the criteria are added up at their worth.")
+            nodes = [replace(n, weight=network.weight_of(n.name), criterion="") for n in nodes]
+            network = replace(network, criteria=())
+        network = network.replacing(map(_with_weight_inside, nodes))
     return network, notices
 
 

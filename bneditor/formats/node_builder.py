@@ -66,7 +66,8 @@ class NodeBuilder:
             own.edits.checks.get("name", ""): node for node, own in reversed(self._own.items())
         }
         taken = {node.name for node in nodes}
-        for index, utility in network.each("utility", partial(self._utility, parents, taken)):
+        utilities = network.each("utility", partial(self._utility, parents, taken))
+        for index, utility in sorted(utilities, key=lambda each: each[0]):
             nodes.insert(index, utility)
         return tuple(replace(node, id=index) for index, node in enumerate(nodes))
 
@@ -225,7 +226,9 @@ class NodeBuilder:
         for change in changes:
             cpd = cpd.after(change)
         index = min(max(records.checked(data["place"], int), 0), MAX_NODES)
-        return index, self._node(0, node, cpd)
+        built = self._node(0, node, cpd)
+        known.setdefault(checksum(identifier), node)
+        return index, built
 
     def _node(self, index: int, node: NodeDraft, cpd: CPD) -> Node:
         variable, found = cpd.family[-1], self._found.get(node, _NO_PROPERTIES)

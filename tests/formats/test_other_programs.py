@@ -223,9 +223,12 @@ def test_genie_sums_of_utilities_become_weights():
     for linear in ("2*U+3*V", "U * 2 - (-3e0 * V)", "(4*U + 6*V)/2", "2*(U+V)+V+0"):
         network = bneditor.loads(changed(text, inner, inner_x.format(linear)))
         assert bneditor.solve(network).expected_utility == pytest.approx(4.1 * 3.5)
-    for other in ("U*V", "Min(U,V)", "U^2+V", "U**2", "1/U", "U+V+1", "U/0", "U V", "U(V)", "()"):
-        with pytest.raises(bneditor.FileError, match="“M” combines utilities by"):
-            bneditor.loads(changed(text, inner, inner_x.format(other)), accept_changes=True)
+    for other in ("U*V", "Min(U,V)", "U^2+V", "1/U", "U+V+1"):
+        assert bneditor.loads(changed(text, inner, inner_x.format(other)))["M"].is_computed
+    for unfit in ("U/0", "U V", "U(V)", "()"):
+        network = bneditor.loads(changed(text, inner, inner_x.format(unfit)))
+        with pytest.raises(bneditor.ModelError, match="“[MN]” has an error"):
+            bneditor.solve(network)
 
 
 @pytest.mark.parametrize(

@@ -178,7 +178,7 @@ def _scenarios(engine: Engine, job: Job) -> Iterator[str]:
                 each.lowered.utility_error for each in comparison.beliefs.values() if each.lowered
             )
             texts = (utility_texts([worth[n]], rough)[0] if n in worth else "" for n in across)
-            rows.append((cell("Expected utility"), cell(""), *map(figure, texts)))
+            rows.append((cell(comparison.measure.capitalize()), cell(""), *map(figure, texts)))
         for node in (each for each in compared if not each.variable.is_quantity):
             shares = [comparison.beliefs[name].vector(node.name) for name in across]
             labels = [cell(node.label), *[cell("")] * (len(node.states) - 1)]

@@ -25,6 +25,7 @@ from bneditor.formats.outside_edits import CHECKS, aspects_of, checks_text, chec
 from bneditor.formats.properties import data_property, key_of, text_property
 from bneditor.model.comments import Anchor, Comment
 from bneditor.model.discretisation import discretised, needs_discretising
+from bneditor.model.graph import topological_order
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.variable import Kind
@@ -145,7 +146,7 @@ def _network(
         yield from _lines(text_property(CHECKS, f"name {checksum(identifier)}"))
     yield from _lines(data_property(unrolled_slices.KEY, copies) if copies else ())
     # As properties of the network, utilities are hidden from programs that know of none.
-    for name in network.utilities:
+    for name in topological_order(network, network.utilities):
         node = network[name]
         *parents, identifier = (spellings[member.name].name for member in node.cpd.family)
         data = {

@@ -176,7 +176,7 @@ class Outbound:
     def _number(self, parent: expression.Parent) -> Term:
         axis, scale = self._parsed.axes[parent.slot], self._scales[parent.slot]
         name, states, numbers = self._spellings[axis]
-        is_labelled = not self._family[axis].bounds
+        is_labelled = not self._family[axis].bounds and self._family[axis].kind is not Kind.UTILITY
         if parent.whole_state or (is_labelled and (scale.unknown or any(scale.widths))):
             raise Untranslatable("states that are ranges")
         if not is_labelled or tuple(numbers) == scale.middles:

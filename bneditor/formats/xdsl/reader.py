@@ -12,7 +12,7 @@ from bneditor.formats.expressions.terms import Term, parse
 from bneditor.formats.other_comments import keep_xml_comments
 from bneditor.formats.xdsl import metadata
 from bneditor.formats.xdsl.plate import Plate
-from bneditor.formats.xdsl.utilities import SUMS, read_weights
+from bneditor.formats.xdsl.utilities import SUMS, formula_names, in_own_units, read_formula, read_weights
 from bneditor.formats.xml_tree import XmlDraft, text_in
 from bneditor.model.intervals import interval_names, number_names
 from bneditor.model.variable import ANY_NUMBER, Kind
@@ -37,20 +37,25 @@ def read(text: str) -> Draft:
     plate = Plate(draft, list(nodes))
     gone = _unreadable(draft, nodes, plate)
     kept = [element for element in nodes if element.get("id", "") not in gone]
-    tables = {element: _declare(draft, element) for element in kept if element.tag not in SUMS}
+    sums = [element.get("id", "") for element in kept if element.tag in SUMS]
+    formulas = formula_names(draft, plate, sums)
+    own = (each for each in kept if each.tag not in SUMS or each.get("id", "") in formulas)
+    tables = {element: _declare(draft, element) for element in own}
     for element, node in tables.items():
         node.timing = plate.timings[node.name]
-        draft.attach(node.name, text_in(element.find("parents")).split(), node.at)
+        parents = text_in(element.find("parents")).split()
+        draft.attach(node.name, parents, node.at, of_utilities=element.tag in SUMS)
     tables |= _later_tables(draft, plate)
     for element, node in tables.items():
-        if element.tag not in ("noisymax", "equation"):
+        if element.tag not in ("noisymax", "equation", *SUMS):
             draft.reserve(node)
     genie = root.find("extensions/genie")
     by_pyagrum = genie is not None and "agrum" in genie.get("app", "").lower()
     by_pyagrum |= bool(re.search(r"<!--[^>]*created by pyAgrum", draft.text[:300]))
     for element, node in tables.items():
         _read_table(draft, node, element, by_pyagrum)
-    read_weights(draft, plate, [element.get("id", "") for element in kept if element.tag in SUMS])
+    read_weights(draft, plate, [name for name in sums if name not in formulas])
+    draft.complete = in_own_units
     metadata.describe_network(draft, genie)
     keep_xml_comments(draft)
     stand_ins.restore(draft)
@@ -91,7 +96,7 @@ def _declare(draft: XmlDraft, element: Element) -> NodeDraft:
             tag = "intervals" if are_bounds else "pointvalues"
             raise draft.error(f"“{name}” has {len(states)} states, but {tag} for {len(names)}.", at)
         states = [state or other for state, other in zip(states or names, names, strict=True)]
-    node = draft.declare(name, tuple(states), [], at, _KINDS[element.tag])
+    node = draft.declare(name, tuple(states), [], at, _KINDS.get(element.tag, Kind.UTILITY))
     metadata.describe_node(draft, node, element)
     if (mark := f'{metadata.LABELLED} = "true"') in node.properties:
         node.properties.remove(mark)
@@ -143,6 +148,8 @@ def _read_table(draft: XmlDraft, node: NodeDraft, element: Element, backwards: b
             draft.fill(node, draft.array(holder.text or "", at), at, backwards)
     elif element.tag == "equation":
         _read_equation(draft, node, text_in(element.find("definition")))
+    elif element.tag in SUMS:
+        read_formula(draft, node, element)
     elif element.tag == "deterministic":
         node.rule = {"kind": "deterministic", "parameters": _outcomes(draft, node, element)}
     elif element.tag == "noisymax":

@@ -30,7 +30,7 @@ from bneditor.formats.numbers import lines_of
 from bneditor.formats.properties import Pair, keyed
 from bneditor.formats.xdsl.metadata import FLAG_PREFIX, LABELLED, USUAL_COLOUR
 from bneditor.formats.xdsl.plate import TEMPORAL_TYPES
-from bneditor.formats.xdsl.utilities import TOTALS
+from bneditor.formats.xdsl.utilities import TOTALS, can_join, expression
 from bneditor.formats.xml_tree import escaped
 from bneditor.model.cpd import CPD
 from bneditor.model.group import Group
@@ -78,7 +78,7 @@ _DIALECT = Dialect(
 def write(network: Network, with_rules: bool = False) -> Written:
     out = Outgoing(
         on_the_page(network),
-        replace(_DIALECT, native=partial(_equation, with_intervals=with_rules)),
+        replace(_DIALECT, native=partial(_equation, with_intervals=with_rules), joins_utilities=can_join(network)),
         keeps_rule=lambda node: with_rules and _noisy_max(node),
     )
     network, title = out.network, " ".join(tame(network.name).split())
@@ -117,6 +117,8 @@ def write(network: Network, with_rules: bool = False) -> Written:
 
 def _equation(formula: Outbound, cpd: CPD, with_intervals: bool = True) -> str:
     """A labelled node's equation gives the index of its state."""
+    if cpd.parts:
+        return expression(formula, cpd)
     is_needed = with_intervals or any(member.is_quantity for member in cpd.family)
     in_time = cpd.lag or any(member.timing is not Timing.EVERY_STEP for member in cpd.family)
     if cpd.kind != Kind.CHANCE or in_time or not is_needed:
@@ -146,7 +148,7 @@ def _node(out: Outgoing, node: Node, with_rules: bool, has_plate: bool) -> Itera
     tag, content = _table(out, node, with_rules)
     shown = ["generator"] if tag in ("noisymax", "deterministic") else []
     is_equation = tag == "equation"
-    shown += ["expression"] if is_equation else []
+    shown += ["expression"] if tag in ("equation", "maux") else []
     shown += ["colour"] if node.colour != f"#{USUAL_COLOUR}" else []
     attributes = {"id": out.names[node.name], "dynamic": _temporal_type(out, node)}
     shown += ["timing"] if has_plate else []
@@ -195,11 +197,12 @@ def _totals(out: Outgoing) -> Iterator[str]:
     """GeNIe adds up all nodes without children, so each timing can have a sum of its own."""
     for timing, name in TOTALS.items():
         utilities = map(out.network.__getitem__, out.network.utilities)
-        terms = [node for node in utilities if node.variable.timing is timing]
-        if any(node.weight != 1 for node in terms):
+        terms = [n for n in utilities if n.variable.timing is timing and n.name not in out.network.parts]
+        weights = np.array([out.network.weight_of(node.name) for node in terms], float)
+        if (weights != 1).any():
             yield f"<mau{_attributes({'id': name, 'dynamic': _temporal_type(out, terms[0])})}>"
             yield f"\t<parents>{' '.join(out.names[node.name] for node in terms)}</parents>"
-            yield "\t" + _numbers("weights", np.array([node.weight for node in terms], float))
+            yield "\t" + _numbers("weights", weights)
             yield "</mau>"
 
 
@@ -214,6 +217,8 @@ def _costs(out: Outgoing) -> list[str]:
 
 def _table(out: Outgoing, node: Node, with_rules: bool) -> tuple[str, list[str]]:
     """The name of the node's element, and the elements that define it."""
+    if node.cpd.parts:
+        return "maux", [f"<expression>{escaped(out.expressed(node, _equation) or '')}</expression>"]
     if node.name in out.native:
         return "equation", _equation_node(out, node)
     if node.kind == Kind.DECISION:

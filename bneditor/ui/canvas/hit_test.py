@@ -131,8 +131,9 @@ def tooltip_for(view: CanvasView, hit: Hit) -> str:
 
 
 def _with_handles(model: CanvasModel, node: int | None) -> int | None:
-    """No arc can leave a utility."""
-    return None if node is None or model.node(node).kind is Kind.UTILITY else node
+    """An arc from a utility can lead only to another."""
+    is_lone = node is not None and model.geometry.network.utilities == (model.node(node).name,)
+    return None if is_lone else node
 
 
 def _about_option(contents: CardContents, option: int, stale: bool) -> str:

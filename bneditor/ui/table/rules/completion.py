@@ -60,7 +60,8 @@ class Completion(QCompleter):
 
     def _matches(self, begun: str) -> dict[str, str]:
         network, own = self._table.session.network, self._table.node
-        names = (name for name in (*network.constants, *network) if name not in network.utilities)
+        barred = () if own and own.name in network.utilities else network.utilities
+        names = (name for name in (*network.constants, *network) if name not in barred)
         offers = {name: written_name(name) for name in names if not own or name != own.name}
         if not self._begun.startswith("["):
             signatures = (each.signature for each in FUNCTIONS.values())
