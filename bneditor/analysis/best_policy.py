@@ -43,7 +43,10 @@ class BestPolicy:
         tables = [_options(solution), *map(policy_table, solution.policies.values())]
         if any(each.name for each in solution.diagram.used_criteria):
             amounts = solution.by_criterion()
-            rows = [Row((each.title, amounts[each.name], each.factor)) for each in solution.diagram.used_criteria]
+            rows = [
+                Row((each.title, amounts[each.name], each.factor))
+                for each in solution.diagram.used_criteria
+            ]
             expected = Column("Expected", Unit.PLAIN if self.query.utility_error else Unit.UTILITY)
             columns = [Column("Criterion"), expected, Column("Counts for", Unit.PRICE)]
             tables.append(Table("Criteria", columns, rows))

@@ -24,8 +24,9 @@ from bneditor.analysis.results import (
     utility,
 )
 from bneditor.arrays import Floats
+from bneditor.errors import TooLarge
 from bneditor.inference.decisions.solution import Solution
-from bneditor.inference.decisions.totals import distinct, terms_of, total_of
+from bneditor.inference.decisions.totals import distinct, terms_of, total_by_paths, total_of
 from bneditor.inference.engine import Engine
 from bneditor.job import Job
 from bneditor.model.evidence import Question
@@ -58,7 +59,9 @@ class RiskProfile:
 
     def quantile(self, share: float) -> float:
         """Give the lowest total of which the chance of that or worse is at least `share`."""
-        return float(self.values[np.cumsum(self.probabilities)[:-1].searchsorted(share - _ROUNDING)])
+        return float(
+            self.values[np.cumsum(self.probabilities)[:-1].searchsorted(share - _ROUNDING)]
+        )
 
     def dominates(self, other: "RiskProfile") -> bool:
         """Whether it is never likelier to fall short of a level, and sometimes less likely."""
@@ -162,13 +165,19 @@ def outcome_distribution(
         for option in (states[each] for each in left if decision or len(left) <= MOST_OPTIONS):
             options[option] = _profile(query, solution.taking(name, option, job), job)
     best = _profile(query, solution, job)
-    return Outcomes(best.values, best.probabilities, best.certainty_equivalent, query, name, options)
+    return Outcomes(
+        best.values, best.probabilities, best.certainty_equivalent, query, name, options
+    )
 
 
 def _profile(query: Query, solution: Solution, job: Job) -> RiskProfile:
-    plain, names, totals = total_of(solution.network, terms_of(solution.diagram), job)
-    engine = Engine(plain, query.memory_limit)
-    joint = engine.joint(names, plain.findings, plain.interventions, job) if names else np.ones(1)
+    terms, joint = terms_of(solution.diagram), np.ones(1)
+    try:
+        plain, names, totals = total_of(solution.network, terms, job)
+        if names:
+            joint = Engine(plain, query.memory_limit).joint(names, plain.entered, None, job)
+    except TooLarge:
+        totals, joint = total_by_paths(solution.network, terms, job)
     values, indices = distinct(totals)
     chances = np.asarray(np.bincount(indices, joint.ravel()), np.float64)
     return RiskProfile(values[chances > 0], chances[chances > 0], solution.certainty_equivalent)

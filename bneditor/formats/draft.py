@@ -226,7 +226,9 @@ class Draft:
             raise self.error(f"No variable is named “{name}”.", at)
         return self.named[name]
 
-    def attach(self, name: str, parents: list[str], at: int, of_utilities: bool = False) -> NodeDraft:
+    def attach(
+        self, name: str, parents: list[str], at: int, of_utilities: bool = False
+    ) -> NodeDraft:
         """Give a node its parents. Nodes that share a name take their tables in turn."""
         node, found = self.find(name, at), tuple([self.find(parent, at) for parent in parents])
         if node.parents is not None:

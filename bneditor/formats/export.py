@@ -37,6 +37,7 @@ from bneditor.formats.properties import Pair, data_property, pairs_of
 from bneditor.model.annotations import Annotation, AnnotationKind
 from bneditor.model.cpd import CPD
 from bneditor.model.discretisation import discretised, needs_discretising
+from bneditor.model.edits import drop_nodes
 from bneditor.model.graph import cycles, reach, topological_order
 from bneditor.model.intervals import interval_names
 from bneditor.model.limits import require_table_fits
@@ -45,7 +46,6 @@ from bneditor.model.node import Node, Point
 from bneditor.model.plain import require_chance
 from bneditor.model.rules import Formula
 from bneditor.model.unrolling import unroll
-from bneditor.model.edits import drop_nodes
 from bneditor.model.utility_formulas import flattened
 from bneditor.model.variable import Kind, Timing, Variable
 from bneditor.text import itemised, quoted_list
@@ -423,7 +423,9 @@ def _with_plain_utilities(network: Network, dialect: Dialect) -> tuple[Network, 
         )
     if network.joins_utilities and not dialect.joins_utilities:
         if parts := [name for name in network.utilities if name in network.parts]:
-            notices.append(f"Formulas of {quoted_list(parts)} are written out, and take their place.")
+            notices.append(
+                f"Formulas of {quoted_list(parts)} are written out, and take their place."
+            )
         network = replace(drop_nodes(flattened(network), parts), criteria=network.criteria)
     if not dialect.has_weights:
         nodes = [network[name] for name in network.utilities]

@@ -77,7 +77,9 @@ def set_risk_attitude(
     A risk `tolerance` R gives -exp(-Total / R). A `formula` is such as "ln(Total + 1000)".
     """
     attitude = RiskAttitude(tolerance, formula)
-    return network if attitude == network.risk_attitude else replace(network, risk_attitude=attitude)
+    return (
+        network if attitude == network.risk_attitude else replace(network, risk_attitude=attitude)
+    )
 
 
 @reports_dropped_rules

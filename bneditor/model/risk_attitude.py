@@ -33,7 +33,9 @@ class RiskAttitude:
     def __post_init__(self) -> None:
         if self.tolerance is not None:
             if not (isinstance(self.tolerance, Real) and 0 < abs(self.tolerance) < math.inf):
-                raise ModelError(f"A risk tolerance must be a number other than 0, not {self.tolerance!r:.40}.")
+                raise ModelError(
+                    f"A risk tolerance must be a number other than 0, not {self.tolerance!r:.40}."
+                )
             object.__setattr__(self, "tolerance", float(self.tolerance))
         if not isinstance(self.formula, str) or (self.formula and self.tolerance):
             raise ModelError("Give either a risk tolerance or a formula, as text.")

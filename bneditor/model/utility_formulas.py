@@ -87,14 +87,18 @@ def _joined(cpd: CPD, parts: dict[int, CPD], family: Family, draws: Counter[str]
                         f"The parts of “{name}” put the states of “{each.family[axis].name}” in "
                         "different orders."
                     )
-    for token, axis, _ in sorted(cpd.rule.parsed(cpd.family)[0].mentions, key=lambda m: -m[0].start):
+    for token, axis, _ in sorted(
+        cpd.rule.parsed(cpd.family)[0].mentions, key=lambda m: -m[0].start
+    ):
         if part := parts.get(axis):
             text = f"{text[: token.start]}({_text(part, draws)}){text[token.end :]}"
     ordered = tuple(orders.get(member, tuple(range(len(member.states)))) for member in family)
     try:
         return Formula.from_data(Formula(text, ordered, constants).to_data(), family)
     except FormulaError as error:
-        raise ModelError(f"With its parts written out, “{name}” is too long. {error.cause}") from None
+        raise ModelError(
+            f"With its parts written out, “{name}” is too long. {error.cause}"
+        ) from None
 
 
 def _text(part: CPD, draws: Counter[str]) -> str:

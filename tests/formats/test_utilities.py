@@ -54,3 +54,10 @@ def test_an_export_says_what_is_lost(model, loss, tmp_path):
     with pytest.warns(UserWarning, match="Hugin|weights|Formulas") as said:
         bn.save(MODELS[model](), tmp_path / "a.net")
     assert loss in " ".join(str(each.message) for each in said)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_an_expression_that_is_edited_in_genie_wins(tmp_path):
+    bn.save(joined(gamble(), "2*Gain"), path := tmp_path / "a.xdsl")
+    edited = path.read_text().replace("<expression>2*Gain", "<expression>Max(Gain,0)")
+    assert bn.solve(bn.loads(edited)).expected_utility == 150

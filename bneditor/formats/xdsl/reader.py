@@ -12,7 +12,13 @@ from bneditor.formats.expressions.terms import Term, parse
 from bneditor.formats.other_comments import keep_xml_comments
 from bneditor.formats.xdsl import metadata
 from bneditor.formats.xdsl.plate import Plate
-from bneditor.formats.xdsl.utilities import SUMS, formula_names, in_own_units, read_formula, read_weights
+from bneditor.formats.xdsl.utilities import (
+    SUMS,
+    formula_names,
+    in_own_units,
+    read_formula,
+    read_weights,
+)
 from bneditor.formats.xml_tree import XmlDraft, text_in
 from bneditor.model.intervals import interval_names, number_names
 from bneditor.model.variable import ANY_NUMBER, Kind

@@ -1,6 +1,7 @@
 """GeNIe's multi-attribute utility nodes: weights where they are sums, and otherwise formulas."""
 
 import math
+import re
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
@@ -51,7 +52,9 @@ def read_formula(draft: XmlDraft, node: NodeDraft, element: Element) -> None:
     terms, at = [parent.name for parent in node.parents or ()], draft.at[element]
     for parent in node.parents or ():
         if parent.kind != Kind.UTILITY:
-            raise draft.error(f"“{node.name}” can join only utilities, and not “{parent.name}”.", at)
+            raise draft.error(
+                f"“{node.name}” can join only utilities, and not “{parent.name}”.", at
+            )
         parent.weight = 0.0
     if not (source := text_in(element.find("expression"))):
         pairs = zip(_factors(draft, element, terms), terms, strict=True)
@@ -145,7 +148,7 @@ def _has_utility_parent(node: Node) -> bool:
 
 def _is_ours(element: Element) -> bool:
     """A node that we wrote as a formula stays one, even if it is a sum."""
-    return any(each.get("id") == "bneditor_generator" for each in element.iter("property"))
+    return any(re.fullmatch(r"bneditor_\d+_generator", each.get("id", "")) for each in element)
 
 
 def _linear(element: Element, terms: list[str]) -> list[float] | None:

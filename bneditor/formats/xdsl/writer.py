@@ -78,7 +78,11 @@ _DIALECT = Dialect(
 def write(network: Network, with_rules: bool = False) -> Written:
     out = Outgoing(
         on_the_page(network),
-        replace(_DIALECT, native=partial(_equation, with_intervals=with_rules), joins_utilities=can_join(network)),
+        replace(
+            _DIALECT,
+            native=partial(_equation, with_intervals=with_rules),
+            joins_utilities=can_join(network),
+        ),
         keeps_rule=lambda node: with_rules and _noisy_max(node),
     )
     network, title = out.network, " ".join(tame(network.name).split())
@@ -197,7 +201,9 @@ def _totals(out: Outgoing) -> Iterator[str]:
     """GeNIe adds up all nodes without children, so each timing can have a sum of its own."""
     for timing, name in TOTALS.items():
         utilities = map(out.network.__getitem__, out.network.utilities)
-        terms = [n for n in utilities if n.variable.timing is timing and n.name not in out.network.parts]
+        terms = [
+            n for n in utilities if n.variable.timing is timing and n.name not in out.network.parts
+        ]
         weights = np.array([out.network.weight_of(node.name) for node in terms], float)
         if (weights != 1).any():
             yield f"<mau{_attributes({'id': name, 'dynamic': _temporal_type(out, terms[0])})}>"

@@ -32,7 +32,9 @@ class Solution:
         if attitude := self.diagram.risk_attitude:
             words, certain = ("total, as a certainty equivalent",), attitude.certainty_equivalents
             best = {
-                name: replace(each, values=certain(each.values), utilities=words) if each.utilities else each
+                name: replace(each, values=certain(each.values), utilities=words)
+                if each.utilities
+                else each
                 for name, each in best.items()
             }
         self.policies: Mapping[str, Policy] = {**problem.fixed_policies, **problem.made, **best}

@@ -12,13 +12,17 @@ from bneditor.arrays import Floats
 from bneditor.errors import ModelError, TooLarge
 from bneditor.inference.lowering import Lowered
 from bneditor.job import Job
+from bneditor.model.cpd import CPD
 from bneditor.model.criteria import WHOLE
 from bneditor.model.decision_edits import add_utility
 from bneditor.model.edits import add_node
 from bneditor.model.factor import Factor
+from bneditor.model.findings import forced_state, likelihoods
+from bneditor.model.graph import with_ancestors
 from bneditor.model.limits import MAX_STATES, table_fits
 from bneditor.model.network import Network
 from bneditor.model.risk_attitude import RiskAttitude
+from bneditor.model.rows import normalised
 from bneditor.model.variable import unused_name
 from bneditor.text import utility_text
 
@@ -26,6 +30,10 @@ MOST_JOINT_CELLS = 2**20
 """Past this, the utilities are taken one at a time."""
 _DIGITS = 12
 _LARGEST_EXPONENT = 600
+_TOO_MANY = (
+    "The utilities add up to too many different totals for an exact distribution. "
+    "Round their values to fewer digits."
+)
 
 Terms = Sequence[Factor[str]]
 
@@ -42,7 +50,9 @@ def terms_of(diagram: Network) -> Terms:
     """Give what each utility adds to the total, before any attitude to risk."""
     neutral = diagram.neutral
     weights = {name: neutral.weight_of(name) for name in neutral.utilities}
-    return [Factor(diagram[n].parents, w * diagram[n].table[..., 0]) for n, w in weights.items() if w]
+    return [
+        Factor(diagram[n].parents, w * diagram[n].table[..., 0]) for n, w in weights.items() if w
+    ]
 
 
 def total_of(network: Network, terms: Terms, job: Job) -> Total:
@@ -58,15 +68,56 @@ def total_of(network: Network, terms: Terms, job: Job) -> Total:
         if fits := table_fits([before, cases]):
             sums, indices = distinct(np.add.outer(sums, term.values.ravel()))
         if not (fits and len(sums) <= MAX_STATES and table_fits([before, cases, len(sums)])):
-            raise TooLarge(
-                "The utilities add up to too many different totals for an exact distribution. "
-                "Round their values to fewer digits."
-            )
+            raise TooLarge(_TOO_MANY)
         name, states = unused_name("Total", network), map(str, range(len(sums)))
         table = indices[:, None] == np.arange(len(sums))
         network = add_node(network, name, states, [*earlier, *term.scope], table)
         earlier = [name]
     return Total(network, earlier, sums)
+
+
+def total_by_paths(plain: Network, terms: Terms, job: Job) -> tuple[Floats, Floats]:
+    """Give the totals and their chances, by following each path that can occur through the nodes.
+
+    Paths merge where they agree on the total and on all that is still to be read. That suits a
+    process over time, in which few of the running sums can occur.
+    """
+    forced = ((plain[name], to) for name, to in plain.interventions.items())
+    network = plain.replacing(
+        replace(n, cpd=CPD.certain(n.variable, forced_state(n.variable, to))) for n, to in forced
+    )
+    wanted = with_ancestors(network, [*network.findings, *(n for t in terms for n in t.scope)])
+    # Parents come just before the first node that needs them, so that few are kept at a time.
+    order, waiting = dict[str, None](), [name for name in network if name in wanted][::-1]
+    while waiting:
+        if missing := [each for each in network[waiting[-1]].parents if each not in order]:
+            waiting += missing
+        else:
+            order[waiting.pop()] = None
+    stage = {name: index for index, name in enumerate(order)}
+    due = [max((stage[name] for name in term.scope), default=0) for term in terms]
+    last = {parent: stage[name] for name in order for parent in network[name].parents}
+    for term, at in zip(terms, due, strict=True):
+        last |= {name: max(last.get(name, 0), at) for name in term.scope}
+    states, totals, chances = dict[str, NDArray[np.intp]](), np.zeros(1), np.ones(1)
+    for index, node in enumerate(map(network.__getitem__, order)):
+        job.report("Following the paths", index, len(order))
+        if len(totals) * len(node.states) > MOST_JOINT_CELLS:
+            raise TooLarge(_TOO_MANY)
+        rows = chances[:, None] * normalised(node.table)[tuple(states[p] for p in node.parents)]
+        if node.name in network.findings:
+            rows = rows * likelihoods(node.variable, network.findings[node.name])
+        paths, own = np.nonzero(rows)
+        states = {name: each[paths] for name, each in states.items()} | {node.name: own}
+        totals = totals[paths]
+        for term in (each for each, at in zip(terms, due, strict=True) if at == index):
+            totals = totals + term.values[tuple(states[name] for name in term.scope)]
+        states = {name: each for name, each in states.items() if last.get(name, 0) > index}
+        keys = np.column_stack([distinct(totals)[1], *states.values()])
+        _, first, merged = np.unique(keys, return_index=True, return_inverse=True, axis=0)
+        states, totals = {name: each[first] for name, each in states.items()}, totals[first]
+        chances = np.asarray(np.bincount(merged.ravel(), rows[paths, own]) / rows.sum())
+    return totals, chances
 
 
 def _is_small(network: Network, terms: Terms) -> bool:
@@ -97,8 +148,12 @@ class _UtilityPass:
             self._last = diagram, self.rewritten(diagram, job)
         new = self._last[1]
         # The nodes that were kept may have new titles or positions.
-        kept = (replace(n, title=diagram[n.name].title) if n.name in diagram else n for n in new.nodes)
-        owners = {name: above.origin(diagram.utilities[0]).name for name in new if name not in diagram}
+        kept = (
+            replace(n, title=diagram[n.name].title) if n.name in diagram else n for n in new.nodes
+        )
+        owners = {
+            name: above.origin(diagram.utilities[0]).name for name in new if name not in diagram
+        }
         network = replace(new, nodes=tuple(kept)).entering(diagram.entered)
         return replace(above, network=network, owners={**above.owners, **owners})
 
@@ -146,7 +201,9 @@ def _applied(total: Total, attitude: RiskAttitude) -> tuple[Total, RiskAttitude]
     values = attitude.utility(totals)
     if (undefined := ~np.isfinite(values)).any():
         at = utility_text(totals[undefined][0])
-        raise ModelError(f"The utility function {attitude.formula} has no value at a total of {at}.")
+        raise ModelError(
+            f"The utility function {attitude.formula} has no value at a total of {at}."
+        )
     if (falls := np.diff(values) < -1e-12 * np.abs(values[1:])).any():
         at = utility_text(totals[:-1][falls][0])
         raise ModelError(f"The utility function must rise with the total, but falls after {at}.")

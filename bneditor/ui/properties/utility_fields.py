@@ -113,7 +113,9 @@ def _with_weight(text: str, network: Network, names: list[str]) -> Network:
 
 def _with_criterion(text: str, network: Network, names: list[str]) -> Network:
     """A new name on all of a criterion's utilities renames it. Letter case makes no new one."""
-    known = {each.name.casefold(): each.name for each in (*network.criteria, *network.used_criteria)}
+    known = {
+        each.name.casefold(): each.name for each in (*network.criteria, *network.used_criteria)
+    }
     old = network.criterion(network[names[0]].criterion)
     members = {name for name in network.utilities if network[name].criterion == old.name}
     if members == set(names) and text and known.get(text.casefold(), old.name) == old.name:
@@ -142,4 +144,6 @@ def _read_rate(text: str) -> float:
 def _with_risk(text: str, network: Network, _: list[str]) -> Network:
     if "total" in text.casefold():
         return set_risk_attitude(network, formula=text)
-    return set_risk_attitude(network, None if text.casefold() in ("", "neutral") else read_amount(text))
+    return set_risk_attitude(
+        network, None if text.casefold() in ("", "neutral") else read_amount(text)
+    )

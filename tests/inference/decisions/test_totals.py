@@ -54,7 +54,8 @@ def test_aversion_changes_the_choice_and_all_figures_are_in_money():
 
 
 @pytest.mark.parametrize(
-    ("formula", "cause"), [("ln(Total)", "no value"), ("Total^2", "must rise"), ("7", "names Total")]
+    ("formula", "cause"),
+    [("ln(Total)", "no value"), ("Total^2", "must rise"), ("7", "names Total")],
 )
 def test_a_utility_function_that_will_not_do_is_refused(formula, cause):
     with pytest.raises(bn.ModelError, match=cause):
@@ -96,7 +97,9 @@ def test_utilities_of_utilities_against_all_policies(seed):
     every, names = Enumeration(net, evidence := soft_finding(net)), net.utilities
     u = [every.spread(net[name].parents, net[name].table[..., 0]) for name in names]
     net = joined(net, f"u0 * {names[-1]} + 1")
-    net = bn.set_formula(bn.add_utility(net, "Top", ["Both", "u0"], weight=2), "Top", "min(Both, u0)")
+    net = bn.set_formula(
+        bn.add_utility(net, "Top", ["Both", "u0"], weight=2), "Top", "min(Both, u0)"
+    )
     every.total = 2 * np.minimum(u[0] * u[-1] + 1, u[0]) + np.zeros(every.shape)
     every.total += net["u1"].weight * u[1] if len(u) == 3 else 0
     found = bn.solve(net, evidence)
@@ -122,3 +125,19 @@ def test_edits_reach_the_formula_and_an_idle_arc_changes_nothing():
     assert not [each for each in bn.check(net) if each.severity == "error"]
     with pytest.raises(bn.ModelError, match="No arc can leave a utility"):
         bn.add_node(net, "Child", parents=["Profit"])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_following_the_paths_gives_the_distribution_of_the_joint_table(seed):
+    net = random_diagram(seed, 100)
+    every, found = Enumeration(net, evidence := soft_finding(net)), bn.solve(net, evidence)
+    values, chances = totals.total_by_paths(found.network, totals.terms_of(net), bn.Job())
+    joint = every.under(found.policies)
+    assert chances == pytest.approx([joint[every.total == value].sum() for value in values])
+
+
+def test_the_hiv_example_has_its_ratio_and_its_profiles():
+    net = bn.example("hiv")
+    assert bn.cost_effectiveness(net).frontier[1].icer == pytest.approx(6275.96, abs=0.005)
+    means = {option: each.mean for option, each in bn.outcome_distribution(net).options.items()}
+    assert means == pytest.approx(bn.solve(net).options["Therapy"])
