@@ -64,6 +64,8 @@ class InformationValue:
     not_knowing: float
     already_seen: bool = False
     """The diagram provides it already, so its value is what would be lost without it."""
+    measure: str = "expected utility"
+    """What the two figures are. With an attitude to risk, they are certainty equivalents."""
 
     @property
     def value(self) -> float:
@@ -104,7 +106,7 @@ class InformationValues(list[InformationValue]):
             [*map(self._row, self)],
             legend,
             ready=True,
-            axis=Axis("Gain in expected utility"),
+            axis=Axis(f"Gain in {self.query.solution.measure if self.query.solution else 'utility'}"),
         )
         overlay = Overlay(_TITLE, marks) if marks else None
         return Result(_TITLE, sentence.strip(), [table], overlay)
@@ -213,13 +215,13 @@ def seen_or_told(
 
     With limited memory, a node that is seen already may also be worth telling another decision.
     """
-    solver, now = solution.solver, solution.expected_utility
+    solver, now = solution.solver, solution.certainty_equivalent
     in_time = _in_time(solution, node, before)
     seen_by = [decision for decision in solver.order if solver.knows(decision, node)]
     if is_seen := bool(seen_by) and before in (None, *seen_by):
-        blind = exactly(solver.seeing(node, None), job).expected_utility
+        blind = exactly(solver.seeing(node, None), job).certainty_equivalent
         first = before if before and solver.is_limited else seen_by[0]
-        yield InformationValue(node, first, now, blind, already_seen=True), solution
+        yield InformationValue(node, first, now, blind, True, solution.measure), solution
     untold = [d for d in in_time if d not in seen_by and (solver.is_limited or not is_seen)]
     if untold:
         told = _best_told(solution, node, {d: solver.seeing(node, d) for d in untold}, job)
@@ -267,8 +269,8 @@ def _best_told(
     solution: Solution, node: str, solvers: Mapping[str, Solver], job: Job
 ) -> tuple[InformationValue, Solution]:
     told = {decision: exactly(solver, job) for decision, solver in solvers.items()}
-    now = solution.expected_utility
-    values = [InformationValue(node, d, each.expected_utility, now) for d, each in told.items()]
+    now = solution.certainty_equivalent
+    values = [InformationValue(node, d, each.certainty_equivalent, now, measure=solution.measure) for d, each in told.items()]
     best = max(values, key=lambda each: each.value)
     return best, told[best.before]
 
@@ -285,7 +287,7 @@ def verdict(subject: str, found: InformationValue, price: float | None) -> str:
     knowing, blind = utility(found.knowing), utility(found.not_knowing)
     sentence = (
         f"{subject} is worth {utility(found.value)}: "
-        f"the expected utility is {knowing} with it and {blind} without."
+        f"the {found.measure} is {knowing} with it and {blind} without."
     )
     if not price:
         return sentence

@@ -177,8 +177,8 @@ def _for_certain(
         for name in measured:
             solver = solver if solver.knows(decision, name) else solver.seeing(name, decision)
         labels = " and ".join(informed.diagram[name].label for name in measured)
-        knowing = exactly(solver, job).expected_utility
-        return InformationValue(labels, decision, knowing, found.not_knowing)
+        knowing = exactly(solver, job).certainty_equivalent
+        return InformationValue(labels, decision, knowing, found.not_knowing, measure=found.measure)
     return None
 
 

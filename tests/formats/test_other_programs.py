@@ -227,7 +227,7 @@ def test_genie_sums_of_utilities_become_weights():
         assert bneditor.loads(changed(text, inner, inner_x.format(other)))["M"].is_computed
     for unfit in ("U/0", "U V", "U(V)", "()"):
         network = bneditor.loads(changed(text, inner, inner_x.format(unfit)))
-        with pytest.raises(bneditor.ModelError, match="“[MN]” has an error"):
+        with pytest.raises(bneditor.ModelError, match=r"“[MN]” has an error"):
             bneditor.solve(network)
 
 
