@@ -91,8 +91,9 @@ class CardContents:
             return read
         read = replace(read, error=max(lowered.error, beliefs.error))
         read = replace(read, utility_error=lowered.utility_error)
-        of_kind = read._of_decision if node.kind is Kind.DECISION else read._of_utility
-        return of_kind(solution, lowered.name(name))
+        if node.kind is Kind.DECISION:
+            return read._of_decision(solution, lowered.name(name))
+        return read._of_utility(solution, lowered.name(name), lowered.model[name].weight)
 
     def _of_decision(self, solution: Solution, name: str) -> "CardContents":
         if (options := solution.options_of(name)) is None:
@@ -118,23 +119,23 @@ class CardContents:
             )
         return replace(self, utilities=utilities, verdict=verdict, measure=solution.measure)
 
-    def _of_utility(self, solution: Solution, name: str) -> "CardContents":
+    def _of_utility(self, solution: Solution, name: str, weight: float) -> "CardContents":
         parts, diagram = solution.utilities, solution.diagram
-        node, whole, label = diagram[name], solution.expected_total, "total"
+        node, whole, label = diagram[name], solution.expected_total, "total {}"
         criterion = diagram.criterion(node.criterion)
         if is_apart := criterion != PART and (diagram.used_criteria[1:] or criterion.factor != 1):
-            whole, label = solution.by_criterion()[criterion.name], f"all {criterion.label}"
+            whole, label = solution.by_criterion()[criterion.name], "{} in all"
         # Gains and losses that cancel leave a rounding error, which is shown as 0.
         total, own, *_ = utility_texts([whole, parts[name], *parts.values()])
         error = self.utility_error / (criterion.worth or 1)
         if error:
             (total,) = utility_texts([whole], error)
         alone = sum(diagram[each].criterion == node.criterion for each in parts) < 2
-        words = [f"× {node.weight:.4g}"] * (node.weight != 1)
+        words = [f"× {weight:g}"] * (weight != 1)
         if criterion == PART:
             words = ["a part"]
         elif not alone:
-            words.append(f"{label} {total}")
+            words.append(f"{criterion.label} " * bool(is_apart) + label.format(total))
         elif is_apart:
             words.append(criterion.title)
         utilities, verdict = 0.0 if own == "0" else parts[name], " · ".join(words) or "expected"
@@ -236,7 +237,7 @@ def _figure(value: float, digits: int) -> str:
 
 _KINDS = {
     Kind.DECISION: "A decision. Each figure is the {} of always taking that option.",
-    Kind.UTILITY: "A utility. The figure is its expectation, times its weight.",
+    Kind.UTILITY: "A utility. The figure is its expectation, times its weight and any discount.",
 }
 _TIMINGS = {
     Timing.STATIC: ("1×", "Static: it exists once, and acts on every step."),
