@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise, product
+from itertools import pairwise, product, starmap
 from typing import NamedTuple
 
 from bneditor.analysis.plots import REFERENCE, Axis, Curve, Plot
@@ -28,7 +28,7 @@ MOST_FOUND = 64
 """How many further strategies the search of the frontier may find."""
 FRONTIER, DOMINATED, EXTENDED = "on the frontier", "dominated", "extendedly dominated"
 _ROUNDING = 1e-10
-_LONGEST_NAME = 40
+_LONGEST_NAME = 28
 
 
 class Axes(NamedTuple):
@@ -100,12 +100,21 @@ class CostEffectiveness:
 
     @of_query
     def result(self) -> Result:
-        return Result("Cost-effectiveness", self._sentence(), [self._table()], plots=[self._plot()])
+        steps = {"ICER": self._unit, "Extra cost": Unit.UTILITY, "Extra effect": self._unit}
+        tables = [self._table("Frontier", self.frontier, [*starmap(Column, steps.items())])]
+        if others := [each for each in self.strategies if each.status != FRONTIER]:
+            tables.append(self._table("Off the frontier", others, [Column("Why")]))
+        named = [(self._name(each), each.description) for each in self.strategies]
+        if rows := [Row(each, sentence=each[1]) for each in named if not each[1].endswith(each[0])]:
+            tables.append(Table("What they do", [Column("Strategy"), Column("Choices")], rows))
+        return Result("Cost-effectiveness", self._sentence(), tables, plots=[self._plot()])
 
     def _name(self, strategy: Strategy) -> str:
-        if len(strategy.description) <= _LONGEST_NAME:
-            return strategy.description
-        return f"Strategy {self.strategies.index(strategy) + 1}"
+        model, name = self.query.model, strategy.description
+        if len(model.decisions) == 1:
+            name = name.removeprefix(f"{model.label_of(model.decisions[0])} = ")
+        is_short = len(name) <= _LONGEST_NAME
+        return name if is_short else f"Strategy {self.strategies.index(strategy) + 1}"
 
     def _ratio(self, cheaper: Strategy, dearer: Strategy) -> tuple[float, str]:
         """Give an ICER and its text, with the digits that the errors of its differences leave."""
@@ -116,7 +125,7 @@ class CostEffectiveness:
 
     def _sentence(self) -> str:
         effect, frontier, best = self.axes.effect, self.frontier, self.best
-        per = f"for each unit of {effect.title} {'gained' if effect.more_is_better else 'averted'}"
+        per = f"for each unit of {effect.label} {'gained' if effect.more_is_better else 'averted'}"
         if len(frontier) == 1:
             only = "is the only strategy" if len(self.strategies) == 1 else "dominates the others"
             return f"“{self._name(best)}” {only}, so it is best at any willingness to pay."
@@ -130,35 +139,29 @@ class CostEffectiveness:
             * (not self.complete)
         )
 
-    def _table(self) -> Table:
-        axes, frontier, rows = self.axes, self.frontier, []
+    def _table(self, title: str, strategies: Sequence[Strategy], more: list[Column]) -> Table:
+        """`more` heads the increments on the frontier, and otherwise the status."""
+        axes, rows = self.axes, []
         parts = axes.others if len(axes.others) > 1 else ()
-        for each in self.strategies:
-            name, extras = self._name(each), list[float | None]([None] * 3)
-            sentence = f"{each.description}. It is {each.status}."
-            if each.icer is not None:
-                before = frontier[frontier.index(each) - 1]
+        for before, each in pairwise([None, *strategies]):
+            name, sentence = self._name(each), f"{each.description}."
+            extras: list[Value] = [None] * 3 if each.status == FRONTIER else [each.status]
+            if before is not None and each.icer is not None:
                 icer, text = self._ratio(before, each)
                 extras = [icer, each.cost - before.cost, each.effect - before.effect]
                 sentence += f" It beats “{self._name(before)}” if a unit is worth over {text}."
-            label = name if name == each.description else f"{name}: {each.description}"
-            values: list[Value] = [label, each.status, each.cost, each.amounts[axes.effect.name]]
-            values += [*extras, each.net_benefit(axes.effect.worth)]
-            rows.append(Row([*values, *(each.amounts[p.name] for p in parts)], sentence=sentence))
-        # The error of a utility is in the units of the cost.
-        own = Unit.PLAIN if self.query.utility_error else Unit.UTILITY
-        columns = [
-            Column("Strategy"),
-            Column("Status"),
-            Column(axes.cost_title, Unit.UTILITY),
-            Column(axes.effect.title, own),
-            Column("ICER", own),
-            Column("Extra cost", Unit.UTILITY),
-            Column("Extra effect", own),
-            Column("Net benefit", Unit.UTILITY),
-            *(Column(each.title, own) for each in parts),
-        ]
-        return Table("Strategies", columns, rows)
+            values = (name, each.cost, each.amounts[axes.effect.name], *extras)
+            others = (each.net_benefit(axes.effect.worth), *(each.amounts[p.name] for p in parts))
+            rows.append(Row((*values, *others), sentence=sentence))
+        columns = [Column("Strategy"), Column(axes.cost_title, Unit.UTILITY)]
+        columns += [Column(axes.effect.label, self._unit), *more]
+        columns += [Column("Net benefit", Unit.UTILITY), *(Column(p.title, self._unit) for p in parts)]
+        return Table(title, columns, rows)
+
+    @property
+    def _unit(self) -> Unit:
+        """For figures that are not costs, since the error of a utility is in units of cost."""
+        return Unit.PLAIN if self.query.utility_error else Unit.UTILITY
 
     def _plot(self) -> Plot:
         effect = self.axes.effect

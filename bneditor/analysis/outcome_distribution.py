@@ -31,6 +31,7 @@ from bneditor.inference.engine import Engine
 from bneditor.job import Job
 from bneditor.model.evidence import Question
 from bneditor.model.findings import Interventions
+from bneditor.text import quoted_list
 
 MOST_OUTCOMES = 16
 """More are shown in as many ranges."""
@@ -104,22 +105,23 @@ class Outcomes(RiskProfile):
         tables = [Table("Outcomes", columns, [*_outcome_rows(self)], axis=PROBABILITY)]
         if not self.options:
             return Result("Outcome distribution", sentence, tables)
+        # On grids, two profiles are too rough in their tails to say that they never cross.
+        for option, each in ({} if self.query.utility_error else self.options).items():
+            if better := [name for name, other in self.options.items() if other.dominates(each)]:
+                sentence += f" “{option}” is stochastically dominated by {quoted_list(better)}."
         tables.append(self._option_table())
         return Result("Outcome distribution", sentence, tables, plots=[self._plot()])
 
     def _option_table(self) -> Table:
-        titles = ["Mean", "Standard deviation", "5% point", "95% point"]
+        titles = ["Mean", "Deviation", "5% point", "95% point"]
         titles += ["Certainty equivalent"] * bool(self.query.model.risk_attitude)
         rows = []
         for option, each in self.options.items():
-            # On grids, two profiles are too rough in their tails to say that they never cross.
-            rivals = {} if self.query.utility_error else self.options
-            better = ", ".join(name for name, other in rivals.items() if other.dominates(each))
             figures = [each.mean, each.deviation, *map(each.quantile, (0.05, 0.95))]
             figures = [*figures, each.certainty_equivalent][: len(titles)]
-            values = (option, better, *figures, each.chance_below(0))
+            values = (option, *figures, each.chance_below(0))
             rows.append(Row(values, nodes=(self.decision or "",)))
-        columns = [Column("Option"), Column("Stochastically dominated by")]
+        columns = [Column("Option")]
         columns += [*(Column(t, Unit.UTILITY) for t in titles), Column("Loss", Unit.PERCENT)]
         return Table(f"Options of {self.decision}", columns, rows)
 

@@ -79,4 +79,4 @@ def test_the_command(tmp_path, capsys):
     bn.save(five_options(), path := tmp_path / "a.bif")
     options = ["--cost-effectiveness", "--willingness-to-pay", "4000", "--effect", "Years"]
     assert main(["solve", str(path), *options, "--json"]) == 0
-    assert "“Drug = e” costs 3,000 for each unit" in json.loads(capsys.readouterr().out)["sentence"]
+    assert "“e” costs 3,000 for each unit" in json.loads(capsys.readouterr().out)["sentence"]

@@ -84,7 +84,8 @@ def test_the_options_profiles_are_those_with_the_option_fixed():
         assert profile.values == pytest.approx(fixed.values)
         assert profile.probabilities == pytest.approx(fixed.probabilities)
     better = bn.outcome_distribution(bn.set_table(gamble(), "Gain", [300, 50, 50, 50]))
-    assert [row.values[1] for row in better.result().tables[1].rows] == ["", "yes"]
+    assert better.result().sentence.endswith("“no” is stochastically dominated by “yes”.")
+    assert "dominated" not in bn.outcome_distribution(gamble()).result().sentence
 
 
 def joined(net, formula):

@@ -171,3 +171,30 @@ def test_the_compile_tab_shows_the_network_under_the_policy(canvas, qtbot):
     assert part.player.frame.timeline.lesson.names == ["Test", "Oil", "Result", "Drill"]
     part.findChild(Steering).click(None, 1, False)
     assert canvas.selected == ["Oil"]
+
+
+def test_criteria_and_a_risk_tolerance_are_typed_in_the_properties(canvas):
+    net = bn.add_decision(bn.Network(), "Drug", ["old", "new"], position=(0, 0))
+    net = bn.add_node(net, "Works", table=[0.5, 0.5], position=(300, 0))
+    net = bn.add_utility(net, "Price", ["Drug"], [100, 500], position=(0, 200))
+    canvas.open(bn.add_utility(net, "Life", ["Drug", "Works"], [1, 1, 4, 0], position=(300, 200)))
+    fields = canvas.window.parts.properties.utility
+
+    def enter(field, text):
+        field.setFocus()
+        field.selectAll()
+        type_text(f"{text}\n")
+
+    select(canvas, "Price")
+    enter(fields.criterion, "Cost")
+    fields.better.setFocus()
+    press(canvas.window, "Down")
+    select(canvas, "Life")
+    enter(fields.criterion, "Years")
+    enter(fields.worth, "1k")
+    enter(fields.criterion, "Life-years")
+    assert words_on(canvas, "Drug") == ["Drug", "old", "900", "new", "1,500", "best: new"]
+    assert words_on(canvas, "Price") == ["Price", "500", "Cost"]
+    assert words_on(canvas, "Life") == ["Life", "2", "Life-years"]
+    enter(fields.risk, "1000")
+    assert words_on(canvas, "Drug") == ["Drug", "old", "900", "new", "175", "best: old"]
