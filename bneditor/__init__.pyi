@@ -196,6 +196,7 @@ from .model.decision_edits import add_decision as add_decision
 from .model.decision_edits import add_utility as add_utility
 from .model.decision_edits import set_criterion as set_criterion
 from .model.decision_edits import set_kind as set_kind
+from .model.decision_edits import set_risk_attitude as set_risk_attitude
 from .model.edits import add_arc as add_arc
 from .model.edits import add_node as add_node
 from .model.edits import rename_node as rename_node

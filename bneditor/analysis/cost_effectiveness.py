@@ -155,7 +155,10 @@ class CostEffectiveness:
             rows.append(Row((*values, *others), sentence=sentence))
         columns = [Column("Strategy"), Column(axes.cost_title, Unit.UTILITY)]
         columns += [Column(axes.effect.label, self._unit), *more]
-        columns += [Column("Net benefit", Unit.UTILITY), *(Column(p.title, self._unit) for p in parts)]
+        columns += [
+            Column("Net benefit", Unit.UTILITY),
+            *(Column(p.title, self._unit) for p in parts),
+        ]
         return Table(title, columns, rows)
 
     @property
@@ -193,7 +196,7 @@ def cost_effectiveness(
     `effect` names a criterion, and `willingness_to_pay` takes the place of its worth.
     """
     engine, job = Engine.of(model), job or Job()
-    network = engine.network
+    network = engine.network.neutral
     if not network.decisions:
         raise NotApplicable("This needs a decision, whose options are compared.")
     name = axes_of(network, effect).effect.name

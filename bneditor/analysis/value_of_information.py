@@ -106,7 +106,9 @@ class InformationValues(list[InformationValue]):
             [*map(self._row, self)],
             legend,
             ready=True,
-            axis=Axis(f"Gain in {self.query.solution.measure if self.query.solution else 'utility'}"),
+            axis=Axis(
+                f"Gain in {self.query.solution.measure if self.query.solution else 'utility'}"
+            ),
         )
         overlay = Overlay(_TITLE, marks) if marks else None
         return Result(_TITLE, sentence.strip(), [table], overlay)
@@ -270,7 +272,10 @@ def _best_told(
 ) -> tuple[InformationValue, Solution]:
     told = {decision: exactly(solver, job) for decision, solver in solvers.items()}
     now = solution.certainty_equivalent
-    values = [InformationValue(node, d, each.certainty_equivalent, now, measure=solution.measure) for d, each in told.items()]
+    values = [
+        InformationValue(node, d, each.certainty_equivalent, now, measure=solution.measure)
+        for d, each in told.items()
+    ]
     best = max(values, key=lambda each: each.value)
     return best, told[best.before]
 

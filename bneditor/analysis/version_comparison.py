@@ -153,7 +153,11 @@ def compare_versions(
             found += _later_tables(old[node.name], node)
     found += _the_rest(old, new)
     found.sort(key=lambda each: list(DifferenceKind).index(each.kind))
-    if (len(old), old.criteria) == (len(new), new.criteria) and all(
+    if (len(old), old.criteria, old.risk_attitude) == (
+        len(new),
+        new.criteria,
+        new.risk_attitude,
+    ) and all(
         name in old
         and (old[name].cpds, old.weight_of(name)) == (node.cpds, new.weight_of(name))
         and old[name].remembers == node.remembers

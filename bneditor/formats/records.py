@@ -25,6 +25,7 @@ from bneditor.model.family_changes import Family
 from bneditor.model.findings import Finding, Readings
 from bneditor.model.group import Group
 from bneditor.model.node import Point, checked_field
+from bneditor.model.risk_attitude import RiskAttitude
 from bneditor.model.rows import Origin
 from bneditor.model.scenarios import Scenario, Track
 from bneditor.model.variable import Kind, Range
@@ -158,6 +159,17 @@ def criteria_from(data: object) -> tuple[Criterion, ...]:
 
 def named_texts(data: object) -> frozendict[str, str]:
     return frozendict({name: checked(text, str) for name, text in checked(data, dict).items()})
+
+
+def risk_data(attitude: RiskAttitude) -> dict[str, Any]:
+    return (
+        {"tolerance": attitude.tolerance} if attitude.tolerance else {"formula": attitude.formula}
+    )
+
+
+def risk_from(data: object) -> RiskAttitude:
+    found = checked(data, dict)
+    return RiskAttitude(found.get("tolerance"), found.get("formula", ""))
 
 
 def _findings_data(findings: Mapping[str, Finding]) -> dict[str, object]:

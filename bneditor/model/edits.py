@@ -67,7 +67,7 @@ def add_node(
     _require_free(network, name)
     require_nodes_fit(len(network) + 1)
     edges = None if bounds is None else tuple(map(float, bounds))
-    above = [as_parent(network, parent) for parent in parents]
+    above = [as_parent(network, parent, Kind(kind)) for parent in parents]
     timing = _timing_below(above) if timing is None else timing_named(timing)
     family = (*above, Variable(name, tuple(states), edges, Kind(kind), timing=timing))
     for parent in above:
@@ -193,7 +193,7 @@ def with_variable(
 
 def add_arc(network: Network, parent: str, child: str) -> Network:
     """The child's rows are copied for each state of the parent, so no belief moves."""
-    change = ParentAdded(as_parent(network, parent))
+    change = ParentAdded(as_parent(network, parent, network[child].kind))
     if parent in network[child].parents:
         raise ModelError(f"There is already an arc from “{parent}” to “{child}”.")
     if path := cycle_closed_by(network, parent, child):
@@ -282,10 +282,10 @@ def _changed(node: Node, change: Change) -> Node:
     return node.updated(cpd=cpd, faults=faults)
 
 
-def as_parent(network: Network, name: str) -> Variable:
-    if network[name].kind == Kind.UTILITY:
+def as_parent(network: Network, name: str, child: Kind = Kind.CHANCE) -> Variable:
+    if network[name].kind == Kind.UTILITY and child is not Kind.UTILITY:
         raise ModelError(
-            f"No arc can leave a utility, such as “{name}”. Utilities add up as they are."
+            f"No arc can leave a utility, such as “{name}”, but to a utility of the same step."
         )
     return network[name].variable
 

@@ -10,12 +10,13 @@ from frozendict import frozendict
 from bneditor.errors import ModelError, UnknownNode
 from bneditor.model.annotations import Annotation
 from bneditor.model.comments import Comment
-from bneditor.model.criteria import Criterion
+from bneditor.model.criteria import PART, WHOLE, Criterion
 from bneditor.model.expectations import Expectation
 from bneditor.model.findings import Finding
 from bneditor.model.group import Group, fitted_groups, lineage
 from bneditor.model.learning_record import LearningRecord
 from bneditor.model.node import Counted, Node
+from bneditor.model.risk_attitude import RiskAttitude
 from bneditor.model.rules.formula.steps import names_step
 from bneditor.model.scenarios import Scenario
 from bneditor.model.variable import Kind, Timing
@@ -62,6 +63,7 @@ class Network(Mapping[str, Node], Pictured):
     """One for each path that a node's `group` lies within."""
     criteria: tuple[Criterion, ...] = ()
     """Those that have been described. One that only a node names has the defaults."""
+    risk_attitude: RiskAttitude = RiskAttitude()
 
     @cached_property
     def index(self) -> Mapping[str, int]:
@@ -135,12 +137,38 @@ class Network(Mapping[str, Node], Pictured):
     @property
     def used_criteria(self) -> tuple[Criterion, ...]:
         """Those that a utility counts towards, in the utilities' order."""
-        names = dict.fromkeys(self[name].criterion for name in self.utilities)
-        return tuple(map(self.criterion, names))
+        names = dict.fromkeys(self[n].criterion for n in self.utilities if n not in self.parts)
+        return tuple([self.criterion(name) for name in names if name not in (PART.name, WHOLE)])
+
+    @cached_property
+    def parts(self) -> frozenset[str]:
+        """The utilities that count only through the formula of another."""
+        cpds = (cpd for name in self.utilities for cpd in self[name].cpds)
+        return frozenset(name for cpd in cpds for name in cpd.parts)
+
+    @property
+    def is_additive(self) -> bool:
+        """Whether the best policy maximises a weighted sum of the utilities, and no arc joins them."""
+        return not (self.risk_attitude or self.joins_utilities)
+
+    @property
+    def joins_utilities(self) -> bool:
+        parents = (m for name in self.utilities for m in self[name].cpds[-1].family[:-1])
+        return any(member.kind is Kind.UTILITY for member in parents)
+
+    @property
+    def neutral(self) -> "Network":
+        """Without its attitude to risk, or the utility that stands for that once it is lowered."""
+        if not self.risk_attitude:
+            return self
+        nodes = tuple([node for node in self.nodes if node.name != self.risk_attitude.node])
+        return replace(self, nodes=nodes, risk_attitude=RiskAttitude())
 
     def weight_of(self, utility: str) -> float:
         """Give what a utility is multiplied by in the total: its weight and its criterion's."""
         node = self[utility]
+        if utility in self.parts or self.risk_attitude.node not in ("", utility):
+            return 0.0
         return node.weight * self.criterion(node.criterion).factor if self.criteria else node.weight
 
     @cached_property
@@ -252,7 +280,7 @@ class Network(Mapping[str, Node], Pictured):
 
     def has_tables_of(self, other: "Network") -> bool:
         """Whether both hold the very same CPDs, and so give the same beliefs."""
-        if self.criteria != other.criteria:
+        if self.criteria != other.criteria or self.risk_attitude != other.risk_attitude:
             return False
         return self.nodes is other.nodes or (
             len(self) == len(other)

@@ -65,6 +65,7 @@ def unroll(network: Network, steps: int | None = None) -> Network:
         scenarios=tuple(unrolled_scenario(network, each, steps) for each in network.scenarios),
         constants=network.constants,
         distributions=network.distributions,
+        risk_attitude=network.risk_attitude,
         criteria=tuple(replace(each, discount=0.0) for each in network.criteria),
     ).regrouped()
 

@@ -163,7 +163,7 @@ class CombineUtilities(_UtilityPass):
 
     @staticmethod
     def applies(network: Network) -> bool:
-        return any(network.children[name] for name in network.utilities)
+        return network.joins_utilities
 
     def rewritten(self, diagram: Network, job: Job) -> Network:
         from bneditor.model.utility_formulas import flattened  # Most diagrams have no formulas.
