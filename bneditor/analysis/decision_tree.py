@@ -40,6 +40,7 @@ class DecisionTree:
     def result(self) -> Result:
         sentence = f"Rolled back, the tree is worth {utility(self.root.value)}."
         sentence += " Each payoff is an average over what stays unknown." * self.averaged
+        sentence += " Values are certainty equivalents." * bool(self.query.model.risk_attitude)
         rows = [
             Row((len(path), b.node, b.state, b.probability, b.value, "best" * b.is_best))
             for path, b in self.root.walk()
@@ -70,7 +71,15 @@ def decision_tree(
         )
     levels, averaged = _levels(query, solution)
     joint, payoffs = _paths(solution, levels, job)
-    return DecisionTree(query, _Rollback(solution, levels, joint, payoffs).branch(()), averaged)
+    root = _Rollback(solution, levels, joint, payoffs).branch(())
+    return DecisionTree(
+        query, _certain(root, solution) if network.risk_attitude else root, averaged
+    )
+
+
+def _certain(branch: Branch, solution: Solution) -> Branch:
+    later = tuple(_certain(each, solution) for each in branch.branches)
+    return branch._replace(value=solution.certain(branch.value), branches=later)
 
 
 def _levels(query: Query, solution: Solution) -> tuple[list[str], bool]:
@@ -131,6 +140,8 @@ class _Rollback:
         self._options = {name: solver.problem.options[name] for name in solver.order}
         self._joint, self._payoffs = joint, payoffs
         self._noise = _ROUNDING * float(np.abs(payoffs[joint > 0]).max(initial=0))
+        if solution.diagram.risk_attitude:
+            self._noise = 0.0  # A utility function's values can span many powers of ten.
 
     def branch(self, path: tuple[int, ...]) -> Branch:
         """Grow all that follows from a path, as a branch that has no label yet."""

@@ -63,7 +63,7 @@ class Network(Mapping[str, Node], Pictured):
     """One for each path that a node's `group` lies within."""
     criteria: tuple[Criterion, ...] = ()
     """Those that have been described. One that only a node names has the defaults."""
-    risk_attitude: RiskAttitude = RiskAttitude()
+    risk_attitude: RiskAttitude = field(default_factory=RiskAttitude)
 
     @cached_property
     def index(self) -> Mapping[str, int]:
@@ -148,7 +148,7 @@ class Network(Mapping[str, Node], Pictured):
 
     @property
     def is_additive(self) -> bool:
-        """Whether the best policy maximises a weighted sum of the utilities, and no arc joins them."""
+        """Whether the best policy maximises a weighted sum of utilities that no arc joins."""
         return not (self.risk_attitude or self.joins_utilities)
 
     @property

@@ -228,5 +228,6 @@ def _product(network: Network, terms: Terms, attitude: RiskAttitude) -> tuple[To
 def _require_room(attitude: RiskAttitude, reach: float) -> None:
     if abs(attitude.tolerance or 0) < (least := reach / _LARGEST_EXPONENT):
         raise ModelError(
-            f"The totals lie too far apart for {attitude}. It must be over {utility_text(least, 3)}."
+            f"The totals lie too far apart for {attitude}. "
+            f"It must be over {utility_text(least, 3)}."
         )

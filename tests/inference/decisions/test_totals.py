@@ -49,6 +49,7 @@ def test_aversion_changes_the_choice_and_all_figures_are_in_money():
     assert bn.value_of_information(net, "Win").value == pytest.approx(knowing - 50)
     bet = bn.outcome_distribution(net).options["yes"]
     assert (bet.mean, bet.deviation, bet.certainty_equivalent) == pytest.approx((100, 200, certain))
+    assert [b.value for b in bn.decision_tree(net).root.branches] == pytest.approx([certain, 50])
     rich = bn.add_utility(net, "Wealth", [], [1e9])
     assert bn.solve(rich).certainty_equivalent == pytest.approx(1e9 + 50, abs=1e-5)
 
