@@ -92,6 +92,13 @@ NETWORK_FIELDS = (
     _data("distributions", "distributions", "constants' distributions", dict, records.named_texts),
     _data("criteria", "criteria", "criteria", records.criteria_data, records.criteria_from),
     _data(
+        "risk_attitude",
+        "attitude to risk",
+        "the attitude to risk",
+        records.risk_data,
+        records.risk_from,
+    ),
+    _data(
         "expectations",
         "expectations",
         "expectations",

@@ -19,6 +19,7 @@ from bneditor.inference.beliefs import (
 )
 from bneditor.inference.decisions.best_policy import FollowBestPolicy, following_policy
 from bneditor.inference.identifiability import unidentified, was_learned_with_hidden_nodes
+from bneditor.inference.decisions.totals import CombineUtilities, WeighRisk
 from bneditor.inference.lowering import Lowered, Pass, Unroll
 from bneditor.inference.quantities.discretisation import Discretise
 from bneditor.job import Job
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
     from bneditor.inference.quantities.marginal import Posteriors
     from bneditor.inference.time.solvers import TemporalSolver
 
-PASSES: tuple[type[Pass], ...] = (Unroll, Discretise, FollowBestPolicy)
+PASSES: tuple[type[Pass], ...] = (Unroll, CombineUtilities, Discretise, WeighRisk, FollowBestPolicy)
 """In the order in which they run. A new kind of model adds its pass here."""
 
 
