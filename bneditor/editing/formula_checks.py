@@ -61,7 +61,7 @@ def _gaps(copy: Node, node: Node, sample: PriorSample, wide: bool) -> Iterator[P
     example = listed(
         (
             f"{parent.name} = {sample.numbers[parent.name][case]:.4g}"
-            if parent.bounds
+            if parent.name in sample.numbers
             else f"{parent.name} = {parent.states[sample.states[parent.name][case]]}"
             for parent in parents
         ),

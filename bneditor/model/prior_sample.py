@@ -73,7 +73,11 @@ class PriorSample:
             expression = expression_of(cpd)
             self.numbers[own.name] = self.results(expression.tree, *self.inputs(expression))
             self.states[own.name] = states_of(self.numbers[own.name], expression.own)
-        elif own.kind is not Kind.UTILITY:
+        elif own.kind is Kind.UTILITY:
+            case = tuple(map(self._states_in, cpd.family[:-1]))
+            self.numbers[own.name] = np.zeros(self._count) + cpd.rows.values[(*case, 0)]
+            self.states[own.name] = np.zeros(self._count, int)
+        else:
             states = dict(enumerate(map(self._states_in, cpd.family[:-1])))
             tables = [(each.scope, each.values) for each in cpd.pieces or ()]
             for (*parents, child), table in tables or [
@@ -106,7 +110,7 @@ class PriorSample:
         return np.asarray(np.searchsorted(stacked, rows + self._even()) % table.shape[-1])
 
     def _number(self, parent: Variable, scale: Scale) -> Floats:
-        if parent.bounds is not None:
+        if parent.bounds is not None or parent.kind is Kind.UTILITY:
             return self.numbers[parent.name]
         return self._within(scale, self.states[parent.name])
 

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bneditor.arrays import Floats
-from bneditor.errors import ModelError, TooLarge
+from bneditor.errors import ModelError, TooLarge, Unsolvable
+from bneditor.inference.decisions.problem import Problem
 from bneditor.inference.lowering import Lowered
 from bneditor.job import Job
 from bneditor.model.cpd import CPD
 from bneditor.model.criteria import WHOLE
 from bneditor.model.decision_edits import add_utility
-from bneditor.model.edits import add_node
+from bneditor.model.edits import add_node, set_table
 from bneditor.model.factor import Factor
 from bneditor.model.findings import forced_state, likelihoods
 from bneditor.model.graph import with_ancestors
@@ -178,6 +179,15 @@ class WeighRisk(_UtilityPass):
     def applies(network: Network) -> bool:
         return bool(network.risk_attitude and network.utilities)
 
+    def __call__(self, above: Lowered, memory_limit: int | None, job: Job) -> Lowered:
+        lowered = super().__call__(above, memory_limit, job)
+        if not (above.utility_error and lowered.network.risk_attitude.node):
+            return lowered
+        more = _grid_error(lowered, memory_limit, job)
+        is_small = more < abs(lowered.network.risk_attitude.tolerance or math.inf) / 10
+        error = above.utility_error + (more if math.isfinite(more) else 0)
+        return replace(lowered, utility_error=error, settled=above.settled and is_small)
+
     def rewritten(self, diagram: Network, job: Job) -> Network:
         attitude, terms = diagram.risk_attitude, terms_of(diagram)
         if not all(np.isfinite(term.values).all() for term in terms):
@@ -189,6 +199,40 @@ class WeighRisk(_UtilityPass):
         name = unused_name("Utility of the total", total.network)
         network = add_utility(total.network, name, total.parents, total.values, criterion=WHOLE)
         return replace(network, risk_attitude=replace(attitude, node=name))
+
+
+def _grid_error(lowered: Lowered, memory_limit: int | None, job: Job) -> float:
+    """Give how far certainty equivalents move if the total spreads across each cell of a grid.
+
+    A utility function can rest on far tails, where the cells are wide. Infinite if unknown.
+    """
+    from bneditor.inference.decisions.past import solution_of  # It loads numba.
+
+    diagram, attitude = lowered.network, lowered.network.risk_attitude
+    if not _is_small(diagram, terms := terms_of(diagram)):
+        return math.inf
+    _, parents, totals = total_of(diagram, terms, job)
+    sources = (lowered.model[lowered.origin(name).name] for name in parents)
+    cells = [
+        a
+        for a, n in enumerate(sources)
+        if n.is_computed and n.variable.bounds and totals.shape[a] > 2
+    ]
+    spread = np.sqrt(sum(np.gradient(totals, axis=axis) ** 2 for axis in cells) / 12)
+    for axis in cells:
+        # The end cells stand for all that lies beyond the grid.
+        np.moveaxis(spread, axis, 0)[[0, -1]] += np.ptp(totals, axis) / 8
+    limits = (-math.inf, math.inf) if attitude.tolerance else attitude.span
+    ends = (attitude.utility((totals + way * spread).clip(*limits)) for way in (-1, 1))
+    found = []
+    for each in (diagram, set_table(diagram, attitude.node, sum(ends) / 2)):
+        try:
+            solution = solution_of(Problem.of(each), memory_limit, job)
+        except Unsolvable:
+            return math.inf
+        worths = (w for options in solution.options.values() for w in options.values())
+        found.append([*map(solution.certain, (solution.expected_utility, *worths))])
+    return float(np.nanmax(np.abs(np.subtract(*found)), initial=0))
 
 
 def _applied(total: Total, attitude: RiskAttitude) -> tuple[Total, RiskAttitude]:

@@ -143,3 +143,8 @@ def test_the_hiv_example_has_its_ratio_and_its_profiles():
     assert bn.cost_effectiveness(net).frontier[1].icer == pytest.approx(6275.96, abs=0.005)
     means = {option: each.mean for option, each in bn.outcome_distribution(net).options.items()}
     assert means == pytest.approx(bn.solve(net).options["Therapy"])
+
+
+def test_the_checker_finds_a_formula_of_utilities_that_has_no_value():
+    (problem,) = bn.check(joined(gamble(), "ln(Gain)"))
+    assert "Gain = -100" in problem.message
