@@ -11,6 +11,7 @@ from bneditor.analysis.registry import NotApplicable
 from bneditor.analysis.results import (
     Bar,
     Column,
+    Reportable,
     Result,
     Row,
     Table,
@@ -28,7 +29,7 @@ MOST_CASES = 10_000
 
 
 @dataclass(frozen=True)
-class BestPolicy:
+class BestPolicy(Reportable):
     query: Query
     solution: Solution
     margin: Margin | None

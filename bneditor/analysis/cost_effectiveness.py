@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bneditor.analysis.plots import REFERENCE, Axis, Curve, Plot
 from bneditor.analysis.query import Model, Query, of_query
 from bneditor.analysis.registry import NotApplicable
-from bneditor.analysis.results import Column, Result, Row, Table, Unit, Value
+from bneditor.analysis.results import Column, Reportable, Result, Row, Table, Unit, Value
 from bneditor.analysis.strategies import strategy_text
 from bneditor.errors import ModelError
 from bneditor.inference.decisions.solution import Solution
@@ -81,7 +81,7 @@ class Strategy:
 
 
 @dataclass(frozen=True)
-class CostEffectiveness:
+class CostEffectiveness(Reportable):
     query: Query
     axes: Axes
     strategies: tuple[Strategy, ...]
@@ -143,10 +143,10 @@ class CostEffectiveness:
         """`more` heads the increments on the frontier, and otherwise the status."""
         axes, rows = self.axes, []
         parts = axes.others if len(axes.others) > 1 else ()
-        for before, each in pairwise([None, *strategies]):
+        for before, each in pairwise([strategies[0], *strategies]):
             name, sentence = self._name(each), f"{each.description}."
             extras: list[Value] = [None] * 3 if each.status == FRONTIER else [each.status]
-            if before is not None and each.icer is not None:
+            if each.icer is not None:
                 icer, text = self._ratio(before, each)
                 extras = [icer, each.cost - before.cost, each.effect - before.effect]
                 sentence += f" It beats “{self._name(before)}” if a unit is worth over {text}."

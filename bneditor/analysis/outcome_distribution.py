@@ -14,6 +14,7 @@ from bneditor.analysis.results import (
     PROBABILITY,
     Bar,
     Column,
+    Reportable,
     Result,
     Row,
     Table,
@@ -73,7 +74,7 @@ class RiskProfile:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcomes(RiskProfile):
+class Outcomes(RiskProfile, Reportable):
     """The best policy's profile."""
 
     query: Query
@@ -119,7 +120,7 @@ class Outcomes(RiskProfile):
         for option, each in self.options.items():
             figures = [each.mean, each.deviation, *map(each.quantile, (0.05, 0.95))]
             figures = [*figures, each.certainty_equivalent][: len(titles)]
-            values = (option, *figures, each.chance_below(0))
+            values: list[str | float] = [option, *figures, each.chance_below(0)]
             rows.append(Row(values, nodes=(self.decision or "",)))
         columns = [Column("Option")]
         columns += [*(Column(t, Unit.UTILITY) for t in titles), Column("Loss", Unit.PERCENT)]

@@ -18,8 +18,8 @@ from bneditor.inference.beliefs import (
     TemporalBeliefs,
 )
 from bneditor.inference.decisions.best_policy import FollowBestPolicy, following_policy
-from bneditor.inference.identifiability import unidentified, was_learned_with_hidden_nodes
 from bneditor.inference.decisions.totals import CombineUtilities, WeighRisk
+from bneditor.inference.identifiability import unidentified, was_learned_with_hidden_nodes
 from bneditor.inference.lowering import Lowered, Pass, Unroll
 from bneditor.inference.quantities.discretisation import Discretise
 from bneditor.job import Job

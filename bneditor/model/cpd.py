@@ -240,7 +240,15 @@ class CPD:
         if self.rule is None or not self.rule.is_computed(self.family):
             return ()
         read = (self.family[axis] for axis in (*self.rule.used_axes(self.family), -1))
-        return tuple(member.name for member in read if member.is_quantity)
+        return (*self.parts, *(member.name for member in read if member.is_quantity))
+
+    @cached_property
+    def parts(self) -> tuple[str, ...]:
+        """The utilities that its formula reads."""
+        if self.rule is None or self.kind is not Kind.UTILITY:
+            return ()
+        read = (self.family[axis] for axis in self.rule.used_axes(self.family))
+        return tuple(member.name for member in read if member.kind is Kind.UTILITY)
 
     @property
     def has_table(self) -> bool:
@@ -253,6 +261,10 @@ class CPD:
         if self.rule is None:
             assert self.stored is not None
             return self.stored
+        if self.parts:
+            raise ModelError(
+                f"“{self.family[-1].name}” is a formula of utilities, and has no table."
+            )
         if self.quantities:
             name, bare = self.family[-1].name, self.quantities[-1]
             raise ModelError(

@@ -69,7 +69,7 @@ def _table(cpd: CPD, parts: dict[int, CPD], family: Family) -> Floats:
         return Factor((cpd.family[axis],), np.array(scales[parent.slot].middles)).aligned(family)
 
     with np.errstate(all="ignore"):
-        return np.zeros(shape_of(family)) + value_of(parsed.tree, number)
+        return np.asarray(np.zeros(shape_of(family)) + value_of(parsed.tree, number))
 
 
 def _joined(cpd: CPD, parts: dict[int, CPD], family: Family, draws: Counter[str]) -> Formula:

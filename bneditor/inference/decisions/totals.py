@@ -232,7 +232,7 @@ def _grid_error(lowered: Lowered, memory_limit: int | None, job: Job) -> float:
             return math.inf
         worths = (w for options in solution.options.values() for w in options.values())
         found.append([*map(solution.certain, (solution.expected_utility, *worths))])
-    return float(np.nanmax(np.abs(np.subtract(*found)), initial=0))
+    return float(np.nanmax(np.abs(np.subtract(found[0], found[1])), initial=0))
 
 
 def _applied(total: Total, attitude: RiskAttitude) -> tuple[Total, RiskAttitude]:

@@ -63,7 +63,7 @@ class PropertiesPanel(QScrollArea):
         self.looks = Looks()
         self.note = NoteField()
         self.open_table = button("", session.table_wanted.emit, "primary")
-        self._fields = (
+        self._fields: tuple[LineField | NoteField, ...] = (
             self.name,
             self.title,
             self.states,
@@ -74,7 +74,7 @@ class PropertiesPanel(QScrollArea):
         )
         self._lay_out()
 
-        for field, enter in (
+        entries: tuple[tuple[LineField | NoteField, Callable[[str], None]], ...] = (
             (self.name, self._rename),
             (self.title, partial(self._update, "title")),
             (self.states, self._set_states),
@@ -82,7 +82,8 @@ class PropertiesPanel(QScrollArea):
             (self.intervals, self._set_intervals),
             *((field, partial(self._set_typed, field)) for field in self.utility.edits),
             (self.note, self._set_note),
-        ):
+        )
+        for field, enter in entries:
             field.entered.connect(partial(self._enter, enter))
             session.drafts.watch(field, enter)
         self.looks.chosen.connect(self._update)

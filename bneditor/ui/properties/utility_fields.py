@@ -86,7 +86,7 @@ class UtilityFields(QObject):
             return
         weight, attitude = common(node.weight for node in nodes), network.risk_attitude
         self.weight.show_value(None if weight is None else exact_text(float(weight)))
-        self.criterion.show_value(criterion and criterion.name)
+        self.criterion.show_value(None if criterion is None else criterion.name)
         self._names.setStringList([each.name for each in network.used_criteria if each.name])
         self.counted.choose(counted := common(node.counted for node in nodes))
         if counted is None:

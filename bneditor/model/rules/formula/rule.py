@@ -84,6 +84,7 @@ class Formula(Rule):
             or any(family[parsed.axes[slot]].bounds for slot in numeric_slots(parsed.tree))
             or not has_closed_form(parsed.tree)
             or (own.kind is Kind.UTILITY and is_random(parsed.tree))
+            or any(family[axis].kind is Kind.UTILITY for axis in parsed.axes)
         )
 
     def names_step(self, family: Family) -> bool:
