@@ -20,6 +20,7 @@ from bneditor.model.findings import Finding, Interventions, describe_finding, fo
 from bneditor.model.graph import reach, topological_order
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.rules.formula.steps import names_step
 from bneditor.model.unrolling import unrolled_scenario
 from bneditor.model.variable import Kind
 
@@ -150,9 +151,10 @@ class Query(Lowered):
         for name in part:
             if name in self.network and name not in self.do and self.is_chance(name):
                 node = self.model[self.source(name)]
-                if node.is_computed or name in self.owners:
+                cpd = node.definition_at(self.step_of(name))
+                if node.is_computed or name in self.owners or names_step(cpd):
                     continue
-                key = TableKey(node.name, node.definition_at(self.step_of(name)).lag)
+                key = TableKey(node.name, cpd.lag)
                 served.setdefault(key, []).append(name)
         return served
 

@@ -24,6 +24,8 @@ def require_no_time(network: Network, names: Iterable[str], doing: str) -> None:
         raise ModelError(f"{doing} can't be done here, as an arc across time touches “{name}”.")
     for name in set(network.unrepeated).intersection(names):
         raise ModelError(f"{doing} can't be done here, as “{name}” exists only once in time.")
+    for name in set(network.stepwise).intersection(names):
+        raise ModelError(f"{doing} can't be done here, as “{name}” depends on the step.")
 
 
 def sound_rows(node: Node) -> Rows:

@@ -97,3 +97,13 @@ def test_a_node_or_a_constant_named_step_is_not_the_step():
     assert not bn.set_formula(net, "Ill", "step > 0", add_arcs=True).is_dynamic
     net = bn.set_constant(bn.add_node(bn.Network(), "Ill"), "step", 3)
     assert not bn.set_formula(net, "Ill", "step > 0").is_dynamic
+
+
+def test_nothing_takes_one_steps_table_for_that_of_all():
+    net = bn.add_node(ageing(), "Sign", parents=["Ill"], table=[[0.9, 0.1], [0.2, 0.8]])
+    for edit in (lambda: bn.absorb_node(net, "Ill"), lambda: bn.reverse_arc(net, "Ill", "Sign")):
+        with pytest.raises(bn.ModelError, match="depends on the step"):
+            edit()
+    found = bn.parameter_sensitivity(bn.show_step(net, 4), "Sign", "yes")
+    assert found.belief == pytest.approx(0.4 * 0.9 + 0.6 * 0.2)
+    assert {row.nodes[0] for table in found.result().tables for row in table.rows} == {"Sign"}
