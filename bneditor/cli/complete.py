@@ -10,7 +10,7 @@ from bneditor.cli.terminal import complain
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a network")
-    parser.add_argument("cases", metavar="CASES", help="a CSV or TSV file, or a workbook")
+    parser.add_argument("cases", metavar="CASES", help="a table of cases")
     parser.add_argument("completed", metavar="OUT.csv", help="the cases, with their gaps filled")
     parser.add_argument("--best", action="store_true", help="the most probable values, not a draw")
     parser.add_argument("--seed", metavar="S", type=not_negative, default=0)

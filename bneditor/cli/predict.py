@@ -9,7 +9,7 @@ from bneditor.cli.terminal import complain
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a network")
-    parser.add_argument("cases", metavar="CASES", help="a CSV or TSV file, or a workbook")
+    parser.add_argument("cases", metavar="CASES", help="a table of cases")
     parser.add_argument("scored", metavar="OUT.csv", help="the cases, with columns added")
     parser.add_argument(
         "--target", metavar="NAME", action="append", required=True, help="may be repeated"
