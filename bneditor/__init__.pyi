@@ -21,6 +21,13 @@ from .analysis.evidence_impact import explain_belief as explain_belief
 from .analysis.finding_sensitivity import FindingSensitivity as FindingSensitivity
 from .analysis.finding_sensitivity import Observation as Observation
 from .analysis.finding_sensitivity import finding_sensitivity as finding_sensitivity
+from .analysis.graph.d_separation import Trail as Trail
+from .analysis.graph.d_separation import d_separated as d_separated
+from .analysis.graph.d_separation import influenced_by as influenced_by
+from .analysis.graph.d_separation import markov_blanket as markov_blanket
+from .analysis.graph.d_separation import trails as trails
+from .analysis.graph.factorisation import Factorisation as Factorisation
+from .analysis.graph.factorisation import factorise as factorise
 from .analysis.joint_posterior import JointPosterior as JointPosterior
 from .analysis.joint_posterior import joint_posterior as joint_posterior
 from .analysis.most_probable_explanation import MostProbable as MostProbable
@@ -256,13 +263,6 @@ from .teaching.costs import Cost as Cost
 from .teaching.costs import Saving as Saving
 from .teaching.costs import arc_savings as arc_savings
 from .teaching.costs import order_costs as order_costs
-from .teaching.d_separation import Trail as Trail
-from .teaching.d_separation import d_separated as d_separated
-from .teaching.d_separation import influenced_by as influenced_by
-from .teaching.d_separation import markov_blanket as markov_blanket
-from .teaching.d_separation import trails as trails
-from .teaching.factorisation import Factorisation as Factorisation
-from .teaching.factorisation import factorise as factorise
 from .teaching.steps import Step as Step
 from .teaching.timeline import Timeline as Timeline
 from .teaching.timeline import timeline as timeline

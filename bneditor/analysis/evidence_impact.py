@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bneditor.analysis.graph.d_separation import Trail, trails
 from bneditor.analysis.overlay import ArcMark, Overlay
 from bneditor.analysis.plots import Axis
 from bneditor.analysis.query import Model, Query, of_query, state_label
@@ -40,7 +41,6 @@ from bneditor.model.evidence import Question
 from bneditor.model.findings import Interventions
 from bneditor.model.network import Network
 from bneditor.model.scenarios import Scenario
-from bneditor.teaching.d_separation import Trail, trails
 
 SUSPECT_BITS = 1.0
 """A finding is named as a misfit once the others make it half as likely as it would be alone."""

@@ -1,8 +1,8 @@
 """How an effect is identified, as a `Result`: the verdict, the formula and the minimal sets."""
 
+from bneditor.analysis.graph.identification import Identification
 from bneditor.analysis.overlay import NodeMark, Overlay
 from bneditor.analysis.results import Column, Result, Row, Table
-from bneditor.teaching.identification import Identification
 
 
 def identification_result(found: Identification) -> Result:

@@ -17,6 +17,7 @@ from bneditor.inference.engine import Engine
 from bneditor.model.evidence import set_steps
 from bneditor.model.network import Network
 from bneditor.teaching.choices import ENGINE_ORDER, ORDERS
+from bneditor.teaching.lessons.registry import LESSON_OF, LESSONS
 from bneditor.teaching.steps import Stage
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("out", metavar="OUT", type=Path, help=".svg, .png, .pdf, or .tex for TikZ")
-    stages = [stage.value for stage in Stage]
+    lessons, stages = [lesson.name for lesson in LESSONS], list(map(str, LESSON_OF))
+    parser.add_argument("--lesson", choices=lessons, help="by default, that of the stage")
     parser.add_argument(
         "--stage", choices=stages, metavar="STAGE", help=f"one of {', '.join(stages)}"
     )
@@ -44,7 +46,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--select", "light this node up"),
     ):
         steering.add_argument(flag, metavar="NAME", action="append", default=[], help=meaning)
-    steering.add_argument("--query", metavar="NODE", default="", help="for variable elimination")
+    steering.add_argument("--query", metavar="NODE", default="", help="the node to ask about")
+    steering.add_argument("--cause", metavar="NODE", default="", help="the node to intervene on")
+    steering.add_argument("--seed", type=int, default=0, help="for lessons that draw samples")
     steering.add_argument(
         "--merges", metavar="N", type=int, default=0, help="remove N loops by merging nodes"
     )
@@ -64,7 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
     network = _with_evidence(open_network(arguments.file), arguments)
     if (
         arguments.stage in (None, Stage.NETWORK)
-        and not (tikz or several)
+        and not (tikz or several or arguments.lesson)
         and arguments.step is None
     ):
         _draw_canvas(network, arguments)
@@ -112,18 +116,22 @@ def _draw_steps(network: Network, arguments: argparse.Namespace, as_slides: bool
         cutset=arguments.cutset,
         query=arguments.query,
         merges=arguments.merges,
+        lesson=arguments.lesson or LESSON_OF[arguments.stage or Stage.NETWORK].name,
+        cause=arguments.cause,
+        seed=arguments.seed,
     )
     numbers, colours = _chosen(steps, arguments), DARK if arguments.dark else LIGHT
     if as_slides:
         save_slides(steps, arguments.out, numbers, selected=arguments.select, colours=colours)
     else:
         save_graph(steps, arguments.out, numbers[0], selected=arguments.select, colours=colours)
-    if steps.lesson.clash:
-        complain(steps.lesson.clash)
+    if steps.material.clash:
+        complain(steps.material.clash)
 
 
 def _chosen(steps: Timeline, arguments: argparse.Namespace) -> Sequence[int]:
     stage = arguments.stage
+    summaries = list(map(steps.summary, [stage] if stage else steps.spans))
     span = steps.spans[stage] if stage else range(len(steps))
     if arguments.step is not None:
         if not 1 <= arguments.step <= len(span):
@@ -131,4 +139,4 @@ def _chosen(steps: Timeline, arguments: argparse.Namespace) -> Sequence[int]:
                 f"There is no step {arguments.step}: they run from 1 to {len(span):,}."
             )
         return [span[arguments.step - 1]]
-    return span if arguments.slides else list(map(steps.summary, [stage] if stage else Stage))
+    return span if arguments.slides else summaries

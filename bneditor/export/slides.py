@@ -54,7 +54,7 @@ def save_graph(
     job: Job | None = None,
 ) -> None:
     """The whole graph of one step, without its words or tables: .svg, .png, .pdf, or .tex."""
-    scene, layouts = timeline.step(number, selected, job).scene, Layouts(timeline.lesson)
+    scene, layouts = timeline.step(number, selected, job).scene, Layouts(timeline.material)
     if Path(path).suffix.lower() == ".tex":
         write_atomically(Path(path), to_tikz(scene, layouts).encode())
     else:

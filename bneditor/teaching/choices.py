@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
+from bneditor.teaching.lessons.registry import JUNCTION_TREE
+
 ENGINE_ORDER = "engine"
 HEURISTICS = {
     "min-fill": "the number of fill-in edges that it needs",
@@ -33,9 +35,13 @@ class Choices:
     cutset: tuple[str, ...] = ()
     """Conditioned on first, where Pearl's messages meet loops."""
     query: str = ""
-    """What variable elimination asks about. By default, the last node without a finding."""
+    """What a method is asked about. By default, the last node without a finding."""
     merges: int = 0
     """How many loops to remove, in a copy of the network, by the merges that the steps offer."""
+    lesson: str = JUNCTION_TREE.name
+    cause: str = ""
+    """What the lesson on causes intervenes on."""
+    seed: int = 0
 
     def among(self, names: Collection[str]) -> "Choices":
         """Without the variables that an edit has taken away."""
@@ -47,7 +53,14 @@ class Choices:
             tuple(filter(None, map(rename, chosen)))
             for chosen in (self.first, self.root, self.cutset)
         )
-        return replace(self, first=first, root=root, cutset=cutset, query=rename(self.query))
+        return replace(
+            self,
+            first=first,
+            root=root,
+            cutset=cutset,
+            query=rename(self.query),
+            cause=rename(self.cause),
+        )
 
 
 def order_title(order: str) -> str:

@@ -14,7 +14,7 @@ from bneditor.model.edits import drop_arc
 from bneditor.model.network import Network
 from bneditor.model.time_edits import drop_temporal_arc
 from bneditor.teaching.choices import ENGINE_ORDER, HEURISTICS, ORDERS, SIMPLICIAL_FIRST, Choices
-from bneditor.teaching.lesson import Lesson
+from bneditor.teaching.material import Material
 
 if TYPE_CHECKING:
     from bneditor.inference.compilation import Compilation
@@ -39,9 +39,9 @@ class Cost(NamedTuple):
     cells: int
 
     @classmethod
-    def of(cls, lesson: Lesson) -> "Cost":
-        cells = lesson.clique_cells
-        return cls(sum(map(len, lesson.fill_ins)), max(cells, default=0), sum(cells))
+    def of(cls, material: Material) -> "Cost":
+        cells = material.clique_cells
+        return cls(sum(map(len, material.fill_ins)), max(cells, default=0), sum(cells))
 
 
 class Saving(NamedTuple):
@@ -96,7 +96,7 @@ def variables_named(factors: "Factors", names: Sequence[str]) -> list[int]:
 def order_costs(network: Network, job: Job | None = None) -> dict[str, Cost]:
     """Compute the cost of the engine's own elimination order, and of each heuristic's."""
     plain, _ = Engine(network).compiled(network.entered, job=job)
-    return {order: Cost.of(Lesson(plain, compiled(plain, order, job=job))) for order in ORDERS}
+    return {order: Cost.of(Material(plain, compiled(plain, order, job=job))) for order in ORDERS}
 
 
 def arc_savings(network: Network, job: Job | None = None) -> list[Saving]:
@@ -104,17 +104,17 @@ def arc_savings(network: Network, job: Job | None = None) -> list[Saving]:
 
     On a large network, only the likeliest arcs are tried.
     """
-    lesson = Lesson(*Engine(network).compiled(network.entered, job=job), model=network)
-    return savings_of(lesson, Choices(), job or Job())[0]
+    material = Material(*Engine(network).compiled(network.entered, job=job), model=network)
+    return savings_of(material, Choices(), job or Job())[0]
 
 
-def savings_of(lesson: Lesson, choices: Choices, job: Job) -> tuple[list[Saving], int]:
+def savings_of(material: Material, choices: Choices, job: Job) -> tuple[list[Saving], int]:
     """Compile again without each arc in turn. Returns the savings, and how many arcs were tried."""
-    before, model = sum(lesson.clique_cells), lesson.model
+    before, model = sum(material.clique_cells), material.model
     # Only the arcs that the user drew can be deleted.
-    is_plain = lesson.network.has_tables_of(model)
-    most = (_MOST_TRIED_VARIABLES if is_plain else _MOST_LOWERED_VARIABLES) // len(lesson.names)
-    arcs = (_likeliest_arcs(lesson) if is_plain else drawn_arcs(model))[:most]
+    is_plain = material.network.has_tables_of(model)
+    most = (_MOST_TRIED_VARIABLES if is_plain else _MOST_LOWERED_VARIABLES) // len(material.names)
+    arcs = (_likeliest_arcs(material) if is_plain else drawn_arcs(model))[:most]
 
     def cells_without(order: str, first: Sequence[str]) -> dict[_Arc, int]:
         cells = {}
@@ -122,7 +122,7 @@ def savings_of(lesson: Lesson, choices: Choices, job: Job) -> tuple[list[Saving]
             job.report("Trying the network without each arc", tried, len(arcs))
             try:
                 factors = (
-                    _without_arc(lesson, *arc[:2])
+                    _without_arc(material, *arc[:2])
                     if is_plain
                     else _lowered_without(model, arc, job)
                 )
@@ -138,7 +138,9 @@ def savings_of(lesson: Lesson, choices: Choices, job: Job) -> tuple[list[Saving]
     most = max(_MOST_SEARCHED_CELLS // before, _FEWEST_SEARCHED)
     if choices.order == ENGINE_ORDER and len(arcs) > most:
         # Keeping the present order is far quicker than a search, and shows which arcs deserve one.
-        rough = cells_without("min-weight", [lesson.names[variable] for variable in lesson.order])
+        rough = cells_without(
+            "min-weight", [material.names[variable] for variable in material.order]
+        )
         arcs = sorted(arcs, key=rough.__getitem__)[:most]
     after = cells_without(choices.order, choices.first)
     savings = [
@@ -161,9 +163,9 @@ def _lowered_without(model: Network, arc: _Arc, job: Job) -> "Factors":
     return factors
 
 
-def _without_arc(lesson: Lesson, parent: str, child: str) -> "Factors":
+def _without_arc(material: Material, parent: str, child: str) -> "Factors":
     """The graph without the arc. Its tables are left as they were, and must not be read."""
-    network, factors = lesson.network, lesson.compilation.factors
+    network, factors = material.network, material.compilation.factors
     if network[child].cpd.pieces is not None:
         return factors.of(drop_arc(network, parent, child))
     own, starts = network.index[child], factors.scope_starts.copy()
@@ -172,13 +174,13 @@ def _without_arc(lesson: Lesson, parent: str, child: str) -> "Factors":
     return replace(factors, scope_starts=starts, scopes=np.delete(factors.scopes, index))
 
 
-def _likeliest_arcs(lesson: Lesson) -> list[_Arc]:
+def _likeliest_arcs(material: Material) -> list[_Arc]:
     """The arcs to try: first those whose ends lie in large cliques and have few other arcs."""
-    network = lesson.network
+    network = material.network
     degrees = Counter(name for arc in network.arcs() for name in arc)
-    total = sum(lesson.clique_cells)
+    total = sum(material.clique_cells)
     blame = {
-        name: sum(lesson.clique_cells[c] for c in lesson.cliques_of[network.index[name]])
+        name: sum(material.clique_cells[c] for c in material.cliques_of[network.index[name]])
         / total
         / count
         for name, count in degrees.items()

@@ -1,14 +1,23 @@
 """What a timeline is made of. Variables and cliques are numbered as the compiler numbers them."""
 
+from __future__ import annotations
+
 import random
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from bneditor.teaching.notation import Term
+
+if TYPE_CHECKING:
+    from bneditor.analysis.plots import Plot
 
 
 class Stage(StrEnum):
+    """Those of the lesson on exact inference."""
+
     NETWORK = "network"
     MORAL = "moral"
     TRIANGULATED = "triangulated"
@@ -17,18 +26,6 @@ class Stage(StrEnum):
     PROPAGATION = "propagation"
     PEARL = "pearl"
     ELIMINATION = "elimination"
-
-
-STAGE_TITLES = {
-    Stage.NETWORK: "Network",
-    Stage.MORAL: "Moralise",
-    Stage.TRIANGULATED: "Triangulate",
-    Stage.CLIQUES: "Cliques",
-    Stage.TREE: "Junction tree",
-    Stage.PROPAGATION: "Propagate",
-    Stage.PEARL: "Pearl’s messages",
-    Stage.ELIMINATION: "Variable elimination",
-}
 
 
 class Mark(Enum):
@@ -68,6 +65,15 @@ class Message(NamedTuple):
     mark: Mark = Mark.PLAIN
 
 
+class Vertex(NamedTuple):
+    """A node of a graph that a lesson draws for itself, such as a trellis."""
+
+    label: str
+    at: tuple[float, float]
+    """Its centre, in the units of the canvas."""
+    boxed: bool = False
+
+
 @dataclass(frozen=True)
 class Scene:
     """What a step shows, without positions or colours."""
@@ -83,11 +89,21 @@ class Scene:
     messages: Sequence[Message] = ()
     of_cliques: bool = False
     """The nodes are cliques, not variables."""
+    vertices: tuple[Vertex, ...] = ()
+    """The nodes, where they are neither."""
 
     @property
     def focus(self) -> list[int]:
         """The nodes to keep in sight where the whole graph doesn't fit."""
         return [node for node, mark in self.marks.items() if mark in (Mark.CURRENT, Mark.INVOLVED)]
+
+
+class Cell(NamedTuple):
+    """By the indices of its table in the step, and of its row and column there."""
+
+    table: int
+    row: int
+    column: int
 
 
 @dataclass(frozen=True)
@@ -101,6 +117,8 @@ class Table:
     """The rows to look at."""
     note: str = ""
     """What was left out of a table too large to show."""
+    sources: Mapping[tuple[int, int], Sequence[Cell]] = field(default_factory=dict)
+    """By row and column, the cells from which a number is worked out."""
 
     def __str__(self) -> str:
         rows = map("\t".join, [self.headings, *self.rows])
@@ -120,7 +138,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Step:
-    stage: Stage
+    stage: str
     title: str
     sentence: str
     scene: Scene = field(repr=False)
@@ -132,6 +150,8 @@ class Step:
     """Nodes whose merging removes the loop that is shown."""
     subject: str = ""
     """The node that the step is about, where the selection chooses it."""
+    formula: Term = field(default="", repr=False)
+    plots: Sequence[Plot] = field(default=(), repr=False)
 
 
 MOST_OPTIONS = 4

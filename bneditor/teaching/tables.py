@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from bneditor.arrays import Floats
-from bneditor.teaching.lesson import Lesson, Potential
+from bneditor.teaching.material import Material, Potential
 from bneditor.teaching.steps import Table
 from bneditor.text import percent_texts, probability_text, shortened, with_commas
 
@@ -20,17 +20,17 @@ def number_text(log: float) -> str:
     return probability_text(log, digits=4)
 
 
-def potential_table(lesson: Lesson, title: str, columns: Mapping[str, Potential]) -> Table:
+def potential_table(material: Material, title: str, columns: Mapping[str, Potential]) -> Table:
     """Potentials over the same variables, side by side. The last one decides a summary's rows."""
     *_, last = columns.values()
     variables, shape = last.scope, last.values.shape
     cells, note = _shown_cells(last)
-    headings = [*(lesson.names[variable] for variable in variables), *columns]
+    headings = [*(material.names[variable] for variable in variables), *columns]
     numbers = [column.aligned(variables) for column in columns.values()]
     rows = []
     for cell in cells:
         index = tuple(map(int, np.unravel_index(cell, shape))) if shape else ()
-        states = [lesson.states(v)[state] for v, state in zip(variables, index, strict=True)]
+        states = [material.states(v)[state] for v, state in zip(variables, index, strict=True)]
         rows.append([*states, *(number_text(float(logs[index])) for logs in numbers)])
     if len(variables) <= _MOST_LABEL_COLUMNS:
         return Table(title, headings, rows, len(variables), note=note)
@@ -58,13 +58,15 @@ def _shown_cells(potential: Potential) -> tuple[Sequence[int], str]:
 
 
 def belief_table(
-    lesson: Lesson, title: str, belief: Callable[[int], Potential], selected: Sequence[int]
+    material: Material, title: str, belief: Callable[[int], Potential], selected: Sequence[int]
 ) -> Table:
     """A row for each node. If there are too many, the selected ones come first."""
-    nodes = range(len(lesson.network))
+    nodes = range(len(material.network))
     crowded = len(nodes) > MOST_ROWS
     shown = list(dict.fromkeys([*selected, *nodes]))[:MOST_ROWS] if crowded else list(nodes)
-    rows = [[lesson.names[node], with_commas(belief_texts(lesson, belief(node)))] for node in shown]
+    rows = [
+        [material.names[node], with_commas(belief_texts(material, belief(node)))] for node in shown
+    ]
     return Table(
         title,
         ["Node", "Belief"],
@@ -76,9 +78,9 @@ def belief_table(
     )
 
 
-def belief_texts(lesson: Lesson, belief: Potential) -> list[str]:
+def belief_texts(material: Material, belief: Potential) -> list[str]:
     """Such as "yes 8.8%", for each state, or for the likeliest few of many."""
-    states, percents = lesson.states(belief.scope[0]), log_percent_texts(belief.values)
+    states, percents = material.states(belief.scope[0]), log_percent_texts(belief.values)
     texts = [f"{state} {percent}" for state, percent in zip(states, percents, strict=True)]
     if len(texts) > _MOST_STATES:
         texts = [texts[state] for state in np.argsort(-belief.values, kind="stable")]

@@ -22,7 +22,8 @@ from bneditor.teaching.chapters.triangulation import Triangulation
 from bneditor.teaching.chapters.variable_elimination import VariableElimination
 from bneditor.teaching.choices import ENGINE_ORDER, ORDERS, Choices
 from bneditor.teaching.costs import Cost, compiled, variables_named
-from bneditor.teaching.lesson import Lesson
+from bneditor.teaching.lessons.registry import JUNCTION_TREE, LESSONS, lesson_named
+from bneditor.teaching.material import Material
 from bneditor.teaching.steps import Stage, Step
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ class Timeline:
         self.merged: list[tuple[str, ...]] = []
         """The nodes that `choices.merges` has merged. `network` is then a copy."""
         while len(self.merged) < choices.merges and (
-            names := offered_merge(Lesson(network, compilation))
+            names := offered_merge(Material(network, compilation))
         ):
             self.merged.append(names)
             network = merge_nodes(replace(network, scenarios=()), names, job=job)
@@ -75,25 +76,33 @@ class Timeline:
         )
         self._costs: dict[str, Cost] = {}
         steered = self._compiled(choices.order, choices.first, job)
-        self.lesson = lesson = Lesson(network, steered, clash, None if self.merged else model)
+        self.material = material = Material(network, steered, clash, None if self.merged else model)
         root = set(self.variables(choices.root))
-        overlaps = [len(root.intersection(members)) for members in lesson.cliques]
+        overlaps = [len(root.intersection(members)) for members in material.cliques]
         query = self.variables([choices.query])[0] if choices.query else None
-        self.propagation = Propagation(lesson, overlaps.index(max(overlaps)) if root else None)
-        self.pearl = Pearl(lesson, self.variables(choices.cutset))
-        self.elimination = VariableElimination(lesson, query)
-        chapters = (
-            Introduction(lesson),
-            Moralisation(lesson),
-            Triangulation(lesson, choices, self.costs),
-            Cliques(lesson),
-            JunctionTree(lesson, choices),
+        self.propagation = Propagation(material, overlaps.index(max(overlaps)) if root else None)
+        self.pearl = Pearl(material, self.variables(choices.cutset))
+        self.elimination = VariableElimination(material, query)
+        self.lessons = [
+            each for each in LESSONS if each is JUNCTION_TREE or each.module.fits(material)
+        ]
+        """Those that fit the network."""
+        asked = lesson_named(choices.lesson)
+        self.lesson = asked if asked in self.lessons else JUNCTION_TREE
+        chapters: Sequence[Chapter] = (
+            Introduction(material),
+            Moralisation(material),
+            Triangulation(material, choices, self.costs),
+            Cliques(material),
+            JunctionTree(material, choices),
             self.propagation,
             self.pearl,
             self.elimination,
         )
-        self._chapters: dict[Stage, Chapter] = {chapter.stage: chapter for chapter in chapters}
-        self.spans: dict[Stage, range] = {}
+        if self.lesson is not JUNCTION_TREE:
+            chapters = self.lesson.module.chapters(material, choices, job or Job())
+        self._chapters = {chapter.stage: chapter for chapter in chapters}
+        self.spans: dict[str, range] = {}
         """The numbers of each stage's steps."""
         start = 0
         for stage, chapter in self._chapters.items():
@@ -117,20 +126,26 @@ class Timeline:
             variables_named(self._compilation.factors, list(map(self.name, names))) if names else []
         )
 
-    def locate(self, number: int) -> tuple[Stage, int]:
+    def locate(self, number: int) -> tuple[str, int]:
         """A step's stage, and its index in that stage."""
         number = range(len(self))[number]
         return next((s, span.index(number)) for s, span in self.spans.items() if number in span)
 
+    def asked(self, number: int) -> tuple[str, str]:
+        """The names of the node that a step's stage asks about, and of its cause, or ""."""
+        return self._chapters[self.locate(number)[0]].asked
+
     def summary(self, stage: str) -> int:
         """The number of the step that shows a stage finished."""
-        return self.spans[Stage(stage)][self._chapters[Stage(stage)].summary]
+        if stage not in self.spans:
+            raise ModelError(f"The stages of this lesson are {', '.join(self.spans)}.")
+        return self.spans[stage][self._chapters[stage].summary]
 
     def costs(self, job: Job | None = None) -> dict[str, Cost]:
         """What the engine's own order costs, and each heuristic's."""
         for order in ORDERS:
             if order not in self._costs:
-                self._costs[order] = Cost.of(Lesson(self.network, self._compiled(order, (), job)))
+                self._costs[order] = Cost.of(Material(self.network, self._compiled(order, (), job)))
         return dict(self._costs)
 
     def belief(self, name: str, method: str = Stage.PROPAGATION) -> dict[str, float]:
@@ -144,8 +159,8 @@ class Timeline:
         name = self.name(name)
         states = self.network[name].states
         belief = chapter.belief(self.network.index[name], Job())
-        if self.lesson.clash:
-            raise ImpossibleEvidence(self.lesson.clash)
+        if self.material.clash:
+            raise ImpossibleEvidence(self.material.clash)
         return dict(zip(states, belief.probabilities.tolist(), strict=True))
 
     def _compiled(self, order: str, first: Sequence[str], job: Job | None) -> Compilation:
@@ -160,7 +175,7 @@ class Timeline:
         return map(self.step, range(len(self)))
 
     def __len__(self) -> int:
-        return self.spans[Stage.ELIMINATION].stop
+        return sum(map(len, self.spans.values()))
 
 
 def timeline(
@@ -172,6 +187,9 @@ def timeline(
     cutset: Sequence[str] = (),
     query: str = "",
     merges: int = 0,
+    lesson: str = JUNCTION_TREE.name,
+    cause: str = "",
+    seed: int = 0,
 ) -> Timeline:
     """Make the steps of the Compile tab for a network, under its findings and interventions.
 
@@ -185,5 +203,10 @@ def timeline(
             clash = str(error)
         except TooLarge:
             pass  # The steps give their own reason for having no numbers.
-    choices = Choices(order, tuple(first), tuple(root), tuple(cutset), query, merges)
-    return Timeline(network, plain, compilation, choices, clash)
+    choices = Choices(
+        order, tuple(first), tuple(root), tuple(cutset), query, merges, lesson, cause, seed
+    )
+    made = Timeline(network, plain, compilation, choices, clash)
+    if made.lesson is not (asked := lesson_named(lesson)):
+        raise ModelError(f"The lesson “{asked.title}” needs {asked.needs}.")
+    return made

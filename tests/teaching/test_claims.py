@@ -67,7 +67,7 @@ def test_merging_removes_a_loop_and_keeps_the_other_beliefs(network):
         loop = {network.nodes[node].name for node in shown.scene.marks}
         left = (loop - set(shown.merge)) | (set(after.network) - set(network))
         assert nx.is_forest(nx.Graph(after.network.arcs()).subgraph(left))
-        for name in set(network) - set(shown.merge) if not before.lesson.clash else ():
+        for name in set(network) - set(shown.merge) if not before.material.clash else ():
             assert after.belief(name, "pearl") == pytest.approx(before.belief(name))
 
 
@@ -148,7 +148,7 @@ def test_the_savings_on_show_are_those_of_the_order_on_show(choices):
     asia = bneditor.example("asia")
     for arc, cells, _ in steps_of(bneditor.timeline(asia, **choices), "tree")[-1].tables[1].rows:
         without = bneditor.timeline(drop_arc(asia, *arc.split(" → ")), **choices)
-        assert int(cells) == sum(without.lesson.clique_cells)
+        assert int(cells) == sum(without.material.clique_cells)
 
 
 def test_asia_has_28_cells_without_bronc_to_dysp():

@@ -84,7 +84,7 @@ def test_an_unrolled_diagram_ends_at_the_beliefs_on_show():
 
 def test_the_slice_before_is_drawn_beside_its_card():
     timeline = bn.timeline(chain())
-    boxes = Layouts(timeline.lesson).of(timeline[0].scene).boxes
+    boxes = Layouts(timeline.material).of(timeline[0].scene).boxes
     before, now = (boxes[v].centre for v in timeline.variables(["Rain (t-1)", "Rain"]))
     assert before[0] < now[0] and before[1] == pytest.approx(now[1])
     assert "One slice" in timeline.note

@@ -45,7 +45,7 @@ def test_asia_has_the_figures_of_the_textbook(asia):
         {"bronc", "either"},
     ]
     assert timeline.costs()["engine"] == (1, 8, 40)
-    assert len(timeline.lesson.cliques) == 6
+    assert len(timeline.material.cliques) == 6
     propagation = steps_of(timeline, Stage.PROPAGATION)
     assert sum("→" in step.title for step in propagation) == 10
     assert "P(evidence) = 0.004501375" in titled(timeline, "The root has it all").sentence

@@ -65,7 +65,7 @@ def graph_of(timeline, stage, count):
 @settings(max_examples=100)
 @given(timelines())
 def test_every_order_gives_a_junction_tree(timeline):
-    network, cliques = timeline.network, timeline.lesson.cliques
+    network, cliques = timeline.network, timeline.material.cliques
     directed = nx.empty_graph(len(network), nx.DiGraph)
     directed.add_edges_from((network.index[a], network.index[b]) for a, b in network.arcs())
     moral = graph_of(timeline, "moral", len(network))
@@ -81,15 +81,15 @@ def test_every_order_gives_a_junction_tree(timeline):
         cliques_of = [clique for clique, members in enumerate(cliques) if variable in members]
         assert nx.is_connected(tree.subgraph(cliques_of))
     first = [network.index[name] for name in timeline.choices.first]
-    assert list(timeline.lesson.order[: len(first)]) == first
+    assert list(timeline.material.order[: len(first)]) == first
 
 
 @settings(max_examples=60)
 @given(timelines())
 def test_the_tree_grows_by_kruskals_method(timeline):
-    cliques = list(map(set, timeline.lesson.cliques))
+    cliques = list(map(set, timeline.material.cliques))
     parts = nx.utils.UnionFind(range(len(cliques)))
-    for one, other in timeline.lesson.tree_edges:
+    for one, other in timeline.material.tree_edges:
         free = [(a, b) for a, b in combinations(range(len(cliques)), 2) if parts[a] != parts[b]]
         assert (one, other) in free
         assert len(cliques[one] & cliques[other]) == max(
@@ -117,7 +117,7 @@ def test_every_method_ends_at_the_engines_beliefs(timeline):
             assert timeline.belief(name, method) == pytest.approx(beliefs[name], abs=1e-12)
     messages = timeline.propagation.messages
     assert math.exp(messages.log_evidence(Job())) == pytest.approx(joint.sum())
-    for clique, members in enumerate(timeline.lesson.cliques):
+    for clique, members in enumerate(timeline.material.cliques):
         table = messages.table(clique, len(messages.schedule), Job()).normalised()
         assert np.allclose(
             table.probabilities, np.einsum(joint, range(len(network)), members) / joint.sum()

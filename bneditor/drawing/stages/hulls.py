@@ -14,7 +14,7 @@ from bneditor.drawing.shapes import Box, Path, Shape, mix
 from bneditor.drawing.stages.layout import Layout
 from bneditor.drawing.stages.links import tag
 from bneditor.model.node import Point
-from bneditor.teaching.lesson import clique_name
+from bneditor.teaching.material import clique_name
 from bneditor.teaching.steps import Hull, Mark
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bneditor.drawing.shapes import Box
 from bneditor.drawing.text import elide, text_width, wrap
 from bneditor.model.node import Point
-from bneditor.teaching.lesson import Lesson, clique_name
+from bneditor.teaching.material import Material, clique_name
 from bneditor.text import counted, shortened
 
 NAME_SIZE = 17.0
@@ -38,8 +38,8 @@ class Label(NamedTuple):
     """How many lines at the foot are kept for the names of a clique's tables."""
 
 
-def variable_label(lesson: Lesson, variable: int) -> Label:
-    lines = _wrapped_name(lesson.names[variable])
+def name_label(name: str, variable: int | None = None) -> Label:
+    lines = _wrapped_name(name)
     width = max(text_width(line, NAME_SIZE, True) for line in lines) + 2 * PADDING + 4
     height = _PILL_HEIGHT + (len(lines) - 1) * _NAME_LINE
     width = max(width + (height - _PILL_HEIGHT) / 2, height + 8)
@@ -48,10 +48,10 @@ def variable_label(lesson: Lesson, variable: int) -> Label:
     return Label((width, height), words)
 
 
-def clique_label(lesson: Lesson, clique: int) -> Label:
-    heading = f"{clique_name(clique)} · {counted(lesson.clique_cells[clique], 'cell')}"
-    lines = _name_lines(lesson, lesson.cliques[clique])
-    names = [lesson.table_names[variable] for variable in lesson.assigned[clique]]
+def clique_label(material: Material, clique: int) -> Label:
+    heading = f"{clique_name(clique)} · {counted(material.clique_cells[clique], 'cell')}"
+    lines = _name_lines(material, material.cliques[clique])
+    names = [material.table_names[variable] for variable in material.assigned[clique]]
     widths = [sum(word.box.width for word in line) for line in lines]
     small = max(text_width(text, SMALL_SIZE, True) for text in [heading, *names[:MOST_TABLES]])
     width = max(*widths, min(small, _WIDEST)) + 2 * PADDING
@@ -92,10 +92,10 @@ def _wrapped_name(name: str) -> list[str]:
     return lines
 
 
-def _name_lines(lesson: Lesson, members: tuple[int, ...]) -> list[list[Word]]:
+def _name_lines(material: Material, members: tuple[int, ...]) -> list[list[Word]]:
     lines: list[list[Word]] = [[]]
     for index, variable in enumerate(members):
-        *first, last = _wrapped_name(lesson.names[variable])
+        *first, last = _wrapped_name(material.names[variable])
         for part, text in enumerate([*first, last + "," * (index + 1 < len(members))]):
             word = _word(text, variable)
             start = lines[-1][-1].box.right if lines[-1] else 0.0

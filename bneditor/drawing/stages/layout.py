@@ -20,13 +20,13 @@ from bneditor.drawing.stages.labels import (
     TAG_WIDTH,
     Label,
     clique_label,
+    name_label,
     tag_lines,
-    variable_label,
 )
 from bneditor.model.network import Network
 from bneditor.model.node import Node, Point
-from bneditor.teaching.lesson import Lesson
-from bneditor.teaching.steps import Scene
+from bneditor.teaching.material import Material
+from bneditor.teaching.steps import Scene, Vertex
 from bneditor.teaching.trees import centres, spanning_forest
 
 MOST_ROUTED = 120
@@ -79,25 +79,34 @@ class Layout:
 
 class Layouts:
     def __init__(
-        self, lesson: Lesson, model: Network | None = None, earlier: "Layouts | None" = None
+        self, material: Material, model: Network | None = None, earlier: "Layouts | None" = None
     ) -> None:
-        """`model` has the positions, if nodes have moved since the lesson was made.
+        """`model` has the positions, if nodes have moved since the material was made.
 
         Whatever still holds of the `earlier` layouts is not laid out again.
         """
-        self.lesson, self.model = lesson, lesson.model if model is None else model
+        self.material, self.model = material, material.model if model is None else model
         self._of_variables: Layout | None = None
         self._of_cliques: Layout | None = None
+        self._of_vertices: dict[tuple[Vertex, ...], Layout] = (
+            earlier._of_vertices if earlier else {}
+        )
         if (
             earlier
             and earlier.model.nodes is self.model.nodes
-            and earlier.lesson.names == lesson.names
+            and earlier.material.names == material.names
         ):
             self._of_variables = earlier._of_variables
-        if earlier and earlier._of_cliques and lesson.has_cliques_of(earlier.lesson):
+        if earlier and earlier._of_cliques and material.has_cliques_of(earlier.material):
             self._of_cliques = earlier._of_cliques
 
     def of(self, scene: Scene) -> Layout:
+        if vertices := scene.vertices:
+            if vertices not in self._of_vertices:
+                labels = [name_label(vertex.label) for vertex in vertices]
+                boxes = _drawn_together([vertex.at for vertex in vertices], labels)
+                self._of_vertices = {vertices: Layout(labels, dict(enumerate(boxes)))}
+            return self._of_vertices[vertices]
         if scene.of_cliques:
             self._of_cliques = self._of_cliques or self._cliques()
             return self._of_cliques
@@ -105,22 +114,24 @@ class Layouts:
         return self._of_variables
 
     def _cliques(self) -> Layout:
-        labels = [clique_label(self.lesson, clique) for clique in range(len(self.lesson.cliques))]
+        labels = [
+            clique_label(self.material, clique) for clique in range(len(self.material.cliques))
+        ]
         return Layout(
-            labels, dict(enumerate(tree_boxes(self.lesson, [label.size for label in labels])))
+            labels, dict(enumerate(tree_boxes(self.material, [label.size for label in labels])))
         )
 
     def _variables(self) -> Layout:
-        lesson = self.lesson
-        labels = [variable_label(lesson, variable) for variable in range(len(lesson.names))]
-        placed = with_positions(_as_on_canvas(lesson.network, self.model))
+        material = self.material
+        labels = [name_label(name, variable) for variable, name in enumerate(material.names)]
+        placed = with_positions(_as_on_canvas(material.network, self.model))
         centres = [card_box(node).centre for node in placed.nodes]
         spatial_index = SpatialIndex(dict(enumerate(_drawn_together(centres, labels))))
         for hidden in range(len(centres), len(labels)):
-            owner = lesson.compilation.factors.owner(hidden)
+            owner = material.compilation.factors.owner(hidden)
             near = [
                 spatial_index.boxes[v].centre
-                for v in (*lesson.scopes[hidden][:-1], owner)
+                for v in (*material.scopes[hidden][:-1], owner)
                 if v < hidden
             ]
             wanted = centred((fmean(x for x, _ in near), fmean(y for _, y in near)), labels[hidden])
@@ -182,13 +193,13 @@ _GAPS = {False: (54.0, 96.0), True: (30.0, TAG_WIDTH + 70)}
 """Between siblings and between levels, where the levels run down and where they run across."""
 
 
-def tree_boxes(lesson: Lesson, sizes: Sequence[Point]) -> list[Box]:
-    parents = spanning_forest(lesson.tree, centres(lesson.tree))
+def tree_boxes(material: Material, sizes: Sequence[Point]) -> list[Box]:
+    parents = spanning_forest(material.tree, centres(material.tree))
     if len(sizes) > MOST_TIDY:
         edges = [(parent, clique) for clique, parent in parents.items() if parent is not None]
         roomy = layered([(width + 60, height + 60) for width, height in sizes], edges)
         return [roomy[clique].grown(-30) for clique in range(len(sizes))]
-    lines = max((len(tag_lines(text)) for text in lesson.separator_texts), default=1)
+    lines = max((len(tag_lines(text)) for text in material.separator_texts), default=1)
     layouts = [
         _tidy(parents, sizes, sideways, (lines - 1) * SMALL_LINE) for sideways in (False, True)
     ]

@@ -22,7 +22,7 @@ from bneditor.drawing.stages.labels import (
 from bneditor.drawing.stages.layout import Layout, Layouts, centred
 from bneditor.drawing.stages.links import label_shapes, line_shapes, message_shapes, tag
 from bneditor.model.node import Point
-from bneditor.teaching.lesson import Lesson
+from bneditor.teaching.material import Material
 from bneditor.teaching.steps import Added, Link, Mark, Message, Scene
 
 _LEAST_SCALE_FOR_TEXT = 0.28
@@ -35,7 +35,7 @@ class SceneShapes:
     """The part of a scene that lies in `window`, in as much detail as `scale` can show."""
 
     scene: Scene
-    lesson: Lesson
+    material: Material
     layout: Layout
     colours: Colours
     selected: Collection[int]
@@ -109,20 +109,23 @@ class SceneShapes:
         """In a tree the separator is midway, so messages go where fewer edges meet."""
         if not self.scene.of_cliques:
             return 0.45
-        tree, (sender, receiver) = self.lesson.tree, message[:2]
+        tree, (sender, receiver) = self.material.tree, message[:2]
         return float((len(tree[sender]), sender) > (len(tree[receiver]), receiver))
 
     def _lit(self) -> set[int]:
         if not self.scene.of_cliques:
-            return set(self.selected)
-        return {c for variable in self.selected for c in self.lesson.cliques_of[variable]}
+            return set() if self.scene.vertices else set(self.selected)
+        return {c for variable in self.selected for c in self.material.cliques_of[variable]}
 
     def _carries(self, clique: int, other: int) -> bool:
-        lesson = self.lesson
-        return bool(self.selected) and any(v in self.selected for v in lesson.shared(clique, other))
+        material = self.material
+        return bool(self.selected) and any(
+            v in self.selected for v in material.shared(clique, other)
+        )
 
     def _body(self, node: int) -> Rectangle:
         colours, box, of_cliques = self.colours, self.layout.boxes[node], self.scene.of_cliques
+        vertices = self.scene.vertices
         fill, stroke, width = {
             Mark.PLAIN: (colours.surface, colours.arc, 1.3),
             Mark.FAINT: (colours.canvas, colours.border, 1.3),
@@ -131,11 +134,11 @@ class SceneShapes:
         }[self._mark(node)]
         return Rectangle(
             box,
-            9 if of_cliques else box.height / 2,
+            9 if of_cliques else 3 if vertices and vertices[node].boxed else box.height / 2,
             fill=fill,
             stroke=stroke,
             stroke_width=width * self._weight * (3 if self._weight > 1 and width > 1.5 else 1),
-            dashed=not of_cliques and node >= len(self.lesson.network),
+            dashed=not (of_cliques or vertices) and node >= len(self.material.network),
         )
 
     def _writing(self, node: int) -> Iterator[Shape]:
@@ -201,7 +204,7 @@ def scene_picture(
 ) -> Picture:
     """The whole graph, alone."""
     layout = layouts.of(scene)
-    shapes = SceneShapes(scene, layouts.lesson, layout, colours, selected, layout.bounds).shapes()
+    shapes = SceneShapes(scene, layouts.material, layout, colours, selected, layout.bounds).shapes()
     return Picture(tuple(shapes), layout.bounds, colours.surface, layouts.model.name)
 
 

@@ -12,7 +12,7 @@ from bneditor.drawing.stages.tables import packed_tables, table_share
 from bneditor.drawing.text import text_width, wrap
 from bneditor.errors import TooLarge
 from bneditor.job import Job
-from bneditor.teaching.steps import STAGE_TITLES, Step
+from bneditor.teaching.steps import Step
 from bneditor.teaching.timeline import Timeline
 
 MAX_SLIDES = 1_000
@@ -50,12 +50,12 @@ def require_few_slides(count: int) -> None:
 def _slides(
     timeline: Timeline, numbers: Sequence[int], selected: Sequence[str], colours: Colours, job: Job
 ) -> Iterator[Picture]:
-    layouts, network = Layouts(timeline.lesson), timeline.network
+    layouts, network = Layouts(timeline.material), timeline.network
     for done, number in enumerate(numbers):
         job.report("Drawing slides", done, len(numbers))
         step = timeline.step(number, selected, job)
         stage, index = timeline.locate(number)
-        foot = f"{STAGE_TITLES[stage]} · {index + 1:,} of {len(timeline.spans[stage]):,}"
+        foot = f"{timeline.lesson.stages[stage]} · {index + 1:,} of {len(timeline.spans[stage]):,}"
         shapes = (
             *_body(step, layouts, colours, timeline.variables(selected)),
             *_words(step, timeline.note, colours),
@@ -71,15 +71,15 @@ def _body(step: Step, layouts: Layouts, colours: Colours, selected: list[int]) -
     window = framing(step.scene, layout, room[2:], _MOST_SCALE)
     scale = room.width / window.width
     shapes = magnified(
-        SceneShapes(step.scene, layouts.lesson, layout, colours, selected, window, scale),
+        SceneShapes(step.scene, layouts.material, layout, colours, selected, window, scale),
         colours.surface,
     )
     yield Group(tuple(shapes), (room.x - window.x * scale, room.y - window.y * scale), scale)
     if not window.grown(1).encloses(layout.bounds):
         yield from _mask(room, colours)
-    if step.tables:
+    if step.tables or step.plots:
         beside = Box(room.right + 12, room.y, SLIDE.right - _MARGIN - room.right - 12, room.height)
-        yield packed_tables(step.tables, beside, colours, _MOST_SCALE)
+        yield packed_tables([*step.tables, *step.plots], beside, colours, _MOST_SCALE)
 
 
 def _mask(opening: Box, colours: Colours) -> Iterator[Shape]:

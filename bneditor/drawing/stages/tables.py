@@ -1,9 +1,11 @@
 """A step's tables as shapes, packed into the room beside its graph."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, combinations, pairwise
 
+from bneditor.analysis.plots import Plot
 from bneditor.drawing.colours import Colours
+from bneditor.drawing.line_chart import line_chart
 from bneditor.drawing.shapes import Box, Group, Path, Rectangle, Shape, Text
 from bneditor.drawing.stages.geometry import fitting_scale
 from bneditor.drawing.text import text_width, wrap
@@ -19,19 +21,22 @@ _GAP = 12.0
 _WIDEST_CELL = 280.0
 _WIDEST_STATE = 130.0
 _MOST_COLUMNS = 3
-_SHARES = {Stage.PROPAGATION: 0.5, Stage.ELIMINATION: 0.46, Stage.PEARL: 0.5}
+_SHARES: dict[str, float] = {Stage.TRIANGULATED: 0.33, Stage.CLIQUES: 0.33, Stage.ELIMINATION: 0.46}
+_PLOT_SIZE = 380, 220
 
 
 def table_share(step: Step) -> float:
     """How much of the width the tables get. It is steady through a stage, so the graph is too."""
     if step.stage in (Stage.NETWORK, Stage.MORAL, Stage.TREE):
         return 0.45 if step.tables else 0.0
-    return _SHARES.get(step.stage, 0.33)
+    return _SHARES.get(step.stage, 0.5)
 
 
-def packed_tables(tables: Sequence[Table], room: Box, colours: Colours, most_scale: float) -> Group:
+def packed_tables(
+    tables: Sequence[Table | Plot], room: Box, colours: Colours, most_scale: float
+) -> Group:
     """In reading order, in as many columns as lets them be largest."""
-    blocks = [Group(tuple(_table_shapes(table, colours))) for table in tables]
+    blocks = [Group(tuple(_block_shapes(table, colours))) for table in tables]
     boxes = [block.box for block in blocks]
     splits = (
         (0, *breaks, len(blocks))
@@ -61,6 +66,13 @@ def _in_columns(boxes: list[Box], split: Sequence[int]) -> list[Box]:
             y += box.bottom + _GAP
         x += max((box.right for box in boxes[start:stop]), default=0) + _GAP
     return placed
+
+
+def _block_shapes(block: Table | Plot, colours: Colours) -> Iterable[Shape]:
+    if isinstance(block, Table):
+        return _table_shapes(block, colours)
+    paper = Rectangle(Box(0, 0, *_PLOT_SIZE), fill=colours.surface)
+    return [paper, *line_chart(block, *_PLOT_SIZE, colours).shapes]
 
 
 def _table_shapes(table: Table, colours: Colours) -> Iterator[Shape]:

@@ -24,15 +24,15 @@ class Thumbnail(NamedTuple):
 
 
 def thumbnails(layouts: Layouts, size: Point, colours: Colours) -> list[Thumbnail]:
-    lesson = layouts.lesson
-    tree = Scene([Link(*edge) for edge in lesson.tree_edges], of_cliques=True)
-    marriages, fill_ins = len(lesson.compilation.marriages), sum(map(len, lesson.fill_ins))
+    material = layouts.material
+    tree = Scene([Link(*edge) for edge in material.tree_edges], of_cliques=True)
+    marriages, fill_ins = len(material.compilation.marriages), sum(map(len, material.fill_ins))
     return [
         Thumbnail(stage, _miniature(scene, layouts.of(scene), size, colours), fact)
         for stage, scene, fact in (
-            (Stage.MORAL, Scene(moral_links(lesson)), counted(marriages, "marriage")),
-            (Stage.TRIANGULATED, Scene(filled_links(lesson)), counted(fill_ins, "fill-in")),
-            (Stage.TREE, tree, counted(len(lesson.cliques), "clique")),
+            (Stage.MORAL, Scene(moral_links(material)), counted(marriages, "marriage")),
+            (Stage.TRIANGULATED, Scene(filled_links(material)), counted(fill_ins, "fill-in")),
+            (Stage.TREE, tree, counted(len(material.cliques), "clique")),
         )
     ]
 

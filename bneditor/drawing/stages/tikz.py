@@ -7,7 +7,7 @@ from bneditor.drawing.stages.hulls import hull_polygons, hull_rings, name_points
 from bneditor.drawing.stages.labels import MOST_TABLES
 from bneditor.drawing.stages.layout import Layouts
 from bneditor.model.node import Point
-from bneditor.teaching.lesson import clique_name
+from bneditor.teaching.material import clique_name
 from bneditor.teaching.steps import Link, Mark, Scene
 from bneditor.text import shortened
 
@@ -58,7 +58,7 @@ def tex_text(text: str) -> str:
 
 class _Writer:
     def __init__(self, scene: Scene, layouts: Layouts) -> None:
-        self._scene, self._lesson, self._layout = scene, layouts.lesson, layouts.of(scene)
+        self._scene, self._material, self._layout = scene, layouts.material, layouts.of(scene)
         _, _, width, height = self._layout.bounds
         self._unit = min(_POINTS_PER_PIXEL, _MOST_POINTS[0] / width, _MOST_POINTS[1] / height)
 
@@ -85,7 +85,7 @@ class _Writer:
         yield r"\end{tikzpicture}"
 
     def _node(self, node: int) -> Iterator[str]:
-        scene, lesson, label = self._scene, self._lesson, self._layout.labels[node]
+        scene, material, label = self._scene, self._material, self._layout.labels[node]
         if scene.of_cliques:
             rows: dict[float, list[str]] = {}
             for word in label.words:
@@ -96,7 +96,7 @@ class _Writer:
                 [heading, *(tex_text(" ".join(row)) for row in rows.values()), *tables]
             )
         else:
-            text = tex_text(lesson.names[node])
+            text = tex_text(scene.vertices[node].label if scene.vertices else material.names[node])
         styles = ["clique" if scene.of_cliques else "chance"]
         styles += _mark_styles(scene.marks.get(node, Mark.PLAIN))
         centre = self._point(self._layout.boxes[node].centre)

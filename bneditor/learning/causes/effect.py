@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bneditor.analysis.graph.identification import Identification, identify_effect, marked
 from bneditor.analysis.identification import identification_result
 from bneditor.analysis.query import Model
 from bneditor.analysis.registry import NotApplicable
@@ -25,7 +26,6 @@ from bneditor.learning.causes.estimators import Study, Variate
 from bneditor.model.network import Network
 from bneditor.model.node import CausalRole
 from bneditor.model.state_order import likely_order
-from bneditor.teaching.identification import Identification, identify_effect, marked
 from bneditor.text import counted, listed, quoted_list
 
 RESAMPLES, MAX_RESAMPLES = 400, 100_000

@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from bneditor.job import Job
-from bneditor.teaching.lesson import Lesson
-from bneditor.teaching.steps import Added, Link, Mark, Stage, Step
+from bneditor.teaching.material import Material
+from bneditor.teaching.steps import Added, Link, Mark, Step
 from bneditor.teaching.trees import Pair
 from bneditor.text import listed
 
@@ -24,10 +24,12 @@ class StepRequest(NamedTuple):
 
 
 class Chapter(ABC):
-    stage: ClassVar[Stage]
+    stage: str
+    asked = "", ""
+    """The names of the node that it asks about and of the cause, for the controls to show."""
 
-    def __init__(self, lesson: Lesson) -> None:
-        self.lesson = lesson
+    def __init__(self, material: Material) -> None:
+        self.material = material
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -45,23 +47,23 @@ def arc_links(arcs: Iterable[Pair], mark: Mark = Mark.PLAIN) -> list[Link]:
     return [Link(parent, child, mark, directed=True) for parent, child in arcs]
 
 
-def marriage_links(lesson: Lesson) -> list[Link]:
-    marriages = lesson.compilation.marriages
+def marriage_links(material: Material) -> list[Link]:
+    marriages = material.compilation.marriages
     return [Link(one, other, added=Added.MARRIAGE) for one, other, _ in marriages]
 
 
-def moral_links(lesson: Lesson) -> list[Link]:
-    return [Link(*arc) for arc in lesson.arcs] + marriage_links(lesson)
+def moral_links(material: Material) -> list[Link]:
+    return [Link(*arc) for arc in material.arcs] + marriage_links(material)
 
 
-def filled_links(lesson: Lesson, eliminations: int | None = None) -> list[Link]:
+def filled_links(material: Material, eliminations: int | None = None) -> list[Link]:
     """The moral graph with the fill-ins of the first so many eliminations, or of all."""
-    fill_ins = lesson.fill_ins[:eliminations]
+    fill_ins = material.fill_ins[:eliminations]
     added = [Link(*pair, added=Added.FILL_IN) for pairs in fill_ins for pair in pairs]
-    return moral_links(lesson) + added
+    return moral_links(material) + added
 
 
-def tree_links(lesson: Lesson, stressed: Collection[Pair] = ()) -> list[Link]:
+def tree_links(material: Material, stressed: Collection[Pair] = ()) -> list[Link]:
     """The junction tree's edges, each labelled with its separator."""
     return [
         Link(
@@ -69,7 +71,7 @@ def tree_links(lesson: Lesson, stressed: Collection[Pair] = ()) -> list[Link]:
             Mark.CURRENT if edge in stressed or edge[::-1] in stressed else Mark.PLAIN,
             label=separator,
         )
-        for edge, separator in zip(lesson.tree_edges, lesson.separator_texts, strict=True)
+        for edge, separator in zip(material.tree_edges, material.separator_texts, strict=True)
     ]
 
 
@@ -77,13 +79,13 @@ def marked(nodes: Iterable[int], mark: Mark) -> dict[int, Mark]:
     return dict.fromkeys(nodes, mark)
 
 
-def node_findings(lesson: Lesson) -> dict[int, str]:
+def node_findings(material: Material) -> dict[int, str]:
     """Each finding as it reads under its node's name, such as "= yes"."""
     return {
-        variable: text if variable in lesson.forced else text[len(lesson.names[variable]) + 1 :]
-        for variable, text in lesson.known.items()
+        variable: text if variable in material.forced else text[len(material.names[variable]) + 1 :]
+        for variable, text in material.known.items()
     }
 
 
-def given_text(lesson: Lesson) -> str:
-    return f"given {listed(lesson.known.values())}" if lesson.known else "with no findings"
+def given_text(material: Material) -> str:
+    return f"given {listed(material.known.values())}" if material.known else "with no findings"

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 
 from bneditor.teaching.chapters.chapter import Chapter, StepRequest, filled_links, marked
-from bneditor.teaching.lesson import Lesson, clique_name
+from bneditor.teaching.material import Material, clique_name
 from bneditor.teaching.steps import Hull, Mark, Scene, Stage, Step, Table, question
 from bneditor.text import counted, figure
 
@@ -17,34 +17,34 @@ class Cliques(Chapter):
     stage = Stage.CLIQUES
 
     def __len__(self) -> int:
-        return len(self.lesson.order) + 1
+        return len(self.material.order) + 1
 
     def step(self, request: StepRequest) -> Step:
         return self._conclude() if request.number == self.summary else self._judge(request.number)
 
     def _judge(self, turn: int) -> Step:
-        lesson, variable = self.lesson, self.lesson.order[turn]
-        members = tuple(sorted([variable, *lesson.compilation.neighbours(turn)]))
-        formed = f"Eliminating {lesson.names[variable]} formed {lesson.braced(members)}."
-        so_far = range(bisect_right(lesson.compilation.formed_at, turn))
-        clique = lesson.compilation.absorbed_by(turn)
+        material, variable = self.material, self.material.order[turn]
+        members = tuple(sorted([variable, *material.compilation.neighbours(turn)]))
+        formed = f"Eliminating {material.names[variable]} formed {material.braced(members)}."
+        so_far = range(bisect_right(material.compilation.formed_at, turn))
+        clique = material.compilation.absorbed_by(turn)
         kept = clique is None
         if clique is None:
             clique = so_far[-1]
-            title = f"Keep {lesson.braced(members)}"
+            title = f"Keep {material.braced(members)}"
             verdict = f"No other clique holds all of it, so it is kept, as {clique_name(clique)}."
             hulls = [
                 *self._hulls(so_far[:-1] if self._few else []),
                 Hull(members, Mark.CURRENT, clique),
             ]
         else:
-            title = f"Drop {lesson.braced(members)}"
+            title = f"Drop {material.braced(members)}"
             verdict = (
-                f"It lies inside {lesson.clique_text(clique)}, whose table can do all that its "
+                f"It lies inside {material.clique_text(clique)}, whose table can do all that its "
                 "own would, so it goes."
             )
             hulls = [
-                Hull(lesson.cliques[clique], Mark.INVOLVED, clique),
+                Hull(material.cliques[clique], Mark.INVOLVED, clique),
                 Hull(members, Mark.CURRENT),
             ]
         listed = so_far[-MOST_LISTED:]
@@ -52,54 +52,54 @@ class Cliques(Chapter):
             self.stage,
             title,
             f"{formed} {verdict}",
-            Scene(filled_links(lesson), marked(members, Mark.INVOLVED), hulls=hulls),
-            [clique_table(lesson, "Kept so far", listed, len(so_far), clique)],
+            Scene(filled_links(material), marked(members, Mark.INVOLVED), hulls=hulls),
+            [clique_table(material, "Kept so far", listed, len(so_far), clique)],
             question(
                 f"{formed} Is it kept?", [_KEPT if kept else _DROPPED], [_KEPT, _DROPPED], members
             ),
         )
 
     def _conclude(self) -> Step:
-        lesson, count = self.lesson, len(self.lesson.cliques)
-        largest = by_size(lesson)
+        material, count = self.material, len(self.material.cliques)
+        largest = by_size(material)
         sentence = (
-            f"Of the {counted(len(lesson.order), 'clique')} formed, {count:,} "
+            f"Of the {counted(len(material.order), 'clique')} formed, {count:,} "
             f"{'is' if count == 1 else 'are'} maximal. Each gets a table over its variables: "
-            f"{counted(sum(lesson.clique_cells), 'cell')} in all."
+            f"{counted(sum(material.clique_cells), 'cell')} in all."
         )
         drawn, marks = list(range(count)), {}
         if not self._few:
-            drawn, marks = largest[:1], marked(lesson.cliques[largest[0]], Mark.INVOLVED)
+            drawn, marks = largest[:1], marked(material.cliques[largest[0]], Mark.INVOLVED)
             sentence += " Only the largest is drawn."
         if count <= MOST_LISTED:
-            table = clique_table(lesson, "The cliques", range(count), count)
+            table = clique_table(material, "The cliques", range(count), count)
         else:
-            table = clique_table(lesson, "The largest cliques", largest[:MOST_LISTED], count)
-        scene = Scene(filled_links(lesson), marks, hulls=self._hulls(drawn, Mark.INVOLVED))
+            table = clique_table(material, "The largest cliques", largest[:MOST_LISTED], count)
+        scene = Scene(filled_links(material), marks, hulls=self._hulls(drawn, Mark.INVOLVED))
         return Step(self.stage, "The cliques", sentence, scene, [table])
 
     @property
     def _few(self) -> bool:
-        return len(self.lesson.cliques) <= MOST_HULLS
+        return len(self.material.cliques) <= MOST_HULLS
 
     def _hulls(self, cliques: Iterable[int], mark: Mark = Mark.PLAIN) -> list[Hull]:
-        return [Hull(self.lesson.cliques[clique], mark, clique) for clique in cliques]
+        return [Hull(self.material.cliques[clique], mark, clique) for clique in cliques]
 
 
-def by_size(lesson: Lesson) -> list[int]:
+def by_size(material: Material) -> list[int]:
     """The cliques, the largest first."""
-    return sorted(range(len(lesson.cliques)), key=lambda clique: -lesson.clique_cells[clique])
+    return sorted(range(len(material.cliques)), key=lambda clique: -material.clique_cells[clique])
 
 
 def clique_table(
-    lesson: Lesson, title: str, cliques: Iterable[int], among: int, stressed: int | None = None
+    material: Material, title: str, cliques: Iterable[int], among: int, stressed: int | None = None
 ) -> Table:
     shown = list(cliques)
     return Table(
         title,
         ["Clique", "Variables", "Cells"],
         [
-            [clique_name(c), lesson.commas(lesson.cliques[c]), figure(lesson.clique_cells[c])]
+            [clique_name(c), material.commas(material.cliques[c]), figure(material.clique_cells[c])]
             for c in shown
         ],
         labels=2,

@@ -10,7 +10,7 @@ from bneditor.teaching.chapters.chapter import Chapter, StepRequest, marked, tre
 from bneditor.teaching.chapters.cliques import by_size, clique_table
 from bneditor.teaching.choices import Choices
 from bneditor.teaching.costs import Saving, drawn_arcs, savings_of
-from bneditor.teaching.lesson import Lesson, clique_name
+from bneditor.teaching.material import Material, clique_name
 from bneditor.teaching.steps import Link, Mark, Scene, Stage, Step, Table, question
 from bneditor.teaching.trees import Pair, adjacency, spanning_forest
 from bneditor.text import counted, figure, listed
@@ -23,14 +23,14 @@ MOST_LISTED = 5
 class JunctionTree(Chapter):
     stage = Stage.TREE
 
-    def __init__(self, lesson: Lesson, choices: Choices) -> None:
-        super().__init__(lesson)
+    def __init__(self, material: Material, choices: Choices) -> None:
+        super().__init__(material)
         self._choices = choices
-        self._edges = len(lesson.tree_edges)
+        self._edges = len(material.tree_edges)
         self._savings: tuple[list[Saving], int] | None = None
 
     def __len__(self) -> int:
-        return self._edges + len(self.lesson.names) + 4
+        return self._edges + len(self.material.names) + 4
 
     @property
     def summary(self) -> int:
@@ -59,7 +59,7 @@ class JunctionTree(Chapter):
     def _links(self) -> list[Pair] | None:
         """All pairs of cliques that share a variable, or None if there are too many to draw."""
         links: set[Pair] = set()
-        for cliques in self.lesson.cliques_of:
+        for cliques in self.material.cliques_of:
             links.update(combinations(cliques[:MOST_LINKS], 2))
             if len(links) > MOST_LINKS:
                 return None
@@ -67,18 +67,18 @@ class JunctionTree(Chapter):
 
     def _open_links(self, joined: int) -> list[Link]:
         """Those that would close no loop with the first so many edges of the tree."""
-        lesson, edges = self.lesson, self.lesson.tree_edges
+        material, edges = self.material, self.material.tree_edges
         if self._links is None:
             pairs = edges[joined:]
         else:
-            count = len(lesson.cliques)
+            count = len(material.cliques)
             parents = spanning_forest(adjacency(count, edges[:joined]), range(count))
             pairs = [
                 (one, other)
                 for one, other in self._links
                 if path_back(parents, one)[-1] != path_back(parents, other)[-1]
             ]
-        return [Link(*pair, Mark.FAINT, label=str(len(lesson.shared(*pair)))) for pair in pairs]
+        return [Link(*pair, Mark.FAINT, label=str(len(material.shared(*pair)))) for pair in pairs]
 
     def _clique_graph(self) -> Step:
         sentence = (
@@ -96,16 +96,19 @@ class JunctionTree(Chapter):
         return Step(self.stage, "The clique graph", sentence, scene)
 
     def _join(self, number: int) -> Step:
-        lesson, edge = self.lesson, self.lesson.tree_edges[number]
-        separator = lesson.shared(*edge)
-        links = [*self._open_links(number + 1), *tree_links(lesson, [edge])[: number + 1]]
-        lighter = [pair for pair in self._links or () if len(lesson.shared(*pair)) < len(separator)]
+        material, edge = self.material, self.material.tree_edges[number]
+        separator = material.shared(*edge)
+        links = [*self._open_links(number + 1), *tree_links(material, [edge])[: number + 1]]
+        lighter = [
+            pair for pair in self._links or () if len(material.shared(*pair)) < len(separator)
+        ]
         return Step(
             self.stage,
             f"Join {listed(map(clique_name, edge))}",
-            f"{listed(map(lesson.clique_text, edge))} share {counted(len(separator), 'variable')}, "
+            f"{listed(map(material.clique_text, edge))} share "
+            f"{counted(len(separator), 'variable')}, "
             f"and no heavier link is left that closes no loop. Their separator is "
-            f"{lesson.braced(separator)}, of {counted(lesson.cells_of(separator), 'cell')}.",
+            f"{material.braced(separator)}, of {counted(material.cells_of(separator), 'cell')}.",
             Scene(links, marked(edge, Mark.INVOLVED), of_cliques=True),
             question=question(
                 "Which of these may be joined next?",
@@ -117,54 +120,57 @@ class JunctionTree(Chapter):
     def _closing(self, joined: int) -> list[Pair]:
         """The links that would close a loop."""
         free = {link[:2] for link in self._open_links(joined)}
-        used = self.lesson.tree_edges[:joined]
+        used = self.material.tree_edges[:joined]
         return [pair for pair in self._links or () if pair not in free and pair not in used]
 
     def _conclude(self) -> Step:
-        lesson = self.lesson
+        material = self.material
         sentence = (
-            f"The junction tree has {counted(len(lesson.cliques), 'clique')} with "
-            f"{counted(sum(lesson.clique_cells), 'cell')}, and {counted(self._edges, 'separator')}."
+            f"The junction tree has {counted(len(material.cliques), 'clique')} with "
+            f"{counted(sum(material.clique_cells), 'cell')}, and "
+            f"{counted(self._edges, 'separator')}."
         )
         if self._links is None or len(self._links) > self._edges:
             sentence += " Any other link would close a loop."
-        if (trees := len(lesson.cliques) - self._edges) > 1:
+        if (trees := len(material.cliques) - self._edges) > 1:
             sentence += f" It is in {trees:,} parts, as the network is."
-        scene = Scene(tree_links(lesson), of_cliques=True)
+        scene = Scene(tree_links(material), of_cliques=True)
         return Step(self.stage, "The junction tree", sentence, scene)
 
     def _assign(self, variable: int) -> Step:
-        lesson, home = self.lesson, self.lesson.homes[variable]
-        name, family = lesson.table_names[variable], lesson.scopes[variable]
-        if variable in lesson.forced:
+        material, home = self.material, self.material.homes[variable]
+        name, family = material.table_names[variable], material.scopes[variable]
+        if variable in material.forced:
             family = (variable,)
-        fits = [c for c in lesson.cliques_of[variable] if set(family).issubset(lesson.cliques[c])]
+        fits = [
+            c for c in material.cliques_of[variable] if set(family).issubset(material.cliques[c])
+        ]
         others = [clique_name(clique) for clique in fits if clique != home]
         rest = f"{listed(others)} would do as well." if others else "No other clique does."
         return Step(
             self.stage,
             f"Place {name}",
-            f"{name} is multiplied into {lesson.clique_text(home)}, which holds "
-            f"{lesson.listed(family)}. {rest}",
+            f"{name} is multiplied into {material.clique_text(home)}, which holds "
+            f"{material.listed(family)}. {rest}",
             Scene(
-                tree_links(lesson),
+                tree_links(material),
                 {home: Mark.CURRENT},
-                tables=placed_tables(lesson, variable + 1),
+                tables=placed_tables(material, variable + 1),
                 of_cliques=True,
             ),
             question=question(
                 f"Which of these can take {name}?",
                 map(clique_name, [home, *fits]),
-                map(clique_name, [*lesson.cliques_of[variable], *range(len(lesson.cliques))]),
+                map(clique_name, [*material.cliques_of[variable], *range(len(material.cliques))]),
             ),
         )
 
     def _intersection(self, selected: Sequence[int]) -> Step:
-        lesson = self.lesson
-        widest = max(range(len(lesson.names)), key=lambda each: len(lesson.cliques_of[each]))
+        material = self.material
+        widest = max(range(len(material.names)), key=lambda each: len(material.cliques_of[each]))
         variable = selected[-1] if selected else widest
-        name, cliques = lesson.names[variable], lesson.cliques_of[variable]
-        edges = {edge for edge in lesson.tree_edges if variable in lesson.shared(*edge)}
+        name, cliques = material.names[variable], material.cliques_of[variable]
+        edges = {edge for edge in material.tree_edges if variable in material.shared(*edge)}
         if edges:
             sentence = (
                 f"{name} is in {listed(map(clique_name, cliques))}, and in every separator "
@@ -177,38 +183,38 @@ class JunctionTree(Chapter):
             f"The running intersection of {name}",
             f"{sentence} The cliques of any one variable form a connected subtree.",
             Scene(
-                tree_links(lesson, edges),
-                marked(range(len(lesson.cliques)), Mark.FAINT) | marked(cliques, Mark.INVOLVED),
-                tables=placed_tables(lesson),
+                tree_links(material, edges),
+                marked(range(len(material.cliques)), Mark.FAINT) | marked(cliques, Mark.INVOLVED),
+                tables=placed_tables(material),
                 of_cliques=True,
             ),
             subject=name,
         )
 
     def _diagnose(self, job: Job) -> Step:
-        lesson, ranked = self.lesson, by_size(self.lesson)
+        material, ranked = self.material, by_size(self.material)
         if self._savings is None:
-            self._savings = savings_of(lesson, self._choices, job)
+            self._savings = savings_of(material, self._choices, job)
         savings, tried = self._savings
-        total = sum(lesson.clique_cells)
-        running = list(accumulate(lesson.clique_cells[clique] for clique in ranked))
+        total = sum(material.clique_cells)
+        running = list(accumulate(material.clique_cells[clique] for clique in ranked))
         heavy = ranked[: next(n for n, cells in enumerate(running, 1) if 2 * cells >= total)]
         sentence = (
             f"Time and memory go with the {counted(total, 'cell')}, and "
             f"{_percent(running[len(heavy) - 1] / total)} are in {listed(map(clique_name, heavy))}."
         )
-        tables = [clique_table(lesson, "The largest cliques", ranked[:MOST_LISTED], len(ranked))]
+        tables = [clique_table(material, "The largest cliques", ranked[:MOST_LISTED], len(ranked))]
         if savings:
             best = savings[0]
             arc = f"{best.parent} → {best.child}"
             sentence += f" Removing the arc {arc} would save {_percent(best.share)}."
             tables.append(self._savings_table(savings[:MOST_LISTED], tried))
         marks = marked(ranked[len(heavy) :], Mark.FAINT) | {heavy[0]: Mark.CURRENT}
-        scene = Scene(tree_links(lesson), marks, of_cliques=True)
+        scene = Scene(tree_links(material), marks, of_cliques=True)
         return Step(self.stage, "Where the cost lies", sentence, scene, tables)
 
     def _savings_table(self, savings: Sequence[Saving], tried: int) -> Table:
-        arcs = len(drawn_arcs(self.lesson.model))
+        arcs = len(drawn_arcs(self.material.model))
         return Table(
             "Without one arc",
             ["Arc", "Cells", "Saved"],
@@ -221,9 +227,9 @@ def _percent(share: float) -> str:
     return "<1%" if share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
-def placed_tables(lesson: Lesson, placed: int | None = None) -> dict[int, list[str]]:
+def placed_tables(material: Material, placed: int | None = None) -> dict[int, list[str]]:
     """The names of the tables in each clique, once the first so many are placed, or all."""
     tables: dict[int, list[str]] = {}
-    for variable, home in enumerate(lesson.homes[:placed]):
-        tables.setdefault(home, []).append(lesson.table_names[variable])
+    for variable, home in enumerate(material.homes[:placed]):
+        tables.setdefault(home, []).append(material.table_names[variable])
     return tables

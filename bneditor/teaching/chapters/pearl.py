@@ -16,7 +16,7 @@ from bneditor.teaching.chapters.chapter import (
     marked,
     node_findings,
 )
-from bneditor.teaching.lesson import Lesson, Potential
+from bneditor.teaching.material import Material, Potential
 from bneditor.teaching.methods.pearl import (
     Conditioning,
     PearlMessages,
@@ -47,15 +47,15 @@ _MOST_LAMBDA_COLUMNS = 4
 class Pearl(Chapter):
     stage = Stage.PEARL
 
-    def __init__(self, lesson: Lesson, first: Sequence[int]) -> None:
-        super().__init__(lesson)
-        self._known = cut_by_evidence(lesson)
-        self._arcs = uncut_arcs(lesson, set(self._known))
-        self.loop = find_loop(len(lesson.names), self._arcs)
+    def __init__(self, material: Material, first: Sequence[int]) -> None:
+        super().__init__(material)
+        self._known = cut_by_evidence(material)
+        self._arcs = uncut_arcs(material, set(self._known))
+        self.loop = find_loop(len(material.names), self._arcs)
         """One that the findings leave uncut."""
         start = list(dict.fromkeys([*self._known, *(first if self.loop else ())]))
-        cutset = loop_cutset(lesson, start, most_cases(lesson))
-        self._cases = None if cutset is None else Conditioning(lesson, cutset)
+        cutset = loop_cutset(material, start, most_cases(material))
+        self._cases = None if cutset is None else Conditioning(material, cutset)
         self._chosen = [node for node in cutset or () if node not in self._known]
 
     def __len__(self) -> int:
@@ -66,10 +66,10 @@ class Pearl(Chapter):
     def obstacle(self) -> str:
         if self._cases is None:
             return (
-                f"The cutset found for these loops has more than the {most_cases(self.lesson):,} "
+                f"The cutset found for these loops has more than the {most_cases(self.material):,} "
                 "cases that are worked through for a network of this size."
             )
-        return self.lesson.obstacle(self.lesson.scopes)
+        return self.material.obstacle(self.material.scopes)
 
     def belief(self, variable: int, job: Job) -> Potential:
         assert self._cases is not None
@@ -84,7 +84,7 @@ class Pearl(Chapter):
         detailed = {0}
         if self.loop:
             # A case of weight 0 has no messages worth following.
-            tried = () if self.lesson.clash else range(count)
+            tried = () if self.material.clash else range(count)
             possible = (case for case in tried if cases.is_possible(case, Job()))
             detailed = set(islice(possible, count if count * messages <= MOST_MESSAGE_STEPS else 1))
         return [
@@ -94,7 +94,7 @@ class Pearl(Chapter):
         ]
 
     def step(self, request: StepRequest) -> Step:
-        return replace(self._step(request), warning=self.lesson.clash or self.obstacle)
+        return replace(self._step(request), warning=self.material.clash or self.obstacle)
 
     def _step(self, request: StepRequest) -> Step:
         number = request.number - bool(self.loop)
@@ -108,34 +108,36 @@ class Pearl(Chapter):
         if message is None:
             return self._weigh(self._cases, case, request)
         worked = self._cases.messages(case, request.job)
-        step = _message_step(self.lesson, self._cases.polytree, worked, message, self._scene(case))
+        step = _message_step(
+            self.material, self._cases.polytree, worked, message, self._scene(case)
+        )
         prefix = f"Case {case + 1}: " if self.loop else ""
         return replace(step, title=prefix + step.title)
 
     def _show_loop(self) -> Step:
-        lesson, loop, scene = self.lesson, self.loop, self._scene(None, self._known)
+        material, loop, scene = self.material, self.loop, self._scene(None, self._known)
         edges = {frozenset(pair) for pair in zip(loop, [*loop[1:], loop[0]], strict=True)}
         links = [
             link._replace(mark=Mark.CURRENT) if frozenset(link[:2]) in edges else link
             for link in scene.links
         ]
-        merge = offered_merge(lesson)
+        merge = offered_merge(material)
         merging = f", or merge {listed(merge)} into one node" if merge else ""
         return Step(
             self.stage,
             "A loop stops Pearl’s messages",
-            f"{lesson.listed(loop)} form a loop, round which the same evidence could be counted "
+            f"{material.listed(loop)} form a loop, round which the same evidence could be counted "
             f"twice. To get rid of this loop, condition on a loop cutset{merging}.",
             replace(scene, links=links, marks=marked(loop, Mark.INVOLVED)),
             merge=merge,
         )
 
     def _introduce(self) -> Step:
-        lesson, cases, title = self.lesson, self._cases, "Pearl’s messages"
+        material, cases, title = self.material, self._cases, "Pearl’s messages"
         known = ""
         if self._known:
             known = (
-                f"The state of {lesson.listed(self._known)} is known, so the arcs that lead on "
+                f"The state of {material.listed(self._known)} is known, so the arcs that lead on "
                 "from there can be cut. "
             )
         rules = (
@@ -148,14 +150,14 @@ class Pearl(Chapter):
                 "many loops is compiled into a junction tree instead."
             )
         elif self.loop:
-            title = f"Condition on {lesson.listed(self._chosen)}"
+            title = f"Condition on {material.listed(self._chosen)}"
             sentence = (
-                f"{known}Fixing {lesson.listed(self._chosen)} cuts the arcs out of "
+                f"{known}Fixing {material.listed(self._chosen)} cuts the arcs out of "
                 f"{'them' if self._chosen[1:] else 'it'}, and no loop is left. That makes "
                 f"{counted(len(cases.cases), 'case')} to work through. {rules}"
             )
         else:
-            whole = len(self._arcs) == len(lesson.arcs)
+            whole = len(self._arcs) == len(material.arcs)
             sentence = (
                 f"{known}{'The network' if whole else 'Without the faint arcs, the network'} is "
                 f"singly connected, so its nodes can pass messages themselves. {rules} A node "
@@ -165,32 +167,32 @@ class Pearl(Chapter):
         return Step(self.stage, title, sentence, replace(self._scene(None), marks=marks))
 
     def _weigh(self, cases: Conditioning, case: int, request: StepRequest) -> Step:
-        lesson, worked = self.lesson, cases.messages(case, request.job)
+        material, worked = self.material, cases.messages(case, request.job)
         weight = probability_text(worked.log_weight)
         sentence = "Each node’s belief is its π times its λ, scaled to sum to 1."
         if self.loop:
-            states = with_commas(lesson.assignment(v, worked.case[v]) for v in self._chosen)
+            states = with_commas(material.assignment(v, worked.case[v]) for v in self._chosen)
             title = f"Case {case + 1} of {len(cases.cases):,}: {states}"
-            evidence = ", evidence" if lesson.evidence else ""
+            evidence = ", evidence" if material.evidence else ""
             sentence += f" This case’s weight is P({states}{evidence}) = {weight}."
-            impossible = f"{states} can’t occur {given_text(lesson)}, so this case’s weight is 0."
+            impossible = f"{states} can’t occur {given_text(material)}, so this case’s weight is 0."
         else:
             title, impossible = "All messages have passed", NO_BELIEFS
-            given = "The findings have" if lesson.evidence else "With no findings,"
+            given = "The findings have" if material.evidence else "With no findings,"
             sentence += f" {given} P(evidence) = {weight}."
         if not cases.is_possible(case, request.job):
             return Step(self.stage, title, impossible, self._scene(case))
         name = "Beliefs in this case" if self.loop else "Beliefs"
-        beliefs = belief_table(lesson, name, worked.belief, request.selected)
+        beliefs = belief_table(material, name, worked.belief, request.selected)
         return Step(self.stage, title, sentence, self._scene(case), [beliefs])
 
     def _conclude(self, cases: Conditioning, request: StepRequest) -> Step:
-        lesson, scene = self.lesson, self._scene(None)
+        material, scene = self.material, self._scene(None)
         logs = cases.log_weights(request.job)
         if (total := float(np.logaddexp.reduce(logs))) == -np.inf:
             return Step(self.stage, "No beliefs", NO_BELIEFS, scene)
         beliefs = belief_table(
-            lesson, "Beliefs", lambda v: self.belief(v, request.job), request.selected
+            material, "Beliefs", lambda v: self.belief(v, request.job), request.selected
         )
         shares = log_percent_texts(np.subtract(logs, total))
         shown, note = list(range(len(logs))), ""
@@ -199,7 +201,7 @@ class Pearl(Chapter):
             note = f"The {SUMMARY_ROWS} heaviest of {len(logs):,} cases."
         rows = [
             [
-                with_commas(lesson.states(v)[cases.cases[case][v]] for v in self._chosen),
+                with_commas(material.states(v)[cases.cases[case][v]] for v in self._chosen),
                 number_text(logs[case]),
                 shares[case],
             ]
@@ -209,51 +211,59 @@ class Pearl(Chapter):
             self.stage,
             "Mix the cases",
             f"The weights sum to P(evidence) = {probability_text(total, 7)}. Each "
-            f"case’s beliefs count by its share of that, which gives those {given_text(lesson)}.",
+            f"case’s beliefs count by its share of that, which gives those {given_text(material)}.",
             scene,
             [
-                Table("Cases", [lesson.commas(self._chosen), "Weight", "Share"], rows, note=note),
+                Table("Cases", [material.commas(self._chosen), "Weight", "Share"], rows, note=note),
                 beliefs,
             ],
         )
 
     def _scene(self, case: int | None, cutset: Sequence[int] | None = None) -> Scene:
-        lesson, cases = self.lesson, self._cases
-        kept = set(uncut_arcs(lesson, {*self._known, *self._chosen} if cutset is None else cutset))
-        links = [Link(*arc, Mark.PLAIN if arc in kept else Mark.FAINT, True) for arc in lesson.arcs]
-        findings = node_findings(lesson)
+        material, cases = self.material, self._cases
+        kept = set(
+            uncut_arcs(material, {*self._known, *self._chosen} if cutset is None else cutset)
+        )
+        links = [
+            Link(*arc, Mark.PLAIN if arc in kept else Mark.FAINT, True) for arc in material.arcs
+        ]
+        findings = node_findings(material)
         if cases and case is not None:
-            findings |= {v: f"case: {lesson.states(v)[cases.cases[case][v]]}" for v in self._chosen}
+            findings |= {
+                v: f"case: {material.states(v)[cases.cases[case][v]]}" for v in self._chosen
+            }
         return Scene(links, findings=findings)
 
 
-def offered_merge(lesson: Lesson) -> tuple[str, ...]:
+def offered_merge(material: Material) -> tuple[str, ...]:
     """The nodes that the chapter's first step offers to merge."""
-    loop = find_loop(len(lesson.names), uncut_arcs(lesson, set(cut_by_evidence(lesson))))
-    return tuple(lesson.names[node] for node in nodes_to_merge(lesson, loop))
+    loop = find_loop(len(material.names), uncut_arcs(material, set(cut_by_evidence(material))))
+    return tuple(material.names[node] for node in nodes_to_merge(material, loop))
 
 
 def _message_step(
-    lesson: Lesson, polytree: Polytree, worked: PearlMessages, number: int, backdrop: Scene
+    material: Material, polytree: Polytree, worked: PearlMessages, number: int, backdrop: Scene
 ) -> Step:
     *earlier, current = (
         Message(*pair, "π" if pair in polytree.downward else "λ")
         for pair in polytree.schedule[: number + 1]
     )
     sender, receiver, kind, _ = current
-    source, target = lesson.names[sender], lesson.names[receiver]
+    source, target = material.names[sender], material.names[receiver]
     title, table = f"{kind} from {source} to {target}", worked.table(sender)
     parents = [parent for parent in table.scope[:-1] if parent != receiver]
     children = [child for parent, child in polytree.arcs if parent == sender and child != receiver]
-    sources, lambdas = _lambda_inputs(lesson, worked, sender, children)
-    pis = f"the π from {lesson.listed(parents)}"
+    sources, lambdas = _lambda_inputs(material, worked, sender, children)
+    pis = f"the π from {material.listed(parents)}"
     tables = [
         potential_table(
-            lesson, lesson.table_name(sender, worked.fixed_parents(sender)), {"P": table}
+            material, material.table_name(sender, worked.fixed_parents(sender)), {"P": table}
         ),
         *(
             potential_table(
-                lesson, f"π from {lesson.names[each]} to {source}", {"π": worked.sent[each, sender]}
+                material,
+                f"π from {material.names[each]} to {source}",
+                {"π": worked.sent[each, sender]},
             )
             for each in parents
         ),
@@ -273,10 +283,11 @@ def _message_step(
         sentence = (
             f"{source} tells its parent {target} how well each state of {target} fits any "
             f"evidence on {source}’s side. Its own λ {own}. It multiplies its table by that"
-            f"{f' and {pis}' if parents else ''}, and sums out {lesson.listed([*parents, sender])}."
+            f"{f' and {pis}' if parents else ''}, and sums out "
+            f"{material.listed([*parents, sender])}."
         )
         lambdas["λ"] = worked.lambda_(sender)
-        tables.insert(0, potential_table(lesson, f"λ of {source}", lambdas))
+        tables.insert(0, potential_table(material, f"λ of {source}", lambdas))
         columns = {}
     return Step(
         Stage.PEARL,
@@ -287,7 +298,7 @@ def _message_step(
             marks={sender: Mark.INVOLVED, receiver: Mark.CURRENT},
             messages=[*earlier, current._replace(mark=Mark.CURRENT)],
         ),
-        [*tables, potential_table(lesson, title, {**columns, "message": message})],
+        [*tables, potential_table(material, title, {**columns, "message": message})],
         question(
             f"{source} sends to {target} next. Which message is it?",
             [f"{kind}, over {source if kind == 'π' else target}"],
@@ -298,19 +309,19 @@ def _message_step(
 
 
 def _lambda_inputs(
-    lesson: Lesson, worked: PearlMessages, node: int, children: Sequence[int]
+    material: Material, worked: PearlMessages, node: int, children: Sequence[int]
 ) -> tuple[str, dict[str, Potential]]:
     """What goes into a node's λ, in words and as columns."""
     words, columns = [], {}
-    if node in lesson.evidence:
+    if node in material.evidence:
         words.append("its finding")
-        columns["finding"] = lesson.evidence[node]
-    if node in worked.case and len(lesson.possible_states(node)) > 1:
+        columns["finding"] = material.evidence[node]
+    if node in worked.case and len(material.possible_states(node)) > 1:
         words.append("its state in this case")
-        columns["case"] = lesson.certainty(node, worked.case[node])
+        columns["case"] = material.certainty(node, worked.case[node])
     if children:
-        words.append(f"the λ from {lesson.listed(children)}")
-    messages = {f"λ from {lesson.names[child]}": worked.sent[child, node] for child in children}
+        words.append(f"the λ from {material.listed(children)}")
+    messages = {f"λ from {material.names[child]}": worked.sent[child, node] for child in children}
     if len(messages) > _MOST_LAMBDA_COLUMNS:
-        messages = {f"λ from all {len(children):,}": lesson.product([node], messages.values())}
+        messages = {f"λ from all {len(children):,}": material.product([node], messages.values())}
     return " and ".join(words), columns | messages

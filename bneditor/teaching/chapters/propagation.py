@@ -12,7 +12,7 @@ from bneditor.teaching.chapters.chapter import (
     tree_links,
 )
 from bneditor.teaching.chapters.junction_tree import placed_tables
-from bneditor.teaching.lesson import Lesson, Potential, clique_name
+from bneditor.teaching.material import Material, Potential, clique_name
 from bneditor.teaching.methods.hugin import HuginMessages
 from bneditor.teaching.steps import Mark, Message, Scene, Stage, Step, Table, question
 from bneditor.teaching.tables import belief_table, potential_table
@@ -22,23 +22,23 @@ from bneditor.text import MOST_LISTED, counted, listed, probability_text, with_c
 class Propagation(Chapter):
     stage = Stage.PROPAGATION
 
-    def __init__(self, lesson: Lesson, root: int | None) -> None:
-        super().__init__(lesson)
-        self.messages = HuginMessages(lesson, root)
-        self._findings = list(lesson.evidence)
+    def __init__(self, material: Material, root: int | None) -> None:
+        super().__init__(material)
+        self.messages = HuginMessages(material, root)
+        self._findings = list(material.evidence)
 
     def __len__(self) -> int:
         return len(self._findings) + len(self.messages.schedule) + 3
 
     @cached_property
     def obstacle(self) -> str:
-        return self.lesson.obstacle(self.lesson.cliques)
+        return self.material.obstacle(self.material.cliques)
 
     def belief(self, variable: int, job: Job) -> Potential:
         return self.messages.belief(variable, job)
 
     def step(self, request: StepRequest) -> Step:
-        return replace(self._step(request), warning=self.lesson.clash or self.obstacle)
+        return replace(self._step(request), warning=self.material.clash or self.obstacle)
 
     def _step(self, request: StepRequest) -> Step:
         if request.number == 0:
@@ -53,10 +53,10 @@ class Propagation(Chapter):
         return self._send(sent - (sent > self.messages.collected), request.job)
 
     def _introduce(self, job: Job) -> Step:
-        lesson, messages, root = self.lesson, self.messages, self.messages.roots[0]
-        roots = listed(map(lesson.clique_text, messages.roots))
+        material, messages, root = self.material, self.messages, self.messages.roots[0]
+        roots = listed(map(material.clique_text, messages.roots))
         plan = (
-            f"For the beliefs {given_text(lesson)}, {counted(len(messages.schedule), 'message')} "
+            f"For the beliefs {given_text(material)}, {counted(len(messages.schedule), 'message')} "
             f"will pass: in to the root{'s' * (len(messages.roots) > 1)} {roots}, then out again."
         )
         return Step(
@@ -71,11 +71,11 @@ class Propagation(Chapter):
         )
 
     def _enter(self, number: int) -> Step:
-        lesson, variable = self.lesson, self._findings[number]
-        home = lesson.homes[variable]
+        material, variable = self.material, self._findings[number]
+        home = material.homes[variable]
         effect = (
             "the entries that disagree with it become 0"
-            if variable in lesson.observed
+            if variable in material.observed
             else "each entry is multiplied by the likelihood of its state"
         )
         tables = []
@@ -83,27 +83,27 @@ class Propagation(Chapter):
             before = self.messages.loaded(home, self._findings[:number])
             after = self.messages.loaded(home, self._findings[: number + 1])
             tables = [self._table(clique_name(home), before=before, after=after)]
-            if variable not in lesson.observed:
-                tables.insert(0, self._table("The finding", likelihood=lesson.evidence[variable]))
+            if variable not in material.observed:
+                tables.insert(0, self._table("The finding", likelihood=material.evidence[variable]))
         return Step(
             self.stage,
-            f"Enter {lesson.known[variable]}",
-            f"The finding {lesson.known[variable]} goes into one clique that holds "
-            f"{lesson.names[variable]}. In {lesson.clique_text(home)}, {effect}.",
+            f"Enter {material.known[variable]}",
+            f"The finding {material.known[variable]} goes into one clique that holds "
+            f"{material.names[variable]}. In {material.clique_text(home)}, {effect}.",
             self._scene(0, {home: Mark.CURRENT}, entered=number + 1),
             tables,
         )
 
     def _send(self, number: int, job: Job) -> Step:
-        lesson, messages = self.lesson, self.messages
+        material, messages = self.material, self.messages
         sender, receiver = messages.schedule[number]
         source, target = clique_name(sender), clique_name(receiver)
-        separator = lesson.shared(sender, receiver)
-        summed = [variable for variable in lesson.cliques[sender] if variable not in separator]
+        separator = material.shared(sender, receiver)
+        summed = [variable for variable in material.cliques[sender] if variable not in separator]
         inward = number < messages.collected
         sentence = (
-            f"{source} sums out {lesson.listed(summed)}, which leaves a table over "
-            f"{lesson.listed(separator)} for the separator. {target} is multiplied by it"
+            f"{source} sums out {material.listed(summed)}, which leaves a table over "
+            f"{material.listed(separator)} for the separator. {target} is multiplied by it"
         )
         sentence += "." if inward else ", and divided by the separator’s old table."
         tables = []
@@ -119,7 +119,7 @@ class Propagation(Chapter):
                 self._table("Separator", before=old, after=message),
                 self._table(f"{target} receives", before=before, after=after),
             ]
-        wrong = [lesson.cliques[sender], lesson.cliques[receiver], summed]
+        wrong = [material.cliques[sender], material.cliques[receiver], summed]
         return Step(
             self.stage,
             f"{'Collect' if inward else 'Distribute'}: {source} → {target}",
@@ -128,8 +128,8 @@ class Propagation(Chapter):
             tables,
             question(
                 f"{source} sends to {target} next. Which variables does it sum out?",
-                [lesson.listed(summed)],
-                map(lesson.listed, [separator, *wrong]),
+                [material.listed(summed)],
+                map(material.listed, [separator, *wrong]),
                 (sender, receiver),
             ),
         )
@@ -153,42 +153,42 @@ class Propagation(Chapter):
         return Step(self.stage, "The root has it all", sentence, scene, tables)
 
     def _conclude(self, request: StepRequest) -> Step:
-        lesson, scene = self.lesson, self._scene(len(self.messages.schedule), {})
-        if lesson.clash:
+        material, scene = self.material, self._scene(len(self.messages.schedule), {})
+        if material.clash:
             return Step(self.stage, "No beliefs", NO_BELIEFS, scene)
         evidence, total = "the evidence", "P(evidence)"
         if len(self.messages.roots) > 1:
             evidence, total = "the evidence in its own tree", "the total"
         sentence = (
             f"Each clique now holds the joint probability of its variables and {evidence}. Sum "
-            f"one down to a node and divide by {total}, for its belief {given_text(lesson)}."
+            f"one down to a node and divide by {total}, for its belief {given_text(material)}."
         )
         if self.obstacle:
             return Step(self.stage, "The beliefs", sentence, scene)
         beliefs = belief_table(
-            lesson, "Beliefs", lambda v: self.belief(v, request.job), request.selected
+            material, "Beliefs", lambda v: self.belief(v, request.job), request.selected
         )
         return Step(self.stage, "The beliefs", sentence, scene, [beliefs])
 
     def _scene(
         self, sent: int, marks: dict[int, Mark], entered: int | None = None, sending: bool = False
     ) -> Scene:
-        lesson, passed = self.lesson, self.messages.schedule[:sent]
+        material, passed = self.material, self.messages.schedule[:sent]
         messages = [Message(*pair, str(number + 1)) for number, pair in enumerate(passed)]
         if sending:
             messages[-1] = messages[-1]._replace(mark=Mark.CURRENT)
-        links = tree_links(lesson, passed[-1:] if sending else ())
+        links = tree_links(material, passed[-1:] if sending else ())
         held: dict[int, list[str]] = {}
         for variable in self._findings[:entered]:
-            held.setdefault(lesson.homes[variable], []).append(lesson.known[variable])
+            held.setdefault(material.homes[variable], []).append(material.known[variable])
         return Scene(
             links,
             marks,
             findings={clique: with_commas(texts) for clique, texts in held.items()},
-            tables=placed_tables(lesson),
+            tables=placed_tables(material),
             messages=messages,
             of_cliques=True,
         )
 
     def _table(self, title: str, **columns: Potential) -> Table:
-        return potential_table(self.lesson, title, columns)
+        return potential_table(self.material, title, columns)

@@ -7,7 +7,7 @@ from bneditor.job import Job
 from bneditor.teaching.chapters.chapter import Chapter, StepRequest, filled_links, marked
 from bneditor.teaching.choices import ENGINE_ORDER, RULES, Choices, order_title
 from bneditor.teaching.costs import Cost, rule_of
-from bneditor.teaching.lesson import Lesson
+from bneditor.teaching.material import Material
 from bneditor.teaching.steps import (
     MOST_OPTIONS,
     Hull,
@@ -29,15 +29,15 @@ class Triangulation(Chapter):
     stage = Stage.TRIANGULATED
 
     def __init__(
-        self, lesson: Lesson, choices: Choices, costs: Callable[[Job], Mapping[str, Cost]]
+        self, material: Material, choices: Choices, costs: Callable[[Job], Mapping[str, Cost]]
     ) -> None:
-        super().__init__(lesson)
+        super().__init__(material)
         self._order, self._by_hand, self._costs = choices.order, len(set(choices.first)), costs
-        self._heuristic = rule_of(lesson.compilation)
+        self._heuristic = rule_of(material.compilation)
         self._rule = order_title(self._heuristic).lower()
 
     def __len__(self) -> int:
-        return len(self.lesson.order) + 2
+        return len(self.material.order) + 2
 
     def step(self, request: StepRequest) -> Step:
         if request.number == 0:
@@ -47,7 +47,7 @@ class Triangulation(Chapter):
         return self._eliminate(request.number - 1, request.job)
 
     def _introduce(self, job: Job) -> Step:
-        scores = self.lesson.compilation.candidates(0)
+        scores = self.material.compilation.candidates(0)
         strays = " The engine’s search may take another." * (self._order == ENGINE_ORDER)
         return Step(
             self.stage,
@@ -55,16 +55,16 @@ class Triangulation(Chapter):
             "Take the nodes away one at a time, each after joining its neighbours to one another. "
             f"The order decides the cost. {self._rule.capitalize()} scores a node by "
             f"{RULES[self._heuristic]}, and takes the lowest.{strays}",
-            Scene(filled_links(self.lesson, 0), scores=_score_texts(scores)),
+            Scene(filled_links(self.material, 0), scores=_score_texts(scores)),
             [self._cost_table(job)],
         )
 
     def _eliminate(self, turn: int, job: Job) -> Step:
-        lesson = self.lesson
-        variable, gone = lesson.order[turn], set(lesson.order[:turn])
-        neighbours = lesson.compilation.neighbours(turn)
-        scores = lesson.compilation.candidates(turn)
-        fresh = set(lesson.fill_ins[turn])
+        material = self.material
+        variable, gone = material.order[turn], set(material.order[:turn])
+        neighbours = material.compilation.neighbours(turn)
+        scores = material.compilation.candidates(turn)
+        fresh = set(material.fill_ins[turn])
 
         def mark_of(link: Link) -> Mark:
             if link.start in gone or link.end in gone:
@@ -74,7 +74,7 @@ class Triangulation(Chapter):
             return Mark.INVOLVED if variable in link[:2] else Mark.PLAIN
 
         scene = Scene(
-            [link._replace(mark=mark_of(link)) for link in filled_links(lesson, turn + 1)],
+            [link._replace(mark=mark_of(link)) for link in filled_links(material, turn + 1)],
             marked(gone, Mark.FAINT) | marked(neighbours, Mark.INVOLVED) | {variable: Mark.CURRENT},
             _score_texts(scores),
             hulls=[Hull((variable, *neighbours), Mark.CURRENT)],
@@ -82,7 +82,7 @@ class Triangulation(Chapter):
         costs = [self._cost_table(job)] if turn < self._by_hand else []
         return Step(
             self.stage,
-            f"Eliminate {lesson.names[variable]}",
+            f"Eliminate {material.names[variable]}",
             f"{self._reason(turn, scores)} {self._effect(turn, neighbours)}",
             scene,
             [*costs, self._candidate_table(variable, scores)],
@@ -90,8 +90,8 @@ class Triangulation(Chapter):
         )
 
     def _reason(self, turn: int, scores: Mapping[int, float]) -> str:
-        variable = self.lesson.order[turn]
-        name, score, lowest = self.lesson.names[variable], scores[variable], min(scores.values())
+        variable = self.material.order[turn]
+        name, score, lowest = self.material.names[variable], scores[variable], min(scores.values())
         if turn < self._by_hand:
             return f"{name} is chosen by hand, with a {self._rule} score of {figure(score)}."
         if score > lowest:
@@ -103,21 +103,21 @@ class Triangulation(Chapter):
         return f"{name} has the lowest {self._rule} score, {figure(score)}{tied}."
 
     def _effect(self, turn: int, neighbours: tuple[int, ...]) -> str:
-        lesson, fill_ins = self.lesson, self.lesson.fill_ins[turn]
+        material, fill_ins = self.material, self.material.fill_ins[turn]
         if fill_ins:
-            edges = listed(f"{lesson.names[a]}–{lesson.names[b]}" for a, b in fill_ins[:3])
+            edges = listed(f"{material.names[a]}–{material.names[b]}" for a, b in fill_ins[:3])
             added = counted(len(fill_ins), "fill-in edge")
             joining = f"Joining its neighbours adds {added}{f': {edges}' * (len(fill_ins) <= 3)}."
         elif len(neighbours) > 1:
             joining = "Its neighbours are all joined already, so no edge is added."
         else:
             joining = f"It has {counted(len(neighbours), 'neighbour')} left, so no edge is added."
-        formed = sorted([lesson.order[turn], *neighbours])
-        cells = counted(lesson.cells_of(formed), "cell")
-        return f"{joining} It forms the clique {lesson.braced(formed)}, of {cells}."
+        formed = sorted([material.order[turn], *neighbours])
+        cells = counted(material.cells_of(formed), "cell")
+        return f"{joining} It forms the clique {material.braced(formed)}, of {cells}."
 
     def _question(self, turn: int, scores: Mapping[int, float]) -> Question | None:
-        names, variable = self.lesson.names, self.lesson.order[turn]
+        names, variable = self.material.names, self.material.order[turn]
         lowest = min(scores.values())
         if turn >= self._by_hand and scores[variable] == lowest < max(scores.values()):
             return question(
@@ -125,7 +125,7 @@ class Triangulation(Chapter):
                 [names[variable]],
                 (names[other] for other, score in scores.items() if score > lowest),
             )
-        added = len(self.lesson.fill_ins[turn])
+        added = len(self.material.fill_ins[turn])
         return question(
             f"How many fill-in edges does eliminating {names[variable]} add?",
             [str(added)],
@@ -134,15 +134,15 @@ class Triangulation(Chapter):
         )
 
     def _conclude(self, job: Job) -> Step:
-        lesson, cost = self.lesson, Cost.of(self.lesson)
+        material, cost = self.material, Cost.of(self.material)
         return Step(
             self.stage,
             "The triangulated graph",
-            f"The order {lesson.commas(lesson.order)} added "
+            f"The order {material.commas(material.order)} added "
             f"{counted(cost.fill_ins, 'fill-in edge')}. "
             "Every loop of four or more nodes now has a chord. The cliques will need "
             f"{counted(cost.cells, 'cell')} in all.",
-            Scene(filled_links(lesson)),
+            Scene(filled_links(material)),
             [self._cost_table(job)],
         )
 
@@ -154,7 +154,7 @@ class Triangulation(Chapter):
         return Table(
             "Candidates",
             ["Node", f"{self._rule.capitalize()} score"],
-            [[self.lesson.names[variable], figure(scores[variable])] for variable in shown],
+            [[self.material.names[variable], figure(scores[variable])] for variable in shown],
             stressed=frozenset([shown.index(chosen)]),
             note=f"{len(shown)} of {len(ranked):,}." if len(shown) < len(ranked) else "",
         )
@@ -164,7 +164,7 @@ class Triangulation(Chapter):
         current = order_title(self._order)
         if self._by_hand:
             current = "By hand"
-            costs[current] = Cost.of(self.lesson)
+            costs[current] = Cost.of(self.material)
         searched = self._order == ENGINE_ORDER and not self._by_hand
         return Table(
             "What each order costs",

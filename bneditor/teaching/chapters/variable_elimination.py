@@ -14,7 +14,7 @@ from bneditor.teaching.chapters.chapter import (
     marked,
     node_findings,
 )
-from bneditor.teaching.lesson import Lesson, Potential
+from bneditor.teaching.material import Material, Potential
 from bneditor.teaching.methods.variable_elimination import Bucket, Buckets
 from bneditor.teaching.steps import Hull, Link, Mark, Scene, Stage, Step, Table, question
 from bneditor.teaching.tables import MOST_ROWS, belief_texts, potential_table
@@ -24,23 +24,23 @@ from bneditor.text import MOST_LISTED, counted, figure, listed, probability_text
 class VariableElimination(Chapter):
     stage = Stage.ELIMINATION
 
-    def __init__(self, lesson: Lesson, query: int | None) -> None:
-        super().__init__(lesson)
+    def __init__(self, material: Material, query: int | None) -> None:
+        super().__init__(material)
         if query is None:
-            nodes = range(len(lesson.network))
-            query = max(nodes, key=lambda node: (node not in lesson.known, node))
-        self.query = query
-        self._plan = Buckets(lesson, query)
+            nodes = range(len(material.network))
+            query = max(nodes, key=lambda node: (node not in material.known, node))
+        self.query, self.asked = query, (material.names[query], "")
+        self._plan = Buckets(material, query)
 
     def __len__(self) -> int:
         return 2 * len(self._plan.buckets) + 2
 
     @cached_property
     def obstacle(self) -> str:
-        return self.lesson.obstacle([bucket.variables for bucket in self._plan.buckets])
+        return self.material.obstacle([bucket.variables for bucket in self._plan.buckets])
 
     def belief(self, variable: int, job: Job) -> Potential:
-        plan = self._plan if variable == self.query else Buckets(self.lesson, variable)
+        plan = self._plan if variable == self.query else Buckets(self.material, variable)
         return plan.joint(job).normalised()
 
     def step(self, request: StepRequest) -> Step:
@@ -51,31 +51,32 @@ class VariableElimination(Chapter):
             step = self._conclude(request.job)
         else:
             step = (self._sum_out if summing else self._multiply)(turn, request.job)
-        return replace(step, warning=self.lesson.clash or self.obstacle)
+        return replace(step, warning=self.material.clash or self.obstacle)
 
     def _introduce(self) -> Step:
-        lesson, plan, name = self.lesson, self._plan, self.lesson.names[self.query]
+        material, plan, name = self.material, self._plan, self.material.names[self.query]
         sentence = (
-            f"To get the belief in {name} {given_text(lesson)}, start from "
+            f"To get the belief in {name} {given_text(material)}, start from "
             f"{counted(len(plan.relevant), 'table')}"
         )
         sentence += ", reduced by the findings" * bool(plan.fixed)
         if soft := self._names(range(len(plan.relevant), plan.given)):
             sentence += f", and the evidence in {soft}"
         sentence += "."
-        if barren := sorted(set(range(len(lesson.names))) - set(plan.relevant)):
+        if barren := sorted(set(range(len(material.names))) - set(plan.relevant)):
             sentence += (
-                f" Leave out {lesson.listed(barren)}: with no finding or query below, such a table "
+                f" Leave out {material.listed(barren)}: with no "
+                "finding or query below, such a table "
                 "sums to 1."
             )
         scene = self._scene(0, {self.query: Mark.CURRENT})
         return Step(self.stage, f"Ask about {name}", sentence, scene, [self._factor_table(0)])
 
     def _multiply(self, turn: int, job: Job) -> Step:
-        lesson, plan, bucket = self.lesson, self._plan, self._plan.buckets[turn]
-        name, inputs = lesson.names[bucket.variable], self._names(bucket.inputs)
-        cells = counted(lesson.cells_of(bucket.variables), "cell")
-        size = f"{lesson.listed(bucket.variables)}, of {cells}"
+        material, plan, bucket = self.material, self._plan, self._plan.buckets[turn]
+        name, inputs = material.names[bucket.variable], self._names(bucket.inputs)
+        cells = counted(material.cells_of(bucket.variables), "cell")
+        size = f"{material.listed(bucket.variables)}, of {cells}"
         tables = []
         if len(bucket.inputs) == 1:
             sentence = f"Only {inputs} mentions {name}, so there is nothing to multiply it by."
@@ -94,8 +95,8 @@ class VariableElimination(Chapter):
         )
 
     def _sum_out(self, turn: int, job: Job) -> Step:
-        lesson, plan, bucket = self.lesson, self._plan, self._plan.buckets[turn]
-        name, made = lesson.names[bucket.variable], plan.factors[bucket.output]
+        material, plan, bucket = self.material, self._plan, self._plan.buckets[turn]
+        name, made = material.names[bucket.variable], plan.factors[bucket.output]
         tables = [self._factor_table(turn + 1)]
         if not self.obstacle:
             tables = [
@@ -113,13 +114,13 @@ class VariableElimination(Chapter):
             tables,
             question(
                 f"Which variables does the factor have once {name} is summed out?",
-                [lesson.braced(made.variables)],
-                (lesson.braced(sorted(variables)) for variables in wrong),
+                [material.braced(made.variables)],
+                (material.braced(sorted(variables)) for variables in wrong),
             ),
         )
 
     def _conclude(self, job: Job) -> Step:
-        lesson, plan, name = self.lesson, self._plan, self.lesson.names[self.query]
+        material, plan, name = self.material, self._plan, self.material.names[self.query]
         scene = self._scene(len(plan.buckets), {self.query: Mark.CURRENT})
         left = self._names(plan.left)
         sentence = (
@@ -138,11 +139,11 @@ class VariableElimination(Chapter):
             self.stage,
             f"The belief in {name}",
             f"{sentence} Divide by its sum, P(evidence) = {probability_text(joint.log_total, 7)}, "
-            f"for the belief: {', '.join(belief_texts(lesson, belief))}.",
+            f"for the belief: {', '.join(belief_texts(material, belief))}.",
             scene,
             [
                 *self._named_tables(plan.left, job),
-                potential_table(lesson, "The answer", {"product": joint, "belief": belief}),
+                potential_table(material, "The answer", {"product": joint, "belief": belief}),
             ],
         )
 
@@ -155,11 +156,11 @@ class VariableElimination(Chapter):
         plan = self._plan
         scopes = [plan.factors[index].variables for index in self._in_play(done)]
         pairs = {pair for scope in scopes for pair in combinations(sorted(scope), 2)}
-        out = set(range(len(self.lesson.names))).difference(*scopes)
-        links = [Link(*arc, Mark.FAINT) for arc in self.lesson.arcs if out.intersection(arc)]
+        out = set(range(len(self.material.names))).difference(*scopes)
+        links = [Link(*arc, Mark.FAINT) for arc in self.material.arcs if out.intersection(arc)]
         links += [Link(*pair) for pair in sorted(pairs)]
         marks = marked(out, Mark.FAINT) | marks
-        return Scene(links, marks, {self.query: "?"}, node_findings(self.lesson))
+        return Scene(links, marks, {self.query: "?"}, node_findings(self.material))
 
     def _in_play(self, done: int) -> list[int]:
         used = {index for bucket in self._plan.buckets[:done] for index in bucket.inputs}
@@ -170,7 +171,7 @@ class VariableElimination(Chapter):
         return Table(
             "Factors",
             ["Factor", "Cells"],
-            [[name, figure(self.lesson.cells_of(scope))] for name, scope in factors[-MOST_ROWS:]],
+            [[name, figure(self.material.cells_of(scope))] for name, scope in factors[-MOST_ROWS:]],
             note=f"{MOST_ROWS} of {len(factors):,}." if len(factors) > MOST_ROWS else "",
         )
 
@@ -186,4 +187,4 @@ class VariableElimination(Chapter):
         return listed(self._plan.factors[index].name for index in indices)
 
     def _table(self, title: str, potential: Potential) -> Table:
-        return potential_table(self.lesson, title, {"value": potential})
+        return potential_table(self.material, title, {"value": potential})

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from bneditor.job import Job
-from bneditor.teaching.lesson import Lesson, Potential
+from bneditor.teaching.material import Material, Potential
 from bneditor.teaching.trees import centres, spanning_forest, two_passes
 
 
 class HuginMessages:
     """Only the separators are kept. A clique's table is rebuilt when it is asked for."""
 
-    def __init__(self, lesson: Lesson, root: int | None) -> None:
-        self._lesson = lesson
+    def __init__(self, material: Material, root: int | None) -> None:
+        self._lesson = material
         chosen = [] if root is None else [root]
-        self._parents = spanning_forest(lesson.tree, [*chosen, *centres(lesson.tree)])
+        self._parents = spanning_forest(material.tree, [*chosen, *centres(material.tree)])
         self.roots = [clique for clique, parent in self._parents.items() if parent is None]
         self.schedule = two_passes(self._parents)
         self.collected = len(self.schedule) // 2
@@ -53,11 +53,11 @@ class HuginMessages:
         self, clique: int, findings: Iterable[int], updates: Iterable[Potential] = ()
     ) -> Potential:
         """The product of the clique's own tables, those of `findings` that it holds, and more."""
-        lesson = self._lesson
-        assigned = lesson.assigned[clique]
-        known = [lesson.evidence[variable] for variable in assigned if variable in findings]
-        factors = [*map(lesson.table, assigned), *known, *updates]
-        return lesson.product(lesson.cliques[clique], factors)
+        material = self._lesson
+        assigned = material.assigned[clique]
+        known = [material.evidence[variable] for variable in assigned if variable in findings]
+        factors = [*map(material.table, assigned), *known, *updates]
+        return material.product(material.cliques[clique], factors)
 
     def log_evidence(self, job: Job) -> float:
         return sum(self.table(root, self.collected, job).log_total for root in self.roots)

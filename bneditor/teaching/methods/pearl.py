@@ -10,7 +10,7 @@ import numpy as np
 from bneditor.job import Job
 from bneditor.model.graph import path_back, reach
 from bneditor.model.limits import MAX_STATES, table_fits
-from bneditor.teaching.lesson import MAX_WORKED_CELLS, Lesson, Potential
+from bneditor.teaching.material import MAX_WORKED_CELLS, Material, Potential
 from bneditor.teaching.trees import Pair, adjacency, spanning_forest, two_passes
 
 
@@ -37,59 +37,61 @@ def find_loop(count: int, arcs: Sequence[Pair]) -> list[int]:
     return []
 
 
-def cut_by_evidence(lesson: Lesson) -> list[int]:
+def cut_by_evidence(material: Material) -> list[int]:
     """The nodes on loops whose state is known. The arcs out of them carry nothing."""
-    tails = {tail for tail, _ in arcs_on_loops(len(lesson.names), lesson.live_arcs)}
-    return [node for node in sorted(tails) if len(lesson.possible_states(node)) == 1]
+    tails = {tail for tail, _ in arcs_on_loops(len(material.names), material.live_arcs)}
+    return [node for node in sorted(tails) if len(material.possible_states(node)) == 1]
 
 
-def uncut_arcs(lesson: Lesson, cutset: Collection[int]) -> list[Pair]:
-    return [arc for arc in lesson.live_arcs if arc[0] not in cutset]
+def uncut_arcs(material: Material, cutset: Collection[int]) -> list[Pair]:
+    return [arc for arc in material.live_arcs if arc[0] not in cutset]
 
 
-def loop_cutset(lesson: Lesson, first: Sequence[int], most_cases: int) -> list[int] | None:
+def loop_cutset(material: Material, first: Sequence[int], most_cases: int) -> list[int] | None:
     """Find nodes whose outgoing arcs cut every loop, or None if they have too many joint states.
 
     After `first`, it takes the node that cuts the most arcs for its number of states
     (Suermondt and Cooper, 1990).
     """
-    cutset, arcs = list(first), lesson.live_arcs
-    while math.prod(len(lesson.possible_states(node)) for node in cutset) <= most_cases:
-        arcs = arcs_on_loops(len(lesson.names), [arc for arc in arcs if arc[0] not in cutset])
+    cutset, arcs = list(first), material.live_arcs
+    while math.prod(len(material.possible_states(node)) for node in cutset) <= most_cases:
+        arcs = arcs_on_loops(len(material.names), [arc for arc in arcs if arc[0] not in cutset])
         if not arcs:
             return cutset
         outgoing, incoming = Counter(arc[0] for arc in arcs), Counter(arc[1] for arc in arcs)
         # Fixing a node doesn't cut a loop whose arcs both point into it.
         gains = {
-            node: (count + (incoming[node] == 1) - 1) / math.log(lesson.sizes[node] + 0.01)
+            node: (count + (incoming[node] == 1) - 1) / math.log(material.sizes[node] + 0.01)
             for node, count in sorted(outgoing.items())
         }
         cutset.append(max(gains, key=gains.__getitem__))
     return None
 
 
-def nodes_to_merge(lesson: Lesson, loop: Sequence[int]) -> list[int]:
+def nodes_to_merge(material: Material, loop: Sequence[int]) -> list[int]:
     """Find nodes whose merging removes the loop, or [] if they can't be merged."""
-    if not loop or lesson.compilation.factors.unsound:
+    if not loop or material.compilation.factors.unsound:
         return []
-    parents = [scope[:-1] for scope in lesson.scopes]
+    parents = [scope[:-1] for scope in material.scopes]
     children: list[list[int]] = [[] for _ in parents]
-    for parent, child in lesson.arcs:
+    for parent, child in material.arcs:
         children[parent].append(child)
     # The loop shrinks to a chain: its top node, the merged node, and its bottom node.
-    ordered = [node for node in lesson.compilation.factors.ancestral_order.tolist() if node in loop]
+    ordered = [
+        node for node in material.compilation.factors.ancestral_order.tolist() if node in loop
+    ]
     sides = ordered[ordered[0] not in parents[ordered[-1]] : -1]
     # Whatever lies between two of them must join them, or merging would close a cycle.
     members = reach(sides, parents.__getitem__).keys() & reach(sides, children.__getitem__).keys()
     below = {child for member in members for child in children[member]} - members
     families = [members.union(*(parents[member] for member in members))]
-    families += [members.union(lesson.scopes[child]) for child in below]
+    families += [members.union(material.scopes[child]) for child in below]
     mergeable = (
-        members.isdisjoint(lesson.forced)
-        and lesson.cells_of(members) <= MAX_STATES
-        and all(table_fits([lesson.sizes[node] for node in family]) for family in families)
+        members.isdisjoint(material.forced)
+        and material.cells_of(members) <= MAX_STATES
+        and all(table_fits([material.sizes[node] for node in family]) for family in families)
         # Merging would put a noisy node's hidden variables together again.
-        and max(map(max, families)) < len(lesson.network)
+        and max(map(max, families)) < len(material.network)
     )
     return sorted(members) if mergeable else []
 
@@ -97,9 +99,9 @@ def nodes_to_merge(lesson: Lesson, loop: Sequence[int]) -> list[int]:
 class Polytree:
     """The arcs that remain when those out of the cutset are cut, and the order of the messages."""
 
-    def __init__(self, lesson: Lesson, cutset: Sequence[int]) -> None:
-        count = len(lesson.names)
-        self.arcs = uncut_arcs(lesson, cutset)
+    def __init__(self, material: Material, cutset: Sequence[int]) -> None:
+        count = len(material.names)
+        self.arcs = uncut_arcs(material, cutset)
         self.downward = set(self.arcs)
         parents = spanning_forest(adjacency(count, self.arcs), range(count))
         self.roots = [node for node, parent in parents.items() if parent is None]
@@ -110,19 +112,19 @@ class PearlMessages:
     """All the messages of one case. Each π message sums to 1."""
 
     def __init__(
-        self, lesson: Lesson, polytree: Polytree, case: Mapping[int, int], job: Job
+        self, material: Material, polytree: Polytree, case: Mapping[int, int], job: Job
     ) -> None:
-        self._lesson, self._polytree, self.case = lesson, polytree, case
+        self._lesson, self._polytree, self.case = material, polytree, case
         self.sent: dict[Pair, Potential] = {}
         self._pis: dict[int, Potential] = {}
         # Each λ is a running product with its zeros counted apart. Leaving one child's message
         # out then costs the same however many children there are.
-        self._logs = [np.zeros(size) for size in lesson.sizes]
-        self._zeros = [np.zeros(size, np.int64) for size in lesson.sizes]
-        for finding in lesson.evidence.values():
+        self._logs = [np.zeros(size) for size in material.sizes]
+        self._zeros = [np.zeros(size, np.int64) for size in material.sizes]
+        for finding in material.evidence.values():
             self._absorb(finding)
         for variable, state in case.items():
-            self._absorb(lesson.certainty(variable, state))
+            self._absorb(material.certainty(variable, state))
         divisors = [self._send(sender, receiver, job) for sender, receiver in polytree.schedule]
         at_roots = sum(self._joint(root).log_total for root in polytree.roots)
         self.log_weight = at_roots + sum(divisors[: len(divisors) // 2])
@@ -181,18 +183,18 @@ MAX_CASE_NODES = 20_000
 """The number of cases times the number of nodes. A single case is always worked."""
 
 
-def most_cases(lesson: Lesson) -> int:
-    cells = sum(map(lesson.cells_of, lesson.scopes))
-    return max(min(MAX_CASE_NODES // len(lesson.names), MAX_WORKED_CELLS // cells), 1)
+def most_cases(material: Material) -> int:
+    cells = sum(map(material.cells_of, material.scopes))
+    return max(min(MAX_CASE_NODES // len(material.names), MAX_WORKED_CELLS // cells), 1)
 
 
 class Conditioning:
     """Pearl's messages once for each case of a cutset. An empty cutset has one case."""
 
-    def __init__(self, lesson: Lesson, cutset: Sequence[int]) -> None:
-        self._lesson, self.cutset = lesson, tuple(cutset)
-        self.polytree = Polytree(lesson, cutset)
-        joint_states = itertools.product(*map(lesson.possible_states, cutset))
+    def __init__(self, material: Material, cutset: Sequence[int]) -> None:
+        self._lesson, self.cutset = material, tuple(cutset)
+        self.polytree = Polytree(material, cutset)
+        joint_states = itertools.product(*map(material.possible_states, cutset))
         self.cases = [dict(zip(cutset, states, strict=True)) for states in joint_states]
         self._worked: dict[int, PearlMessages] = {}
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from bneditor.job import Job
 from bneditor.model.graph import reach
-from bneditor.teaching.lesson import Lesson, Potential
+from bneditor.teaching.material import Material, Potential
 from bneditor.teaching.trees import adjacency
 
 
@@ -27,23 +27,23 @@ class Bucket(NamedTuple):
 class Buckets:
     """The plan is made at once, from the variables alone. Numbers are worked out on demand."""
 
-    def __init__(self, lesson: Lesson, query: int) -> None:
-        self._lesson, self.query = lesson, query
-        parents = adjacency(len(lesson.names), [])
-        for parent, child in lesson.live_arcs:
+    def __init__(self, material: Material, query: int) -> None:
+        self._lesson, self.query = material, query
+        parents = adjacency(len(material.names), [])
+        for parent, child in material.live_arcs:
             parents[child].append(parent)
-        self.relevant = sorted(reach([query, *lesson.evidence], parents.__getitem__))
+        self.relevant = sorted(reach([query, *material.evidence], parents.__getitem__))
         """The query, the findings and their ancestors. All other tables sum to 1."""
-        self.fixed = {v: state for v, state in lesson.observed.items() if v != query}
-        self._soft = [variable for variable in lesson.evidence if variable not in self.fixed]
+        self.fixed = {v: state for v, state in material.observed.items() if v != query}
+        self._soft = [variable for variable in material.evidence if variable not in self.fixed]
         """The findings that are factors of their own: likelihoods, and any on the query."""
         self.factors = [
             NamedScope(
-                lesson.table_name(v, self.fixed),
+                material.table_name(v, self.fixed),
                 tuple(u for u in (*parents[v], v) if u not in self.fixed),
             )
             for v in self.relevant
-        ] + [NamedScope(f"e({lesson.names[v]})", (v,)) for v in self._soft]
+        ] + [NamedScope(f"e({material.names[v]})", (v,)) for v in self._soft]
         self.given = len(self.factors)
         """How many factors there are at the start."""
         self.buckets = self._plan()
@@ -52,11 +52,11 @@ class Buckets:
         self._made: list[Potential] = []
 
     def potential(self, index: int, job: Job) -> Potential:
-        lesson = self._lesson
+        material = self._lesson
         if index < len(self.relevant):
-            return lesson.table(self.relevant[index]).reduce(self.fixed)
+            return material.table(self.relevant[index]).reduce(self.fixed)
         if index < self.given:
-            return lesson.evidence[self._soft[index - len(self.relevant)]]
+            return material.evidence[self._soft[index - len(self.relevant)]]
         while len(self._made) <= index - self.given:
             job.report("Eliminating variables", len(self._made), index - self.given + 1)
             bucket = self.buckets[len(self._made)]

@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from bneditor.analysis.drivers import final_quantity
+from bneditor.analysis.graph.identification import marked
 from bneditor.analysis.options import (
     CaseTable,
     Choice,
@@ -25,7 +26,6 @@ from bneditor.editing.tables.numbers import read_entry, read_utility
 from bneditor.errors import ModelError
 from bneditor.model.node import CausalRole, Node, Role
 from bneditor.model.variable import Kind
-from bneditor.teaching.identification import marked
 from bneditor.text import PERCENT
 from bneditor.ui.properties.fields import LineField
 from bneditor.ui.session import Session

@@ -4,10 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from bneditor.drawing.network_geometry import Arc
-from bneditor.model.network import Network
-from bneditor.model.node import CausalRole
-from bneditor.teaching.d_separation import (
+from bneditor.analysis.graph.d_separation import (
     MAX_TRAILS,
     Trail,
     back_door_trails,
@@ -15,9 +12,12 @@ from bneditor.teaching.d_separation import (
     markov_blanket,
     trails,
 )
-from bneditor.teaching.factorisation import count_text, factorise
-from bneditor.teaching.identification import identify_effect, marked
-from bneditor.teaching.lowered_graph import LoweredGraph
+from bneditor.analysis.graph.factorisation import count_text, factorise
+from bneditor.analysis.graph.identification import identify_effect, marked
+from bneditor.analysis.graph.lowered_graph import LoweredGraph
+from bneditor.drawing.network_geometry import Arc
+from bneditor.model.network import Network
+from bneditor.model.node import CausalRole
 from bneditor.text import counted, listed
 from bneditor.ui.canvas.model import Emphasis
 

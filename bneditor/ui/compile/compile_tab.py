@@ -8,7 +8,8 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from bneditor.drawing.stages.tables import table_share
-from bneditor.teaching.steps import STAGE_TITLES, Stage
+from bneditor.teaching.lessons.registry import JUNCTION_TREE, LESSONS, Lesson
+from bneditor.teaching.steps import Stage
 from bneditor.ui.commands import Command
 from bneditor.ui.compile.controls import Options, Steering
 from bneditor.ui.compile.exports import Exports
@@ -68,7 +69,7 @@ class CompileTab(QWidget):
     @Slot(str)
     def show_stage(self, stage: str) -> None:
         """Go to the step that shows a stage finished."""
-        self.player.go(Position(Stage(stage), None))
+        self.player.go(Position(stage, None))
 
     def present(self, presenting: bool) -> None:
         """Hide the options, and enlarge the words and the graph; or go back."""
@@ -99,7 +100,18 @@ class CompileTab(QWidget):
                     partial(self._open, Position(stage)),
                     group="stages",
                 )
-                for stage, title in STAGE_TITLES.items()
+                for stage, title in JUNCTION_TREE.stages.items()
+            ),
+            *(
+                Command(
+                    "Compile/Lesson",
+                    lesson.title,
+                    partial(self._open, Position(next(iter(lesson.stages)))),
+                    group="stages",
+                    enabled=partial(self._may_fit, lesson),
+                    needs=lesson.needs,
+                )
+                for lesson in LESSONS
             ),
             Command("Compile", "Why is it slow?", partial(self._open, Position(Stage.TREE, -1))),
             # Presenters' remote controls send Page Down and Page Up.
@@ -132,6 +144,10 @@ class CompileTab(QWidget):
         self.player.watch(False)
         self.exercising.emit(False)
 
+    def _may_fit(self, lesson: Lesson) -> bool:
+        frame = self.player.frame
+        return frame is None or self.player.stale or lesson in frame.timeline.lessons
+
     def _open(self, position: Position) -> None:
         self.player.go(position)
         self.wanted.emit()
@@ -155,7 +171,10 @@ class CompileTab(QWidget):
         self.export.setEnabled(self.exports.possible())
         # Numbers that are out of date aren't shown at all.
         current = frame and not (frame.asking or player.stale)
-        self.tables.show_tables(frame.step.tables if frame and current else ())
+        if frame and current:
+            self.tables.show_tables(frame.step.tables, frame.step.plots)
+        else:
+            self.tables.show_tables(())
         self.graph.dim(player.stale)
         if frame is not self._shown:
             self._shown = frame

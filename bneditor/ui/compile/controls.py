@@ -12,6 +12,7 @@ from bneditor.model.evidence import retract, set_finding, step_named
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.teaching.choices import ENGINE_ORDER, ORDERS, order_title
+from bneditor.teaching.lessons.registry import JUNCTION_TREE, LESSON_OF
 from bneditor.teaching.steps import Stage
 from bneditor.ui.compile.frames import Frame, Position
 from bneditor.ui.compile.player import Player
@@ -32,15 +33,15 @@ class Steering(QObject):
     def click(self, node: int | None, variable: int | None, control: bool) -> None:
         """A click steers where the stage can be steered. Otherwise, or with Ctrl, it selects."""
         frame = self._player.frame
-        if frame is None or self._player.stale:
+        if frame is None or self._player.stale or frame.scene.vertices:
             return
-        lesson, stage = frame.timeline.lesson, frame.step.stage
+        material, stage = frame.timeline.material, frame.step.stage
         if node is None or control or frame.asking:
             self._select(variable, adding=control)
-        elif stage is Stage.TRIANGULATED and lesson.names[node] not in eliminated(frame):
-            self.eliminate([*eliminated(frame), lesson.names[node]])
+        elif stage is Stage.TRIANGULATED and material.names[node] not in eliminated(frame):
+            self.eliminate([*eliminated(frame), material.names[node]])
         elif stage is Stage.PROPAGATION:
-            root = tuple(lesson.names[member] for member in lesson.cliques[node])
+            root = tuple(material.names[member] for member in material.cliques[node])
             self._player.steer(Position(stage), root=root)
         else:
             self._select(variable, adding=False)
@@ -49,7 +50,9 @@ class Steering(QObject):
         self._player.steer(Position(Stage.TRIANGULATED, len(names)), first=tuple(names))
 
     def ask_about(self, name: str) -> None:
-        self._player.steer(Position(Stage.ELIMINATION), query=name)
+        stage = self._player.position.stage
+        asks = "query" in LESSON_OF[stage].controls
+        self._player.steer(Position(stage if asks else Stage.ELIMINATION), query=name)
 
     def toggle_cutset(self, name: str) -> None:
         cutset = self._player.choices.cutset
@@ -76,7 +79,7 @@ class Steering(QObject):
         network, frame = self._session.network, self._player.frame
         if frame is None or self._player.stale or (node := self._node_of(variable)) is None:
             return
-        name, menu = frame.timeline.lesson.names[variable], passing_menu(self._parent)
+        name, menu = frame.timeline.material.names[variable], passing_menu(self._parent)
         # Findings are entered at the step on show.
         for state in node.states[:MOST_STATES_LISTED] * (frame.timeline.name(node.name) == name):
             found = network.findings.get(node.name) == state
@@ -84,8 +87,8 @@ class Steering(QObject):
             add_tick(menu, f"{name} = {state}", found, observe)
         menu.addSeparator()
         menu.addAction("Eliminate it first", lambda: self.eliminate([name]))
-        menu.addAction("Ask about it by variable elimination", lambda: self.ask_about(name))
-        if frame.timeline.pearl.loop:
+        menu.addAction("Ask about it", lambda: self.ask_about(name))
+        if frame.timeline.lesson is JUNCTION_TREE and frame.timeline.pearl.loop:
             cut = name in self._player.choices.cutset
             add_tick(menu, "Condition on it", cut, partial(self.toggle_cutset, name))
         menu.popup(at)
@@ -93,7 +96,7 @@ class Steering(QObject):
     def _node_of(self, variable: int) -> Node | None:
         """By name, since what is compiled may have more nodes than the network, or fewer."""
         frame, network = self._player.frame, self._session.network
-        return _card_of(network, frame.timeline.lesson.names[variable]) if frame else None
+        return _card_of(network, frame.timeline.material.names[variable]) if frame else None
 
     def _select(self, variable: int | None, adding: bool) -> None:
         session = self._session
@@ -115,15 +118,17 @@ def _card_of(network: Network, name: str) -> Node | None:
 
 def eliminated(frame: Frame) -> list[str]:
     """The variables that are gone at a step of the triangulation. Once all are, it starts anew."""
-    lesson, (_, turns) = frame.timeline.lesson, frame.timeline.locate(frame.number)
-    return [lesson.names[v] for v in lesson.order[:turns]] if turns < len(lesson.order) else []
+    material, (_, turns) = frame.timeline.material, frame.timeline.locate(frame.number)
+    return (
+        [material.names[v] for v in material.order[:turns]] if turns < len(material.order) else []
+    )
 
 
 NO_FINDING = "no finding"
 OTHER_FINDING = "(as it is)"
 _WITH_NUMBERS = (Stage.PROPAGATION, Stage.PEARL, Stage.ELIMINATION)
 _AFTER_ELIMINATING = (Stage.CLIQUES, Stage.TREE, Stage.PROPAGATION)
-_HINTS = {
+_HINTS: dict[str, str] = {
     Stage.TREE: "Click a name to light up its subtree.",
     Stage.PROPAGATION: "Click a clique to make it the root.",
     Stage.PEARL: "Right-click a node for more.",
@@ -140,6 +145,11 @@ class Options(QWidget):
         self.order.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.query = NodeChooser(session, "Query", None)
         self.query.activated.connect(lambda: steering.ask_about(self.query.name))
+        self.cause = NodeChooser(session, "Cause", None)
+        self.cause.activated.connect(lambda: player.steer(player.position, cause=self.cause.name))
+        self.again = self._button(
+            "Draw again", lambda: player.steer(player.position, seed=player.choices.seed + 1)
+        )
         self.node = NodeChooser(session, "Node of the finding", None)
         self.node.chosen.connect(self._list_states)
         self.state = self._chooser("Its state", self._observe)
@@ -154,9 +164,10 @@ class Options(QWidget):
         self._order_group = _group(label("Order"), self.order)
         self._query_group = _group(label("Ask about"), self.query)
         self._finding_group = _group(label("Finding"), self.node, self.state)
-        groups = self._order_group, self._query_group, self._finding_group
+        self._cause_group = _group(label("Cause"), self.cause)
+        groups = self._order_group, self._cause_group, self._query_group, self._finding_group
         buttons = self.undo, self.reset, self.cost, self.merge, self.condition, self.unmerge
-        self.setLayout(row(*groups, *buttons, self.hint, spacing=10))
+        self.setLayout(row(*groups, self.again, *buttons, self.hint, spacing=10))
         player.changed.connect(self._follow)
         session.selection_changed.connect(self._follow_selection)
         self._follow()
@@ -166,8 +177,11 @@ class Options(QWidget):
         player, frame = self._player, self._player.frame
         stage = frame.step.stage if frame else None
         self._order_group.setVisible(stage is Stage.TRIANGULATED)
-        self._query_group.setVisible(stage is Stage.ELIMINATION)
-        self._finding_group.setVisible(stage in _WITH_NUMBERS)
+        controls = frame.timeline.lesson.controls if frame else ()
+        self._query_group.setVisible(stage is Stage.ELIMINATION or "query" in controls)
+        self._finding_group.setVisible(stage in _WITH_NUMBERS or "finding" in controls)
+        self._cause_group.setVisible("cause" in controls)
+        self.again.setVisible("seed" in controls)
         self.undo.setVisible(stage is Stage.TRIANGULATED and bool(player.choices.first))
         steered = bool(player.choices.first) or player.choices.order != ENGINE_ORDER
         self.reset.setVisible(steered and stage in _AFTER_ELIMINATING)
@@ -178,10 +192,13 @@ class Options(QWidget):
             offer.setEnabled(not player.stale)
         self.hint.setText(_hint(frame) if frame else "")
         self.order.setCurrentIndex(ORDERS.index(player.choices.order))
-        if frame and stage is Stage.ELIMINATION:
-            query = frame.timeline.lesson.names[frame.timeline.elimination.query]
-            shown = (name for name in frame.timeline.model if frame.timeline.name(name) == query)
-            self.query.choose(next(shown, ""))
+        if frame:
+            timeline = frame.timeline
+            for chooser, name in zip(
+                (self.query, self.cause), timeline.asked(frame.number), strict=True
+            ):
+                shown = (each for each in timeline.model if name in (each, timeline.name(each)))
+                chooser.choose(next(shown, ""))
         self._list_states()
 
     @Slot()
@@ -235,7 +252,8 @@ def _hint(frame: Frame) -> str:
     if frame.step.stage is Stage.TRIANGULATED:
         return f"Click a node to eliminate it {'next' if eliminated(frame) else 'first'}."
     usual = "Step with the arrow keys. Click a node to light it up in every view."
-    return "" if frame.step.merge else _HINTS.get(frame.step.stage, usual)
+    is_plain = frame.timeline.lesson is JUNCTION_TREE and not frame.step.merge
+    return _HINTS.get(frame.step.stage, usual) if is_plain else ""
 
 
 def _group(*widgets: QWidget) -> QWidget:

@@ -11,7 +11,6 @@ from bneditor.errors import Error
 from bneditor.export.images import copy_picture
 from bneditor.export.slides import save_graph, save_slides, slide_paths
 from bneditor.job import Job
-from bneditor.teaching.steps import Stage
 from bneditor.text import counted
 from bneditor.ui.compile.frames import Frame
 from bneditor.ui.compile.player import Player
@@ -41,7 +40,7 @@ class Exports:
         self._slides(stage, self._frame.timeline.spans[stage])
 
     def summary(self) -> None:
-        self._slides("stages", list(map(self._frame.timeline.summary, Stage)))
+        self._slides("stages", list(map(self._frame.timeline.summary, self._frame.timeline.spans)))
 
     def everything(self) -> None:
         self._slides("slides", range(len(self._frame.timeline)))

@@ -10,14 +10,14 @@ from bneditor.errors import ImpossibleEvidence
 from bneditor.job import Job
 from bneditor.model.network import Network
 from bneditor.teaching.choices import Choices
-from bneditor.teaching.steps import Mark, Scene, Stage, Step
+from bneditor.teaching.steps import Mark, Scene, Step
 from bneditor.teaching.timeline import Timeline
 
 
 class Position(NamedTuple):
     """It keeps its meaning through edits, as a step's number would not."""
 
-    stage: Stage
+    stage: str
     step: int | None = 0
     """Within the stage, from its end if negative. None for the step that shows it finished."""
 
@@ -97,7 +97,7 @@ class FrameBuilder:
             scene = replace(timeline.step(number - 1, selected, job).scene, scores={})
             if step.question.about:
                 scene = replace(scene, marks=dict.fromkeys(step.question.about, Mark.INVOLVED))
-        layouts = Layouts(timeline.lesson, request.network, last.layouts if last else None)
+        layouts = Layouts(timeline.material, request.network, last.layouts if last else None)
         self._last = Frame(
             request, timeline, number, step, scene, layouts, layouts.of(scene), selected
         )
@@ -105,6 +105,8 @@ class FrameBuilder:
 
 
 def number_of(timeline: Timeline, position: Position) -> int:
+    if position.stage not in timeline.spans:
+        return 0
     if position.step is None:
         return timeline.summary(position.stage)
     span = timeline.spans[position.stage]

@@ -57,8 +57,8 @@ def render(
 ) -> Rendering:
     """`ratio` is the screen's pixels to a logical pixel."""
     selected = frame.timeline.variables(frame.selected)
-    lesson = frame.timeline.lesson
-    drawing = SceneShapes(frame.scene, lesson, frame.layout, colours, selected, window, scale)
+    material = frame.timeline.material
+    drawing = SceneShapes(frame.scene, material, frame.layout, colours, selected, window, scale)
     shapes = tuple(magnified(drawing, colours.canvas))
     job.check()
     width, height = (max(round(side * scale * ratio), 1) for side in window[2:])
@@ -215,10 +215,10 @@ class GraphView(QWidget):
 
     def _hover(self, at: QPointF) -> None:
         node, tip = self._under(at)[0], ""
-        if self._frame and node is not None:
-            lesson = self._frame.timeline.lesson
-            members = lesson.cliques[node] if self._frame.scene.of_cliques else [node]
-            tip = "\n".join(map(lesson.described, members[:40]))
+        if self._frame and node is not None and not self._frame.scene.vertices:
+            material = self._frame.timeline.material
+            members = material.cliques[node] if self._frame.scene.of_cliques else [node]
+            tip = "\n".join(map(material.described, members[:40]))
         self.setToolTip(plain_tooltip(tip))
         self.setCursor(Qt.CursorShape.PointingHandCursor if tip else Qt.CursorShape.ArrowCursor)
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from bneditor.errors import Error
 from bneditor.teaching.choices import Choices
+from bneditor.teaching.lessons.registry import LESSON_OF
 from bneditor.teaching.steps import Stage
 from bneditor.ui.compile.frames import Frame, FrameBuilder, Position, Request, number_of
 from bneditor.ui.session import Session
@@ -74,6 +75,7 @@ class Player(QObject):
 
     def go(self, position: Position, asking: bool = False) -> None:
         self.position, self._asking, self.verdict = position, asking, None
+        self.choices = replace(self.choices, lesson=LESSON_OF[position.stage].name)
         self._follow()
 
     def go_to_number(self, number: int, asking: bool = False) -> None:
@@ -90,7 +92,7 @@ class Player(QObject):
         self.go_to_number(self.number - 1)
 
     def turn_stage(self, by: int) -> None:
-        stages = list(Stage)
+        stages = list(LESSON_OF[self.position.stage].stages)
         self.go(
             Position(stages[min(max(stages.index(self.position.stage) + by, 0), len(stages) - 1)])
         )
@@ -159,7 +161,10 @@ class Player(QObject):
 
     def _show(self, frame: Frame) -> None:
         self.frame, self.failure = frame, ""
-        self.changed.emit()
+        if self.position.stage in frame.timeline.spans or frame.request.position != self.position:
+            self.changed.emit()
+        else:
+            self.go(Position(frame.step.stage))  # The lesson doesn't fit this network.
 
     def _give_up(self, reason: Error | str) -> None:
         self._withdraw()

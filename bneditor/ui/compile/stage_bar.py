@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Slot
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractSlider, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractSlider, QComboBox, QSizePolicy, QToolButton, QWidget
 
 from bneditor.export.painter import brush, pen
-from bneditor.teaching.steps import STAGE_TITLES, Stage
+from bneditor.teaching.lessons.registry import LESSON_OF, Lesson
 from bneditor.ui.compile.frames import Position
 from bneditor.ui.compile.player import Player
 from bneditor.ui.theme.colours import theme
@@ -21,10 +21,15 @@ class StageBar(QWidget):
     def __init__(self, player: Player) -> None:
         super().__init__()
         self._player = player
-        self.buttons = {stage: QToolButton() for stage in Stage}
-        titles = row(spacing=4)
+        self.lesson = QComboBox()
+        self.lesson.setAccessibleName("Lesson")
+        self.lesson.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.lesson.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.lesson.activated.connect(lambda: self._jump(self.lesson.currentData()))
+        self.buttons = {stage: QToolButton() for stage in LESSON_OF}
+        titles = row(self.lesson, spacing=4)
         for stage, button in self.buttons.items():
-            button.setText(STAGE_TITLES[stage])
+            button.setText(LESSON_OF[stage].stages[stage])
             button.setCheckable(True)
             button.setAutoExclusive(True)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -34,32 +39,44 @@ class StageBar(QWidget):
         self.scrubber = Scrubber(self.buttons)
         self.scrubber.valueChanged.connect(player.go_to_number)
         self.setLayout(column(titles, self.scrubber, spacing=0))
+        self._offered: list[Lesson] = []
         player.changed.connect(self._follow)
+        self._follow()
 
-    def _jump(self, stage: Stage, _: bool = False) -> None:
+    def _jump(self, stage: str, _: bool = False) -> None:
         self._player.go(Position(stage))
 
     @Slot()
     def _follow(self) -> None:
-        player = self._player
+        player, frame = self._player, self._player.frame
+        lesson = LESSON_OF[player.position.stage]
+        if (offered := frame.timeline.lessons if frame else [lesson]) != self._offered:
+            self._offered = offered
+            self.lesson.clear()
+            for each in offered:
+                self.lesson.addItem(each.title, str(next(iter(each.stages))))
+        self.lesson.setCurrentText(lesson.title)
+        for stage, button in self.buttons.items():
+            button.setVisible(stage in lesson.stages)
         self.buttons[player.position.stage].setChecked(True)
-        self.scrubber.show_step(player.frame.timeline.spans if player.frame else {}, player.number)
+        spans = frame.timeline.spans if frame and frame.timeline.lesson is lesson else {}
+        self.scrubber.show_step(spans, player.number)
 
 
 class Scrubber(QAbstractSlider):
     """Each stage has the stretch under its button, however many steps it has."""
 
-    def __init__(self, buttons: Mapping[Stage, QWidget]) -> None:
+    def __init__(self, buttons: Mapping[str, QWidget]) -> None:
         super().__init__()
         self._buttons = buttons
-        self._spans: Mapping[Stage, range] = {}
+        self._spans: Mapping[str, range] = {}
         self.setOrientation(Qt.Orientation.Horizontal)
         self.setAccessibleName("Timeline")
         self.setFixedHeight(24)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
-    def show_step(self, spans: Mapping[Stage, range], number: int) -> None:
+    def show_step(self, spans: Mapping[str, range], number: int) -> None:
         self._spans = spans
         self.blockSignals(True)
         self.setMaximum(max((span[-1] for span in spans.values()), default=0))

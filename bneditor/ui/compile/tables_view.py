@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
+from bneditor.analysis.plots import Plot
 from bneditor.drawing.shapes import Box, Group
 from bneditor.drawing.stages.tables import packed_tables
 from bneditor.export.painter import brush, paint_shape
@@ -22,6 +23,7 @@ class TablesView(QAbstractScrollArea):
     def __init__(self) -> None:
         super().__init__()
         self.tables: Sequence[Table] = ()
+        self.plots: Sequence[Plot] = ()
         self.magnification = 1.0
         self._packed = Group(())
         self.setAccessibleName("The tables of this step")
@@ -30,9 +32,9 @@ class TablesView(QAbstractScrollArea):
         self.verticalScrollBar().setSingleStep(20)
         theme().changed.connect(self._pack)
 
-    def show_tables(self, tables: Sequence[Table]) -> None:
-        if tables is not self.tables:
-            self.tables = tables
+    def show_tables(self, tables: Sequence[Table], plots: Sequence[Plot] = ()) -> None:
+        if tables is not self.tables or plots is not self.plots:
+            self.tables, self.plots = tables, plots
             self.setAccessibleDescription("\n\n".join(map(str, tables)))
             self.verticalScrollBar().setValue(0)
             self._pack()
@@ -51,10 +53,11 @@ class TablesView(QAbstractScrollArea):
     def _pack(self) -> None:
         colours, room = theme().colours, Box(0, 0, self.width(), self.height()).grown(-_MARGIN)
         packed, overflow = Group(()), 0
-        if self.tables and min(room[2:]) > 0:
-            packed = packed_tables(self.tables, room, colours, MOST_SCALE * self.magnification)
+        blocks: list[Table | Plot] = [*self.tables, *self.plots]
+        if blocks and min(room[2:]) > 0:
+            packed = packed_tables(blocks, room, colours, MOST_SCALE * self.magnification)
             if packed.scale < LEAST_SCALE:
-                packed = packed_tables(self.tables, room._replace(height=1e4), colours, LEAST_SCALE)
+                packed = packed_tables(blocks, room._replace(height=1e4), colours, LEAST_SCALE)
                 packed.offset = packed.offset[0], room.y
                 overflow = max(round(packed.box.bottom - room.bottom), 0)
         self._packed = packed

@@ -15,7 +15,7 @@ from bneditor.export.images import to_image
 from bneditor.job import Job
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.teaching.lesson import Lesson
+from bneditor.teaching.material import Material
 from bneditor.teaching.steps import Stage
 from bneditor.ui.session import Session
 from bneditor.ui.theme.colours import theme
@@ -92,8 +92,10 @@ class StageThumbnails(QWidget):
             if self._nodes is network.nodes and self._colours is colours:
                 return
             self._nodes, self._colours = network.nodes, colours
-            lesson = partial(Lesson, answer.compiled_of(network), answer.compilation, model=network)
-            work = partial(_drawn, lesson, self._layouts, colours, self.devicePixelRatioF())
+            material = partial(
+                Material, answer.compiled_of(network), answer.compilation, model=network
+            )
+            work = partial(_drawn, material, self._layouts, colours, self.devicePixelRatioF())
             session.background.submit(self, work, partial(self._show, network), self._forget)
 
     def _show(self, network: Network, drawn: Drawn) -> None:
@@ -120,9 +122,13 @@ class StageThumbnails(QWidget):
 
 
 def _drawn(
-    lesson: Callable[[], Lesson], earlier: Layouts | None, colours: Colours, ratio: float, job: Job
+    material: Callable[[], Material],
+    earlier: Layouts | None,
+    colours: Colours,
+    ratio: float,
+    job: Job,
 ) -> Drawn:
-    layouts = Layouts(lesson(), earlier=earlier)
+    layouts = Layouts(material(), earlier=earlier)
     small = thumbnails(layouts, (SIZE.width(), SIZE.height()), colours)
     job.check()
     return layouts, [(stage, to_image(picture, ratio), fact) for stage, picture, fact in small]

@@ -32,7 +32,7 @@ def awkward_timeline():
 @pytest.mark.parametrize("name", [each.name for each in examples()])
 def test_nothing_overlaps_and_nodes_keep_their_arrangement(name):
     timeline = bneditor.timeline(example(name))
-    layouts = Layouts(timeline.lesson)
+    layouts = Layouts(timeline.material)
     graph, tree = (layouts.of(timeline[timeline.summary(s)].scene) for s in ("moral", "tree"))
     for layout in graph, tree:
         assert not any(one.overlaps(other) for one, other in combinations(layout.boxes.values(), 2))
@@ -68,7 +68,7 @@ def test_on_a_large_graph_the_nodes_of_a_step_are_magnified_and_can_be_picked():
         network = bneditor.add_node(network, f"n{number}", parents=parents, position=place)
     timeline = bneditor.timeline(network)
     scene = timeline[1].scene
-    layout = Layouts(timeline.lesson).of(scene)
+    layout = Layouts(timeline.material).of(scene)
     window = framing(scene, layout, (800, 500), 1.5)
     scale = 800 / window.width
     assert scale < 0.2
@@ -86,7 +86,7 @@ def test_users_text_stays_text_in_svg():
 
 def test_users_text_stays_text_in_tikz():
     timeline = awkward_timeline()
-    tikz = to_tikz(timeline[0].scene, Layouts(timeline.lesson))
+    tikz = to_tikz(timeline[0].scene, Layouts(timeline.material))
     assert r"\textbackslash{}input\{x\} \$a\_b\textasciicircum{}c\$ \#1" in tikz
     assert tikz.count(r"\draw[arc]") == 2
 
@@ -94,7 +94,7 @@ def test_users_text_stays_text_in_tikz():
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_latex_accepts_the_tikz_of_every_stage(tmp_path):
     graphs = [
-        to_tikz(timeline[timeline.summary(stage)].scene, Layouts(timeline.lesson))
+        to_tikz(timeline[timeline.summary(stage)].scene, Layouts(timeline.material))
         for timeline in (bneditor.timeline(example("asia")), awkward_timeline())
         for stage in Stage
     ]
@@ -120,7 +120,7 @@ def texts_in(shapes):
 @pytest.mark.parametrize("name", ["asia", "alarm"])
 def test_hulls_cover_their_members_and_no_other_node(shared, name):
     timeline = bneditor.timeline(bneditor.load(shared / f"networks/{name}.bif.gz"))
-    layout = Layouts(timeline.lesson).of(timeline[0].scene)
+    layout = Layouts(timeline.material).of(timeline[0].scene)
     scenes = (timeline[n].scene for s in ("cliques", "elimination") for n in timeline.spans[s])
     for hull in {hull for scene in scenes for hull in scene.hulls}:
         (area,) = hull_polygons(hull, layout)

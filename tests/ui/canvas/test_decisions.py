@@ -168,7 +168,7 @@ def test_the_compile_tab_shows_the_network_under_the_policy(canvas, qtbot):
     press(canvas.window, "Ctrl+2")
     part = canvas.window.parts.compile
     qtbot.waitUntil(lambda: part.player.frame is not None and not part.player.stale)
-    assert part.player.frame.timeline.lesson.names == ["Test", "Oil", "Result", "Drill"]
+    assert part.player.frame.timeline.material.names == ["Test", "Oil", "Result", "Drill"]
     part.findChild(Steering).click(None, 1, False)
     assert canvas.selected == ["Oil"]
 

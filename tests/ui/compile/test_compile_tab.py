@@ -50,7 +50,9 @@ class Lecturer:
         self._qtbot.waitUntil(lambda: not redrawing.isActive())
         self.wait()
         frame, variable = self.part.player.frame, self.session.network.index[name]
-        node = frame.timeline.lesson.cliques_of[variable][0] if frame.scene.of_cliques else variable
+        node = (
+            frame.timeline.material.cliques_of[variable][0] if frame.scene.of_cliques else variable
+        )
         return self.part.graph.on_screen(frame.layout.boxes[node].centre).toPoint()
 
     def click(self, name, modifier=Qt.KeyboardModifier.NoModifier):

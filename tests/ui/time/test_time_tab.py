@@ -121,8 +121,8 @@ def test_the_compile_tab_shows_the_slice_that_the_engine_compiled(window, settle
     for stage in Stage:
         window.parts.compile.show_stage(stage)
         qtbot.waitUntil(lambda stage=stage: bool(player.frame) and player.frame.step.stage is stage)
-    assert player.frame.timeline.lesson.compilation is answer.compilation
-    assert "Wear (t-1)" in player.frame.timeline.lesson.names
+    assert player.frame.timeline.material.compilation is answer.compilation
+    assert "Wear (t-1)" in player.frame.timeline.material.names
 
 
 def test_tables_are_learned_from_sequences(window, settle, tmp_path):

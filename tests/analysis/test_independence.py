@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bneditor
-from bneditor.teaching.factorisation import count_text
+from bneditor.analysis.graph.factorisation import count_text
 
 NAMES = "ABCDEFG"
 _ARCS = st.sets(st.sampled_from(list(combinations(NAMES, 2))), max_size=10)

@@ -11,12 +11,12 @@ from enum import StrEnum
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from bneditor.analysis.graph.lowered_graph import LoweredGraph
 from bneditor.errors import ModelError
 from bneditor.inference.causal_graph import CausalGraph, Visit
 from bneditor.model.findings import likelihoods
 from bneditor.model.graph import path_back, reach
 from bneditor.model.network import Network
-from bneditor.teaching.lowered_graph import LoweredGraph
 
 MAX_TRAILS = 20
 _SEARCH_BUDGET = 2_000_000

@@ -27,7 +27,7 @@ MAX_WORKED_CELLS = 2**26
 """Over all the tables of one method. One table may have `MAX_TABLE_CELLS`."""
 
 
-class Lesson:
+class Material:
     def __init__(
         self,
         network: Network,
@@ -146,7 +146,7 @@ class Lesson:
             return np.flatnonzero(self.evidence[variable].values > -math.inf).tolist() or [0]
         return list(range(self.sizes[variable]))
 
-    def has_cliques_of(self, other: Lesson) -> bool:
+    def has_cliques_of(self, other: Material) -> bool:
         """Whether both have the same tree, with the same names and tables in it."""
         return self is other or (
             (self.cliques, self.clique_cells, self.homes)

@@ -4,11 +4,11 @@ import math
 from decimal import Decimal
 from typing import NamedTuple
 
+from bneditor.analysis.graph.lowered_graph import LoweredGraph
 from bneditor.errors import ModelError
 from bneditor.model.graph import topological_order
 from bneditor.model.network import Network
 from bneditor.model.variable import Kind
-from bneditor.teaching.lowered_graph import LoweredGraph
 
 
 class Term(NamedTuple):

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal
 
+from bneditor.analysis.graph.lowered_graph import LoweredGraph
 from bneditor.errors import ModelError
 from bneditor.inference.causal_graph import CausalGraph, FrontDoor
 from bneditor.model.graph import cycles
 from bneditor.model.network import Network
 from bneditor.model.node import CausalRole
-from bneditor.teaching.lowered_graph import LoweredGraph
 from bneditor.text import listed
 
 MAX_SETS = 1_000

@@ -1,0 +1,1 @@
+"""What the arcs alone say: independence, factorisation, and which effects are identified."""

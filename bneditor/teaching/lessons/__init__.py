@@ -1,0 +1,1 @@
+"""The lessons beside that of the junction tree, one to a module."""

@@ -1,0 +1,53 @@
+"""The list of lessons. An entry gives one its stages on the tab, its controls and its slides.
+
+A lesson's module has `fits(material)`, which must be quick, and `chapters(material, choices, job)`,
+which gives a `Chapter` for each stage. Modules are named, so that reading the list loads no numpy.
+"""
+
+from collections.abc import Mapping
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple
+
+from bneditor.errors import ModelError
+from bneditor.teaching.steps import Stage
+
+
+class Lesson(NamedTuple):
+    name: str
+    title: str
+    stages: Mapping[str, str]
+    """Each one's title. No two lessons have a stage of the same name."""
+    needs: str = ""
+    """What a network must have for it to fit."""
+    controls: tuple[str, ...] = ()
+    """Those that steer it, of "finding" and the fields of `Choices`."""
+
+    @property
+    def module(self) -> ModuleType:
+        return import_module(f"{__package__}.{self.name.replace('-', '_')}")
+
+
+JUNCTION_TREE = Lesson(
+    "junction-tree",
+    "Exact inference",
+    {
+        Stage.NETWORK: "Network",
+        Stage.MORAL: "Moralise",
+        Stage.TRIANGULATED: "Triangulate",
+        Stage.CLIQUES: "Cliques",
+        Stage.TREE: "Junction tree",
+        Stage.PROPAGATION: "Propagate",
+        Stage.PEARL: "Pearl’s messages",
+        Stage.ELIMINATION: "Variable elimination",
+    },
+)
+LESSONS = (JUNCTION_TREE,)
+LESSON_OF = {stage: lesson for lesson in LESSONS for stage in lesson.stages}
+
+
+def lesson_named(name: str) -> Lesson:
+    for lesson in LESSONS:
+        if lesson.name == name:
+            return lesson
+    raise ModelError(f"The lessons are {', '.join(each.name for each in LESSONS)}.")

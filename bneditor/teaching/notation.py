@@ -1,0 +1,51 @@
+"""Formulas as the textbook sets them. They are terms and not markup, so a name is only a name."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+
+@dataclass(frozen=True)
+class Script:
+    """A symbol with a subscript, a superscript or both."""
+
+    base: Term
+    below: Term = ""
+    above: Term = ""
+
+
+@dataclass(frozen=True)
+class Operator:
+    """Σ, Π or max, with what it runs over beneath it."""
+
+    sign: str
+    over: Term = ""
+
+
+@dataclass(frozen=True)
+class Fraction:
+    top: Term
+    bottom: Term
+
+
+Term: TypeAlias = "str | Script | Operator | Fraction | tuple[Term, ...]"
+
+
+def plain_text(term: Term) -> str:
+    """Write a formula on one line, for screen readers and the terminal."""
+    match term:
+        case Script(base, below, above):
+            return plain_text(base) + _scripted("_", below) + _scripted("^", above)
+        case Operator(sign, over):
+            return f"{sign}{_scripted('_', over)} "
+        case Fraction(top, bottom):
+            return f"({plain_text(top)}) / ({plain_text(bottom)})"
+        case str():
+            return term
+    return "".join(map(plain_text, term))
+
+
+def _scripted(sign: str, term: Term) -> str:
+    text = plain_text(term)
+    return text and sign + (text if len(text) == 1 else f"{{{text}}}")
