@@ -9,9 +9,9 @@ def identification_result(found: Identification) -> Result:
     """Word an `Identification`, and mark its nodes on the canvas."""
     rows = []
     for names in map(found.listed, found.sets):
-        text = ", ".join(names) or "The empty set"
+        text = ", ".join(names) or "Nothing (the empty set)"
         nodes = tuple(dict.fromkeys(found.cards[name] for name in names))
-        rows.append(Row((text, len(names)), text, nodes=nodes))
+        rows.append(Row((text,), text, nodes=nodes))
     title = f"{'Some of the minimal' if found.has_more_sets else 'Minimal'} adjustment sets"
     marks = {found.cause: NodeMark("accent", "cause"), found.effect: NodeMark("accent", "effect")}
     marks |= dict.fromkeys(found.covariates, NodeMark("success", "adjusted for"))
@@ -19,7 +19,7 @@ def identification_result(found: Identification) -> Result:
     cards = {found.cards[name]: mark for name, mark in marks.items()}
     return Result(
         "Causal effect",
-        found.verdict + f" {found.formula}." * bool(found.formula),
-        [Table(title, [Column("Set"), Column("Nodes")], rows)] * bool(rows),
+        found.verdict + f"\n{found.formula}." * bool(found.formula),
+        [Table(title, [Column("Adjust for")], rows)] * bool(rows),
         Overlay("The ringed nodes are those in the formula.", cards, depends_on_evidence=False),
     )

@@ -98,7 +98,7 @@ class CausalEffect:
         graph = identification_result(self.identification)
         return replace(
             graph,
-            sentence=" ".join([self.summary, *self.notices, graph.sentence]),
+            sentence="\n".join([self.summary, *self.notices, graph.sentence]),
             tables=[Table("Effect", columns, rows, baseline=0), *graph.tables],
         )
 
@@ -140,7 +140,7 @@ class _Unestimated:
 
     def result(self) -> Result:
         graph = identification_result(self.identification)
-        return replace(graph, sentence=f"{graph.sentence} {self.reason}".rstrip())
+        return replace(graph, sentence=f"{graph.sentence}\n{self.reason}".rstrip())
 
 
 def analyse_effect(

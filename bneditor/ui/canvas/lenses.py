@@ -118,24 +118,30 @@ def _back_doors(graph: LoweredGraph, names: Sequence[str]) -> Reading:
     paths = back_door_trails(graph, cause, effect)
     open_paths = [path for path in paths if path.open]
 
-    def marking(chosen: Sequence[str], caption: str, is_blocked: bool) -> Emphasis:
-        nodes = dict.fromkeys((name for path in open_paths for name in path.names), "")
-        tone = "muted" if is_blocked else "warning"
-        arcs = dict.fromkeys((arc for path in open_paths for arc in path.arcs), tone)
+    def marking(
+        ways: list[Trail], chosen: list[str], caption: str, tone: str = "warning"
+    ) -> Emphasis:
+        nodes = dict.fromkeys((name for way in ways for name in way.names), "")
+        arcs = dict.fromkeys((arc for way in ways for arc in way.arcs), tone)
         nodes |= dict.fromkeys(chosen, "success") | dict.fromkeys(names, "accent")
         captions = dict.fromkeys(chosen, caption) | {cause: "cause", effect: "effect"}
         return _on_canvas(graph, nodes, arcs, captions)
 
-    lines = [Line(found.formula)] * bool(found.formula)
+    lines = [Line(found.formula.replace(" = ", " =\n", 1).replace(", where", "\nwhere", 1))] * bool(
+        found.formula
+    )
     for chosen in filter(None, map(found.listed, found.sets)):
-        shown = marking(chosen, "adjusted for", True)
+        shown = marking(open_paths, chosen, "adjusted for", "muted")
         lines.append(Line(f"Minimal set: {', '.join(chosen)}", "success", shown))
     lines += [Line("There are more minimal sets.", "muted")] * found.has_more_sets
     # An open back door is the fault here, and a blocked one is harmless.
-    lines += [_trail_line(graph, p)._replace(tone="warning" if p.open else "text") for p in paths]
+    for path in paths:
+        line = _trail_line(graph, path)._replace(tone="text")
+        shown = marking([path], [], "")
+        lines.append(Line(line.text.partition("\n")[0], "warning", shown) if path.open else line)
     if len(paths) == MAX_TRAILS or (paths and len(graph.network) > _FULLY_SEARCHED_NODES):
         lines.append(Line("There may be more paths than these.", "muted"))
-    return Reading(found.verdict, lines, marking(found.mediators, "front door", False))
+    return Reading(found.verdict, lines, marking(open_paths, found.mediators, "front door"))
 
 
 LENSES: dict[str, Lens] = {
