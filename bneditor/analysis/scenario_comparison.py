@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from bneditor.analysis.accuracy import Accuracy
-from bneditor.analysis.marginals import axis_title, marginal_plots, summary_of
+from bneditor.analysis.marginals import accuracy_text, axis_title, marginal_plots, summary_of
 from bneditor.analysis.overlay import NodeMark, Overlay
 from bneditor.analysis.plots import Axis
 from bneditor.analysis.query import Model
@@ -107,6 +107,8 @@ class ScenarioComparison:
             if unsolved := [name for name in self.beliefs if name not in worth]:
                 words = [f"“{unsolved[0]}” has no best policy: see the checker."]
         words += [f"“{name}” is left out. {why}" for name, why in self.impossible.items()]
+        doubted = (each for each in self.beliefs.values() if each.unidentified)
+        words += [accuracy_text(each) for each in doubted][:1]
         if stacked and len(nodes) > MOST_STACKED:
             words.append(f"These are the first {MOST_STACKED} of {len(nodes):,} nodes.")
         if self.beliefs and len(every) < len({*(self.targets or network)} - {*network.utilities}):

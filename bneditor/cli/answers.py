@@ -81,6 +81,8 @@ def _data(names: list[str], beliefs: Beliefs, log_evidence: float | None) -> dic
             "error": _finite(beliefs.error),
             "settled": beliefs.settled,
         }
+    if beliefs.unidentified:
+        data |= {"settled": False, "unidentified": dict(beliefs.unidentified)}
     if beliefs.solution:
         data["expected_utility"] = beliefs.solution.expected_utility
     if isinstance(beliefs, Estimate):
@@ -134,8 +136,10 @@ def _say_text(
             f"Approximate, from {beliefs.samples:,} samples ({beliefs.effective_samples:,.0f} "
             "effective), ± one standard error"
         )
-    elif beliefs.quantities or beliefs.error:
+    elif (beliefs.quantities or beliefs.error) and not beliefs.unidentified:
         say(f"Method: {beliefs.method}. {accuracy_text(beliefs)}")
+    if beliefs.unidentified:
+        say(accuracy_text(beliefs))
     if log_evidence is not None and network.entered.tracks:
         sign, digits = ("=", 7) if beliefs.exact else ("≈", 3)
         say(f"P(evidence) {sign} {probability_text(log_evidence, digits)}")
@@ -144,14 +148,14 @@ def _say_text(
             [solution.certainty_equivalent], beliefs.lowered.utility_error if beliefs.lowered else 0
         )
         say(f"The best policy has the {solution.measure} {worth}. {solution.caveats}".strip())
-    error = beliefs.error if beliefs.settled else math.inf
     for name in names:
+        error = beliefs.error_of(name)
         if network[name].variable.is_quantity:
             say(f"{name}  {network[name].unit}".rstrip())
             say_columns(_quantity_rows(beliefs.quantities[name], above), "  ")
             continue
         reading = CardContents.of(network, network[name], beliefs)
-        say(f"{name}  {reading.summary}".rstrip())
+        say(f"{name}  {'not identifiable' if reading.unidentified else reading.summary}".rstrip())
         if isinstance(beliefs, Estimate):
             errors = beliefs.errors[name]
             rows = [

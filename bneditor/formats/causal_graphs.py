@@ -15,12 +15,14 @@ from bneditor.model.edits import DEFAULT_STATES
 from bneditor.model.graph import cycles
 from bneditor.model.network import Network
 from bneditor.model.node import CausalRole, Node, Point
+from bneditor.model.rules import NoisyMax
 from bneditor.model.unrolling import unroll
 from bneditor.model.variable import unused_name
 from bneditor.text import quoted_list
 
 MAX_NESTING = 50
 MAX_ARCS = 200_000
+_MOST_TABLED_PARENTS = 18
 _CARD_PITCH = (220.0, 130.0)
 _PIXELS_IN_A_UNIT = 200
 
@@ -56,8 +58,15 @@ class _Graph:
     def finished(self) -> Draft:
         draft = self.draft
         for node in draft.nodes:
-            draft.reserve(draft.attach(node.name, list(self.parents[node.name]), node.at))
-        for node in draft.nodes:
+            draft.attach(node.name, parents := list(self.parents[node.name]), node.at)
+            if len(parents) <= _MOST_TABLED_PARENTS:
+                draft.reserve(node)
+            else:
+                # A table would have millions of rows, and this stands in for it in little room.
+                effects = (((0.5, 0.5), (0.0, 1.0)),) * len(parents)
+                rule = NoisyMax(effects, (0.0, 1.0), (0, 1), is_example=True)
+                node.rule = {"kind": rule.kind, "parameters": rule.to_data()}
+        for node in (each for each in draft.nodes if each.shape):
             node.values = np.full(node.shape, 1 / len(node.states))
             node.untouched = np.ones(node.shape[:-1], bool)
         draft.notices.append(

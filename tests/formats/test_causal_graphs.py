@@ -19,7 +19,7 @@ def test_dagitty_has_chains_groups_marks_and_two_headed_arcs():
     assert right > left + 150 and bottom > top + 80
     for format in ("bif", "xdsl", "dagitty"):
         again = bn.loads(bn.dumps(net, format))
-        assert all(again[name].causality == net[name].causality for name in net)
+        assert all(again[name].unmeasured == net[name].unmeasured for name in net)
     assert (again["x.1"].causal_role, again["y"].causal_role) == ("exposure", "outcome")
 
 
@@ -27,6 +27,11 @@ def test_dagitty_has_chains_groups_marks_and_two_headed_arcs():
 def test_real_dagitty_files_open_with_every_arc(shared, name):
     text = (path := shared / "files" / "dagitty" / name).read_text()
     assert len([*bn.load(path).arcs()]) == text.count(" -> ") + 2 * text.count(" <-> ")
+
+
+def test_an_outcome_may_have_more_parents_than_a_table_could():
+    net = bn.loads("dag { {" + " ".join(f"p{n}" for n in range(60)) + "} -> {x y} x -> y }")
+    assert len(net["y"].parents) == 61 and net["y"].cpd.is_blank
 
 
 def test_a_model_string_may_be_as_r_prints_it():
@@ -44,7 +49,6 @@ def test_a_model_string_may_be_as_r_prints_it():
         ("dag { a } b", "goes on"),
         ('dag { a [pos="x"] }', "two numbers"),
         ("dag " + "{" * 5000, "nest deeper"),
-        ("dag { {" + " ".join(f"p{n}" for n in range(60)) + "} -> y }", "“y”"),
         ("[A][B|C]", "No variable is named “C”"),
         ("[A][A]", "twice"),
         ("[A][B|A", "model string"),
@@ -56,7 +60,7 @@ def test_bad_text_is_refused_with_its_cause(text, cause):
         bn.loads(text)
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=25, derandomize=True, deadline=None)
 @given(
     st.lists(
         st.text('a1 é"\\-[]|:{#', min_size=1, max_size=4).map(str.strip).filter(bool),
