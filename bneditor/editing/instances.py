@@ -28,7 +28,17 @@ from bneditor.model.submodels import (
 from bneditor.model.unrolling import renamed
 from bneditor.model.variable import Kind, Variable, unused_name
 
-_DETAILS = ("note", "weight", "criterion", "counted", "remembers", "unit", "looks", "diagnostics")
+_DETAILS = (
+    "note",
+    "weight",
+    "criterion",
+    "counted",
+    "remembers",
+    "unit",
+    "looks",
+    "diagnostics",
+    "unmeasured",
+)
 
 
 def carried(before: Network, after: Network) -> Network:

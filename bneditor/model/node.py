@@ -80,8 +80,6 @@ class Causality:
     """The part that a node plays in a study of causes."""
 
     causal_role: CausalRole | None = None
-    unmeasured: bool = False
-    """The user says that no study can adjust for it."""
     had_no_column: bool = field(default=False, compare=False)
     """The cases last learned from had no values for it. It is history, so equality ignores it."""
 
@@ -121,6 +119,8 @@ class Node:
     leftovers: Leftovers = Leftovers()
     group: str = ""
     """The path of the innermost group that it is in."""
+    unmeasured: bool = False
+    """The user says that no study can adjust for it. Instances follow their template in this."""
     causality: Causality = Causality()
     criterion: str = ""
     """The name of the criterion that a utility counts towards."""
@@ -246,10 +246,6 @@ class Node:
     @property
     def causal_role(self) -> CausalRole | None:
         return self.causality.causal_role
-
-    @property
-    def unmeasured(self) -> bool:
-        return self.causality.unmeasured
 
     @property
     def had_no_column(self) -> bool:
