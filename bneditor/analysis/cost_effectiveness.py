@@ -28,7 +28,7 @@ MOST_FOUND = 64
 """How many further strategies the search of the frontier may find."""
 FRONTIER, DOMINATED, EXTENDED = "on the frontier", "dominated", "extendedly dominated"
 _ROUNDING = 1e-10
-_LONGEST_NAME = 28
+_LONGEST_NAME, _MOST_LABELS = 28, 8
 
 
 class Axes(NamedTuple):
@@ -110,11 +110,12 @@ class CostEffectiveness(Reportable):
         return Result("Cost-effectiveness", self._sentence(), tables, plots=[self._plot()])
 
     def _name(self, strategy: Strategy) -> str:
-        model, name = self.query.model, strategy.description
-        if len(model.decisions) == 1:
-            name = name.removeprefix(f"{model.label_of(model.decisions[0])} = ")
-        is_short = len(name) <= _LONGEST_NAME
-        return name if is_short else f"Strategy {self.strategies.index(strategy) + 1}"
+        model = self.query.model
+        prefix = f"{model.label_of(model.decisions[0])} = " * (len(model.decisions) == 1)
+        long = [s for s in self.strategies if len(s.description) > len(prefix) + _LONGEST_NAME]
+        if strategy in long:
+            return f"Strategy {long.index(strategy) + 1}"
+        return strategy.description.removeprefix(prefix)
 
     def _ratio(self, cheaper: Strategy, dearer: Strategy) -> tuple[float, str]:
         """Give an ICER and its text, with the digits that the errors of its differences leave."""
@@ -129,12 +130,13 @@ class CostEffectiveness(Reportable):
         if len(frontier) == 1:
             only = "is the only strategy" if len(self.strategies) == 1 else "dominates the others"
             return f"“{self._name(best)}” {only}, so it is best at any willingness to pay."
+        winner = best.description if len(best.description) < 120 else self._name(best)
         index = max(frontier.index(best), 1)
         cheaper, dearer = frontier[index - 1 : index + 1]
         return (
             f"“{self._name(dearer)}” costs {self._ratio(cheaper, dearer)[1]} {per}, compared with "
             f"“{self._name(cheaper)}”. At a willingness to pay of {utility_text(effect.worth, 9)}, "
-            f"“{self._name(best)}” has the highest net benefit."
+            f"the highest net benefit is that of “{winner}”."
             + " The frontier may have more strategies, between these."
             * (not self.complete)
         )
@@ -172,7 +174,9 @@ class CostEffectiveness(Reportable):
         def curve(name: str, strategies: Sequence[Strategy], series: int) -> Curve:
             rising = sorted(strategies, key=lambda each: each.amounts[effect.name])
             xs, ys = [each.amounts[effect.name] for each in rising], [each.cost for each in rising]
-            labels = [self._name(each) for each in rising] if len(self.strategies) <= 12 else []
+            # A dominated strategy often lies close to its better, where names would overlap.
+            is_named = series != REFERENCE and len(rising) <= _MOST_LABELS
+            labels = [self._name(each) for each in rising if is_named]
             return Curve(name, xs, ys, series, dots=True, labels=labels)
 
         frontier = curve("", self.frontier, 0)

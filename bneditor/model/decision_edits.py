@@ -97,7 +97,10 @@ def set_kind(network: Network, name: str, kind: Kind | str) -> Network:
         *network.children[name],
         *(c for p, c, _ in network.temporal_arcs if p == name),
     ]:
-        raise ModelError(f"Remove the arc from “{name}” to “{children[0]}” first.")
+        raise ModelError(
+            f"“{name}” can't become or stop being a utility with an arc to “{children[0]}”. "
+            "Remove that first."
+        )
     elif parts := [name for name in old.parents if network[name].kind is Kind.UTILITY]:
         raise ModelError(f"Only a utility can read “{parts[0]}”: remove the arc from it first.")
     else:
