@@ -9,6 +9,7 @@ from bneditor.cli.opening import open_network
 from bneditor.cli.structure_options import add_structure_arguments, structure_options
 from bneditor.cli.terminal import complain, say, say_columns
 from bneditor.formats.files import save
+from bneditor.learning.structure.options import with_method
 from bneditor.model.network import Network
 
 
@@ -49,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--max-iterations", metavar="N", type=not_negative, help="of EM (100)")
     add_structure_arguments(parser)
-    parser.add_argument("--target", metavar="NAME", help="the class, for --method naive and tan")
+    parser.add_argument("--target", metavar="NAME", help="the outcome that is to be predicted")
     parser.add_argument(
         "--resamples",
         metavar="N",
@@ -111,13 +112,12 @@ def _from_nothing(arguments: argparse.Namespace) -> Network:
     from bneditor.learning.structure.learn import accept_proposal, propose_arcs, weigh_arcs
 
     table = read_cases(arguments.cases, **reading_of(arguments))
-    cases = prepare_cases(table, **choices_of(arguments))
-    for notice in cases.notices:
-        complain(notice)
-    cases = replace(cases, notices=())
     if arguments.clusters is not None:
+        cases = prepare_cases(table, **choices_of(arguments))
+        for notice in cases.notices:
+            complain(notice)
         found = cluster(
-            cases,
+            replace(cases, notices=()),
             arguments.clusters or None,
             prior=arguments.prior,
             seed=arguments.seed,
@@ -125,10 +125,11 @@ def _from_nothing(arguments: argparse.Namespace) -> Network:
         )
         say(found.summary)
         return found.network
-    proposal = propose_arcs(cases, arguments.seed, **structure_options(arguments))
+    options = with_method(structure_options(arguments), arguments.prior)
+    proposal = propose_arcs(table, arguments.seed, **options, **choices_of(arguments))
     network = accept_proposal(proposal, prior=arguments.prior)
-    for warning in proposal.warnings:
-        complain(warning)
+    for notice in proposal.notices:
+        complain(notice)
     say(f"Learned {len(network):,} nodes and {proposal.summary()}")
     if arguments.resamples is not None:
         weighed = weigh_arcs(proposal, arguments.resamples) if arguments.resamples else proposal

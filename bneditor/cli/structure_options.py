@@ -10,7 +10,7 @@ from bneditor.learning.structure.options import EFFORTS, METHODS, SCORES, Struct
 def add_structure_arguments(parser: argparse.ArgumentParser) -> None:
     """All but --target, which each command describes for itself."""
     add = parser.add_argument_group("learning the arcs").add_argument
-    add("--method", choices=METHODS, help="the default is search")
+    add("--method", choices=METHODS, help="the default is search, or predictor for a target alone")
     add("--score", choices=SCORES, help="what the search maximises; the default is bic")
     add("--effort", choices=EFFORTS, help="of the search; the default is normal")
     add("--equivalent-cases", type=float, metavar="N", help="for bdeu; the default is 1")

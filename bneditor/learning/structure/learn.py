@@ -8,12 +8,14 @@ import numpy as np
 from frozendict import frozendict
 
 from bneditor.errors import ModelError
-from bneditor.formats.cases.reader import CaseSource
+from bneditor.formats.cases.reader import CaseSource, read_cases
 from bneditor.job import Job
 from bneditor.learning.cases.prepare import add_columns, prepare_cases
-from bneditor.learning.cases.records import given_options, with_recipe
+from bneditor.learning.cases.records import given_options, remember, with_recipe
+from bneditor.learning.cases.table_match import match
 from bneditor.learning.parallel import run_in_parallel
 from bneditor.learning.parameters.fit import fit
+from bneditor.learning.predictor.learn import graph_of, propose_predictor, with_fitted
 from bneditor.learning.structure.coded import Coded
 from bneditor.learning.structure.constraints import constraints_for
 from bneditor.learning.structure.graphs import graph_score, learn_graph
@@ -25,10 +27,12 @@ from bneditor.learning.structure.merge import (
 )
 from bneditor.learning.structure.options import (
     MAX_RESAMPLES,
+    TARGETED,
     Arc,
     StructureOptions,
     require_seed,
     split_options,
+    with_method,
 )
 from bneditor.learning.structure.proposal import Proposal, ProposedArc
 from bneditor.model.learning_record import SearchRecord
@@ -46,10 +50,11 @@ def learn_structure(
 ) -> Network:
     """Learn a network with a node for each column, its arcs and its tables.
 
-    `options` are the fields of `StructureOptions` and of `Choices`.
+    `options` are the fields of `StructureOptions` and of `Choices`. A `target` with no other
+    option for learning gives a network that is made to predict it.
     `.source.notices` says what was assumed.
     """
-    proposal = propose_arcs(cases, seed, job=job, **options)
+    proposal = propose_arcs(cases, seed, job=job, **with_method(options, prior))
     network = accept_proposal(proposal, prior=prior, job=job)
     return replace(network, source=Source(notices=proposal.notices))
 
@@ -66,10 +71,16 @@ def propose_arcs(
 
     With `network`, columns take its nodes' states, and its locked tables keep their parents.
     """
-    options, choices = split_options(options)
+    options, choices = split_options(with_method(options))
     job, network, asked = job or Job(), network or Network(), StructureOptions(**options)
     require_timeless(network, "Learning arcs")
     require_seed(seed)
+    if asked.method == "predictor":
+        matching = match(read_cases(cases, job=job), network, choices, job)
+        proposal = propose_predictor(matching, asked, seed, job)
+        return replace(
+            proposal, record=_record_of(asked, proposal.arcs, proposal.cases.names, seed)
+        )
     prepared = prepare_cases(cases, network, job=job, **choices.as_arguments())
     chosen = within_network(asked, network, prepared.names)
     coded = Coded.of(prepared)
@@ -104,6 +115,8 @@ def _record_of(
     options: StructureOptions, arcs: Iterable[ProposedArc], nodes: Iterable[str], seed: int
 ) -> SearchRecord:
     given = dict(given_options(StructureOptions, vars(options)))
+    if options.method not in TARGETED:
+        given.pop("target", None)
     named = {
         key: given.pop(key) for key in ("target", "required", "forbidden", "tiers") if key in given
     }
@@ -125,7 +138,11 @@ def weigh_arcs(proposal: Proposal, resamples: int = 100, *, job: Job | None = No
 
     def votes(number: int, job: Job) -> Any:
         random = np.random.default_rng([proposal.seed, number + 1])
-        graph, decided, _ = learn_graph(coded.resampled(random), constraints, options, random, job)
+        if proposal.predictor is not None:
+            graph, decided = graph_of(proposal.predictor.resampled(random, job), coded.names)
+        else:
+            resampled = coded.resampled(random)
+            graph, decided, _ = learn_graph(resampled, constraints, options, random, job)
         linked = (graph | graph.T)[children, parents]
         return linked, (1.0 * linked + decided[children, parents] - decided[parents, children]) / 2
 
@@ -156,9 +173,14 @@ def accept_proposal(
     taken = [arc.ends for arc in proposal.arcs] if arcs is None else list(arcs)
     rewired = with_arcs(add_columns(network or Network(), cases), cases.names, taken)
     others = [name for name in rewired if name not in cases]
-    fitted = fit(
-        rewired, cases, prior, proposal.seed, locked=others, shrink=prior is None, job=job
-    ).network
+    if predictor := proposal.predictor and proposal.predictor.with_arcs(taken):
+        if prior is not None:
+            raise ModelError("A predictor's tables aren't counted, so it takes no prior.")
+        fitted = remember(with_fitted(rewired, predictor, job or Job()), cases.record)
+    else:
+        fitted = fit(
+            rewired, cases, prior, proposal.seed, locked=others, shrink=prior is None, job=job
+        ).network
     fitting = given_options(accept_proposal, locals())
     search = proposal.record and replace(proposal.record, fitting=fitting)
     return with_recipe(fitted, search=search, tables=None, clusters=None)

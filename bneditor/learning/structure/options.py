@@ -17,8 +17,10 @@ METHODS = {
     "pc": "Independence tests (PC-stable)",
     "naive": "Naive Bayes",
     "tan": "Naive Bayes with a tree (TAN)",
+    "predictor": "Predict an outcome",
 }
 CLASSIFIERS = ("naive", "tan")
+TARGETED = (*CLASSIFIERS, "predictor")
 SCORES = {"bic": "BIC", "bdeu": "BDeu"}
 EFFORTS = {"quick": "Quick", "normal": "Normal", "thorough": "Thorough"}
 
@@ -36,7 +38,7 @@ class StructureOptions:
     significance: float = 0.01
     """PC keeps an arc if every test of its ends gives a p-value below this."""
     target: str | None = None
-    """The class, for naive Bayes and TAN."""
+    """The outcome, for a predictor, naive Bayes and TAN."""
     required: Sequence[Arc] = ()
     forbidden: Sequence[Arc] = ()
     tiers: Sequence[Sequence[str]] = ()
@@ -54,12 +56,18 @@ class StructureOptions:
             raise ModelError("The significance level must lie between 0 and 1.")
         if self.max_parents is not None and self.max_parents < 0:
             raise ModelError("The limit on parents can't be negative.")
-        if self.method in CLASSIFIERS and self.target is None:
+        if self.method in TARGETED and self.target is None:
             raise ModelError(f"{METHODS[self.method]} needs a target: the column to predict.")
         if any(isinstance(arc, str) or len(arc) != 2 for arc in (*self.required, *self.forbidden)):
             raise ModelError("Give each required or forbidden arc as a pair: (parent, child).")
         if any(isinstance(tier, str) for tier in self.tiers):
             raise ModelError("Give each tier as a list of names.")
+        ruled = self.required or any(self.tiers) or any(self.target in a for a in self.forbidden)
+        if self.method == "predictor" and ruled:
+            raise ModelError(
+                "A predictor takes no tiers or required arcs, and can't do without the outcome's "
+                "arcs. Remove those rules, or choose the search."
+            )
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -68,7 +76,7 @@ class StructureOptions:
             "effort": self.method == "search",
             "equivalent_cases": self.score == "bdeu",
             "significance": self.method == "pc",
-            "target": self.method in CLASSIFIERS,
+            "target": self.method in TARGETED,
         }
         usual = StructureOptions()
         idle = [n for n in used if not used[n] and getattr(self, n) != getattr(usual, n)]
@@ -83,6 +91,12 @@ def split_options(given: Mapping[str, Any]) -> tuple[dict[str, Any], Choices]:
     require_known(given, (*OPTION_NAMES, *CHOICE_NAMES))
     options = {name: given[name] for name in given if name in OPTION_NAMES}
     return options, Choices.of(**{name: given[name] for name in given if name not in options})
+
+
+def with_method(options: Mapping[str, Any], prior: float | None = None) -> dict[str, Any]:
+    """Add the method to keywords that lack it. A target and nothing else means a predictor."""
+    said = [name for name in OPTION_NAMES if options.get(name) not in (None, (), [])]
+    return {"method": "predictor" if said == ["target"] and prior is None else "search", **options}
 
 
 def require_no_cycle(arcs: Iterable[Arc], complaint: str) -> None:

@@ -1,6 +1,7 @@
 """Arcs that learning proposes, and the user's review of them: which are taken, and which way."""
 
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from bneditor.learning.structure.cpdag import PDAG
 from bneditor.learning.structure.options import SCORES, Arc, StructureOptions, require_no_cycle
 from bneditor.model.learning_record import SearchRecord
 from bneditor.model.network import Network
+
+if TYPE_CHECKING:
+    from bneditor.learning.predictor.predictor import Predictor
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class ProposedArc:
     """The share of resamples in which the two were linked, either way."""
     agreement: float | None = None
     """Of those, the share with this direction. One that left it undecided counts half."""
+    predicts: bool = False
+    """Whether it joins a predictor's outcome to an input."""
 
     @property
     def ends(self) -> Arc:
@@ -44,6 +50,7 @@ class Proposal:
     resamples: int = 0
     warnings: tuple[str, ...] = ()
     record: SearchRecord | None = field(default=None, repr=False)
+    predictor: "Predictor | None" = field(default=None, repr=False)
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -104,6 +111,8 @@ class ArcChoice:
         arc = self.proposed
         if arc is None:
             return "The network has this arc, but learning didn't choose it. Tick it to keep it."
+        if arc.predicts:
+            return f"{arc} is part of the regression. Without it, the tables are only counted."
         if arc.required:
             return f"{arc} was required."
         said = []

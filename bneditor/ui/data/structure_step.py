@@ -11,11 +11,11 @@ from bneditor.drawing.proposals import staged
 from bneditor.job import Job
 from bneditor.learning.structure.learn import propose_arcs
 from bneditor.learning.structure.options import (
-    CLASSIFIERS,
     EFFORTS,
     MAX_RESAMPLES,
     METHODS,
     SCORES,
+    TARGETED,
     Arc,
 )
 from bneditor.learning.structure.proposal import Proposal
@@ -141,6 +141,10 @@ class Tiers(QWidget):
 
 
 RESAMPLES = 50
+_ABOUT_PREDICTOR = (
+    "Chooses cuts, arcs and tables to predict the outcome, whichever inputs are missing. "
+    "Numbers that you haven't cut yourself may stay numbers. The arcs are not causes."
+)
 
 
 class StructureStep(QWidget):
@@ -151,10 +155,10 @@ class StructureStep(QWidget):
         self.keep = QCheckBox("Require the arcs that the network has")
         self.learn = button("Learn the arcs", self._start, "primary")
         self.work, self._hint = Work(session.learning), paragraph("", "muted")
-        self._options = QWidget()
-        self._options.setLayout(
+        self._options, self._rules = QWidget(), QWidget()
+        self._about = paragraph(_ABOUT_PREDICTOR, "muted")
+        self._rules.setLayout(
             column(
-                self._build_form(),
                 label("Required and forbidden arcs", "heading"),
                 self.known,
                 self.keep,
@@ -163,6 +167,7 @@ class StructureStep(QWidget):
                 paragraph("With a single tier, the other columns come after it.", "muted"),
             )
         )
+        self._options.setLayout(column(self._build_form(), self._about, self._rules))
         parts = (self._options, row(self.learn, STRETCH), self._hint, self.work)
         self.setLayout(column(*parts, STRETCH, margin=12, spacing=8))
         self._follow_cases()
@@ -182,7 +187,7 @@ class StructureStep(QWidget):
 
     def _build_form(self) -> QFormLayout:
         self.method, self.score = _options("Method", METHODS), _options("Score", SCORES)
-        self.effort, self.target = _options("Effort", EFFORTS), Options("Class")
+        self.effort, self.target = _options("Effort", EFFORTS), Options("Outcome")
         self.effort.choose("normal")
         self.equivalent_cases = number("Equivalent cases", 0.01, 1e6, 1)
         self.equivalent_cases.setToolTip("The weight of BDeu's prior. More gives more arcs.")
@@ -199,10 +204,10 @@ class StructureStep(QWidget):
         self._search = row(self.score, self.effort)
         self._form = form(
             ("Method", self.method),
+            ("Outcome", self.target),
             ("Score, effort", self._search),
             ("Equivalent cases", self.equivalent_cases),
             ("Significance", self.significance),
-            ("Class", self.target),
             ("Most parents", self.most),
             ("Resamples", self.resamples),
             ("Seed", self.seed),
@@ -217,24 +222,31 @@ class StructureStep(QWidget):
         search = {"score": score, "effort": self.effort.value}
         if score == "bdeu":
             search["equivalent_cases"] = self.equivalent_cases.value()
+        rules = {
+            "required": [*self.known.arcs(required=True), *kept],
+            "forbidden": self.known.arcs(required=False),
+            "tiers": self.tiers.tiers,
+        }
         return {
             "method": method,
             **(search if method == "search" else {}),
             **({"significance": self.significance.value()} if method == "pc" else {}),
-            "required": [*self.known.arcs(required=True), *kept],
-            "forbidden": self.known.arcs(required=False),
-            "tiers": self.tiers.tiers,
+            **({} if method == "predictor" else rules),
             "max_parents": self.most.value() or None,
-            "target": self.target.value if self.method.value in CLASSIFIERS else None,
+            "target": self.target.value if self.method.value in TARGETED else None,
         }
 
     def _start(self) -> None:
         network, cases = self._session.network, self._data.cases
         assert cases is not None
-        options, seed = self._chosen(), self.seed.value()
+        options, seed, source = self._chosen(), self.seed.value(), cases
+        if options["method"] == "predictor":
+            # It chooses its own cuts, so it needs the numbers as they were read.
+            assert self._data.table is not None
+            source, options["choices"] = self._data.table, self._data.choices
 
         def work(job: Job) -> tuple[Proposal, Network]:
-            proposal = propose_arcs(cases, seed, network=network, job=job, **options)
+            proposal = propose_arcs(source, seed, network=network, job=job, **options)
             return proposal, staged(proposal, network)
 
         def done(result: tuple[Proposal, Network]) -> None:
@@ -267,7 +279,9 @@ class StructureStep(QWidget):
             self.equivalent_cases, method == "search" and self.score.value == "bdeu"
         )
         self._form.setRowVisible(self.significance, method == "pc")
-        self._form.setRowVisible(self.target, method in CLASSIFIERS)
+        self._form.setRowVisible(self.target, method in TARGETED)
+        self._about.setVisible(method == "predictor")
+        self._rules.setVisible(method != "predictor")
         self._hint.setText(problem)
         self._hint.setVisible(bool(problem))
         self.learn.setEnabled(not problem and not self.work.busy)

@@ -1,0 +1,1 @@
+"""Networks that are learned to predict one outcome."""

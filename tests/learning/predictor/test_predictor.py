@@ -1,0 +1,153 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit, softmax
+
+import bneditor
+from bneditor.errors import ModelError
+
+
+def patients(count, seed=0, gaps=0.0):
+    """A known logistic model, with a bend, a joint effect and inputs that go together."""
+    random = np.random.default_rng(seed)
+    age, sex = random.normal(50, 10, count), random.integers(2, size=count)
+    pressure = 120 + 1.2 * (age - 50) + 8 * sex + random.normal(0, 6, count)
+    smokes = random.random(count) < 0.25 + 0.4 * sex
+    dose = random.uniform(-2, 2, count)
+    chances = expit(0.08 * (age - 50) + 1.2 * dose**2 + 2 * smokes * sex - 3)
+    table = pd.DataFrame(
+        {
+            "Age": age,
+            "Pressure": pressure,
+            "Dose": dose,
+            "Sex": np.where(sex, "male", "female"),
+            "Smokes": np.where(smokes, "yes", "no"),
+        }
+    )
+    table = table.mask(random.random(table.shape) < gaps)
+    return table.assign(Ill=np.where(random.random(count) < chances, "yes", "no")), chances
+
+
+def chances_of(network, cases, target="Ill", state="yes"):
+    found = bneditor.predict(network, cases, target)
+    return found.probabilities[:, found.states.index(state)]
+
+
+@pytest.fixture(scope="module")
+def table():
+    return patients(2000)[0]
+
+
+@pytest.fixture(scope="module")
+def network(table):
+    return bneditor.learn_structure(table, target="Ill")
+
+
+def test_it_comes_near_the_true_chances_and_cuts_only_what_bends(network):
+    new, truth = patients(2000, seed=1)
+    assert np.abs(chances_of(network, new) - truth).mean() < 0.06
+    assert network["Age"].variable.is_quantity and len(network["Dose"].states) > 4
+
+
+def test_it_learns_from_cases_with_gaps():
+    table = patients(2000, gaps=0.2)[0]
+    table.loc[:49, "Ill"] = None
+    network = bneditor.learn_structure(table, target="Ill")
+    new, truth = patients(2000, seed=1)
+    assert np.abs(chances_of(network, new) - truth).mean() < 0.08
+    assert any("missing in 50" in notice for notice in network.source.notices)
+
+
+def test_a_missing_input_is_inferred_from_the_others(network):
+    new, truth = patients(2000, seed=1)
+    errors = [
+        np.mean((chances_of(network, new.drop(columns=gone)) - truth) ** 2)
+        for gone in (["Age"], ["Age", "Pressure"])
+    ]
+    assert errors[0] < 0.7 * errors[1]
+
+
+def test_its_marginals_are_the_cases(network, table):
+    beliefs = bneditor.Engine(network).query()
+    assert beliefs["Ill"]["yes"] == pytest.approx((table.Ill == "yes").mean())
+    assert beliefs["Smokes"]["yes"] == pytest.approx((table.Smokes == "yes").mean(), abs=0.01)
+    for name in ("Age", "Pressure"):
+        assert beliefs[name].mean == pytest.approx(table[name].mean(), rel=0.01)
+        assert beliefs[name].sd == pytest.approx(table[name].std(), rel=0.03)
+
+
+def test_the_engine_gives_the_same_exactly_after_saving(network, tmp_path):
+    bneditor.save(network, tmp_path / "ill.bif")
+    engine = bneditor.Engine(bneditor.load(tmp_path / "ill.bif"))
+    new = patients(12, seed=2, gaps=0.4)[0].drop(columns="Ill")
+    for (_, row), expected in zip(new.iterrows(), chances_of(network, new), strict=True):
+        beliefs = engine.query(row.dropna().to_dict())
+        assert beliefs.exact and beliefs["Ill"]["yes"] == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whole_cases_get_the_odds_of_a_multinomial_regression(seed):
+    from sklearn.linear_model import LogisticRegression
+
+    random = np.random.default_rng(seed)
+    inputs = random.gamma(3, size=(1500, 4)) @ random.normal(size=(4, 4))
+    inputs = (inputs - inputs.mean(axis=0)) / inputs.std(axis=0)
+    chances = softmax(inputs @ random.normal(size=(4, 3)), axis=1)
+    kinds = (random.random((1500, 1)) > chances.cumsum(axis=1)).sum(axis=1)
+    table = pd.DataFrame(inputs, columns=list("abcd")).assign(Kind=kinds)
+    network = bneditor.learn_structure(table, target="Kind", quantities=list("abcd"))
+    theirs = LogisticRegression().fit(inputs, kinds).predict_proba(inputs)
+    assert np.abs(bneditor.predict(network, table, "Kind").probabilities - theirs).mean() < 0.01
+
+
+def test_a_quantity_gets_a_linear_regression(table):
+    network = bneditor.learn_structure(table, target="Pressure", quantities=["Pressure"])
+    engine, known = bneditor.Engine(network), {"Dose": 0.0, "Smokes": "no", "Ill": "no"}
+    own = engine.query({**known, "Age": 60.0, "Sex": "male"})["Pressure"]
+    assert (own.mean, own.sd) == (pytest.approx(140, abs=1), pytest.approx(6, rel=0.05))
+    assert engine.query()["Pressure"].sd == pytest.approx(table.Pressure.std(), rel=0.03)
+
+
+def test_counts_and_the_order_of_columns_change_nothing(table):
+    few = table[:150]
+    twice = bneditor.learn_structure(pd.concat([few, few]), target="Ill")
+    counted = bneditor.learn_structure(few.iloc[:, ::-1].assign(n=2), target="Ill", counts="n")
+    assert chances_of(twice, few) == pytest.approx(chances_of(counted, few), abs=1e-3)
+
+
+def test_what_the_user_says_of_a_column_or_an_arc_holds(table):
+    options = {"cut": {"Age": [50]}, "quantities": ["Dose"], "forbidden": [("Sex", "Smokes")]}
+    network = bneditor.learn_structure(
+        table[:500], target="Ill", method="predictor", max_parents=2, **options
+    )
+    assert len(network["Age"].states) == 2 and network["Dose"].variable.is_quantity
+    assert not {("Sex", "Smokes"), ("Smokes", "Sex")} & set(network.arcs())
+    assert max(len(node.parents) for node in network.nodes) == 2
+    with pytest.raises(ModelError, match="no tiers"):
+        bneditor.learn_structure(table, target="Ill", method="predictor", tiers=[["Sex"]])
+
+
+def test_leaving_out_arcs_among_inputs_keeps_the_odds_of_whole_cases(table):
+    few = table[:400].drop(columns="Smokes")
+    proposal = bneditor.weigh_arcs(bneditor.propose_arcs(few, target="Ill"), 5)
+    assert {arc.strength for arc in proposal.arcs if arc.parent == "Ill"} == {1}
+    star = [arc.ends for arc in proposal.arcs if arc.parent == "Ill"]
+    whole, bare = (bneditor.accept_proposal(proposal, arcs=arcs) for arcs in (None, star))
+    assert set(bare.arcs()) == set(star) < set(whole.arcs())
+    assert chances_of(bare, few) == pytest.approx(chances_of(whole, few), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"x": ["a", "b"], "y": ["p", "q"]},
+        {"x": [1.5] * 20, "z": ["k"] * 20, "y": ["p", "q"] * 10},
+        {"x": np.arange(20) / 3, "z": np.arange(20) / 6, "y": ["p"] * 10 + ["q"] * 10},
+        {"x": np.arange(20) / 3, "y": ["p"] * 20},
+        {"x": [*np.arange(19) / 7, 1e9], "y": ["p"] * 19 + ["q"]},
+    ],
+)
+def test_degenerate_tables_give_probabilities(columns):
+    table = pd.DataFrame(columns)
+    found = bneditor.predict(bneditor.learn_structure(table, target="y"), table, "y")
+    assert found.probabilities.sum(axis=1) == pytest.approx(1)
