@@ -18,6 +18,7 @@ from bneditor.learning.structure.cpdag import PDAG
 from bneditor.learning.structure.merge import keeps_parents, typed_warning
 from bneditor.learning.structure.options import StructureOptions
 from bneditor.learning.structure.proposal import Proposal, ProposedArc
+from bneditor.model.learning_record import SearchRecord
 from bneditor.model.network import Network
 from bneditor.text import with_commas
 
@@ -87,28 +88,50 @@ def _require_learnable(network: Network, columns: Collection[str]) -> None:
         )
 
 
+def require_no_prior(prior: float | None) -> None:
+    if prior is not None:
+        raise ModelError("A predictor's tables aren't counted, so it takes no prior count.")
+
+
+def is_altered(network: Network) -> bool:
+    """Whether it was learned as a predictor, but has since got other tables or arcs."""
+    if (search := _search_of(network)) is None:
+        return False
+    arcs, found = {a for a in network.arcs() if set(a) <= set(search.nodes)}, set(search.found)
+    is_held = any(keeps_parents(network[name]) for name in search.nodes)
+    is_cut = search.target is None or any(search.target in arc for arc in found - arcs)
+    return is_held or is_cut or not arcs <= found or network.learning_record.tables is not None
+
+
+def _search_of(network: Network) -> SearchRecord | None:
+    search = network.learning_record.search
+    return search if search and search.options.get("method") == "predictor" else None
+
+
 class FoldPredictor:
     """Learns a predictor from a fold's training rows alone, with cuts of its own."""
 
     def __init__(
-        self, whole: Matching, network: Network, target: str, options: Mapping[str, Any]
+        self,
+        whole: Matching,
+        network: Network,
+        target: str,
+        options: Mapping[str, Any],
+        prior: float | None,
     ) -> None:
-        self._target, self._options = target, StructureOptions(**options)
+        self._options = StructureOptions(**options)
+        require_no_prior(prior)
         _require_learnable(network, whole.cases.names)
         # The nodes of a predictor were cut with the outcomes of all the cases in view.
         record = network.learning_record
-        afresh = record.search is not None and record.search.options.get("method") == "predictor"
+        afresh = _search_of(network) is not None
         numeric, free = with_numbers(whole, str(self._options.target), afresh=afresh)
         asked: Mapping[str, Any] = record.choices or {}
         chosen = {target, *asked.get("cut", ()), *asked.get("keep", ())}
         self._numbers = {name: numeric.cases[name] for name in free if name not in chosen}
         kept = asked.get("quantities", ())
         self._free = [name for name in self._numbers if kept is not True and name not in kept]
-
-    @property
-    def names(self) -> Collection[str]:
-        """The columns that are read as numbers."""
-        return self._numbers
+        self.notices = numeric.cases.notices
 
     def read(self, cases: Cases) -> Cases:
         """Put those columns' numbers in place of their intervals, in all the cases."""

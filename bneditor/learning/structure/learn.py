@@ -15,7 +15,12 @@ from bneditor.learning.cases.records import given_options, remember, with_recipe
 from bneditor.learning.cases.table_match import match
 from bneditor.learning.parallel import run_in_parallel
 from bneditor.learning.parameters.fit import fit
-from bneditor.learning.predictor.learn import graph_of, propose_predictor, with_fitted
+from bneditor.learning.predictor.learn import (
+    graph_of,
+    propose_predictor,
+    require_no_prior,
+    with_fitted,
+)
 from bneditor.learning.structure.coded import Coded
 from bneditor.learning.structure.constraints import constraints_for
 from bneditor.learning.structure.graphs import graph_score, learn_graph
@@ -174,8 +179,7 @@ def accept_proposal(
     rewired = with_arcs(add_columns(network or Network(), cases), cases.names, taken)
     others = [name for name in rewired if name not in cases]
     if predictor := proposal.predictor and proposal.predictor.with_arcs(taken):
-        if prior is not None:
-            raise ModelError("A predictor's tables aren't counted, so it takes no prior.")
+        require_no_prior(prior)
         fitted = remember(with_fitted(rewired, predictor, job or Job()), cases.record)
     else:
         fitted = fit(

@@ -20,13 +20,15 @@ from bneditor.learning.cases.table_match import match
 from bneditor.learning.parallel import run_in_parallel
 from bneditor.learning.parameters.fit import fit
 from bneditor.learning.prediction import Predictions, QuantityPredictions, predict, predict_steps
+from bneditor.learning.predictor.learn import FoldPredictor, is_altered
 from bneditor.learning.structure.constraints import column_index
 from bneditor.learning.structure.learn import accept_proposal, learn_structure, propose_arcs
 from bneditor.learning.structure.options import (
-    CLASSIFIERS,
+    TARGETED,
     StructureOptions,
     require_seed,
     split_options,
+    with_method,
 )
 from bneditor.learning.validation.baseline import Regressor
 from bneditor.learning.validation.errors import Errors, QuantityValidation
@@ -72,7 +74,8 @@ def cross_validate(
 ) -> Validation | QuantityValidation:
     """Predict `target` in each fold from a network learned on the others.
 
-    `options` are the fields of `StructureOptions` and of `Choices`. With `network` and no option
+    `options` are the fields of `StructureOptions` and of `Choices`. With no option for
+    learning and no `network`, each fold learns a predictor. With `network` and no option
     for arcs, arcs that it learned are learned again in the same way, and others are its own.
     `learn_arcs` overrules that. `groups` names a column of patients or sites, each of which is
     held out whole. It is no input, unless it has a node.
@@ -86,6 +89,7 @@ def cross_validate(
     if learn_arcs is not None and not learn_arcs and (options or not given):
         raise ModelError("With learn_arcs=False, give a network and no option for learning arcs.")
     repeats = learn_arcs is None and not options and given.learning_record.search is not None
+    repeats = repeats and not is_altered(given)
     if takes_sequences(given):
         if learn_arcs or options:
             raise ModelError("Arcs over time aren't learned. Validate with the network's own.")
@@ -104,7 +108,9 @@ def cross_validate(
         whole = match_nodes(start, table, job, chosen)
     if repeats:
         options = remembered_options(given, whole.cases.names)
-    if options.get("method") in CLASSIFIERS:
+    if not given:
+        options["method"] = with_method({**options, "target": target}, prior)["method"]
+    if options.get("method") in TARGETED:
         options.setdefault("target", target)
     variable = require_target(whole.cases, target)
     owners = groups_in(whole.table[groups]) if groups else None
@@ -120,13 +126,19 @@ def cross_validate(
         prior is None and was_shrunk(given),
     )
     regressor = Regressor(whole.cases, whole.numbers(), target)
+    predicts = options.get("method") == "predictor"
+    predictor = FoldPredictor(whole, given, target, options, prior) if predicts else None
 
     def test(fold: int, job: Job) -> _Tested:
         held_out = dealt.held_out(fold)
         rest, held_out = dealt.weights - held_out, held_out * known
         cut, every = variables.from_training(start, rest > 0, job)
         training, tested = weighted(every, rest), weighted(every, held_out)
-        if learn_arcs:
+        asked = tested
+        if predictor:
+            own = predictor.read(every)
+            model, asked = predictor.learn(weighted(own, rest), seed, job), weighted(own, held_out)
+        elif learn_arcs:
             proposal = propose_arcs(training, seed, network=cut, job=job, **options)
             model = accept_proposal(proposal, cut, prior=prior, job=job)
         else:
@@ -137,7 +149,7 @@ def cross_validate(
         return (
             np.flatnonzero(held_out),
             held_out[held_out > 0],
-            figures_of(predict(model, tested, target, job=job)),
+            figures_of(predict(model, asked, target, job=job)),
             _naive(training, tested, variable, seed, prior, job),
             regressor.predict(rest, held_out > 0, seed, job),
         )
@@ -146,14 +158,17 @@ def cross_validate(
     results = run_in_parallel(test, dealt.count, cells, "Testing the folds", job)
     rows, weights, *figures = map(np.concatenate, zip(*results, strict=True))
     found = validation_of(whole.cases[target], dealt.count, rows, weights, owners, figures)
-    notices = [*whole.cases.notices, *StructureOptions(**options).notices, *found.notices]
+    read = predictor.notices if predictor else whole.cases.notices
+    notices = [*read, *StructureOptions(**options).notices, *found.notices]
     if groups:
         notices.append(f"Each value of “{groups}” was held out whole.")
     if untested := dealt.weights[~known].sum():
         notices.append(f"“{target}” is missing in {untested:,.0f} cases, which were never tested.")
     if known.sum() > regressor.most_rows:
         notices.append(f"The regression learned from at most {regressor.most_rows:,} rows.")
-    if variables.names:
+    if predictor:
+        notices.append("A predictor's cuts, arcs and tables were chosen in each fold.")
+    elif variables.names:
         notices.append(f"Cut afresh in each fold: {with_commas(variables.names)}.")
     if unlocked := locked_and_learned(given):
         notices.append(f"Locked, but learned, and so learned again: {with_commas(unlocked)}.")

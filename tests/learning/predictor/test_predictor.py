@@ -151,3 +151,20 @@ def test_degenerate_tables_give_probabilities(columns):
     table = pd.DataFrame(columns)
     found = bneditor.predict(bneditor.learn_structure(table, target="y"), table, "y")
     assert found.probabilities.sum(axis=1) == pytest.approx(1)
+
+
+def test_validation_learns_a_predictor_which_beats_a_straight_line(table):
+    found = bneditor.cross_validate(table[:600], "Ill", folds=3)
+    assert found.model.log_score > found.regression.log_score + 0.05
+
+
+def test_no_fold_sees_the_cuts_of_the_whole(table, network):
+    own = bneditor.cross_validate(table[:300], "Ill", network, folds=2)
+    fresh = bneditor.cross_validate(table[:300], "Ill", folds=2)
+    assert own.model.log_score == pytest.approx(fresh.model.log_score)
+
+
+def test_the_recipe_chooses_cuts_afresh(table, network):
+    again = bneditor.relearn(network, table[:200])
+    fresh = bneditor.learn_structure(table[:200], target="Ill")
+    assert chances_of(again, table[:50]) == pytest.approx(chances_of(fresh, table[:50]))
