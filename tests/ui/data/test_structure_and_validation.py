@@ -57,7 +57,7 @@ def test_the_raw_titanic_table_becomes_a_validated_classifier(window, step, run,
     validate = step("Validate")
     validate.folds.setValue(3)
     run(validate, "Validate")
-    expected = bneditor.cross_validate(path, "Survived", folds=3)
+    expected = bneditor.cross_validate(path, "Survived", folds=3, method="search")
     assert validate.view.validation.model.log_score == pytest.approx(expected.model.log_score)
     assert validate.view.plots[0].plot.title == "ROC for Survived = 1"
     QTest.keyClick(validate.view.state, Qt.Key.Key_Up)
