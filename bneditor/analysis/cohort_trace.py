@@ -1,7 +1,7 @@
 """The cohort's trace: the share in each state at each step, under each option of a decision."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -141,9 +141,8 @@ def _trace(engine: Engine, node: Node, entered: Scenario, job: Job) -> Trace:
     amounts = {each.name: np.zeros(model.steps) for each in model.used_criteria}
     if model.utilities:
         solution = engine.solve(entered, None, job)
-        bare = replace(solution.diagram, criteria=())
-        solver = solution.solver.varied(made=solution.policies, diagram=bare)
-        for name, amount in solver.utilities(job).items():
+        solution.prepare([], job)
+        for name, amount in solution.utilities.items():
             if (criterion := solution.diagram[name].criterion) in amounts:
                 amounts[criterion][lowered.step_of(name)] += amount
     return Trace(np.array([beliefs.vector(name) for name in names]), amounts)

@@ -33,9 +33,11 @@ def _made(solver: Solver, late: set[str], past: list[str], job: Job) -> dict[str
     problem, before = solver.problem, _before(solver, late)
     while True:
         best = before.fixed_policies | Solver(before, solver.memory_limit).best(job).policies
-        made = {name: best[name] for name in past}
-        if _possible_options(solver, made, before, job) is not None:
-            return made
+        # Policies that see each finding anyway need no solution for each, as along a timeline.
+        for names in filter(None, (_seen_past(solver, late, before), past)):
+            made = {name: best[name] for name in names}
+            if _possible_options(solver, made, before, job) is not None:
+                return made
         left = _possible_options(solver, {}, before, job)
         free = [name for name in past if len(before.options[name]) > 1]
         if left is None or not free:
@@ -46,6 +48,18 @@ def _made(solver: Solver, late: set[str], past: list[str], job: Job) -> dict[str
             usual = int(made[free[0]].choices.flat[0])
             narrowed[free[0]] = [usual]
         before = replace(before, options={**problem.options, **before.options, **narrowed})
+
+
+def _seen_past(solver: Solver, late: set[str], before: Problem) -> list[str]:
+    """All the decisions in the past, if each finding is a state that the next decision sees."""
+    problem, stages = solver.problem, {name: solver.last_to_move(name) + 1 for name in late}
+    last = max(stages.values())
+    is_seen = all(
+        isinstance(problem.evidence[name], str) and solver.known_from.get(name, last) <= stage
+        for name, stage in stages.items()
+    )
+    is_alike = not solver.is_limited and before.options == problem.options
+    return solver.order[:last] if is_seen and is_alike and min(stages.values()) < last else []
 
 
 def _before(solver: Solver, late: set[str]) -> Problem:

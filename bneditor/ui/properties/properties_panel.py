@@ -22,6 +22,7 @@ from bneditor.model.edits import rename_node, update_nodes
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.presets import PRESETS, Preset, apply_preset
+from bneditor.model.time_edits import set_timing
 from bneditor.model.variable import Kind
 from bneditor.ui.properties.constants import ConstantsField
 from bneditor.ui.properties.fields import LineField, NoteField, common
@@ -29,6 +30,7 @@ from bneditor.ui.properties.looks import Looks
 from bneditor.ui.properties.utility_fields import Change, UtilityFields
 from bneditor.ui.session import Session
 from bneditor.ui.theme.style import styled
+from bneditor.ui.time.step_bar import TIMINGS, has_time
 from bneditor.ui.widgets.basics import button, column, small_button
 from bneditor.ui.widgets.fields import Options
 from bneditor.ui.widgets.plain_text import plain_label
@@ -57,6 +59,9 @@ class PropertiesPanel(QScrollArea):
         )
         self.memory.setPlaceholderText("Mixed")
         self.memory.activated.connect(lambda: self._update("remembers", self.memory.value))
+        self.timing = Options("In time", {title: each for each, title in TIMINGS.items()})
+        self.timing.setPlaceholderText("Mixed")
+        self.timing.activated.connect(self._set_timing)
         self.utility = UtilityFields()
         self.unit = LineField("Unit", "Such as GBP or days")
         self.constants = ConstantsField(session)
@@ -122,6 +127,7 @@ class PropertiesPanel(QScrollArea):
             "Unit": self.unit,
             "Intervals": self.intervals,
             "Knows": self.memory,
+            "In time": self.timing,
             **self.utility.rows,
             "Note": self.note,
             "Constants": self.constants,
@@ -166,6 +172,7 @@ class PropertiesPanel(QScrollArea):
         self._form.setRowVisible(self.constants, not nodes)
         self._form.setRowVisible(self.intervals, bool(nodes) and not (weighed or decided))
         self._form.setRowVisible(self.memory, decided)
+        self._form.setRowVisible(self.timing, bool(nodes) and has_time(self._session))
         self.utility.show_nodes(self._form, network, nodes if weighed else [])
         for field, applies in (
             (self.name, len(nodes) < 2),
@@ -190,6 +197,8 @@ class PropertiesPanel(QScrollArea):
             self.intervals.show_value(None if bounds is None else bounds_text(bounds))
             remembers = common(node.remembers for node in nodes)
             self.memory.setCurrentIndex(-1 if remembers is None else int(not remembers))
+            timing = common(node.variable.timing for node in nodes)
+            self.timing.setCurrentIndex(-1 if timing is None else [*TIMINGS].index(timing))
             self.looks.show_nodes(nodes)
 
     def _enter(self, enter: Callable[[str], None], text: str) -> None:
@@ -243,6 +252,12 @@ class PropertiesPanel(QScrollArea):
     def _edit_utilities(self, label: str, change: Change) -> bool:
         names = [node.name for node in self._nodes]
         return not names or self._session.edit(label, lambda network: change(network, names))
+
+    def _set_timing(self) -> None:
+        names = [node.name for node in self._nodes]
+        change = partial(set_timing, names=names, timing=self.timing.value)
+        self._session.edit("Change timing", change)
+        self._refresh()  # A timing that is refused must not stay on show.
 
     def _set_note(self, text: str) -> None:
         if self._ids:

@@ -6,9 +6,17 @@ from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtWidgets import QFrame, QSlider
 
 from bneditor.model.evidence import MAX_STEPS, set_steps, show_step
+from bneditor.model.variable import Timing
 from bneditor.ui.session import Session
 from bneditor.ui.widgets.basics import icon_button, label, row
 from bneditor.ui.widgets.fields import whole_number
+
+TIMINGS = {
+    Timing.EVERY_STEP: "In every step",
+    Timing.STATIC: "Static: once, for all steps",
+    Timing.FIRST_STEP: "Once, before the first step",
+    Timing.LAST_STEP: "Once, after the last step",
+}
 
 
 def has_time(session: Session) -> bool:

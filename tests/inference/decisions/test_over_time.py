@@ -62,6 +62,18 @@ def test_the_options_after_a_finding(seed):
 
 
 @pytest.mark.parametrize("seed", range(4))
+def test_a_timeline_of_states_is_passed_by_the_best_policy(seed):
+    process, seen = Process(seed, 12), [0, 1, 2, 1, 1, 0]
+    solution = bn.solve(process.net, {"S": [STATES[state] for state in seen]})
+    right = process.worth({}, 5)[seen[5]]
+    for step, state in enumerate(seen[:5]):
+        gains = process.gains[state] / 1.02**step
+        right += gains[(gains + process.moves[state] @ process.worth({}, step + 1)).argmax()]
+    assert solution.expected_utility == pytest.approx(right)
+    assert solution.made == tuple(f"Act [{step}]" for step in range(5))
+
+
+@pytest.mark.parametrize("seed", range(4))
 def test_a_decision_that_is_made_once(seed):
     process = Process(seed, 30, once=True)
     options = bn.solve(process.net).options["Act"]

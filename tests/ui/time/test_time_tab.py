@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QLabel
 import bneditor as bn
 from bneditor.analysis.registry import ANALYSES
 from bneditor.teaching.steps import Stage
+from bneditor.ui.properties.properties_panel import PropertiesPanel
 from bneditor.ui.time.step_bar import StepBar
 from bneditor.ui.window.main_window import windows
 from tests.inference.test_lowering import maintenance
@@ -61,6 +62,17 @@ def test_the_bar_under_the_canvas_sets_the_last_step(window, tab):
     QTest.keyClicks(last, "20")
     QTest.keyClick(last, Qt.Key.Key_Return)
     assert window.session.network.steps == tab.steps.value() == 21
+
+
+def test_the_properties_set_the_timing_and_show_none_that_is_refused(window, settle):
+    session = window.session
+    put(window, hidden_chain())
+    field = window.findChild(PropertiesPanel).timing
+    for name, shown in (("Rain", 0), ("Umbrella", 3)):
+        session.select([session.network[name].id])
+        QTest.keyClick(field, Qt.Key.Key_End)
+        assert field.currentIndex() == shown
+    assert session.network.unrepeated == ("Umbrella",)
 
 
 def test_pasting_and_deleting(window, tab):

@@ -8,13 +8,7 @@ from bneditor.model.time_edits import add_temporal_arc, free_lag, set_lag, set_t
 from bneditor.model.variable import Timing
 from bneditor.ui.canvas.actions.base import Actions
 from bneditor.ui.commands import Command
-
-_TIMINGS = {
-    Timing.EVERY_STEP: "In every step",
-    Timing.STATIC: "Static: once, for all steps",
-    Timing.FIRST_STEP: "Once, before the first step",
-    Timing.LAST_STEP: "Once, after the last step",
-}
+from bneditor.ui.time.step_bar import TIMINGS
 
 
 class TimeActions(Actions):
@@ -40,7 +34,7 @@ class TimeActions(Actions):
                     when=self.has_nodes,
                     checked=partial(self._has_timing, timing),
                 )
-                for timing, title in _TIMINGS.items()
+                for timing, title in TIMINGS.items()
             ),
         ]
 

@@ -7,8 +7,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit
 
 from bneditor.model.rules.formula.functions import FUNCTIONS
-from bneditor.model.rules.formula.parser import written_name
+from bneditor.model.rules.formula.parser import STEP, written_name
 from bneditor.ui.table.open_table import OpenTable
+from bneditor.ui.time.step_bar import has_time
 
 _BEGUN = re.compile(r"\[[^\[\]]*$|(?<![\w.])[^\W\d]\w*$")
 _TAKING = (Qt.Key.Key_Tab, Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -59,9 +60,14 @@ class Completion(QCompleter):
         popup.setCurrentIndex(self.completionModel().index(0, 0))
 
     def _matches(self, begun: str) -> dict[str, str]:
-        network, own = self._table.session.network, self._table.node
+        session, own = self._table.session, self._table.node
+        network = session.network
         barred = () if own and own.name in network.utilities else network.utilities
-        names = (name for name in (*network.constants, *network) if name not in barred)
+        names = (
+            name
+            for name in (*network.constants, *network, *[STEP] * has_time(session))
+            if name not in barred
+        )
         offers = {name: written_name(name) for name in names if not own or name != own.name}
         if not self._begun.startswith("["):
             signatures = (each.signature for each in FUNCTIONS.values())
