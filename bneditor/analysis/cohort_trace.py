@@ -9,7 +9,7 @@ import numpy as np
 from bneditor.analysis.plots import Axis, Curve, Plot
 from bneditor.analysis.query import Model, Query, of_query
 from bneditor.analysis.registry import NotApplicable
-from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit
+from bneditor.analysis.results import Bar, Column, Reportable, Result, Row, Table, Unit
 from bneditor.arrays import Floats
 from bneditor.errors import ImpossibleEvidence, ModelError
 from bneditor.inference.engine import Engine
@@ -32,7 +32,7 @@ class Trace(NamedTuple):
 
 
 @dataclass(frozen=True)
-class CohortTrace:
+class CohortTrace(Reportable):
     query: Query
     node: Node
     traces: dict[str, Trace]

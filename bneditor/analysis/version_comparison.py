@@ -11,7 +11,17 @@ from bneditor.analysis.accuracy import EXACT, Accuracy
 from bneditor.analysis.overlay import ArcMark, NodeMark, Overlay
 from bneditor.analysis.plots import Axis
 from bneditor.analysis.query import Model, Query
-from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, percent, points
+from bneditor.analysis.results import (
+    Bar,
+    Column,
+    Reportable,
+    Result,
+    Row,
+    Table,
+    Unit,
+    percent,
+    points,
+)
 from bneditor.analysis.version_matching import compare_tables, renamed_nodes, renamed_states
 from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
 from bneditor.formats.fields import changed_fields
@@ -89,7 +99,7 @@ class MovedBelief:
 
 
 @dataclass(frozen=True)
-class VersionComparison:
+class VersionComparison(Reportable):
     network: Network
     """The new version, with the evidence."""
     differences: tuple[Difference, ...]

@@ -30,8 +30,8 @@ FOLDER = Path(import_module("bneditor.manual").__path__[0])
 
 _READING_ORDER = (
     *("first-network", "window", "canvas", "tables", "checking", "findings", "analyses"),
-    *("scenarios", "compilation", "data", "learning", "structure", "causes", "decisions", "time"),
-    *("formats", "command-line", "python", "limits", "install", "bif"),
+    *("scenarios", "compilation", "data", "learning", "structure", "validation", "causes"),
+    *("decisions", "time", "formats", "command-line", "python", "limits", "install", "bif"),
 )
 """Any other pages come after these."""
 
