@@ -82,7 +82,9 @@ class Performance(Tested):
 
     def estimates(self, state: int) -> dict[str, Measure]:
         """Give each measure with its 95% interval. AUC and calibration are those of `state`."""
-        slope, intercept = self._calibration_line(state)
+        if state not in self._lines:
+            self._lines[state] = self._calibration_line(state)
+        slope, intercept = self._lines[state]
         return {
             "Accuracy": self.share(self._said == self.truths),
             "AUC": self._auc(state),
@@ -110,6 +112,10 @@ class Performance(Tested):
             for side in (self.truths == state, self.truths != state)
         )
         return [1 - true[:-1] / (true[-1] or np.nan), false[:-1] / (false[-1] or np.nan)]
+
+    @cached_property
+    def _lines(self) -> dict[int, tuple[Measure, Measure]]:
+        return {}
 
     def _auc(self, state: int) -> Measure:
         """The variance is that of DeLong, DeLong and Clarke-Pearson (1988)."""

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtWidgets import QWidget
 
 from bneditor.analysis.results import Result
+from bneditor.job import Job
 from bneditor.learning.cases.sequences import takes_sequences
 from bneditor.learning.validation.cross_validation import cross_validate
 from bneditor.learning.validation.errors import QuantityValidation
@@ -198,7 +199,13 @@ class ValidateStep(QWidget):
                 "prior": None if self.prior.value() < 0 else self.prior.value(),
             }
         test = validate if self.arcs.value == _FROZEN else cross_validate
-        self.work.start(lambda job: test(job=job, **options), self.view.show_validation)
+
+        def work(job: Job) -> Validation | QuantityValidation:
+            found = test(job=job, **options)
+            found.result()  # Its slow parts are kept, so the window needn't wait for them.
+            return found
+
+        self.work.start(work, self.view.show_validation)
 
     @Slot()
     def _follow_class(self) -> None:

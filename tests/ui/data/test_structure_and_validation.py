@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 import bneditor
@@ -193,3 +193,31 @@ def test_measurements_are_kept_as_quantities_learned_and_validated(window, step,
     run(validate, "Validate")
     assert validate.view.validation.model.rmse == pytest.approx(1, abs=0.15)
     assert not validate.view.state.isVisible()
+
+
+def test_empty_rows_get_a_rule_and_a_threshold_is_dragged(window, step, run, tmp_path):
+    cases = bneditor.sample(bneditor.example("asia"), 200)
+    bneditor.write_cases(cases, path := tmp_path / "few.csv")
+    network = bneditor.add_columns(bneditor.Network(), cases)
+    for name in set(network) - {"dysp"}:
+        network = bneditor.add_arc(network, name, "dysp")
+    put(window, network)
+    tables = step("Tables", path)
+    run(tables, "Learn the tables")
+    run(tables, "Shrink sparse rows")
+    assert not tables.shrink.isVisible()
+    for title in ("Discard", "Learn the tables", "Fit a logistic rule", "Accept"):
+        run(tables, title)
+    assert window.session.network["dysp"].cpd.rule.is_fitted
+
+    validate = step("Validate")
+    validate.target.choose("dysp")
+    validate.arcs.choose("frozen")
+    run(validate, "Validate")
+    view, chart = validate.view, validate.view.plots[-1]
+    start, end = (QPoint(round(chart.chart.x.pixel(at)), 100) for at in (0.5, 0.02))
+    QTest.mousePress(chart, Qt.MouseButton.LeftButton, pos=start)
+    QTest.mouseMove(chart, end)
+    assert view.sections[-1].table.rows[0].values[:2] == ("Sensitivity", 1)
+    QTest.mouseRelease(chart, Qt.MouseButton.LeftButton, pos=end)
+    assert chart.plot.thresholds == pytest.approx([0.02], abs=0.01)

@@ -128,3 +128,16 @@ def test_a_formula_previews_and_keeps_an_unfinished_draft(user):
     assert user.rule("Wet").text == "Rain"
     user.session.undo()
     assert editor.field.toPlainText() == user.rule("Wet").text != "Rain"
+
+
+def test_odds_ratios_are_typed(user):
+    user.select("Wet")
+    user.run("Logistic")
+    view = user.part.rules.editor.view
+    view.setFocus()
+    view.setCurrentIndex(view.model().index(0, 1))
+    user.type("1/4\n8\n")
+    chances = sorted(row[0] for row in user.rows("Wet"))
+    assert chances == pytest.approx([0.2] * 3 + [2 / 3] * 3)
+    user.type("0\n")
+    assert "above 0" in user.notices[-1]
