@@ -52,21 +52,25 @@ def say_beliefs(
         raise ModelError("P(evidence) is withheld: a finding depends on a node with an error.")
 
 
-def say_joint(network: Network, names: list[str], joint: Floats, as_json: bool) -> None:
+def say_joint(
+    network: Network, names: list[str], joint: Floats, as_json: bool, exact: bool
+) -> None:
     states = {name: network[name].states for name in names}
     if as_json:
-        say_json({"exact": True, "states": states, "joint": joint.tolist()})
+        say_json({"exact": exact, "states": states, "joint": joint.tolist()})
         return
     rows = zip(product(*states.values()), joint.ravel().tolist(), strict=True)
-    say_columns([(*names, "probability"), *((*row, _figure(p)) for row, p in rows)])
+    error = 0.0 if exact else math.inf
+    say_columns([(*names, "probability"), *((*row, _figure(p, error)) for row, p in rows)])
 
 
-def say_explanation(explanation: Explanation, as_json: bool) -> None:
+def say_explanation(explanation: Explanation, as_json: bool, exact: bool) -> None:
     if as_json:
-        say_json({"exact": True, **explanation._asdict()})
+        say_json({"exact": exact, **explanation._asdict()})
         return
     say_columns(list(explanation.states.items()))
-    say(f"Probability, given the evidence: {probability_text(explanation.log_probability)}")
+    figure = "≈ " * (not exact) + probability_text(explanation.log_probability, 6 if exact else 1)
+    say(f"Probability, given the evidence: {figure}")
 
 
 def _data(names: list[str], beliefs: Beliefs, log_evidence: float | None) -> dict[str, Any]:

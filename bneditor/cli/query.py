@@ -13,6 +13,7 @@ from bneditor.editing.tables.numbers import read_amount
 from bneditor.errors import TooLarge
 from bneditor.inference.beliefs import Estimate
 from bneditor.inference.engine import Engine
+from bneditor.inference.identifiability import unidentified, unidentified_text
 from bneditor.job import Job
 
 DEFAULT_SAMPLES = 100_000
@@ -79,10 +80,14 @@ def _answer(engine: Engine, targets: list[str] | None, arguments: argparse.Names
     start_engine(Job())  # On the very first run, this has the kernels compiled side by side.
     network = engine.network
     names = targets or [name for name in network if name not in network.utilities]
+    # Beliefs carry this warning themselves.
+    are_together = arguments.joint or arguments.most_probable
+    if doubted := unidentified(network, network.entered, names) if are_together else {}:
+        complain(unidentified_text(doubted))
     if arguments.joint:
-        say_joint(network, names, engine.joint(names, network.entered), arguments.json)
+        say_joint(network, names, engine.joint(names, network.entered), arguments.json, not doubted)
     elif arguments.most_probable:
-        say_explanation(engine.most_probable(network.entered, targets), arguments.json)
+        say_explanation(engine.most_probable(network.entered, targets), arguments.json, not doubted)
     elif arguments.approximate:
         wanted = arguments.samples or DEFAULT_SAMPLES
         estimates = engine.estimates(network.entered, seed=arguments.seed or 0)

@@ -12,7 +12,17 @@ from bneditor.analysis.graph.identification import Identification, identify_effe
 from bneditor.analysis.identification import identification_result
 from bneditor.analysis.query import Model
 from bneditor.analysis.registry import NotApplicable
-from bneditor.analysis.results import Bar, Column, Result, Row, Table, number, percent, points
+from bneditor.analysis.results import (
+    Bar,
+    Column,
+    Reportable,
+    Result,
+    Row,
+    Table,
+    number,
+    percent,
+    points,
+)
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError, NotEstimable, UnknownNode
 from bneditor.formats.cases.reader import CaseSource
@@ -34,7 +44,7 @@ _FEW_CASES = 10
 
 
 @dataclass(frozen=True)
-class CausalEffect:
+class CausalEffect(Reportable):
     """What setting the cause to `high`, in place of `low`, does to the effect in all the cases."""
 
     identification: Identification = field(repr=False)
