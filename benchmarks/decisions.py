@@ -3,7 +3,7 @@
     python benchmarks/decisions.py
 
 Each starts from its own diagram in memory, and ends with every policy and the expected utility.
-pyAgrum is told to forget nothing, except where the past is of no use and it is faster without.
+pyAgrum is told to forget nothing, except with limited memory, and where the past is of no use.
 """
 
 import math
@@ -74,6 +74,21 @@ def treatment(name, decisions, seen):
     return net
 
 
+def limited(net):
+    return bn.update_nodes(net, net.decisions, remembers=False)
+
+
+def team(size):
+    """Agents in no order, each of whom sees a sign of a state of their own."""
+    numbers, net = np.random.default_rng(0), bn.Network()
+    for agent in range(size):
+        net = chance(net, numbers, f"State{agent}", 4)
+        net = chance(net, numbers, f"Sign{agent}", 3, [f"State{agent}"])
+        net = bn.add_decision(net, f"Act{agent}", states(3), [f"Sign{agent}"])
+        net = utility(net, numbers, f"Gain{agent}", [f"State{agent}", f"Act{agent}"])
+    return limited(net)
+
+
 def diagrams():
     yield "oil wildcatter", wildcatter()
     yield "three doors", bn.example("three-doors-decision")
@@ -83,6 +98,14 @@ def diagrams():
         yield f"hidden process, {steps} steps", process(steps, 3, hidden=True)
     for name in ("alarm", "hepar2", "win95pts", "hailfinder") if NETWORKS.exists() else ():
         yield f"{name} with 3 decisions", treatment(name, 3, 2)
+    yield "limited memory: oil wildcatter", limited(wildcatter())
+    for steps, size in ((10, 4), (50, 4), (20, 50)):
+        net = limited(process(steps, size, hidden=False))
+        yield f"limited memory: seen process, {steps} steps of {size} states", net
+    for size in (4, 20):
+        yield f"limited memory: {size} separate agents", team(size)
+    for name in ("alarm", "hepar2", "win95pts", "hailfinder") if NETWORKS.exists() else ():
+        yield f"limited memory: {name} with 3 decisions", limited(treatment(name, 3, 2))
 
 
 def for_pyagrum(net):
@@ -169,8 +192,12 @@ def main():
     for title, net in diagrams():
         worth, diagram = with_bneditor(net), for_pyagrum(net)
         # Where the whole state is seen, the past doesn't matter.
-        order = [] if title.startswith("seen") else list(net.decisions)
-        assert math.isclose(with_pyagrum(diagram, order), worth, rel_tol=1e-7), title
+        order = [] if title.startswith(("seen", "limited")) else list(net.decisions)
+        if not math.isclose(peer := with_pyagrum(diagram, order), worth, rel_tol=1e-7):
+            # Where a diagram isn't soluble, pyAgrum may stop at a worse policy.
+            assert worth > peer, title
+            assert not bn.solve(net).solver.by_induction, title
+            title += f" (worth {worth:.5g}, and pyAgrum's policy {peer:.5g})"
         ours, theirs = best_seconds(with_bneditor, net), best_seconds(with_pyagrum, diagram, order)
         ratios.append(theirs / ours)
         print(

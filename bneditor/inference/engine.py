@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from bneditor.arrays import Floats
-from bneditor.errors import ModelError
+from bneditor.errors import ModelError, Unsolvable
 from bneditor.inference.beliefs import (
     Beliefs,
     Estimate,
@@ -220,15 +220,19 @@ class Engine:
         self, evidence: Question = None, do: Interventions | None = None, job: Job | None = None
     ) -> Solution:
         """Find the best policy. A finding or an intervention on a decision fixes it."""
-        lowered = self.lower(evidence, do, job)
-        if FollowBestPolicy not in self._passes:
-            lowered = FollowBestPolicy()(lowered, self.memory_limit, job or Job())
-        if lowered.solution is None:
-            raise lowered.unsolved or ModelError("There is no best policy.")
-        if (plain := lowered.network).findings:
-            # This raises if the findings clash.
+        model, job = self.network.entering(self._entered(evidence, do)), job or Job()
+        lowered, passes = Lowered(model, model), self._passes.copy()
+        follow = cast(FollowBestPolicy, passes.pop(FollowBestPolicy, FollowBestPolicy()))
+        for run in passes.values():
+            lowered = run(lowered, self.memory_limit, job)
+        problem, solution = follow.solved(lowered.network, self.memory_limit, job)
+        if isinstance(solution, Unsolvable):
+            raise solution
+        # Only findings need the network that follows the policies. This raises if they clash.
+        if problem.evidence:
+            plain = follow(lowered, self.memory_limit, job).network
             self.junction_tree(plain).query(plain.findings, plain.interventions, (), job)
-        return lowered.solution
+        return solution
 
     def over_time(
         self, evidence: Question = None, do: Interventions | None = None, job: Job | None = None

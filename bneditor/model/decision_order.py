@@ -43,7 +43,8 @@ def schedule_of(network: Network, decisions: Collection[str]) -> Schedule:
     if found.unordered:
         remembering = {name for name in ordered if network[name].remembers}
         if len(remembering) < len(ordered):
-            return found._replace(unordered=schedule_of(network, remembering).unordered)
+            left = schedule_of(network, remembering).unordered if len(remembering) > 1 else []
+            return found._replace(unordered=left)
     return found
 
 

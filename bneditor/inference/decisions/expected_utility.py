@@ -7,7 +7,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, dropwhile, pairwise
 
 import numpy as np
 
@@ -29,7 +29,7 @@ NEVER = 1 << 62
 
 _ONE_CLIQUE_CELLS, _ONE_CLIQUE_TABLES = 2_000, 16
 _LEAST_SPLIT = 500
-_LEAST_SHARING, _MOST_SHARED_CELLS = 12, 100_000
+_LEAST_SHARING, _MOST_SHARED_CELLS, _FEW_TABLES = 12, 100_000, 5
 _SAFE_FROM_UNDERFLOW = 1e-200
 
 Scope = tuple[int, ...]
@@ -67,6 +67,7 @@ class Expectations:
             for v in range(len(self.sizes))
         ]
         self.found = list(found)
+        self._tables: dict[int, Term] = {}
         self._know(known_from)
 
     def knowing(self, known_from: Mapping[str, int]) -> "Expectations":
@@ -110,7 +111,10 @@ class Expectations:
         if len(terms) >= _LEAST_SHARING:
             unknowns = dict.fromkeys(self.unknown(term.scope, stage) for term in terms)
             new = [each for each in unknowns if each and (each, stage) not in self._conditionals]
-            self._share([each for each in new if not self._may_split(each)], stage, job)
+            whole = (each for each in new if not self._may_split(each))
+            # Those that need only a few tables are quicker one by one.
+            deep = dropwhile(lambda each: len(self._requisite(each, stage)[0]) < _FEW_TABLES, whole)
+            self._share(list(deep), stage, job)
         return [self.expected(term, stage, job) for term in terms]
 
     def _share(self, unknowns: list[Scope], stage: int, job: Job) -> None:
@@ -184,9 +188,12 @@ class Expectations:
         """The distribution of `unknown`, given the known variables that bear on it."""
         if (unknown, stage) not in self._conditionals:
             tables, given = self._requisite(unknown, stage)
-            self.require_room(given + unknown)
-            joint = self._joint(tables, given + unknown, job)
-            self._conditionals[unknown, stage] = _given(given, unknown, joint)
+            if len(tables) == 1 and unknown[0] not in self._soft:
+                found: Factor[int] = tables[unknown[0]]  # Its own CPT is the answer.
+            else:
+                self.require_room(given + unknown)
+                found = _given(given, unknown, self._joint(tables, given + unknown, job))
+            self._conditionals[unknown, stage] = found
         return self._conditionals[unknown, stage]
 
     def _requisite(self, unknown: Scope, stage: int) -> tuple[dict[int, Term], Scope]:
@@ -197,7 +204,7 @@ class Expectations:
             children = [c for c in self._children[variable] if self.matters_from[c] <= stage]
             for owner in (variable, *children):
                 if owner not in tables:
-                    tables[owner] = self.table(owner)
+                    tables[owner] = self._tables.get(owner) or self.table(owner)
                     for member in tables[owner].scope:
                         if member not in met:
                             met.add(member)
@@ -215,7 +222,7 @@ class Expectations:
         table = flat.reshape([self.sizes[member] for member in scope])
         if weights := self._soft.get(variable):
             table = table * np.divide(weights, max(weights) or 1)
-        return self.term(scope, table)
+        return self._tables.setdefault(variable, self.term(scope, table))
 
     def _joint(self, tables: dict[int, Term], wanted: Scope, job: Job) -> Floats:
         """The product of the tables summed down to `wanted`, up to a constant."""

@@ -27,7 +27,7 @@ from bneditor.model.limits import MAX_TABLE_CELLS
 MOST_WORK = 1 << 24
 """All policies are tried if their number, times the cells of the tree, is at most this."""
 STARTS = 32
-_BATCH_CELLS = 1 << 20
+_BATCH_CELLS, _START_CELLS = 1 << 20, 1 << 16
 _ROOT = -1
 
 Choices = NDArray[np.intp]
@@ -118,13 +118,14 @@ class PolicyUpdater:
 
     def _climb(self, run: "_Propagation") -> tuple[float, dict[int, Choices]]:
         """Update each policy in turn until none improves, from the uniform and random starts."""
-        starts = min(max(_BATCH_CELLS // self._tree.cells, 1), STARTS)
+        starts = min(max(_START_CELLS // self._tree.cells, 1), STARTS)
         random = np.random.default_rng(0)
         for decision in self._tangled:
             uniform = run.policies[decision]
             drawn = random.choice(run.options[decision], (*self._cases(decision), starts))
             run.adopt({decision: drawn})
             run.policies[decision][..., :1] = uniform
+            del run.choices[decision]
         reached = np.full(starts, -np.inf)
         while True:
             for decision in self._tangled:
@@ -202,10 +203,14 @@ class _Propagation:
         }
         self.choices: dict[int, Choices] = {}
         self._messages: dict[tuple[int, int], Floats] = {}
+        self._focus = _ROOT
+        """The clique to which messages were last collected."""
 
     def adopt(self, choices: Mapping[int, Choices]) -> None:
         tree = self._tree
         for decision, chosen in choices.items():
+            if decision in self.choices and np.array_equal(self.choices[decision], chosen):
+                continue
             self.choices[decision] = chosen
             each = np.arange(tree.sizes[decision])[:, None, None]
             self.policies[decision] = (chosen[..., None, None, :] == each).astype(float)
@@ -233,7 +238,7 @@ class _Propagation:
         self.adopt({decision: choices})
 
     def expected_utility(self) -> Floats:
-        probability, utility = self._marginal(_ROOT, ())
+        probability, utility = self._marginal(self._focus, ())
         return np.asarray(utility / probability)
 
     def winner(self, decisions: Sequence[int]) -> tuple[float, dict[int, Choices]]:
@@ -245,7 +250,7 @@ class _Propagation:
 
     def _marginal(self, clique: int, kept: Scope, without: int | None = None) -> Floats:
         self._job.check()
-        tree = self._tree
+        tree, self._focus = self._tree, clique
         missing = [(other, clique) for other in tree.neighbours[clique]]
         missing = [edge for edge in missing if edge not in self._messages]
         for source, to in missing:
@@ -255,7 +260,7 @@ class _Propagation:
             separator = tuple([v for v in tree.scopes[source] if v in tree.scopes[to]])
             message = self._summed(source, separator, to, None)
             # A common factor cancels, and many findings would underflow without it.
-            message /= message[..., 0, :].max() or 1
+            message = message / (message[..., 0, :].max() or 1)
             self._messages[source, to] = align(message, separator, tree.scopes[to])
         return self._summed(clique, kept, None, without)
 
@@ -267,9 +272,11 @@ class _Propagation:
             if other != to:
                 message, probability = self._messages[other, clique], pair[..., 0, :]
                 pair = pair * message[..., :1, :]
-                pair[..., 1, :] += probability * message[..., 1, :]
+                if message[..., 1, :].any():
+                    pair[..., 1, :] += probability * message[..., 1, :]
         for decision in tree.decisions[clique]:
             if decision != without:
                 pair = pair * align(self.policies[decision], tree.families[decision], scope)
-        summed = pair.sum(axis=tuple([axis for axis, v in enumerate(scope) if v not in kept]))
-        return align(summed, tuple([v for v in scope if v in kept]), kept)
+        return np.asarray(
+            np.einsum(pair, [*range(len(scope)), ...], [*map(scope.index, kept), ...])
+        )
