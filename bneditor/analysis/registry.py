@@ -325,7 +325,7 @@ VALUE_OF_TEST = Analysis(
             "target",
             "the node that is the test, or that a new test is for",
             flag="--test",
-            label="Test",
+            label="Node",
             required=True,
         ),
         *(

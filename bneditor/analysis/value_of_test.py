@@ -120,7 +120,8 @@ class ValueOfTest:
         for reading, options in self.advice.items():
             chance = float(self.choices[self.reading.variable.index(reading)].sum())
             chosen = " or ".join(options)
-            label = f"{reading}: choose {chosen}" + f", depending on {others}" * (len(options) > 1)
+            label = f"If it reads {reading}, choose {diagram[decision].label} = {chosen}"
+            label += f", depending on {others}" * (len(options) > 1)
             rows.append(Row((reading, chance, chosen), label, percent(chance), [Bar(chance)]))
         columns = [Column("Reading"), Column("Probability", Unit.PERCENT), Column(decision)]
         return Table("What to do with the reading", columns, rows, span=(0, 1), axis=PROBABILITY)

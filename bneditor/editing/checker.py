@@ -60,10 +60,12 @@ def decision_problems(network: Network) -> Iterator[Problem]:
 
 
 def _movers(network: Network, name: str) -> list[str]:
-    """The parents that can affect a node. An arc between decisions only orders them."""
+    """The parents that can affect a node. One decision can signal only to one that forgets."""
     node = network[name]
     parents = (*node.parents, *(parent for parent, _ in node.earlier_parents))
-    return [p for p in parents if not node.kind is network[p].kind is Kind.DECISION]
+    return [
+        p for p in parents if not (node.remembers and node.kind is network[p].kind is Kind.DECISION)
+    ]
 
 
 LONGEST_CYCLE_SHOWN = 8

@@ -51,7 +51,7 @@ def schedule_of(network: Network, decisions: Collection[str]) -> Schedule:
 def unordered_text(first: str, second: str) -> str:
     return (
         f"It isn't clear whether “{first}” or “{second}” is decided first. "
-        "Draw an arc from the earlier to the later."
+        "Draw an arc from the earlier to the later, or let one know only its parents."
     )
 
 

@@ -52,7 +52,7 @@ class Expectations:
         self.network = network = problem.under(problem.made)
         self.factors = factors = Factors.of(network)
         self.sizes: list[int] = factors.sizes.tolist()
-        self._memory_limit, index = memory_limit, network.index
+        self.memory_limit, index = memory_limit, network.index
         found = observations_of(network, {n: problem.evidence[n] for n in problem.informative})
         self.forced = interventions_of(network, problem.do)
         self.forced |= {index[name]: option for name, option in problem.fixed.items()}
@@ -246,7 +246,7 @@ class Expectations:
         compilation = Compilation.of(factors, job, together=asked)
         if most_cells < math.inf and compilation.cells > most_cells:
             return []
-        tree = Tree(compilation, plan(compilation, asked), factors, self._memory_limit, job)
+        tree = Tree(compilation, plan(compilation, asked), factors, self.memory_limit, job)
         log_weight, posteriors = tree.propagate({}, job)
         flat = posteriors[factors.sizes.sum() :]
         flat = flat if log_weight > -math.inf else np.zeros_like(flat)

@@ -18,6 +18,7 @@ from bneditor.model.variable import Kind, Variable
 
 TIE = 1e-12
 """Options whose worth differs by less than this share are equally good."""
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,6 +55,8 @@ class Policy:
         listed = [*map(_name_and_step, self.utilities)]
         rising = sorted(listed)
         first, last = dict(reversed(rising)), dict(rising)
+        if len(steps) > _MOST_NAMED:
+            return f"sum of {len(steps):,} utilities"
         spans = {n: " to ".join(map(str, sorted({first[n], last[n]} - {-1}))) for n in dict(listed)}
         return " + ".join(f"{name} [{span}]" if span else name for name, span in spans.items())
 

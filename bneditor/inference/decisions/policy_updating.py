@@ -28,6 +28,7 @@ MOST_WORK = 1 << 24
 """All policies are tried if their number, times the cells of the tree, is at most this."""
 STARTS = 32
 _BATCH_CELLS, _START_CELLS = 1 << 20, 1 << 16
+_BYTES_PER_CELL = 64
 _ROOT = -1
 
 Choices = NDArray[np.intp]
@@ -167,10 +168,11 @@ class _Tree:
         self.scopes = {clique: tuple(sorted(scope)) for clique, scope in members.items()}
         shapes = {clique: [self.sizes[v] for v in scope] for clique, scope in self.scopes.items()}
         self.cells = sum(map(math.prod, shapes.values()))
-        if self.cells > MAX_TABLE_CELLS:
+        most = min(MAX_TABLE_CELLS, (expectations.memory_limit or 1 << 62) // _BYTES_PER_CELL)
+        if self.cells > most:
             raise TooLarge(
                 f"Solving with limited memory needs tables of {self.cells:,} cells. "
-                f"The limit is {MAX_TABLE_CELLS:,}.",
+                f"The limit is {most:,}.",
                 self.cells,
             )
         self.potentials = {clique: np.zeros((*shape, 2, 1)) for clique, shape in shapes.items()}
