@@ -10,7 +10,7 @@ import numpy as np
 from bneditor.analysis.branches import Branch
 from bneditor.analysis.query import Model, Query, of_query
 from bneditor.analysis.registry import NotApplicable
-from bneditor.analysis.results import Column, Result, Row, Table, Unit, utility
+from bneditor.analysis.results import Column, Reportable, Result, Row, Table, Unit, utility
 from bneditor.arrays import Floats
 from bneditor.inference.decisions.solution import Solution
 from bneditor.inference.engine import Engine
@@ -30,7 +30,7 @@ _COLUMNS = (
 
 
 @dataclass(frozen=True)
-class DecisionTree:
+class DecisionTree(Reportable):
     query: Query
     root: Branch
     averaged: bool

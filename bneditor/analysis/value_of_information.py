@@ -20,6 +20,7 @@ from bneditor.analysis.results import (
     Action,
     Bar,
     Column,
+    Reportable,
     Result,
     Row,
     Table,
@@ -73,7 +74,7 @@ class InformationValue:
         return gain if gain > _ROUNDING * abs(self.knowing) else 0.0
 
 
-class InformationValues(list[InformationValue]):
+class InformationValues(list[InformationValue], Reportable):
     """The most valuable first."""
 
     def __init__(

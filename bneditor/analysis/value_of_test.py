@@ -14,6 +14,7 @@ from bneditor.analysis.results import (
     Action,
     Bar,
     Column,
+    Reportable,
     Result,
     Row,
     Table,
@@ -46,7 +47,7 @@ _ADDING = "The decision then sees the reading. The price is not added to the uti
 
 
 @dataclass(frozen=True, eq=False)
-class ValueOfTest:
+class ValueOfTest(Reportable):
     query: Query
     state: str | None
     test: Floats | None

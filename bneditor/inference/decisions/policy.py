@@ -55,9 +55,9 @@ class Policy:
         listed = [*map(_name_and_step, self.utilities)]
         rising = sorted(listed)
         first, last = dict(reversed(rising)), dict(rising)
-        if len(steps) > _MOST_NAMED:
-            return f"sum of {len(steps):,} utilities"
         spans = {n: " to ".join(map(str, sorted({first[n], last[n]} - {-1}))) for n in dict(listed)}
+        if len(spans) > _MOST_NAMED:
+            return f"sum of {len(spans):,} utilities"
         return " + ".join(f"{name} [{span}]" if span else name for name, span in spans.items())
 
     def choose(self, known: Mapping[str, str] | None = None) -> str:

@@ -109,3 +109,22 @@ def test_over_time_a_decision_that_forgets_gets_no_arc_from_the_last():
     plain = bn.unroll(net, 3)
     assert plain["Treat [2]"].parents == ("Test [2]",)
     assert np.isclose(bn.solve(plain).expected_utility, Enumeration(plain).best())
+
+
+def test_a_soluble_diagram_is_exact_however_many_policies_it_has():
+    net = bn.add_node(bn.Network(), "State", table=[0.3, 0.7])
+    for agent in range(30):
+        net = bn.add_node(net, f"s{agent}", parents=["State"], table=[[0.8, 0.2], [0.2, 0.8]])
+        net = bn.add_decision(net, f"d{agent}", sees=[f"s{agent}"], remembers=False)
+        net = bn.add_utility(net, f"u{agent}", ["State", f"d{agent}"], [70, 0, 20, 100])
+    solution = bn.solve(net)
+    assert not (solution.solver.by_induction or solution.is_local)
+    assert solution.expected_utility == pytest.approx(30 * 75.6)
+
+
+def test_one_decision_can_signal_to_another_that_forgets():
+    net = bn.add_decision(bn.add_node(bn.Network(), "Coin", table=[0.5, 0.5]), "Nod", sees=["Coin"])
+    net = bn.add_decision(net, "Guess", sees=["Nod"], remembers=False)
+    net = bn.add_utility(net, "Prize", ["Coin", "Guess"], [100, 0, 0, 100])
+    assert bn.solve(net).expected_utility == pytest.approx(100)
+    assert not bn.check(net)
