@@ -20,7 +20,7 @@ from bneditor.inference.factors import flatten
 from bneditor.inference.triangulation import Graph, Heuristic, triangulate
 from bneditor.job import Job
 from bneditor.model.decision_order import minimal_reduction
-from bneditor.model.factor import align
+from bneditor.model.factor import Factor, align, sum_product
 from bneditor.model.graph import reach
 from bneditor.model.limits import MAX_TABLE_CELLS
 
@@ -29,7 +29,7 @@ MOST_WORK = 1 << 24
 STARTS = 32
 _BATCH_CELLS, _START_CELLS = 1 << 20, 1 << 16
 _BYTES_PER_CELL = 64
-_ROOT = -1
+_ROOT, _LAST_AXES = -1, (-2, -3)
 
 Choices = NDArray[np.intp]
 
@@ -279,6 +279,4 @@ class _Propagation:
         for decision in tree.decisions[clique]:
             if decision != without:
                 pair = pair * align(self.policies[decision], tree.families[decision], scope)
-        return np.asarray(
-            np.einsum(pair, [*range(len(scope)), ...], [*map(scope.index, kept), ...])
-        )
+        return sum_product([Factor((*scope, *_LAST_AXES), pair)], (*kept, *_LAST_AXES)).values
