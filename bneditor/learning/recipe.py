@@ -1,6 +1,6 @@
 """The recipe that a network was learned by: run again on other cases, or written as Python."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from os import PathLike, fspath
 from pprint import pformat
@@ -86,7 +86,7 @@ def recipe_script(
     lines = ["import bneditor", "", _call("cases", "read_cases", repr(fspath(cases)), reading)]
     if not _is_wholly_learned(network):
         lines += [
-            "# The file has the states, thresholds, marks for gaps, locks, and arcs set by hand.",
+            *_kept_by_file(network),
             _call("network", "load", repr(fspath(network_file)), {}),
             _call("network", "relearn", "network, cases", options),
         ]
@@ -97,12 +97,33 @@ def recipe_script(
     return "\n".join(lines) + "\n"
 
 
+def _kept_by_file(network: Network) -> Iterator[str]:
+    """Yield comments on the parts of the recipe that the network's file holds."""
+    record, arcs = network.learning_record, set(network.arcs())
+    search, columns = record.search or SearchRecord(), record.columns
+    numeric = (node for node in network.nodes if node.name in columns and node.variable.bounds)
+    learned = (arc for arc in arcs if set(arc) <= set(search.nodes))
+    parts = {
+        "Columns": [each.heading for each in columns.values()],
+        "Thresholds": {node.name: (node.variable.bounds or ())[1:-1] for node in numeric},
+        "Missing": record.missing,
+        "Missing in": {each.heading: each.missing for each in columns.values() if each.missing},
+        "Locked or fixed": [node.name for node in network.nodes if _is_held(node)],
+        "Arcs added": sorted(set(learned) - set(search.found)),
+        "Arcs removed": sorted(set(search.found) - arcs),
+    }
+    yield "# The network's file has its states, and these:"
+    for title, part in parts.items():
+        text = pformat(thawed(part), width=54, compact=True, sort_dicts=False) if part else ""
+        yield from (f"# {line}" for line in f"{title}: {text}".splitlines() if part)
+
+
 def _call(result: str, function: str, first: str, options: Mapping[str, Any]) -> str:
     start = f"{result} = bneditor.{function}("
     if len(line := ", ".join([first, *(f"{k}={v!r}" for k, v in options.items())])) < 50:
         return f"{start}{line})"
     written = (
-        f"{k}={pformat(v, width=70, compact=True, sort_dicts=False)}" for k, v in options.items()
+        f"{k}={pformat(v, width=54, compact=True, sort_dicts=False)}" for k, v in options.items()
     )
     return "\n".join([start, *(indent(f"{each},", "    ") for each in (first, *written)), ")"])
 
