@@ -31,7 +31,10 @@ from bneditor.text import quoted_list
 
 
 def recipe_of(network: Network) -> dict[str, Any]:
-    """Give the options that the network was learned with, as `relearn` takes them."""
+    """Give the options that the network was learned with, as `relearn` takes them.
+
+    Those of a later `fit` are under "tables".
+    """
     record, search = network.learning_record, network.learning_record.search
     if search is None and record.tables is None and record.clusters is None:
         raise ModelError("This network wasn't learned from cases, and so has no recipe.")

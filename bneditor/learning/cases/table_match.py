@@ -161,7 +161,7 @@ class Matching:
         if self.asked.where == "" and (where := record_in(self.network, self.choices).where):
             with suppress(Error):
                 if not passing_rows(self.table, replace(self.choices, where=where))[0].all():
-                    notices.append(f"Some rows fail the filter {where} that was learned with.")
+                    notices.append(f"Some rows fail the filter {where} of the network's recipe.")
         return notices
 
 

@@ -35,6 +35,7 @@ class OpenCases(QObject):
     proposed = Signal(object, object, int)
     """Arcs to review: the proposal, the network to show it on, and how often to resample."""
     structure_changed = Signal()
+    outcome_changed = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -55,7 +56,7 @@ class OpenCases(QObject):
         self.settling = False
         self.structure: dict[str, Any] = {}
         """The options for learning arcs, which validation follows too."""
-        self._failure = ""
+        self._failure, self._outcome = "", ""
         session.opened.connect(self._forget_nodes)
         session.changed.connect(self._follow_network)
 
@@ -152,6 +153,17 @@ class OpenCases(QObject):
                 "Change the marks for gaps", partial(replace, learning_record=record)
             )
 
+    @property
+    def outcome(self) -> str | None:
+        """The node to predict: as a step last named it, or as the network was learned for."""
+        search = self._network.learning_record.search
+        named = (self._outcome, search and search.target)
+        return next((name for name in named if name and name in self._network), None)
+
+    def set_outcome(self, name: str) -> None:
+        self._outcome = name
+        self.outcome_changed.emit()
+
     def set_structure(self, options: dict[str, Any]) -> None:
         if options != self.structure:
             self.structure = options
@@ -200,7 +212,7 @@ class OpenCases(QObject):
 
     @Slot()
     def _forget_nodes(self) -> None:
-        self.choices = replace(self.choices, nodes={})
+        self.choices, self._outcome = replace(self.choices, nodes={}), ""
         self._network = self._session.network
         if self.table is not None:
             self._match()

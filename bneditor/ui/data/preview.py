@@ -43,7 +43,7 @@ class Preview(QWidget):
         for each in (header, view.verticalHeader()):
             each.setResizeContentsPrecision(20)
         self.withheld = Options("The node that a row leaves unobserved")
-        self.withheld.setMinimumContentsLength(14)
+        self.withheld.setMinimumContentsLength(20)
         self._footer = QWidget()
         hint = label("Click a row to enter it as findings, except", "muted")
         self._footer.setLayout(row(hint, self.withheld, STRETCH))
@@ -65,6 +65,7 @@ class Preview(QWidget):
         self.withheld.activated.connect(self._enter_current)
         data.replaced.connect(self._show_table)
         data.changed.connect(self._show_matching)
+        data.outcome_changed.connect(self._show_matching)
         data.cell_wanted.connect(self._scroll_to)
         self._show_table()
 
@@ -92,10 +93,19 @@ class Preview(QWidget):
             self._show_table()
         variables = [each.variable for each in matching.meanings] if matching else []
         names = [each.name for each in variables if each and each.name in network]
-        self.withheld.offer({"any hypothesis": None, **{name: name for name in names}})
+        usual = "any hypothesis"
+        if (outcome := self._data.outcome) and self._unobserved() == [outcome]:
+            usual = f"the outcome, {outcome}"
+        self.withheld.offer({usual: None, **{name: name for name in names}})
         self._footer.setVisible(bool(names))
         self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, max(len(variables) - 1, 0))
         self.view.viewport().update()
+
+    def _unobserved(self) -> list[str]:
+        """What a row leaves unobserved unless the user chooses: hypotheses, or else the outcome."""
+        nodes, outcome = self._session.network.nodes, self._data.outcome
+        hypotheses = [node.name for node in nodes if node.role is NodeRole.HYPOTHESIS]
+        return hypotheses or ([outcome] if outcome else [])
 
     def _answer(self, skip: bool) -> None:
         if (unclear := self._data.unclear_row) is not None:
@@ -138,9 +148,7 @@ class Preview(QWidget):
             return
         if isinstance(at, SkippedRow) or at < 0:
             return
-        nodes = self._session.network.nodes
-        hypotheses = [node.name for node in nodes if node.role is NodeRole.HYPOTHESIS]
-        withheld = [self.withheld.value] if self.withheld.value else hypotheses
+        withheld = [self.withheld.value] if self.withheld.value else self._unobserved()
         # The inference panel shows the beliefs of the selected nodes.
         if withheld:
             self._session.select(self._session.network[name].id for name in withheld)

@@ -67,6 +67,7 @@ class UseStep(QWidget):
         self.setLayout(column(*sections, self._hint, self.work, STRETCH, margin=12, spacing=16))
         for signal in (session.changed, data.changed, self.target.chosen, self.work.busy_changed):
             signal.connect(self._refresh)
+        data.outcome_changed.connect(self._refresh)
         data.replaced.connect(self._forget_other)
         self._refresh()
 
@@ -141,8 +142,9 @@ class UseStep(QWidget):
     def _refresh(self) -> None:
         network = self._session.network
         if self.target.variable is None:
-            for node in [node for node in network.nodes if node.role is Role.HYPOTHESIS][:1]:
-                self.target.choose(node.name)
+            hypotheses = (node.name for node in network.nodes if node.role is Role.HYPOTHESIS)
+            if likely := self._data.outcome or next(hypotheses, None):
+                self.target.choose(likely)
         self.sequences.follow(self._data, takes_sequences(network))
         ready = bool(network) and not self.work.busy
         has_target = ready and self.target.variable is not None

@@ -59,7 +59,7 @@ def test_a_bad_filter_names_its_fault(where, cause):
 def test_a_remembered_filter_holds_for_learning_but_every_case_is_scored(tmp_path):
     frame = pd.DataFrame(bneditor.sample(bneditor.example("asia"), 200, seed=1).to_dict())
     frame = frame[["smoke", "bronc"]].assign(Site=["a", "b"] * 100)
-    learned = bneditor.learn_structure(frame, where='Site = "a"', leave_out="Site")
+    learned = bneditor.learn_structure(frame, where='Site = "a"', leave_out="Site", prior=1)
     bneditor.save(learned, tmp_path / "a.bif")
     network = bneditor.load(tmp_path / "a.bif")
     plain = bneditor.fit(network, frame[frame.Site == "a"], where="").network
