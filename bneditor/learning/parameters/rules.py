@@ -36,6 +36,8 @@ FIRST_RULES = {
 _SPARSE_SHARE = 0.03
 """With more of its cases in sparse rows, a table is worth the time that a regression takes."""
 _MOST_COEFFICIENTS = 600
+_RENEWALS = (1, 4)
+"""The steps of EM at which a prior is worked out. It must then rest, for EM to converge."""
 _STRENGTHS = 2.0 ** np.arange(-1, 9)
 
 
@@ -222,39 +224,50 @@ class ShrunkEstimator(Estimator):
     """Spreads each row's prior counts as a simpler model does, and not evenly.
 
     That is the node's marginal, or a logistic regression if many cases lie in sparse rows. The
-    regression's strength is chosen by the Dirichlet-multinomial likelihood (Good 1965).
+    prior's strength is chosen by the Dirichlet-multinomial likelihood (Good 1965).
     """
 
     def __init__(self, node: Node, priors: Priors, job: Job) -> None:
         super().__init__(node, replace(priors, count=0, shrink=False))
-        self._stated, self._job, self._is_sparse = self.prior_counts, job, False
+        self._stated, self._job, self._steps = self.prior_counts, job, 0
         self._is_free = np.asarray(~self._stated.any(axis=-1, keepdims=True))
         origins = node.cpd.rows.origins
         self._fills = self._is_free[..., 0] & np.isin(origins, (Origin.UNTOUCHED, Origin.LEARNED))
-        self.prior_counts = self._stated + self._is_free
+        self._counts: Floats | None = None
 
     def table(self, counts: Floats) -> Floats:
-        self.prior_counts = self._stated + self._is_free * self._simpler(counts)
-        return self.counted(counts)
+        if counts is not self._counts:
+            self._counts, self._steps = counts, self._steps + 1
+            if self._steps in _RENEWALS:
+                self.prior_counts = self._stated + self._is_free * self._simpler(counts)
+        return super().counted(counts)
+
+    def counted(self, counts: Floats) -> Floats:
+        """Only a new start of EM asks for this."""
+        self._steps, self.prior_counts = 0, self._stated + self._is_free
+        return super().counted(counts)
+
+    def learned(self, counts: Floats) -> Node:
+        self._steps = 0  # The best start may not have been the last.
+        return super().learned(counts)
 
     def log_prior(self, table: Floats) -> float:
         return 0.0
 
     def _simpler(self, counts: Floats) -> Floats:
-        *shape, states = counts.shape
-        seen = counts.sum(axis=-1)
-        # It never switches back, or EM could go round in circles.
-        self._is_sparse |= seen[seen < FEW_CASES * states / 2].sum() > _SPARSE_SHARE * seen.sum()
-        if not self._is_sparse or len(shape) < 2 or sum(shape) * states > _MOST_COEFFICIENTS:
-            return normalised(counts.reshape(-1, states).sum(axis=0) + 1) * float(states)
         from scipy.special import gammaln  # It is slow to import.
 
-        family, (parents, rows) = self.node.cpd.family, _as_cases(counts)
-        table = fit_logistic(family, parents, rows, job=self._job).expand(family)
-        priors = _STRENGTHS[:, None, None] * np.maximum(table[tuple(parents)], 1e-300)
-        logs = (gammaln(priors + rows) - gammaln(priors)).sum(axis=(1, 2))
+        (*shape, states), (parents, rows) = counts.shape, _as_cases(counts)
+        table, seen = normalised(rows.sum(axis=0) + 1), rows.sum(axis=1)
+        if len(rows) < 2:
+            return table * float(states)
+        is_sparse = seen[seen < FEW_CASES * states / 2].sum() > _SPARSE_SHARE * seen.sum()
+        if is_sparse and len(shape) > 1 and sum(shape) * states <= _MOST_COEFFICIENTS:
+            family = self.node.cpd.family
+            table = fit_logistic(family, parents, rows, job=self._job).expand(family)
+        means = np.broadcast_to(table, counts.shape)[tuple(parents)][rows > 0]
         strengths = _STRENGTHS[:, None]
-        logs -= (gammaln(strengths + rows.sum(axis=1)) - gammaln(strengths)).sum(axis=1)
-        return np.asarray(
-            table * np.exp(normalised(np.exp(logs - logs.max())) @ np.log(_STRENGTHS))
-        )
+        priors = strengths * np.maximum(means, 1e-300)
+        logs = (gammaln(priors + rows[rows > 0]) - gammaln(priors)).sum(axis=1)
+        logs -= (gammaln(strengths + seen) - gammaln(strengths)).sum(axis=1)
+        return table * float(np.exp(normalised(np.exp(logs - logs.max())) @ np.log(_STRENGTHS)))
