@@ -117,6 +117,7 @@ class CardContents:
             verdict = (
                 "all equally good" if len(best) == len(utilities) else f"best: {' or '.join(best)}"
             )
+        verdict = "CE · " * bool(solution.diagram.risk_attitude) + verdict
         return replace(self, utilities=utilities, verdict=verdict, measure=solution.measure)
 
     def _of_utility(self, solution: Solution, name: str, weight: float) -> "CardContents":

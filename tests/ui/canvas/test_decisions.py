@@ -197,4 +197,13 @@ def test_criteria_and_a_risk_tolerance_are_typed_in_the_properties(canvas):
     assert words_on(canvas, "Price") == ["Price", "500", "Cost"]
     assert words_on(canvas, "Life") == ["Life", "2", "Life-years"]
     enter(fields.risk, "1000")
-    assert words_on(canvas, "Drug") == ["Drug", "old", "900", "new", "175", "best: old"]
+    assert words_on(canvas, "Drug") == ["Drug", "old", "900", "new", "175", "CE · best: old"]
+
+
+def test_a_new_utility_joins_the_selected_ones(canvas):
+    canvas.open(bn.add_utility(umbrella(), "Fee", [], [-5]))
+    total = bn.solve(canvas.network).expected_utility
+    canvas.session.select([canvas.network[name].id for name in ("Happiness", "Fee")])
+    type_text("uBoth\n")
+    assert words_on(canvas, "Fee") == ["Fee", "−5", "a part"]
+    assert words_on(canvas, "Both")[-2:] == [f"{total:g}", "expected"]

@@ -94,6 +94,8 @@ class Building(Actions):
         parents: tuple[str, ...] = (),
         children: tuple[str, ...] = (),
     ) -> None:
+        if not set(parents).isdisjoint(self.session.network.utilities):
+            preset = UTILITY
         wanted = "Node" if preset in PRESETS else preset.title
         name, step = unused_name(wanted, self.session.network), object()
         (x, y), geometry = position, self.model.geometry
@@ -107,8 +109,9 @@ class Building(Actions):
             else:
                 details: dict[str, Any] = {"bounds": preset.bounds, "kind": preset.kind}
                 network = add_node(network, name, preset.states, parents, **where, **details)
-            # A table has no rows for a quantity, so its child starts with a formula.
-            if any(each.is_quantity for each in network[name].cpd.family):
+            # A table has no rows for a quantity or a utility, so a child starts with a formula.
+            is_part = not set(parents).isdisjoint(network.utilities)
+            if is_part or any(each.is_quantity for each in network[name].cpd.family):
                 network = set_table(network, name, first_formula(network[name].cpd))
             for child in children:
                 network = add_arc(network, name, child)
@@ -125,9 +128,9 @@ class Building(Actions):
         self.add_node(self._place_for(child=True), preset, tuple(self.names))
 
     def add_utility(self) -> None:
-        """It depends on the selected nodes."""
+        """It depends on the selected nodes. Utilities count only where several are selected."""
         parents = tuple(name for name in self.names if name not in self.session.network.utilities)
-        if parents:
+        if parents := parents or tuple(self.names) * (len(self.names) > 1):
             self.add_node(self._place_for(child=True), UTILITY, parents)
         else:
             self.add(UTILITY)
