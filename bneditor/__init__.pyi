@@ -7,6 +7,9 @@ from .analysis.credible_intervals import Interval as Interval
 from .analysis.credible_intervals import UncertainRow as UncertainRow
 from .analysis.credible_intervals import credible_intervals as credible_intervals
 from .analysis.credible_intervals import rows_to_refine as rows_to_refine
+from .analysis.decision_tornado import DecisionTornado as DecisionTornado
+from .analysis.decision_tornado import Leeway as Leeway
+from .analysis.decision_tornado import decision_tornado as decision_tornado
 from .analysis.decision_tree import DecisionTree as DecisionTree
 from .analysis.decision_tree import decision_tree as decision_tree
 from .analysis.diagnosis import Diagnosis as Diagnosis
@@ -28,6 +31,7 @@ from .analysis.graph.d_separation import markov_blanket as markov_blanket
 from .analysis.graph.d_separation import trails as trails
 from .analysis.graph.factorisation import Factorisation as Factorisation
 from .analysis.graph.factorisation import factorise as factorise
+from .analysis.inputs import Input as Input
 from .analysis.joint_posterior import JointPosterior as JointPosterior
 from .analysis.joint_posterior import joint_posterior as joint_posterior
 from .analysis.most_probable_explanation import MostProbable as MostProbable
@@ -54,9 +58,16 @@ from .analysis.sensitivity_functions import SensitivityFunction as SensitivityFu
 from .analysis.strength_of_influence import ArcStrengths as ArcStrengths
 from .analysis.strength_of_influence import arc_information as arc_information
 from .analysis.strength_of_influence import arc_strengths as arc_strengths
+from .analysis.threshold_map import ThresholdMap as ThresholdMap
+from .analysis.threshold_map import threshold_map as threshold_map
+from .analysis.thresholds import Switch as Switch
+from .analysis.thresholds import Thresholds as Thresholds
+from .analysis.thresholds import thresholds as thresholds
 from .analysis.troubleshooting import RepairPlan as RepairPlan
 from .analysis.troubleshooting import record_try as record_try
 from .analysis.troubleshooting import troubleshoot as troubleshoot
+from .analysis.uncertain_inputs import UncertainInputs as UncertainInputs
+from .analysis.uncertain_inputs import uncertain_inputs as uncertain_inputs
 from .analysis.value_of_information import InformationValue as InformationValue
 from .analysis.value_of_information import InformationValues as InformationValues
 from .analysis.value_of_information import add_test as add_test

@@ -104,12 +104,12 @@ class CostEffectiveness(Reportable):
         tables = [self._table("Frontier", self.frontier, [*starmap(Column, steps.items())])]
         if others := [each for each in self.strategies if each.status != FRONTIER]:
             tables.append(self._table("Off the frontier", others, [Column("Why")]))
-        named = [(self._name(each), each.description) for each in self.strategies]
+        named = [(self.name_of(each), each.description) for each in self.strategies]
         if rows := [Row(each, sentence=each[1]) for each in named if not each[1].endswith(each[0])]:
             tables.append(Table("What they do", [Column("Strategy"), Column("Choices")], rows))
         return Result("Cost-effectiveness", self._sentence(), tables, plots=[self._plot()])
 
-    def _name(self, strategy: Strategy) -> str:
+    def name_of(self, strategy: Strategy) -> str:
         model = self.query.model
         prefix = f"{model.label_of(model.decisions[0])} = " * (len(model.decisions) == 1)
         long = [s for s in self.strategies if len(s.description) > len(prefix) + _LONGEST_NAME]
@@ -117,7 +117,7 @@ class CostEffectiveness(Reportable):
             return f"Strategy {long.index(strategy) + 1}"
         return strategy.description.removeprefix(prefix)
 
-    def _ratio(self, cheaper: Strategy, dearer: Strategy) -> tuple[float, str]:
+    def ratio(self, cheaper: Strategy, dearer: Strategy) -> tuple[float, str]:
         """Give an ICER and its text, with the digits that the errors of its differences leave."""
         icer, gain = dearer.icer or 0.0, dearer.effect - cheaper.effect
         if error := self.query.utility_error * (1 + icer / (self.axes.effect.worth or 1)) / gain:
@@ -129,14 +129,14 @@ class CostEffectiveness(Reportable):
         per = f"for each unit of {effect.label} {'gained' if effect.more_is_better else 'averted'}"
         if len(frontier) == 1:
             only = "is the only strategy" if len(self.strategies) == 1 else "dominates the others"
-            return f"“{self._name(best)}” {only}, so it is best at any willingness to pay."
-        winner = best.description if len(best.description) < 120 else self._name(best)
+            return f"“{self.name_of(best)}” {only}, so it is best at any willingness to pay."
+        winner = best.description if len(best.description) < 120 else self.name_of(best)
         index = max(frontier.index(best), 1)
         cheaper, dearer = frontier[index - 1 : index + 1]
         return (
-            f"“{self._name(dearer)}” costs {self._ratio(cheaper, dearer)[1]} {per}, compared with "
-            f"“{self._name(cheaper)}”. At a willingness to pay of {utility_text(effect.worth, 9)}, "
-            f"the highest net benefit is that of “{winner}”."
+            f"“{self.name_of(dearer)}” costs {self.ratio(cheaper, dearer)[1]} {per}, compared with "
+            f"“{self.name_of(cheaper)}”. At a willingness to pay of "
+            f"{utility_text(effect.worth, 9)}, the highest net benefit is that of “{winner}”."
             + " The frontier may have more strategies, between these."
             * (not self.complete)
         )
@@ -146,12 +146,12 @@ class CostEffectiveness(Reportable):
         axes, rows = self.axes, []
         parts = axes.others if len(axes.others) > 1 else ()
         for before, each in pairwise([strategies[0], *strategies]):
-            name, sentence = self._name(each), f"{each.description}."
+            name, sentence = self.name_of(each), f"{each.description}."
             extras: list[Value] = [None] * 3 if each.status == FRONTIER else [each.status]
             if each.icer is not None:
-                icer, text = self._ratio(before, each)
+                icer, text = self.ratio(before, each)
                 extras = [icer, each.cost - before.cost, each.effect - before.effect]
-                sentence += f" It beats “{self._name(before)}” if a unit is worth over {text}."
+                sentence += f" It beats “{self.name_of(before)}” if a unit is worth over {text}."
             values = (name, each.cost, each.amounts[axes.effect.name], *extras)
             others = (each.net_benefit(axes.effect.worth), *(each.amounts[p.name] for p in parts))
             rows.append(Row((*values, *others), sentence=sentence))
@@ -176,7 +176,7 @@ class CostEffectiveness(Reportable):
             xs, ys = [each.amounts[effect.name] for each in rising], [each.cost for each in rising]
             # A dominated strategy often lies close to its better, where names would overlap.
             is_named = series != REFERENCE and len(rising) <= _MOST_LABELS
-            labels = [self._name(each) for each in rising if is_named]
+            labels = [self.name_of(each) for each in rising if is_named]
             return Curve(name, xs, ys, series, dots=True, labels=labels)
 
         frontier = curve("", self.frontier, 0)

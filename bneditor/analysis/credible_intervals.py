@@ -208,7 +208,7 @@ def credible_intervals(
         raise Withheld(name, cause)
     exact = np.array([belief for name in names.values() for belief in beliefs[name].values()])
     tables, ends = query.tables(part), np.stack([exact, exact])
-    worth = _worth_of_rows(query, tables, otherwise)
+    worth = worth_of_rows(query, tables, otherwise)
     draws = (draws or _affordable_draws(variations.cells)) if worth and names else 0
     if draws * len(exact) > _MOST_KEPT:
         raise TooLarge("That is too many beliefs to keep. Ask for fewer draws, or fewer nodes.")
@@ -249,7 +249,7 @@ def belief_interval(
     targets = [target]
     if _affordable_draws(whole.cells) >= ENOUGH_DRAWS:
         targets += [query.source(name) for name in cards if name != query.name(target)]
-    worth = _worth_of_rows(query, own, otherwise)
+    worth = worth_of_rows(query, own, otherwise)
     found = credible_intervals(
         model, evidence, None, targets if worth else [target], job=job, **options
     )
@@ -273,7 +273,7 @@ def rows_to_refine(
     target = query.node(target).name
     part, findings = query.part([target], keeping_policy=True), query.findings
     variable, tables = part[target].variable, query.tables(part)
-    worth, engine = _worth_of_rows(query, tables, otherwise), Engine.of(model).case_engine(part)
+    worth, engine = worth_of_rows(query, tables, otherwise), Engine.of(model).case_engine(part)
     log_evidence, plain = engine.families(findings, job)
     if log_evidence == -math.inf:
         raise clash(query, job)
@@ -289,7 +289,7 @@ def rows_to_refine(
     return _worst(query, variances, worth, most)
 
 
-def _worth_of_rows(
+def worth_of_rows(
     query: Query, tables: Iterable[TableKey], otherwise: float | None
 ) -> dict[TableKey, Floats]:
     """Give each row's worth in cases, for the tables with an uncertain row. NaN means exact.
@@ -331,7 +331,7 @@ def _affordable_draws(cells: int) -> int:
     return min(max(100 * hundreds, FEWEST_DRAWS), USUAL_DRAWS)
 
 
-def _originals(cpd: CPD, cases: Floats) -> Indices:
+def originals_of(cpd: CPD, cases: Floats) -> Indices:
     """Give each row the index of the row that it copies, or its own.
 
     Across a parent that has no effect the rows are one estimate, and so vary together.
@@ -355,7 +355,7 @@ def _counts(query: Query, key: TableKey, names: list[str], cases: Floats) -> _Di
         found, others = counts[:, state].copy(), np.delete(counts, state, axis=1).sum(axis=1)
         counts[:] = 0
         counts[:, state - 1], counts[:, state] = others, found
-    originals = _originals(cpd, cases)
+    originals = originals_of(cpd, cases)
     counts[originals != np.arange(len(cases))] = 0
     return _Dirichlets(names, counts, originals)
 
@@ -367,7 +367,6 @@ def _drawn_tables(
     alphas = np.concatenate([rows[rows > 0] for _, rows, _ in counts])
     lengths = np.concatenate([np.count_nonzero(rows, axis=1) for _, rows, _ in counts])
     lengths = lengths[lengths > 0]
-    starts = np.cumsum(lengths) - lengths
     copies, first = [], 0
     for names, rows, originals in counts:
         indices = (first - 1 + np.cumsum(rows > 0)).reshape(rows.shape)[originals].ravel()
@@ -378,19 +377,26 @@ def _drawn_tables(
     random, tables = np.random.default_rng(seed), variations.tables.copy()
     batch = max(_NUMBERS_AT_A_TIME // len(alphas), 1)
     for first in range(0, draws, batch):
-        # A draw from Gamma(0.001) is often too small for a float, and a whole row may be.
-        numbers = random.standard_gamma(alphas, (min(batch, draws - first), len(alphas))) + 1e-300
-        numbers /= np.add.reduceat(numbers, starts, axis=1).repeat(lengths, axis=1)
-        for drawn in np.maximum(numbers, _LEAST_DRAWN):
+        for drawn in drawn_rows(random, alphas, lengths, min(batch, draws - first)):
             tables[written] = drawn[read]
             yield tables
+
+
+def drawn_rows(
+    random: "np.random.Generator", alphas: Floats, lengths: Indices, count: int
+) -> Floats:
+    """Draw `count` times from Dirichlets of these `lengths`, whose parameters lie end to end."""
+    # A draw from Gamma(0.001) is often too small for a float, and a whole row may be.
+    numbers = random.standard_gamma(alphas, (count, len(alphas))) + 1e-300
+    sums = np.add.reduceat(numbers, np.cumsum(lengths) - lengths, axis=1)
+    return np.asarray(np.maximum(numbers / sums.repeat(lengths, axis=1), _LEAST_DRAWN))
 
 
 def _variances(cpd: CPD, scaled_slopes: Floats, cases: Floats) -> Floats:
     """`scaled_slopes` is each entry times the belief's derivative by it."""
     rows = normalised(cpd.rows.values).reshape(len(cases), -1)
     scaled = np.zeros_like(rows)
-    np.add.at(scaled, _originals(cpd, cases), scaled_slopes.reshape(rows.shape))
+    np.add.at(scaled, originals_of(cpd, cases), scaled_slopes.reshape(rows.shape))
     centred = scaled - rows * scaled.sum(axis=1, keepdims=True)
     spread = np.divide(centred**2, rows, out=np.zeros_like(rows), where=rows > 0).sum(axis=1)
     return np.where(cases > 0, spread / (cases + 1), 0.0)

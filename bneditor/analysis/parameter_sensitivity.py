@@ -29,20 +29,17 @@ from bneditor.analysis.sensitivity_functions import (
     SensitivityFunction,
     SensitivityFunctions,
     beliefs_after,
-    covaried,
 )
 from bneditor.analysis.variations import (
     NOISE,
 )
 from bneditor.arrays import Floats
-from bneditor.editing.tables.cells import Cells, set_cells
 from bneditor.errors import ModelError
 from bneditor.job import Job
 from bneditor.model.evidence import Question
 from bneditor.model.findings import Interventions
 from bneditor.model.network import Network
 from bneditor.model.rows import Origin
-from bneditor.model.time_edits import edit_at_step, steps_text
 from bneditor.text import listed
 
 MOST_ENTRIES = 1000
@@ -79,12 +76,7 @@ class Adjustment(NamedTuple):
 
     def apply(self, network: Network) -> Network:
         """Make the change. The rest of the row keeps its proportions."""
-        name, step, (*given, state) = self.function.node, self.function.step, self.function.cell
-        table = network[name].definition_at(step).rows.values
-        values = covaried(table[tuple(given)], state, self.value)
-        row = np.ravel_multi_index((*given, state), table.shape) // len(values)
-        cells = Cells.block([row], range(len(values)))
-        return edit_at_step(network, name, step, lambda view: set_cells(view, name, cells, values))
+        return self.function.input.set(network, self.value)
 
 
 def parameter_sensitivity(
@@ -279,22 +271,13 @@ def tornado_result(
     )
 
 
-def _entry_label(network: Network, function: SensitivityFunction) -> str:
-    """Such as "P(Cancer = yes | Smoking = no)"."""
-    node = network[function.node]
-    members = list(zip(node.definition_at(function.step).family, function.cell, strict=True))
-    *given, own = (f"{network.label_of(each.name)} = {each.states[n]}" for each, n in members)
-    label = f"P({own} | {', '.join(given)})" if given else f"P({own})"
-    return f"{label} at {steps_text(node, function.step)}" if node.later else label
-
-
 def _entry_columns(*others: str) -> list[Column]:
     return [Column("Entry"), *(Column(title, Unit.FINE) for title in ("Value", *others))]
 
 
 def _swing_row(network: Network, swing: Swing) -> Row:
     function, low, high, at_low, at_high = swing
-    label = _entry_label(network, function)
+    label = function.input.label(network)
     return Row(
         (label, function.value, low, high, at_low, at_high, function.derivative),
         label,
@@ -308,7 +291,7 @@ def _swing_row(network: Network, swing: Swing) -> Row:
 
 
 def _change_row(network: Network, change: Adjustment, wanted: float) -> Row:
-    function, label = change.function, _entry_label(network, change.function)
+    function, label = change.function, change.function.input.label(network)
     old, new = fine(function.value), fine(change.value)
     generated = network[function.node].definition_at(function.step).rows.origins[function.cell[:-1]]
     return Row(

@@ -39,6 +39,7 @@ class Group(StrEnum):
     WRONG = "What is wrong?"
     DEPENDS = "What does a belief depend on?"
     DECIDE = "What should be done?"
+    SURE = "How sure is the decision?"
     DIFFERS = "What differs?"
 
 
@@ -79,6 +80,16 @@ _TARGET = Target(
     "target", "the node whose belief interests you", flag="--target", label="Target", required=True
 )
 _BEFORE = Decision("before", "the first decision to know it", flag="--before", label="Known")
+_OTHERWISE = Number(
+    "otherwise",
+    "how many cases the rows without a confidence are worth (default: exact)",
+    "real",
+    {"Other rows: exact": None}
+    | {f"Other rows: {n:,} cases": n for n in (5, 10, 20, 50, 100, 1_000, 10_000)},
+    flag="--otherwise",
+    label="Other rows",
+)
+_SEED = Number("seed", "of the random numbers (default 0)", "whole", flag="--seed")
 
 JOINT = Analysis(
     "Joint posterior of the selected nodes",
@@ -230,15 +241,7 @@ CREDIBLE_INTERVALS = Analysis(
     "credible_intervals:belief_interval",
     (
         _TARGET,
-        Number(
-            "otherwise",
-            "how many cases the rows without a confidence are worth (default: exact)",
-            "real",
-            {"Other rows: exact": None}
-            | {f"Other rows: {n:,} cases": n for n in (5, 10, 20, 50, 100, 1_000, 10_000)},
-            flag="--otherwise",
-            label="Other rows",
-        ),
+        _OTHERWISE,
         Number(
             "level",
             "the probability that an interval holds (default 0.9)",
@@ -250,7 +253,7 @@ CREDIBLE_INTERVALS = Analysis(
         Number(
             "draws", "how often to draw the tables (default up to 2,000)", "whole", flag="--draws"
         ),
-        Number("seed", "of the random numbers (default 0)", "whole", flag="--seed"),
+        _SEED,
     ),
     command="intervals",
     summary="give a belief's credible interval, and the rows to refine",
@@ -356,6 +359,67 @@ DECISION_TREE = Analysis(
     switch="--tree",
     in_report=True,
 )
+_OPTIONS_OF = Decision("decision", "whose options to show (default the first)", flag="--decision")
+DECISION_TORNADO = Analysis(
+    "Decision tornado (inputs nearest a threshold)",
+    Group.SURE,
+    "decision_tornado:decision_tornado",
+    command="solve",
+    switch="--tornado",
+    in_report=True,
+)
+THRESHOLD = Analysis(
+    "Threshold of an input",
+    Group.SURE,
+    "thresholds:thresholds",
+    (
+        Option(
+            "input",
+            "give the thresholds of an input, such as Price",
+            flag="--threshold",
+            required=True,
+        ),
+        Number("low", "where the chart starts", "utility", flag="--from", label="From"),
+        Number("high", "where the chart ends", "utility", flag="--to", label="To"),
+        _OPTIONS_OF,
+    ),
+    command="solve",
+    switch="--threshold",
+)
+THRESHOLD_MAP = Analysis(
+    "Threshold map of two inputs",
+    Group.SURE,
+    "threshold_map:threshold_map",
+    (
+        Option(
+            "input", "map what is best over this input and another", flag="--map", required=True
+        ),
+        Option("against", "the map's other input", flag="--against", required=True),
+    ),
+    command="solve",
+    switch="--map",
+)
+UNCERTAIN_INPUTS = Analysis(
+    "Uncertain inputs (PSA, EVPI)",
+    Group.SURE,
+    "uncertain_inputs:uncertain_inputs",
+    (
+        _OTHERWISE,
+        Number(
+            "draws",
+            "how often to draw the inputs (default 1,000, or 200 with quantities)",
+            "whole",
+            {"Usual draws": None} | {f"{n:,} draws": n for n in (200, 1_000, 5_000, 20_000)},
+            flag="--draws",
+            label="Draws",
+        ),
+        _SEED,
+        _OPTIONS_OF,
+    ),
+    command="solve",
+    switch="--uncertainty",
+    in_report=True,
+)
 SCENARIOS = Analysis(
     "Compare scenarios",
     Group.DIFFERS,
@@ -393,6 +457,7 @@ ANALYSES = (
         VALUE_OF_INFORMATION,
         VALUE_OF_TEST,
     ),
+    *(DECISION_TORNADO, THRESHOLD, THRESHOLD_MAP, UNCERTAIN_INPUTS),
     *(SCENARIOS, VERSIONS),
 )
 """In the order of the menu."""

@@ -18,6 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from bneditor.analysis.inputs import Input, InputKind, covaried
 from bneditor.analysis.query import Model, Query, TableKey
 from bneditor.analysis.variations import (
     NOISE,
@@ -62,6 +63,10 @@ class SensitivityFunction(NamedTuple):
             return self.propagate(value)
         slopes = self.numerator_slope, self.denominator_slope
         return float(beliefs_after(value - self.value, self.belief, *slopes))
+
+    @property
+    def input(self) -> Input:
+        return Input(InputKind.PROBABILITY, self.node, self.cell, self.step)
 
     @property
     def derivative(self) -> float:
@@ -190,13 +195,6 @@ class SensitivityFunctions:
             if (beliefs := variations.beliefs(tables)) is not None:
                 return float(beliefs[self._index])
         return self.belief
-
-
-def covaried(row: Floats, state: int, value: float) -> Floats:
-    """Set one entry of a row. The rest keep their proportions, or share evenly if all are 0."""
-    others = np.arange(len(row)) != state
-    rest = row * others if (row * others).any() else others.astype(np.float64)
-    return np.where(others, rest / rest.sum() * (1 - value), value)
 
 
 def _cell(index: int, shape: tuple[int, ...]) -> tuple[int, ...]:

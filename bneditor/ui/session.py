@@ -38,6 +38,8 @@ class Session(QObject):
     """Bring a node into view, by id, and if given a cell: its index on each axis of the table."""
     table_wanted = Signal()
     """Open the selected node's table."""
+    threshold_wanted = Signal(object)
+    """Open the threshold analysis of an `Input`."""
     noticed = Signal(str)
     """Something to tell the user without interrupting, such as why an edit was refused."""
     cautioned = Signal(str)

@@ -286,6 +286,8 @@ def test_every_registered_analysis_points_at_the_model(case):
         "target": ("W", "yes"),
         "names": ["X"],
         "over": ["X"],
+        "input": "P(W = yes)",
+        "against": "Good(D = yes)",
         "sensitivity": 0.9,
         "specificity": 0.8,
     }
@@ -302,7 +304,7 @@ def test_every_registered_analysis_points_at_the_model(case):
             if analysis is registry.COHORT_TRACE:
                 assert not (case.time and case.decision)
             elif analysis is not registry.DRIVERS:
-                assert analysis.group is registry.Group.DECIDE
+                assert analysis.group in (registry.Group.DECIDE, registry.Group.SURE)
                 assert case.decision != "beside"
             continue
         rows = [row for table in result.tables for row in table.rows]

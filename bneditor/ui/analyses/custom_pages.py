@@ -23,6 +23,7 @@ from bneditor.model.network import Network
 from bneditor.model.node import Role
 from bneditor.ui.analyses.page import AnalysisPage
 from bneditor.ui.analyses.roles_dialog import roles_button
+from bneditor.ui.analyses.threshold_pages import MapPage, OptionsPage, ThresholdPage, TornadoPage
 from bneditor.ui.session import Session
 from bneditor.ui.widgets.basics import STRETCH, Choice, button, paragraph, row
 from bneditor.ui.widgets.fields import Options
@@ -202,6 +203,10 @@ CUSTOM_PAGES: dict[Analysis, type[AnalysisPage]] = {
     registry.DIAGNOSIS: DiagnosisPage,
     registry.TROUBLESHOOTING: TroubleshootingPage,
     registry.VALUE_OF_TEST: ValueOfTestPage,
+    registry.DECISION_TORNADO: TornadoPage,
+    registry.THRESHOLD: ThresholdPage,
+    registry.THRESHOLD_MAP: MapPage,
+    registry.UNCERTAIN_INPUTS: OptionsPage,
     registry.SCENARIOS: ScenariosPage,
     registry.VERSIONS: VersionsPage,
 }

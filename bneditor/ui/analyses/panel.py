@@ -5,9 +5,12 @@ from functools import partial
 from PySide6.QtCore import QSize, Signal, Slot
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from bneditor.analysis.registry import ANALYSES, Analysis
+from bneditor.analysis.inputs import Input
+from bneditor.analysis.registry import ANALYSES, THRESHOLD, Analysis
+from bneditor.errors import ModelError
 from bneditor.ui.analyses.custom_pages import CUSTOM_PAGES
 from bneditor.ui.analyses.page import AnalysisPage
+from bneditor.ui.analyses.threshold_pages import ThresholdPage
 from bneditor.ui.commands import Command
 from bneditor.ui.session import Session
 from bneditor.ui.widgets.basics import column, icon_button, paragraph, row
@@ -34,6 +37,7 @@ class AnalysisPanel(QSplitter):
         """Those that are open, in the order in which they were last asked for."""
         self.setChildrenCollapsible(False)
         session.opened.connect(self._start_afresh)
+        session.threshold_wanted.connect(self._show_threshold)
 
     @property
     def page(self) -> AnalysisPage:
@@ -63,6 +67,20 @@ class AnalysisPanel(QSplitter):
             self._add(analysis)
         most = max((self.window().width() - _KEPT_WIDTH) // COLUMN_WIDTH, 1)
         self._show([*(each for each in self.shown if each is not analysis), analysis][-most:])
+
+    @Slot(object)
+    def _show_threshold(self, wanted: Input) -> None:
+        if THRESHOLD not in self.pages:
+            self._add(THRESHOLD)
+        page = self.pages[THRESHOLD]
+        assert isinstance(page, ThresholdPage)
+        try:
+            page.input.chosen(self._session.network, wanted)
+        except ModelError as refusal:
+            self._session.refuse(refusal)
+            return
+        self.open(THRESHOLD)
+        page.follow()
 
     def dismiss(self, analysis: Analysis) -> None:
         self._show([each for each in self.shown if each is not analysis])

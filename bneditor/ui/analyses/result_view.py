@@ -43,7 +43,7 @@ class ResultView(QWidget):
         self.tree = TreeView()
         self.tree.moved.connect(self._follow_tree)
         page = QWidget()
-        page.setLayout(column(self.tree, self._stack, self._plots, STRETCH))
+        page.setLayout(column(self.tree, self._plots, self._stack, STRETCH))
         self._area = QScrollArea()
         self._area.setWidget(page)
         self._area.setWidgetResizable(True)

@@ -3,6 +3,10 @@
 import re
 from functools import partial
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QContextMenuEvent
+
+from bneditor.analysis.inputs import Input, InputKind
 from bneditor.editing.tables.numbers import read_amount
 from bneditor.errors import ModelError
 from bneditor.model.constants import remove_constant, rename_constant, set_constant
@@ -11,6 +15,7 @@ from bneditor.text import shortest_text
 from bneditor.ui.properties.fields import NoteField
 from bneditor.ui.session import Session
 from bneditor.ui.theme.style import styled
+from bneditor.ui.widgets.plain_text import plain_menu_text
 
 _LINE = re.compile(r"(.*?)=([^=~]*)(?:~(.*))?")
 
@@ -30,6 +35,16 @@ class ConstantsField(NoteField):
         session.drafts.watch(self, self._enter)
         session.changed.connect(self._follow)
         self._follow()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu, line = self.createStandardContextMenu(), self.cursorForPosition(event.pos()).block()
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        parts, network = _LINE.fullmatch(line.text()), self._session.network
+        if parts and network.decisions and (name := parts[1].strip()) in network.constants:
+            show = partial(self._session.threshold_wanted.emit, Input(InputKind.CONSTANT, name))
+            menu.addSeparator()
+            menu.addAction(plain_menu_text(f"Find the threshold of “{name}”"), show)
+        menu.popup(event.globalPos())
 
     def _follow(self) -> None:
         self._document, network = self._session.document, self._session.network

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from bneditor.analysis.inputs import Input
 from bneditor.editing.tables import cells as cell_edits
 from bneditor.editing.tables.cells import Cells
 from bneditor.editing.tables.sheet import Sheet
@@ -47,6 +48,14 @@ class CellActions:
 
     def reset_table(self) -> None:
         self._table.edit("Reset table", cell_edits.reset_rows)
+
+    def show_threshold(self) -> None:
+        table, (line, state) = self._table, self._view.current
+        if table.sheet is not None and table.whole is not None:
+            shape = table.whole.definition_at(table.step).shape
+            cell = np.unravel_index(table.sheet.row(line) * shape[-1] + state, shape)
+            wanted = Input.at(table.whole, tuple(map(int, cell)), table.step)
+            table.session.threshold_wanted.emit(wanted)
 
     def toggle_lock(self) -> None:
         locked = not self.is_locked()

@@ -65,6 +65,12 @@ def cell_commands(
         ),
         rows("Reset rows", cells.reset_rows, (), "ph.arrow-counter-clockwise"),
         rows("Reset table", cells.reset_table),
+        _maker(table, view, "Table", "analyse")(
+            "Find this cell's threshold",
+            cells.show_threshold,
+            enabled=lambda: writable() and bool(table.session.network.decisions),
+            needs="a selected table in a network with a decision",
+        ),
     ]
 
 

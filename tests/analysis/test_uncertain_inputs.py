@@ -1,0 +1,88 @@
+"""Probabilistic sensitivity analysis, against closed forms and enumeration of policies."""
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+import bneditor as bn
+from tests.analysis.test_thresholds import policies, staged
+
+near = pytest.approx
+
+
+def normal_loss(mean, deviation):
+    """The expected loss of acting on a normal gain with a positive mean."""
+    return deviation * norm.pdf(mean / deviation) - mean * norm.sf(mean / deviation)
+
+
+def gamble():
+    net = bn.add_decision(bn.Network(), "Act")
+    for name, value, deviation in ("A", 3, 4), ("B", 2, 3), ("C", 5, 9):
+        net = bn.set_constant(net, name, value, f"Normal({value}, {deviation})")
+    net = bn.add_utility(net, "U", ["Act"])
+    return bn.set_formula(net, "U", 'C + If(Act == "yes", A - B, 0)')
+
+
+def test_a_normal_gain_has_closed_forms():
+    found = bn.uncertain_inputs(gamble(), draws=3000)
+    assert found.chances["yes"] == found.stays_best == near(norm.cdf(1 / 5), abs=0.03)
+    values = {each.name: value for each, value in found.evppi.items()} | {"all": found.evpi}
+    for name, deviation in ("all", 5), ("A", 4), ("B", 3):
+        assert abs(values[name].value - normal_loss(1, deviation)) < 3 * values[name].error < 0.2
+    assert values["C"].value <= 2 * values["C"].error
+
+
+def test_the_seed_fixes_the_draws():
+    first, same, other = (bn.uncertain_inputs(gamble(), draws=100, seed=n).evpi for n in (1, 1, 2))
+    assert first == same != other
+
+
+def test_each_draw_agrees_with_enumeration():
+    net = bn.set_confidence(bn.set_confidence(staged(1), "X", 4), "R", 6)
+    found, worths = bn.uncertain_inputs(net, {"W": "yes"}, draws=100), []
+    for draw in range(100):
+        tables = {name: net[name].table.copy() for name in "XR"}
+        for each, values in found.draws.items():
+            tables[each.name][each.cell] = values[draw]
+        worths.append(policies(bn.set_table(bn.set_table(net, "X", tables["X"]), "R", tables["R"])))
+    worths = np.array(worths)
+    assert found.options["yes"] == near(worths[:, :4].max(axis=1))
+    assert found.evpi.value == near(worths.max(axis=1).mean() - worths.mean(axis=0).max())
+    assert found.stays_best == np.mean(worths[:, policies(net).argmax()] > worths.max(1) - 1e-9)
+    assert 0 < found.stays_best < 1
+
+
+def test_a_flat_row_is_worth_an_eighth_of_the_stake():
+    net = bn.add_decision(bn.add_node(bn.Network(), "Win", table=[0.5, 0.5]), "Bet")
+    net = bn.add_utility(bn.set_confidence(net, "Win", 2), "U", ["Bet", "Win"], [1, 0, 0.5, 0.5])
+    found = bn.uncertain_inputs(net, draws=5000)
+    assert [found.evpi.value, *(e.value for e in found.evppi.values())] == near(
+        [1 / 8] * 2, abs=0.01
+    )
+
+
+def test_the_plane_has_each_draw_of_the_hiv_model():
+    net = bn.set_constant(bn.example("hiv"), "Relative risk", 0.509, "LogNormal(-0.675, 0.173)")
+    found = bn.uncertain_inputs(net, draws=100)
+    for each, values in found.draws.items():
+        if each.kind == "constant":
+            net = each.set(net, values[7])
+        else:
+            table = each.cpd(net).rows.values.copy()
+            table[each.cell] = values[7]
+            net = bn.set_transition(net, each.name, table)
+    plane, solved = found.acceptability, bn.cost_effectiveness(net).strategies
+    assert plane.costs[:, 7] == near([each.cost for each in solved])
+    assert plane.effects[:, 7] == near([each.effect for each in solved])
+    ratios = np.diff(plane.costs, axis=0) / np.diff(plane.effects, axis=0)
+    assert plane.chances(6500)[1] == np.mean(ratios < 6500)
+    assert "6,275.96" in found.result().sentence
+    assert len(found.result().plots) == 2
+
+
+def test_refusals_name_their_cause():
+    with pytest.raises(bn.ModelError, match="No input that bears"):
+        bn.uncertain_inputs(staged(0))
+    net = bn.set_constant(bn.example("hiv"), "Relative risk", 0.509, "Normal(0.5, 1)")
+    with pytest.raises(bn.ModelError, match="draws a formula has no value"):
+        bn.uncertain_inputs(net, draws=100)
