@@ -107,7 +107,7 @@ class InputVariations:
             cells = math.prod(each.cpd(self.model).shape) * self.model.steps
             return min(max(_CELLS_AT_ONCE // cells, 1), _AT_ONCE)
         if each.kind is not InputKind.CONSTANT:
-            return 1 if any(self.model.children[n] for n in self.model.utilities) else _IN_FORMULAS
+            return 1 if self.model.joins_utilities else _IN_FORMULAS
         return _IN_QUANTITIES if self.shapes_quantities(each) else _IN_FORMULAS
 
     def varied(self, columns: Columns, count: int) -> Network:
@@ -189,6 +189,7 @@ class Worth(NamedTuple):
     """What a policy is worth in each draw. NaN where the model is in error at those values."""
 
     total: Floats
+    """The expected utility or, with an attitude to risk, the certainty equivalent."""
     noise: Floats
     """How far rounding may have moved the total."""
     amounts: Mapping[str, Floats]
@@ -299,6 +300,9 @@ class Batch:
             found = _expectations(problem, variations.draw, limit, job)
             terms = [values * diagram.weight_of(name) for name, values in found.items()]
             total[draws], size[draws] = sum(terms), sum(map(np.abs, terms))
+            if attitude := diagram.risk_attitude:
+                total[draws] = attitude.certainty_equivalents(total[draws])
+                size[draws] = np.abs(total[draws]) + abs(attitude.tolerance or attitude.span[1])
             for criterion, amount in amounts.items():
                 own = (diagram[name] for name in found if diagram[name].criterion == criterion)
                 amount[draws] = sum(found[node.name] * node.weight for node in own)

@@ -44,7 +44,7 @@ def ladder(
     """List the values to try on one side of an input, in the stages in which they are tried."""
     model = variations.model
     value, scale, (low, high) = each.value(model), scale_of(each, model), domain_of(each, model)
-    size = max(scale, abs(variations.solution.expected_utility))
+    size = max(scale, abs(variations.solution.certainty_equivalent))
     reach = 10.0 ** math.ceil(math.log10(2 * _FAR[-1] * size)) - side * value
     repeats = each.in_table and (
         each.name in variations.query.copies or each.name in variations.tied
@@ -52,10 +52,14 @@ def ladder(
     if each.kind is InputKind.PROBABILITY:
         room = 1 - value if side > 0 else value
         steps = [room * share for share in (_NEAR if repeats else (0.5, 1))]
-    elif each.kind is InputKind.CONSTANT:
+    elif each.kind is InputKind.CONSTANT or not model.is_additive:
         steps = [*(scale * share for share in (*_NEAR, *_FAR)), reach]
     else:
         steps = [scale, reach]  # Each policy's worth is linear in it.
+    if each.kind is InputKind.UTILITY and (tolerance := model.risk_attitude.tolerance):
+        # Further out, the exponential soon overflows.
+        most = _FAR[-2] * abs(tolerance / (model.weight_of(each.name) or 1))
+        steps = [min(step, most) for step in steps]
     # Many a constant is a probability, which ends at 1.
     values = [value + side * step for step in steps] + [*also] + [1.0] * (0 < value < 1)
     values = sorted({min(max(x, low), high) for x in values}, key=lambda x: side * x)

@@ -55,6 +55,8 @@ class Sweep(NamedTuple):
     """Of each option, if it is always taken and the other decisions adapt."""
     best: Floats
     """Of the best policy."""
+    measure: str
+    """What the figures are. With an attitude to risk, they are certainty equivalents."""
 
     def plot(self, model: Network, points: Sequence[float]) -> Plot:
         xs, now = self.values, self.input.value(model)
@@ -65,7 +67,7 @@ class Sweep(NamedTuple):
             level = float(np.interp(now, xs, self.best))
             curves.insert(0, Curve("Now", [now], [level], REFERENCE, dots=True))
         across = Axis(self.input.label(model), (xs[0], xs[-1]), short=True)
-        return Plot("", curves, across, Axis("Expected utility", short=True), markers=points)
+        return Plot("", curves, across, Axis(self.measure.capitalize(), short=True), markers=points)
 
 
 def sweep(
@@ -81,7 +83,7 @@ def sweep(
     options = variations.options(decision)
     batch = Batch(variations, {each: values}, "Weighing the options")
     curves = {option: batch.under(policy).total for option, policy in options.items()}
-    return Sweep(each, values, curves, batch.best.total)
+    return Sweep(each, values, curves, batch.best.total, variations.solution.measure)
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ from bneditor.job import Job
 from bneditor.model.constants import drawn_values, users_of
 from bneditor.model.evidence import Question
 from bneditor.model.findings import Interventions
+from bneditor.model.risk_attitude import RiskAttitude
 from bneditor.model.rows import normalised
 from bneditor.model.rules.formula.steps import names_step
 from bneditor.model.variable import Kind
@@ -118,7 +119,7 @@ class UncertainInputs(Reportable):
             text = percent(chance) + f" ± {100 * error:.1g}" * bool(error)
             rows.append(Row((option, chance, error, *figures), option, text, [Bar(chance)]))
         columns = [Column("Option"), *(Column(t, Unit.PERCENT) for t in ("Best", "Standard error"))]
-        columns += [Column(title) for title in ("Mean utility", "2.5%", "97.5%")]
+        columns += [Column(title) for title in ("Mean worth", "2.5%", "97.5%")]
         return Table("Chance of being best", columns, rows, span=(0, 1), axis=PROBABILITY)
 
     def _values_table(self) -> Table:
@@ -179,11 +180,10 @@ def uncertain_inputs(
     chances = (is_best & (is_best.cumsum(axis=0) == 1)).mean(axis=1).tolist()
     found = batch.cover(MOST_POLICIES)
     worths = np.column_stack([batch.under(each.policies).total for _, each in found])
-    losses = np.where(best[:, None] - worths > noise[:, None], best[:, None] - worths, 0)
-    losses = losses[:, np.argsort(losses.mean(axis=0), kind="stable")]
-    evppi = {each: _evppi(values, losses[:, :1] - losses) for each, values in columns.items()}
+    worths = np.where(best[:, None] - worths > noise[:, None], worths, best[:, None])
+    evpi, evppi = _values_of_knowing(variations.model.risk_attitude, best, worths, columns)
     notes = _strays_text(variations, columns)
-    if len(found) == MOST_POLICIES and losses.min(axis=1).any():
+    if len(found) == MOST_POLICIES and (worths.max(axis=1) < best).any():
         notes += (
             f" Each input's value is for a choice among {MOST_POLICIES} policies, so may be more."
         )
@@ -194,7 +194,7 @@ def uncertain_inputs(
         options,
         dict(zip(options, chances, strict=True)),
         float(np.mean(batch.regret(solution.policies) == 0)),
-        Sampled.of(losses[:, 0]),
+        evpi,
         dict(sorted(evppi.items(), key=lambda item: -item[1].value)),
         acceptability(batch) if len(variations.model.used_criteria) > 1 else None,
         notes,
@@ -258,6 +258,30 @@ def _strays_text(variations: InputVariations, columns: Mapping[Input, Floats]) -
         <= np.quantile(values, 0.99)
     ]
     return f" The draws of {quoted_list(strays)} are far from the typed value." if strays else ""
+
+
+def _values_of_knowing(
+    attitude: RiskAttitude, best: Floats, worths: Floats, columns: Mapping[Input, Floats]
+) -> tuple[Sampled, dict[Input, Sampled]]:
+    """Give the EVPI and each EVPPI, as gains in the certainty equivalent.
+
+    `worths` has a row for each draw and a column for each policy, and `best` each row's optimum.
+    """
+    attitude = replace(attitude, origin=float(worths.mean()), span=(worths.min(), best.max()))
+    utilities = attitude.utility(worths)
+    utilities = utilities[:, np.argsort(-utilities.mean(axis=0), kind="stable")]
+    blind = utilities[:, 0]
+
+    def certain(gain: Sampled) -> Sampled:
+        if not attitude:
+            return gain
+        levels = blind.mean() + np.array([0, gain.value, gain.value - gain.error])
+        without, knowing, less = attitude.certainty_equivalents(levels).tolist()
+        return Sampled(knowing - without, knowing - less)
+
+    gains = utilities - blind[:, None]
+    evppi = {each: certain(_evppi(values, gains)) for each, values in columns.items()}
+    return certain(Sampled.of(attitude.utility(best) - blind)), evppi
 
 
 def _evppi(values: Floats, gains: Floats) -> Sampled:

@@ -49,7 +49,7 @@ def test_each_change_of_policy_is_found_exactly():
     found = bn.thresholds(umbrella(), "p(rain=yes)")
     assert found.points == near([16 / 72, 64 / 78], rel=1e-12)
     assert [found.below[0].policy, found.above[0].policy] == ["Umbrella = leave", "Umbrella = take"]
-    _, values, options, best = found.sweep
+    _, values, options, best, _ = found.sweep
     assert options["take"] == near(20 + 50 * values)
     assert best == near(np.max([20 + 50 * values, 100 - 100 * values, 84 - 28 * values], axis=0))
 
@@ -108,6 +108,23 @@ def test_a_constant_is_searched_only_where_the_model_is_sound():
     net = bn.set_formula(net, "Hit", "Bernoulli(0.15 * Factor)")
     net = bn.add_utility(net, "U", ["Act", "Hit"], [0, 10, 9.7, 9.7])
     assert bn.thresholds(net, "Factor").points == near([0.97 / 0.15], rel=1e-9)
+
+
+def test_aversion_to_risk_raises_the_premium_that_pays():
+    net = bn.add_decision(bn.add_node(bn.Network(), "Fire", table=[0.1, 0.9]), "Insure")
+    net = bn.add_utility(net, "Loss", ["Insure", "Fire"], [0, 0, -100, 0])
+    net = bn.set_risk_attitude(bn.add_utility(net, "Premium", ["Insure"], [-12, 0]), 50)
+    found, most = bn.thresholds(net, "Premium(Insure = yes)"), 50 * np.log(0.9 + 0.1 * np.e**2)
+    assert found.points == near([-most], rel=1e-9)
+    assert found.sweep.options["no"] == near(-most)
+
+
+def test_a_utility_of_utilities_has_thresholds():
+    net = bn.add_decision(bn.set_constant(bn.Network(), "Power", 1), "Go")
+    net = bn.add_utility(bn.add_utility(net, "A", ["Go"], [4, 2]), "B", ["Go"], [1, 3])
+    net = bn.set_formula(bn.add_utility(net, "U"), "U", "A ^ Power * B", add_arcs=True)
+    found = {each.input.label(net): each.above for each in bn.decision_tornado(net).leeways}
+    assert [found["Power"].value, found["A(Go = yes)"].value] == near([np.log2(3), 6])
 
 
 def test_the_worth_at_which_a_therapy_pays_is_its_icer():

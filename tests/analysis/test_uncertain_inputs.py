@@ -32,6 +32,15 @@ def test_a_normal_gain_has_closed_forms():
     assert values["C"].value <= 2 * values["C"].error
 
 
+def test_with_aversion_to_risk_the_value_is_a_certainty_equivalent():
+    found = bn.uncertain_inputs(bn.set_risk_attitude(gamble(), 20), draws=200)
+    a, b, c = found.draws.values()
+    yes, no, best = (
+        -20 * np.log(np.exp(-x / 20).mean()) for x in (c + a - b, c, c + (a - b).clip(0))
+    )
+    assert found.evpi.value == near(best - max(yes, no))
+
+
 def test_the_seed_fixes_the_draws():
     first, same, other = (bn.uncertain_inputs(gamble(), draws=100, seed=n).evpi for n in (1, 1, 2))
     assert first == same != other
