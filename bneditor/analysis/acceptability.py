@@ -49,7 +49,7 @@ class Acceptability:
         start = (
             f"Against “{self.names[cheaper]}”, “{self.names[dearer]}” costs "
             f"{typed.ratio(frontier[index - 1], frontier[index])[1]} for each unit of "
-            f"{typed.axes.effect.title}"
+            f"{typed.axes.effect.label}"
         )
         # A draw with no gain has no ratio. It counts as one that is never worth paying.
         ratios = np.where(gain > 0, cost / np.where(gain > 0, gain, 1), np.inf)
@@ -84,7 +84,7 @@ class Acceptability:
         plane = Plot(
             "Cost-effectiveness plane",
             [line, *dots],
-            Axis(f"{axes.effect.title} {gained} over {names[0]}"),
+            Axis(f"{axes.effect.label} {gained} over {names[0]}"),
             Axis(f"Extra {axes.cost_title}", short=True),
             origin=True,
         )
