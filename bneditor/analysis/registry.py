@@ -379,8 +379,16 @@ THRESHOLD = Analysis(
             flag="--threshold",
             required=True,
         ),
-        Number("low", "where the chart starts", "utility", flag="--from", label="From"),
-        Number("high", "where the chart ends", "utility", flag="--to", label="To"),
+        Number(
+            "low",
+            "where the chart starts, if not automatic",
+            "utility",
+            flag="--from",
+            label="From",
+        ),
+        Number(
+            "high", "where the chart ends, if not automatic", "utility", flag="--to", label="To"
+        ),
         _OPTIONS_OF,
     ),
     command="solve",

@@ -12,7 +12,7 @@ from bneditor.analysis.plots import REFERENCE, Axis, Curve, Plot
 from bneditor.analysis.query import Model, Query, of_query
 from bneditor.analysis.results import Column, Reportable, Result, Row, Table
 from bneditor.analysis.strategies import strategy_text
-from bneditor.analysis.threshold_search import Search, ladder, run
+from bneditor.analysis.threshold_search import Search, ladder, run, scale_of
 from bneditor.analysis.thresholds import span_for
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError
@@ -22,6 +22,7 @@ from bneditor.model.findings import Interventions
 
 MOST_REGIONS = 8
 _POINTS, _STRIPS = 21, 161
+_REACH = 10
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,9 @@ def threshold_map(
     run(variations, searches, variations.solution.policies)
     grids = []
     for each, (down, up) in zip(inputs, (searches[:2], searches[2:]), strict=True):
-        points = [s.found for s in (down, up) if s.found is not None]
+        # A threshold that is far out would leave the present value at the map's edge.
+        found_at = (s.found for s in (down, up) if s.found is not None)
+        points = [x for x in found_at if abs(x - up.start) <= _REACH * scale_of(each, network)]
         span = span_for(network, each, points, (down.last_sound, up.last_sound))
         if math.isclose(*span):
             raise ModelError(f"The model has an error at any other value of {each.label(network)}.")

@@ -19,7 +19,7 @@ from bneditor.ui.theme.colours import theme
 from bneditor.ui.widgets.basics import STRETCH, Choice, clear, column, icon_button, paragraph, row
 from bneditor.ui.widgets.charts import LineChartView
 
-_PLOT_HEIGHT = 190
+_PLOT_HEIGHT, _LONE_PLOT_HEIGHT = 190, 250
 ROWS_AT_FIRST = 20
 FEW_ROWS = 4
 """Of a table that has others under it."""
@@ -80,7 +80,9 @@ class ResultView(QWidget):
         self._fill()
         clear(self._plots)
         for plot in result.plots:
-            self._plots.addWidget(chart := LineChartView(_PLOT_HEIGHT))
+            self._plots.addWidget(
+                chart := LineChartView(_PLOT_HEIGHT if result.plots[1:] else _LONE_PLOT_HEIGHT)
+            )
             chart.show_plot(plot)
         self._area.verticalScrollBar().setValue(0)
 

@@ -111,8 +111,6 @@ class ThresholdPage(OptionsPage):
         super().__init__(session, analysis)
         self.input = InputChooser(self, "Input", 0)
         self._ranged: Input | None = None
-        for key in ("low", "high"):
-            self.controls.fields[key].setPlaceholderText("Automatic")
 
     def options(self) -> dict[str, Any]:
         chosen = self.input.chosen(self.session.network)
