@@ -16,6 +16,7 @@ from bneditor.analysis.results import (
     PROBABILITY,
     Bar,
     Column,
+    Reportable,
     Result,
     Row,
     Table,
@@ -45,7 +46,7 @@ _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
-class ScenarioComparison:
+class ScenarioComparison(Reportable):
     network: Network
     beliefs: Mapping[str, Beliefs]
     """By scenario, in the order asked for."""

@@ -144,7 +144,7 @@ def causal_effect(
 
 
 @dataclass(frozen=True)
-class _Unestimated:
+class _Unestimated(Reportable):
     identification: Identification
     reason: str
 

@@ -13,7 +13,6 @@ from bneditor.job import Job
 from bneditor.learning.cases.prepare import add_columns, prepare_cases
 from bneditor.learning.cases.records import given_options, remember, with_recipe
 from bneditor.learning.cases.table_match import match
-from bneditor.learning.parallel import run_in_parallel
 from bneditor.learning.parameters.fit import fit
 from bneditor.learning.predictor.learn import (
     graph_of,
@@ -21,9 +20,10 @@ from bneditor.learning.predictor.learn import (
     require_no_prior,
     with_fitted,
 )
+from bneditor.learning.structure.bootstrap import arc_votes, averaged_graph, resampler
 from bneditor.learning.structure.coded import Coded
 from bneditor.learning.structure.constraints import constraints_for
-from bneditor.learning.structure.graphs import graph_score, learn_graph
+from bneditor.learning.structure.graphs import Learned, graph_score, learn_graph
 from bneditor.learning.structure.merge import (
     closing_cycles,
     typed_warning,
@@ -90,8 +90,10 @@ def propose_arcs(
     chosen = within_network(asked, network, prepared.names)
     coded = Coded.of(prepared)
     constraints, names = constraints_for(coded.variables, chosen), coded.names
-    graph, decided, notices = learn_graph(
-        coded, constraints, chosen, np.random.default_rng(seed), job
+    graph, decided, notices = (
+        averaged_graph(coded, constraints, chosen, seed, job)
+        if chosen.method == "averaged"
+        else learn_graph(coded, constraints, chosen, np.random.default_rng(seed), job)
     )
     notices += typed_warning(network, names)
     notices += asked.notices
@@ -130,30 +132,22 @@ def _record_of(
 
 
 def weigh_arcs(proposal: Proposal, resamples: int = 100, *, job: Job | None = None) -> Proposal:
-    """Give each arc a strength, by the bootstrap (Friedman, Goldszmidt and Wyner 1999)."""
+    """Give each arc a strength: the share of bootstrap resamples that have it."""
     if not 1 <= resamples <= MAX_RESAMPLES:
         raise ModelError(f"The number of resamples must be from 1 to {MAX_RESAMPLES:,}.")
-    coded, options = Coded.of(proposal.cases), replace(proposal.options, effort="quick")
-    constraints, indices = (
-        constraints_for(coded.variables, options),
-        {n: p for p, n in enumerate(coded.names)},
-    )
+    coded, predictor = Coded.of(proposal.cases), proposal.predictor
+    search = resampler(coded, constraints_for(coded.variables, proposal.options), proposal.options)
+
+    def learn(random: np.random.Generator, job: Job) -> Learned:
+        if predictor is None:
+            return search(random, job)
+        return Learned(*graph_of(predictor.resampled(random, job), coded.names))
+
+    votes = arc_votes(learn, coded, proposal.seed, resamples, job or Job())
+    indices = {name: index for index, name in enumerate(coded.names)}
     ends = np.array([[indices[name] for name in arc.ends] for arc in proposal.arcs], np.intp)
     parents, children = ends.reshape(-1, 2).T
-
-    def votes(number: int, job: Job) -> Any:
-        random = np.random.default_rng([proposal.seed, number + 1])
-        if proposal.predictor is not None:
-            graph, decided = graph_of(proposal.predictor.resampled(random, job), coded.names)
-        else:
-            resampled = coded.resampled(random)
-            graph, decided, _ = learn_graph(resampled, constraints, options, random, job)
-        linked = (graph | graph.T)[children, parents]
-        return linked, (1.0 * linked + decided[children, parents] - decided[parents, children]) / 2
-
-    stage = "Weighing the arcs on resamples"
-    all_votes = run_in_parallel(votes, resamples, coded.codes.size, stage, job or Job())
-    links, agreeing = np.sum(all_votes, axis=0).tolist()
+    links, agreeing = ((each[children, parents]).tolist() for each in (votes + votes.T, votes))
     arcs = tuple(
         replace(arc, strength=linked / resamples, agreement=agreed / linked if linked else None)
         for arc, linked, agreed in zip(proposal.arcs, links, agreeing, strict=True)

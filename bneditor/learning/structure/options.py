@@ -18,6 +18,7 @@ METHODS = {
     "naive": "Naive Bayes",
     "tan": "Naive Bayes with a tree (TAN)",
     "predictor": "Predict an outcome",
+    "averaged": "Average the searches of resamples",
 }
 CLASSIFIERS = ("naive", "tan")
 TARGETED = (*CLASSIFIERS, "predictor")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bneditor.analysis.overlay import ArcMark, Overlay
-from bneditor.analysis.results import Bar, Column, Result, Row, Table, Unit, percent
+from bneditor.analysis.results import Bar, Column, Reportable, Result, Row, Table, Unit, percent
 from bneditor.formats.cases.table import Cases
 from bneditor.learning.structure.cpdag import PDAG
 from bneditor.learning.structure.options import SCORES, Arc, StructureOptions, require_no_cycle
@@ -40,7 +40,7 @@ class ProposedArc:
 
 
 @dataclass(frozen=True, eq=False)
-class Proposal:
+class Proposal(Reportable):
     arcs: tuple[ProposedArc, ...]
     cases: Cases = field(repr=False)
     options: StructureOptions = field(repr=False)

@@ -140,3 +140,15 @@ def test_a_longer_cycle_through_a_hidden_node_is_left_out(asia, cases):
     assert "replaces the numbers of 3 tables" in proposal.warnings[0]
     assert "would close a cycle" in proposal.warnings[1]
     assert not cycles(bneditor.accept_proposal(proposal, asia))
+
+
+def test_the_averaged_network_has_the_links_of_most_resamples_and_keeps_the_rules():
+    cases = bneditor.sample(bneditor.example("asia"), 1500, seed=1)
+    cases = cases.select(["asia", "bronc", "either", "xray", "dysp"])
+    averaged = bneditor.propose_arcs(cases, method="averaged")
+    assert all(arc.strength > 0.5 for arc in bneditor.weigh_arcs(averaged).arcs)
+    assert {"bronc → dysp", "either → dysp"} <= set(map(str, averaged.arcs))
+    rules = {"required": [("xray", "asia")], "forbidden": [("bronc", "dysp")], "max_parents": 1}
+    network = bneditor.learn_structure(cases, method="averaged", **rules)
+    assert ("xray", "asia") in network.arcs() and ("bronc", "dysp") not in network.arcs()
+    assert max(len(node.parents) for node in network.nodes) == 1
