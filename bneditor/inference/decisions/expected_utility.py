@@ -28,6 +28,8 @@ START = -1
 NEVER = 1 << 62
 
 _ONE_CLIQUE_CELLS, _ONE_CLIQUE_TABLES = 2_000, 16
+_IN_TURN = 25
+"""Up to this many times the cells, tables are multiplied one by one, still without a tree."""
 _LEAST_SPLIT = 500
 _LEAST_SHARING, _MOST_SHARED_CELLS, _FEW_TABLES = 12, 100_000, 5
 _SAFE_FROM_UNDERFLOW = 1e-200
@@ -229,11 +231,23 @@ class Expectations:
         variables = {member for table in tables.values() for member in table.scope}
         cells = math.prod([self.sizes[variable] for variable in variables])
         # So few cells are one clique, and a tree would cost more than it saves.
-        if cells <= _ONE_CLIQUE_CELLS and len(tables) <= _ONE_CLIQUE_TABLES:
-            joint = sum_product(tables.values(), wanted).values
+        if cells <= _IN_TURN * _ONE_CLIQUE_CELLS and len(tables) <= _ONE_CLIQUE_TABLES:
+            parts = tables.values() if cells <= _ONE_CLIQUE_CELLS else self._in_turn(tables, wanted)
+            joint = sum_product(parts, wanted).values
             if joint.max() > _SAFE_FROM_UNDERFLOW:
                 return joint
         return self._joints(tables, [wanted], job)[0]
+
+    def _in_turn(self, tables: dict[int, Term], wanted: Scope) -> list[Factor[int]]:
+        """Multiply from the roots down, summing each variable out once no table is left for it."""
+        ordered = [tables[owner] for owner in sorted(tables, key=self._ranks.__getitem__)]
+        last = {v: index for index, table in enumerate(ordered) for v in table.scope}
+        product: Factor[int] = ordered[0]
+        for index, table in enumerate(ordered[1:-1], 1):
+            scope = dict.fromkeys(product.scope + table.scope)
+            kept = [v for v in scope if v in wanted or last[v] > index]
+            product = sum_product([product, table], kept)
+        return [product, *ordered[1:][-1:]]
 
     def _joints(
         self, tables: dict[int, Term], wanted: list[Scope], job: Job, most_cells: float = math.inf

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import bneditor as bn
-from bneditor.inference.decisions import policy_updating
+from bneditor.inference.decisions import expected_utility, policy_updating
 from tests.inference.decisions.policies import (
     Enumeration,
     random_entries,
@@ -84,6 +84,13 @@ def test_the_pigs_of_the_paper():
         round(bn.solve(bn.update_nodes(net, net.decisions, remembers=True)).expected_utility) == 729
     )
     assert bn.solve(pigs(20)).is_local
+
+
+def test_tables_multiplied_in_turn_give_what_a_junction_tree_does(monkeypatch):
+    net = bn.update_nodes(pigs(7), pigs(7).decisions, remembers=True)
+    in_turn = bn.solve(net).expected_utility
+    monkeypatch.setattr(expected_utility, "_ONE_CLIQUE_CELLS", 0)
+    assert bn.solve(net).expected_utility == pytest.approx(in_turn)
 
 
 def test_a_finding_puts_only_the_decisions_above_it_in_the_past():
