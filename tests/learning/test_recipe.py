@@ -65,6 +65,7 @@ OPTIONS = [
     {"method": "tan", "target": ILL, "cut": {DOSE: [10, 50.5], "Age": 3}},
     {"method": "pc", "significance": 0.2, "max_parents": 1},
     {"quantities": ["Age"]},
+    {"target": ILL},
 ]
 
 

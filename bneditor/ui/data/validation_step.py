@@ -188,6 +188,7 @@ class ValidateStep(QWidget):
         assert data.table is not None
         self.view.show_validation(None)
         self._asked, self._target_chosen = (network, self._question()), True
+        data.set_outcome(self.target.value)
         options: dict[str, Any] = {**data.structure} if self.arcs.value is True else {}
         options |= {"target": self.target.value, "groups": self.groups.value, "network": network}
         options |= {"cases": replace(data.table, notices=()), "choices": data.choices}

@@ -67,6 +67,8 @@ def test_a_remembered_filter_holds_for_learning_but_every_case_is_scored(tmp_pat
         assert each["smoke"].table == pytest.approx(plain["smoke"].table)
     scores = bneditor.predict(network, frame, "smoke")
     assert len(scores.probabilities) == 200 and "fail the filter" in scores.notices[0]
+    judged = bneditor.validate(network, frame, "smoke", where='Site = "b"').model.log_score
+    assert judged == pytest.approx(bneditor.validate(network, frame[1::2], "smoke").model.log_score)
     assert len(bneditor.complete_cases(network, frame, where='Site = "b"')) == 100
     assert "isn't applied" in " ".join(bneditor.fit(network, frame[["smoke", "bronc"]]).notices)
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 import bneditor
 from tests.ui.data.test_data_tab import open_table, pick, retype  # noqa: F401
-from tests.ui.driving import click_button, press
+from tests.ui.driving import click_button, click_row, press
 
 
 def table(start):
@@ -60,3 +60,14 @@ def test_the_recipe_is_copied_and_run_again(window, settle, open_table):  # noqa
         assert network["Weight"].table == pytest.approx(expected)
     press(window, "Ctrl+Z")
     assert window.session.network["Weight"].states == first["Weight"].states
+
+
+def test_a_validated_outcome_is_scored_and_left_out_of_a_row(window, open_table):  # noqa: F811
+    network = bneditor.add_columns(bneditor.Network(), {"Ward": ["a", "b"], "Site": ["x", "y"]})
+    step = open_table("Ward,Site\n" + "a,x\nb,y\n" * 10, network, "Validate")
+    pick(step.target, "Site")
+    click_button(step, "Validate")
+    bench = window.parts.data.workbench
+    click_row(bench.preview.view, 0)
+    assert set(window.session.network.findings) == {"Ward"}
+    assert bench.show_step("Use").target.name == "Site"
