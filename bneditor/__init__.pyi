@@ -31,6 +31,9 @@ from .analysis.graph.d_separation import markov_blanket as markov_blanket
 from .analysis.graph.d_separation import trails as trails
 from .analysis.graph.factorisation import Factorisation as Factorisation
 from .analysis.graph.factorisation import factorise as factorise
+from .analysis.graph.identification import Identification as Identification
+from .analysis.graph.identification import adjustment_sets as adjustment_sets
+from .analysis.graph.identification import identify_effect as identify_effect
 from .analysis.inputs import Input as Input
 from .analysis.joint_posterior import JointPosterior as JointPosterior
 from .analysis.joint_posterior import joint_posterior as joint_posterior
@@ -137,6 +140,7 @@ from .errors import FileError as FileError
 from .errors import ImpossibleEvidence as ImpossibleEvidence
 from .errors import ModelError as ModelError
 from .errors import NeedsConsent as NeedsConsent
+from .errors import NotEstimable as NotEstimable
 from .errors import TooLarge as TooLarge
 from .errors import UnclearSequences as UnclearSequences
 from .export.report import save_report as save_report
@@ -179,6 +183,8 @@ from .learning.cases.prepare import add_columns as add_columns
 from .learning.cases.prepare import prepare_cases as prepare_cases
 from .learning.cases.sequences import Recording as Recording
 from .learning.cases.sequences import read_sequences as read_sequences
+from .learning.causes.effect import CausalEffect as CausalEffect
+from .learning.causes.effect import causal_effect as causal_effect
 from .learning.imputation import complete_cases as complete_cases
 from .learning.parameters.clusters import Clustering as Clustering
 from .learning.parameters.clusters import cluster as cluster

@@ -11,11 +11,13 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from bneditor.analysis.options import (
+    CaseTable,
     Choice,
     Decision,
     Effect,
     Flag,
     Names,
+    NodeName,
     Number,
     Option,
     OtherFile,
@@ -38,6 +40,7 @@ class Group(StrEnum):
     LIKELY = "What is likely?"
     WRONG = "What is wrong?"
     DEPENDS = "What does a belief depend on?"
+    CAUSES = "What does a cause do?"
     DECIDE = "What should be done?"
     SURE = "How sure is the decision?"
     DIFFERS = "What differs?"
@@ -48,8 +51,9 @@ class Analysis:
     title: str
     group: Group
     function: str
-    """As "module:name". It takes a `Engine`, `evidence`, `job` and the options' keys, and
-    returns an answer with a method `result`."""
+    """As "module:name", in this package unless the module has its full name. It takes an
+    `Engine`, `evidence`, `job` and the options' keys, and returns
+    an answer with a method `result`."""
     options: tuple[Option, ...] = ()
     _: KW_ONLY
     command: str = ""
@@ -71,7 +75,8 @@ class Analysis:
             options["target"], options["state"] = options["target"]
         if self.takes_evidence:
             options["evidence"] = engine.network.entered
-        analyse = resolve_name(f"{__package__}.{self.function}")
+        is_full = self.function.startswith("bneditor.")
+        analyse = resolve_name(self.function if is_full else f"{__package__}.{self.function}")
         result: Result = analyse(engine, job=job, **options).result(**shown)
         return result
 
@@ -257,6 +262,22 @@ CREDIBLE_INTERVALS = Analysis(
     ),
     command="intervals",
     summary="give a belief's credible interval, and the rows to refine",
+)
+CAUSAL_EFFECT = Analysis(
+    "Causal effect",
+    Group.CAUSES,
+    "bneditor.learning.causes.effect:analyse_effect",
+    (
+        NodeName("cause", "the cause, or exposure", "exposure", flag="--cause", label="Cause"),
+        NodeName("effect", "the effect, or outcome", "outcome", flag="--effect", label="Effect"),
+        Names("hidden", "a node to take as unmeasured", flag="--hidden"),
+        Names("adjust_for", "a node to adjust for, in place of a minimal set", flag="--adjust"),
+        CaseTable("cases", "a table to estimate the effect from", flag="--cases", label="Cases"),
+        Number("seed", "of the bootstrap (default 0)", "whole", flag="--seed"),
+    ),
+    command="effect",
+    summary="find what to adjust for, and estimate a causal effect from cases",
+    takes_evidence=False,
 )
 BEST_POLICY = Analysis(
     "Best policy",
@@ -456,6 +477,7 @@ ANALYSES = (
     *(DIAGNOSIS, TROUBLESHOOTING),
     *(EVIDENCE_IMPACT, FINDING_SENSITIVITY, PARAMETER_SENSITIVITY, DRIVERS),
     *(INFLUENCE, CREDIBLE_INTERVALS),
+    CAUSAL_EFFECT,
     *(
         BEST_POLICY,
         DECISION_TREE,

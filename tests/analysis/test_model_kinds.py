@@ -295,6 +295,8 @@ def test_every_registered_analysis_points_at_the_model(case):
         options = {each.key: given[each.key] for each in analysis.options if each.required}
         if analysis is registry.VERSIONS:
             options = {"old": case.with_entry("W", (0,), 0.5), "old_name": "old"}
+        if analysis is registry.CAUSAL_EFFECT:
+            options = {"cause": "X", "effect": "W"}
         if analysis is registry.CREDIBLE_INTERVALS:
             options["draws"] = 100
         try:

@@ -7,6 +7,7 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from bneditor.analysis.graph.identification import Identification, identify_effect, marked
 from bneditor.analysis.identification import identification_result
@@ -242,15 +243,15 @@ def _estimated(
     study = Study(
         cause, effect, rest[: len(covariates)], rest[len(covariates) :], tuple(contrast), weights
     )
-    notices += _checked(study, found, contrast)
-    means = study.means(weights)
+    # On a busy machine, BLAS's threads make these many small fits twenty times as slow.
+    with threadpool_limits(1):
+        notices += _checked(study, found, contrast)
+        means = study.means(weights)
+        differences, ratios = _bootstrap(study, means, level, resamples, seed, job)
     low, high = contrast.values() or (None, None)
     plain = replace(study, covariates=(), mediators=()).means(weights)
-    (difference, interval), (ratio, ratio_interval) = _bootstrap(
-        study, means, level, resamples, seed, job
-    )
     return CausalEffect(
-        *(found, low, high, state, tuple(covariates), difference, interval, ratio, ratio_interval),
+        *(found, low, high, state, tuple(covariates), *differences, *ratios),
         means=means if contrast else (math.nan, math.nan),
         unadjusted=plain[1] - plain[0],
         level=level,

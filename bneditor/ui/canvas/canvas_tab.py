@@ -13,6 +13,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
+from bneditor.analysis.registry import CAUSAL_EFFECT
 from bneditor.model.group import Group
 from bneditor.ui.canvas.actions.add import Building
 from bneditor.ui.canvas.actions.arrange import DIRECTIONS, Arranging
@@ -30,7 +31,7 @@ from bneditor.ui.canvas.floating_controls import ZOOM_STEP, FloatingControls
 from bneditor.ui.canvas.gestures.dispatch import GestureDispatcher
 from bneditor.ui.canvas.hit_test import hit_at
 from bneditor.ui.canvas.lens_panel import LensPanel
-from bneditor.ui.canvas.lenses import LENSES
+from bneditor.ui.canvas.lenses import BACK_DOORS, LENSES
 from bneditor.ui.canvas.loupe import Loupe
 from bneditor.ui.canvas.model import CanvasModel
 from bneditor.ui.canvas.pointer import Pointer
@@ -175,13 +176,14 @@ class CanvasTab(QWidget):
             ),
             zoom("Zoom to 100%", lambda: view.zoom_by(1 / view.zoom)),
             zoom("Minimap", minimap.toggle, "M", checked=minimap.isVisible),
-            *map(self._lens_command, LENSES, ("D", "B", "J")),
+            *map(self._lens_command, LENSES, ("D", "B", "J", "Shift+B")),
         ]
 
     def _lens_command(self, lens: str, key: str) -> Command:
         run = partial(self.lenses.toggle, lens)
+        group = CAUSAL_EFFECT.group if lens == BACK_DOORS else "What is independent?"
         return self._arranging.command(
-            "Analyse/What is independent?:analyses",
+            f"Analyse/{group}:analyses",
             lens,
             run,
             key,
