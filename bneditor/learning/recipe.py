@@ -17,7 +17,7 @@ from bneditor.learning.cases.records import option_defaults
 from bneditor.learning.parameters.clusters import cluster
 from bneditor.learning.parameters.fit import fit
 from bneditor.learning.parameters.rules import is_fittable
-from bneditor.learning.structure.learn import accept_proposal, learn_structure, propose_arcs
+from bneditor.learning.structure.learn import accept_proposal, propose_arcs
 from bneditor.learning.structure.merge import keeps_parents
 from bneditor.learning.structure.options import Arc, split_options
 from bneditor.learning.structure.proposal import Proposal
@@ -58,8 +58,8 @@ def relearn(
 ) -> Network:
     """Learn the network again from other cases, by its recipe. `changes` add to its options.
 
-    A network that is just as it was learned gets its states and thresholds afresh. Any other keeps
-    those, its locked tables, and the arcs that were drawn or removed by hand. Positions and notes
+    States and thresholds are found afresh, unless nodes were made, changed, locked or fitted apart
+    from the arcs. Locked tables, arcs that were drawn or removed by hand, positions and notes
     always stay. `.source.notices` says what was assumed.
     """
     options, table = recipe_of(network), read_cases(cases, job=job)
@@ -87,7 +87,8 @@ def recipe_script(
     """
     options, record = recipe_of(network), network.learning_record
     lines = ["import bneditor", "", _call("cases", "read_cases", repr(fspath(cases)), reading)]
-    if not _is_wholly_learned(network):
+    is_edited = record.search is not None and set(network.arcs()) != set(record.search.found)
+    if is_edited or not _is_wholly_learned(network):
         lines += [
             *_kept_by_file(network),
             _call("network", "load", repr(fspath(network_file)), {}),
@@ -104,7 +105,8 @@ def _kept_by_file(network: Network) -> Iterator[str]:
     """Yield comments on the parts of the recipe that the network's file holds."""
     record, arcs = network.learning_record, set(network.arcs())
     search, columns = record.search or SearchRecord(), record.columns
-    numeric = (node for node in network.nodes if node.name in columns and node.variable.bounds)
+    numeric = [node for node in network.nodes if node.name in columns and node.variable.bounds]
+    numeric = [] if _is_wholly_learned(network) else numeric
     learned = (arc for arc in arcs if set(arc) <= set(search.nodes))
     parts = {
         "Columns": [each.heading for each in columns.values()],
@@ -115,7 +117,7 @@ def _kept_by_file(network: Network) -> Iterator[str]:
         "Arcs added": sorted(set(learned) - set(search.found)),
         "Arcs removed": sorted(set(search.found) - arcs),
     }
-    yield "# The network's file has its states, and these:"
+    yield "# The network's file has the rest of the recipe."
     for title, part in parts.items():
         text = pformat(thawed(part), width=54, compact=True, sort_dicts=False) if part else ""
         yield from (f"# {line}" for line in f"{title}: {text}".splitlines() if part)
@@ -132,14 +134,14 @@ def _call(result: str, function: str, first: str, options: Mapping[str, Any]) ->
 
 
 def _is_wholly_learned(network: Network) -> bool:
-    """Whether one call made it all from a table, and it is still as that left it."""
+    """Whether one call made it all from a table, and at most its arcs have changed since."""
     record, search = network.learning_record, network.learning_record.search
     if record.choices is None or record.tables is not None or any(map(_is_held, network.nodes)):
         return False
     if search is None:
         is_star = len(set(network.arcs())) == len(record.columns) == len(network) - 1
         return record.clusters is not None and is_star
-    return set(network) == set(search.nodes) and set(network.arcs()) == set(search.found)
+    return set(network) == set(search.nodes)
 
 
 def _is_held(node: Node) -> bool:
@@ -152,9 +154,14 @@ def _is_held(node: Node) -> bool:
 def _afresh(
     network: Network, table: Cases, options: dict[str, Any], job: Job
 ) -> tuple[Network, tuple[str, ...]]:
-    if network.learning_record.clusters is None:
-        fresh = learn_structure(table, job=job, **options)
-        notices = fresh.source.notices
+    if (search := network.learning_record.search) is not None:
+        fitting = {
+            key: options.pop(key) for key in option_defaults(accept_proposal) if key in options
+        }
+        proposal = propose_arcs(table, job=job, **options)
+        arcs = _as_edited(network, search, proposal, ())
+        fresh = accept_proposal(proposal, None, arcs, job=job, **fitting)
+        notices = proposal.notices
     else:
         found = cluster(table, job=job, **options)
         fresh, notices = found.network, found.notices
@@ -191,7 +198,8 @@ def _in_place(
     if search is not None and not is_update:
         only = replace(choices, only=search.nodes or choices.only).as_arguments()
         proposal = propose_arcs(table, seed or 0, network=blank, job=job, **structure, **only)
-        arcs = _as_edited(network, search, proposal, {node.name for node in kept})
+        fixed = {node.name for node in (*kept, *filter(keeps_parents, network.nodes))}
+        arcs = _as_edited(network, search, proposal, fixed)
         network = accept_proposal(proposal, network, arcs, job=job, **fitting).replacing(kept)
         notices = proposal.notices
     if tables is not None or search is None:
@@ -210,8 +218,7 @@ def _as_edited(
     present, found, names = set(network.arcs()), set(search.found), proposal.cases.names
     removed = found - present
     parents: dict[str, list[str]] = {name: [] for name in (*network, *names)}
-    free = {name for name in names if name not in network or not keeps_parents(network[name])}
-    free -= set(kept)
+    free = set(names) - set(kept)
     for parent, child in network.arcs():
         if (parent, child) not in found or child not in free or parent not in names:
             parents[child].append(parent)

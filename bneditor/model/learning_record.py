@@ -126,7 +126,7 @@ class LearningRecord:
     time: str | None = None
     where: str | None = None
     choices: Options | None = None
-    """As they were given, if they made every node from a column, and no node has changed since."""
+    """As they were given, if they made every node from a column and no state has changed."""
     search: SearchRecord | None = None
     tables: Options | None = None
     """The options of `fit`, if it was the last to learn the tables."""
@@ -139,7 +139,11 @@ class LearningRecord:
         if old.name in self.columns:
             columns = dict(self.columns)
             columns[new.name] = columns.pop(old.name).after(old, new, sources)
-            record = replace(self, columns=frozendict(columns), choices=None)
+            choices = self.choices if replace(old, name=new.name) == new else None
+            if choices is not None and new.name != old.name:
+                nodes = {**choices.get("nodes", {}), columns[new.name].heading: new.name}
+                choices = choices.set("nodes", frozendict(nodes))
+            record = replace(self, columns=frozendict(columns), choices=choices)
         if new.name == old.name:
             return record
         return record._following(lambda name: new.name if name == old.name else name)

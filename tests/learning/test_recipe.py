@@ -137,3 +137,10 @@ def test_from_the_command_line(old, tmp_path, capsys):
     assert main(["relearn", str(first), str(new), "--python"]) == 0
     exec(capsys.readouterr().out, made := {})
     assert_same(made["network"], expected)
+
+
+def test_a_predictor_that_was_renamed_and_pruned_comes_out_the_same(old, tmp_path):
+    proposal = bn.propose_arcs(old, target=ILL, **CHOICES)
+    network = bn.accept_proposal(proposal, arcs=[a.ends for a in proposal.arcs if ILL in a.ends])
+    network = saved(bn.rename_node(network, "Age", "Aged"), tmp_path)
+    assert_same(by_script(network, old, tmp_path), network)
