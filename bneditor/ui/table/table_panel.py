@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from bneditor.model.limits import table_fits
+from bneditor.model.rules import Formula
 from bneditor.ui.commands import Command
 from bneditor.ui.session import Session
 from bneditor.ui.table.commands import cell_commands, state_commands, view_commands
@@ -134,7 +135,9 @@ class TablePanel(QWidget):
     def _take_focus(self) -> None:
         if self.table.node is not None:
             self.wanted.emit()
-            editor = self.rules.editor if is_formula_only(self.table.node) else None
+            rule = self.table.node.cpd.rule
+            is_new = isinstance(rule, Formula) and rule.is_example and self._shows_rule
+            editor = self.rules.editor if is_new or is_formula_only(self.table.node) else None
             (editor or self.grid).setFocus()
 
     def _refresh(self) -> None:

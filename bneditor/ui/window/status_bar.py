@@ -55,7 +55,7 @@ class StatusBar(QObject):
     @Slot()
     def _show_sizes(self) -> None:
         network, live = self._session.network, self._session.live
-        if not network.has_tables_of(self._counted):
+        if not network.has_tables_of(self._counted) or network.steps != self._counted.steps:
             self._counted, self._network_text = network, _network_text(network)
         tree = live.answer.compilation if live.answer.network.has_tables_of(network) else None
         if not network or tree is None:

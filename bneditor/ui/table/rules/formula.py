@@ -41,6 +41,7 @@ from bneditor.ui.widgets.plain_text import plain_label, plain_menu_text
 from bneditor.ui.widgets.popups import passing_menu
 
 _PAUSE_MS = 350
+_LEAST_WIDTH = 600
 _NOTABLE_MASS = 0.001
 _LISTED_STATES = 50
 
@@ -80,10 +81,12 @@ class FormulaEditor(RuleEditor[Formula]):
         self.message.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         layout = row(editor, margin=2, spacing=12)
         layout.setStretch(0, 5)
-        if is_formula_only(self.node):
-            self.constants = ConstantsField(table.session)
-            layout.addLayout(constants := column(label("Constants", "muted"), spacing=2), 2)
-            constants.addWidget(self.constants, 1)
+        self.constants = ConstantsField(table.session)
+        constants = column(label("Constants", "muted"), spacing=2)
+        constants.addWidget(self.constants, 1)
+        self.constants.setSizePolicy(self.field.sizePolicy())
+        layout.addLayout(constants, 2 if is_formula_only(self.node) else 3)
+        self.setMinimumWidth(_LEAST_WIDTH)
         if self.node.variable.is_quantity:
             layout.addWidget(self.density, 4)
         self.setLayout(layout)

@@ -75,6 +75,8 @@ class KindChooser:
             f"Make the table {kind.title.lower()}", partial(self._switched, kind)
         ):
             return
+        if kind.rule is Formula:
+            self._table.session.table_wanted.emit()  # What is typed next is the formula.
         if typed or old.rule is not None:
             self._left[node.id, old.lag, kind_of(node)] = old
         if typed:
