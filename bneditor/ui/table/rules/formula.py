@@ -310,7 +310,8 @@ def _remark(rule: Formula, family: Family) -> tuple[str, str]:
     if undefined:
         rows = "1 row" if undefined == 1 else f"{undefined:,} rows"
         return f"It has no value in {rows}. Look for a division by 0, or a range.", "warning"
-    if tabular and (outside := rule.outside(family)) >= _NOTABLE_MASS:
+    has_range = tabular and family[-1].kind != "utility"
+    if has_range and (outside := rule.outside(family)) >= _NOTABLE_MASS:
         return (
             f"Up to {outside:.1%} falls outside the range, and goes to the end states.",
             "warning",
