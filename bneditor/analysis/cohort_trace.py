@@ -9,7 +9,7 @@ import numpy as np
 from bneditor.analysis.plots import Axis, Curve, Plot
 from bneditor.analysis.query import Model, Query, of_query
 from bneditor.analysis.registry import NotApplicable
-from bneditor.analysis.results import Bar, Column, Reportable, Result, Row, Table, Unit
+from bneditor.analysis.results import Column, Reportable, Result, Row, Table, Unit
 from bneditor.arrays import Floats
 from bneditor.errors import ImpossibleEvidence, ModelError
 from bneditor.inference.engine import Engine
@@ -53,19 +53,15 @@ class CohortTrace(Reportable):
 
     def _columns(self, first: str) -> list[Column]:
         criteria = (Column(each.label, Unit.UTILITY) for each in self.query.model.used_criteria)
-        return [Column(first), *(Column(s, Unit.FINE_PERCENT) for s in self.node.states), *criteria]
+        return [Column(first), *(Column(s, Unit.PERCENT) for s in self.node.states), *criteria]
 
     def _ends(self) -> Table:
         rows = []
         for option, (shares, amounts) in self.traces.items():
-            end, totals = shares[-1].tolist(), (float(each.sum()) for each in amounts.values())
-            tops = shares[-1].cumsum().tolist()
-            bars = [Bar(top, top - end[state], state) for state, top in enumerate(tops)]
-            title = self._title(option)
-            rows.append(Row((title, *end, *totals), title, "", bars, nodes=(self.node.name,)))
-        axis = Axis("Share at the last step", percent=True)
+            figures = *shares[-1].tolist(), *(float(each.sum()) for each in amounts.values())
+            rows.append(Row((self._title(option), *figures), nodes=(self.node.name,)))
         title = "At the last step" + ", with the totals" * bool(self.query.model.utilities)
-        return Table(title, self._columns("Option"), rows, self.node.states, span=(0, 1), axis=axis)
+        return Table(title, self._columns("Option"), rows)
 
     def _steps(self, option: str) -> Table:
         shares, amounts = self.traces[option]

@@ -33,6 +33,7 @@ from bneditor.job import Job
 from bneditor.model.cpd import CPD
 from bneditor.model.node import Node
 from bneditor.model.rows import Rows
+from bneditor.model.rules.formula.steps import names_step
 
 Indices = NDArray[np.intp]
 
@@ -126,6 +127,8 @@ class SensitivityFunctions:
         cpd = next((each for each in reversed(cpds) if len(each.shape) == len(cell)), None)
         if cpd is None or not all(0 <= n < s for n, s in zip(cell, cpd.shape, strict=True)):
             raise ModelError(f"The table of “{name}” has no cell {tuple(cell)}.")
+        if names_step(cpd):
+            raise ModelError(f"The formula of “{name}” gives another table at each step.")
         if name in self.left_out and not _fits(cpd):
             raise ModelError(f"The table of “{name}” is too large to be analysed entry by entry.")
         if (key := TableKey(name, cpd.lag)) not in self.tables:

@@ -53,6 +53,8 @@ class LineField(ValueField):
             self.discard()
         else:
             super().keyPressEvent(event)
+            if self.completer() and event.text().isprintable() and self.text() != self._value:
+                self.setModified(True)  # Qt takes a completed text for one that wasn't typed.
 
 
 class NoteField(QPlainTextEdit):

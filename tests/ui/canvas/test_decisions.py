@@ -198,6 +198,8 @@ def test_criteria_and_a_risk_tolerance_are_typed_in_the_properties(canvas):
     assert words_on(canvas, "Life") == ["Life", "2", "Life-years"]
     enter(fields.risk, "1000")
     assert words_on(canvas, "Drug") == ["Drug", "old", "900", "new", "175", "CE · best: old"]
+    enter(fields.criterion, "Cost")  # It is completed as it is typed.
+    assert canvas.network["Life"].criterion == "Cost"
 
 
 def test_a_new_utility_joins_the_selected_ones(canvas):
