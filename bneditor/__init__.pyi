@@ -1,4 +1,6 @@
 from .analysis.branches import Branch as Branch
+from .analysis.cohort_trace import CohortTrace as CohortTrace
+from .analysis.cohort_trace import cohort_trace as cohort_trace
 from .analysis.cost_effectiveness import CostEffectiveness as CostEffectiveness
 from .analysis.cost_effectiveness import Strategy as Strategy
 from .analysis.cost_effectiveness import cost_effectiveness as cost_effectiveness

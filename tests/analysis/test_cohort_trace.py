@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import bneditor as bn
-from bneditor.analysis.cohort_trace import cohort_trace
+from bneditor import cohort_trace
 from bneditor.cli import main
 from bneditor.formats.examples import examples
 from tests.inference.decisions.test_over_time import Process

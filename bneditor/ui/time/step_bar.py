@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSlider
 
 from bneditor.model.evidence import MAX_STEPS, set_steps, show_step
@@ -54,6 +55,9 @@ class StepBar(QFrame):
         self.last.setKeyboardTracking(False)
         self.last.setToolTip("The last step. Step 0 is the start, so this is the number of moves.")
         self.last.valueChanged.connect(lambda last: set_step_count(session, last + 1))
+        self.last.setMinimumWidth(76)
+        self._given = label("given the findings at all steps", "muted")
+        self._given.setMinimumWidth(1)  # Or it would keep analyses from opening side by side.
         layout = row(
             label("Cards show step", "heading"),
             self.number,
@@ -62,7 +66,7 @@ class StepBar(QFrame):
             icon_button("ph.caret-right", "Next step (.)", partial(step_by, session, 1)),
             label("of 0 to", "muted"),
             self.last,
-            label("given the findings at all steps", "muted"),
+            self._given,
             margin=4,
         )
         layout.setContentsMargins(10, 3, 10, 3)
@@ -72,6 +76,9 @@ class StepBar(QFrame):
             control.valueChanged.connect(partial(go_to_step, session))
         session.changed.connect(self._follow)
         self._follow()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._given.setVisible(self.width() > 4 * self._given.sizeHint().width())
 
     @Slot()
     def _follow(self) -> None:
