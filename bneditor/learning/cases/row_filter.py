@@ -136,7 +136,8 @@ class _Filter:
         column = profile.column
         for row in np.flatnonzero(~np.append(fits, True)[column.codes])[:1].tolist():
             cause = f"“{column.text(row)[:60]}” in the column “{column.name}” is not {wanted}"
-            raise FileError(f"{cause}, as the filter needs.", self._table.line(row))
+            cell = self._table.line(row), self._table.index[column.name] + 1
+            raise FileError(f"{cause}, as the filter needs.", *cell)
 
 
 def _column_named(table: Cases, word: Token) -> str:

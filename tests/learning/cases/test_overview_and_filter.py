@@ -42,7 +42,7 @@ def test_a_filter_picks_rows(where, lines):
     [
         ("Sx = 1", "Did you mean Sex"),
         ("Sex = male", "in quotes"),
-        ("Sex > 1", "“M” in the column “Sex” is not a number"),
+        ("Sex > 1", "line 1, column 2: “M” in the column “Sex” is not a number"),
         ('Sex > "F"', "Only numbers and dates"),
         ('Sex = "other"', "No row of “Sex” is “other”"),
         ('"a" = "a"', "with a column"),
