@@ -127,7 +127,7 @@ def fit_effects(
             terms.append(values @ basis)
             penalties.append(penalty)
     sizes = [basis.shape[1] for _, basis in bases]
-    scales = np.repeat(penalties, sizes) / fit.glm.penalty
+    scales = np.repeat(penalties, sizes)
     glm = fit_glm(np.hstack(terms), outcomes, scales=scales, job=job)
     single, paired = np.zeros((len(design.means), outcomes.shape[1])), {}
     for (members, basis), span in zip(bases, spans_of(sizes), strict=True):
