@@ -21,6 +21,7 @@ from bneditor.learning.structure.options import (
 from bneditor.learning.structure.proposal import Proposal
 from bneditor.learning.structure.scores import MAX_PARENTS
 from bneditor.model.network import Network
+from bneditor.model.variable import unused_name
 from bneditor.ui.data.open_cases import OpenCases
 from bneditor.ui.data.work import Work
 from bneditor.ui.session import Session
@@ -171,6 +172,8 @@ class StructureStep(QWidget):
         parts = (self._options, row(self.learn, STRETCH), self._hint, self.work)
         self.setLayout(column(*parts, STRETCH, margin=12, spacing=8))
         self._follow_cases()
+        self.target.currentIndexChanged.connect(self._follow_outcome)
+        self.method.currentIndexChanged.connect(self._follow_method)
         for signal in (
             *(
                 box.currentIndexChanged
@@ -189,6 +192,7 @@ class StructureStep(QWidget):
         self.method, self.score = _options("Method", METHODS), _options("Score", SCORES)
         self.effort, self.target = _options("Effort", EFFORTS), Options("Outcome")
         self.effort.choose("normal")
+        self.target.setToolTip("The column to predict. With none, all columns count alike.")
         self.equivalent_cases = number("Equivalent cases", 0.01, 1e6, 1)
         self.equivalent_cases.setToolTip("The weight of BDeu's prior. More gives more arcs.")
         self.significance = number("Significance", 0, 0.5, 0.01)
@@ -203,8 +207,8 @@ class StructureStep(QWidget):
         self.seed = whole_number("Seed", 0, MAX_SEED, 0)
         self._search = row(self.score, self.effort)
         self._form = form(
-            ("Method", self.method),
             ("Outcome", self.target),
+            ("Method", self.method),
             ("Score, effort", self._search),
             ("Equivalent cases", self.equivalent_cases),
             ("Significance", self.significance),
@@ -233,7 +237,7 @@ class StructureStep(QWidget):
             **({"significance": self.significance.value()} if method == "pc" else {}),
             **({} if method == "predictor" else rules),
             "max_parents": self.most.value() or None,
-            "target": self.target.value if self.method.value in TARGETED else None,
+            "target": self.target.value,
         }
 
     def _start(self) -> None:
@@ -266,10 +270,24 @@ class StructureStep(QWidget):
     @Slot()
     def _follow_cases(self) -> None:
         if (cases := self._data.cases) is not None:
-            self.target.offer({name: name for name in cases.names})
+            named = {name: name for name in cases.names}
+            self.target.offer({unused_name("None", named): None, **named})
+            self._follow_outcome()
             self.known.offer(cases.names)
             self.tiers.offer(cases.names)
         self._refresh()
+
+    @Slot()
+    def _follow_outcome(self) -> None:
+        if (self.target.value is not None) != (self.method.value in TARGETED):
+            self.method.choose("search" if self.target.value is None else "predictor")
+
+    @Slot()
+    def _follow_method(self) -> None:
+        if self.method.value not in TARGETED:
+            self.target.choose(None)
+        elif self.target.value is None:
+            self.target.setCurrentIndex(self.target.count() - 1)
 
     @Slot()
     def _refresh(self) -> None:
@@ -279,7 +297,6 @@ class StructureStep(QWidget):
             self.equivalent_cases, method == "search" and self.score.value == "bdeu"
         )
         self._form.setRowVisible(self.significance, method == "pc")
-        self._form.setRowVisible(self.target, method in TARGETED)
         self._about.setVisible(method == "predictor")
         self._rules.setVisible(method != "predictor")
         self._hint.setText(problem)

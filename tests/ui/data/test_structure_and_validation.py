@@ -68,6 +68,26 @@ def test_the_raw_titanic_table_becomes_a_validated_classifier(window, step, run,
     assert not validate.view.isVisible()
 
 
+def test_naming_an_outcome_learns_and_validates_a_predictor(window, step, run, shared):
+    path = shared / "files" / "data" / "iris.csv"
+    structure = step("Structure", path)
+    structure.resamples.setValue(2)
+    QTest.keyClick(structure.target, Qt.Key.Key_End)
+    assert structure.method.value == "predictor" and not structure.tiers.isVisible()
+    run(structure, "Learn the arcs")
+    run(window.parts.review, "Accept")
+    own, theirs = window.session.network, bneditor.learn_structure(path, target="Species")
+    assert [own[name].cpd for name in theirs] == [node.cpd for node in theirs.nodes]
+
+    validate = step("Validate")
+    validate.folds.setValue(2)
+    run(validate, "Validate")
+    expected = bneditor.cross_validate(path, "Species", folds=2)
+    assert validate.view.validation.model.log_score == pytest.approx(expected.model.log_score)
+    QTest.keyClick(step("Structure").target, Qt.Key.Key_Home)
+    assert structure.method.value == "search"
+
+
 def test_arcs_are_reviewed_one_by_one_and_nodes_keep_places_and_notes(window, step, run, visits):
     own = bneditor.add_arc(bneditor.add_columns(bneditor.Network(), visits), "bronc", "lung")
     put(window, bneditor.update_nodes(own, ["smoke"], note="Asked at the door"))
