@@ -143,6 +143,9 @@ def fit(
     fitted = remember(network.replacing(nodes), source.record, update)
     fitted = with_recipe(fitted, tables=given_options(fit, locals() | {"locked": named}))
     fitted = with_hidden_marked(fitted, source, update)
+    for name in rules or ():
+        if name not in learned or fitted[name].cpds[-1].is_blank:
+            raise ModelError(f"No rule can be fitted for “{name}”: it is locked, or has no cases.")
     # An instance on which no case bears takes what the others learned.
     unlearned = set(network).difference(learned)
     free = (

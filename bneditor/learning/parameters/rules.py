@@ -165,7 +165,7 @@ def _refitted(
 ) -> CPD:
     """Rows that override the rule stay, and their cases don't count."""
     old, is_used = cpd.rule, counts.sum(axis=1) > NO_DATA
-    if cpd.stored is not None and not cpd.quantities:
+    if cpd.stored is not None and not any(each.is_quantity for each in cpd.family):
         is_used &= cpd.stored.origins[tuple(parents)] < Origin.LEARNED
     if not is_used.any():
         return cpd

@@ -107,3 +107,10 @@ def test_sparse_rows_are_shrunk_unless_a_prior_is_given(shared):
         mended = bn.fit(counted.network, path, **remedy)
         assert death_rate(mended.network) == pytest.approx(0.195, abs=0.01)
         assert not mended.mostly_empty
+
+
+@pytest.mark.parametrize(("columns", "locked"), [("ABY", ["Y"]), ("AB", [])])
+def test_no_table_is_lost_to_a_rule_that_is_not_fitted(columns, locked):
+    cases = every_case(noisy()).select(columns)
+    with pytest.raises(bn.ModelError, match="locked, or has no cases"):
+        bn.fit(noisy(), cases, rules={"Y": "logistic"}, locked=locked)

@@ -31,6 +31,7 @@ class LogisticEditor(TermsEditor[Logistic]):
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         widths = (self.fontMetrics().horizontalAdvance(term.label) for term in self._model.terms)
         self.setMinimumWidth(min(max(widths, default=0) + 230, 520))
+        self.view.setMaximumWidth(640)
         self.ordinal = QCheckBox("Ordinal")
         self.ordinal.setToolTip("One odds ratio serves all states. A change starts afresh.")
         self.ordinal.clicked.connect(self._set_ordinal)
