@@ -20,6 +20,7 @@ from bneditor.analysis.results import (
     PROBABILITY,
     Bar,
     Column,
+    Reportable,
     Result,
     Row,
     Table,
@@ -97,7 +98,7 @@ class UncertainRow:
 
 
 @dataclass(frozen=True)
-class CredibleIntervals:
+class CredibleIntervals(Reportable):
     query: Query
     nodes: Mapping[str, Mapping[str, Interval]]
     level: float

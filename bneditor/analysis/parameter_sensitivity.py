@@ -17,6 +17,7 @@ from bneditor.analysis.results import (
     Action,
     Bar,
     Column,
+    Reportable,
     Result,
     Row,
     Table,
@@ -49,7 +50,7 @@ DEFAULT_SPREAD = 0.1
 _LOG_ODDS_TRIED = (0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 9, 14, math.inf)
 
 
-class ParameterSensitivity(SensitivityFunctions):
+class ParameterSensitivity(SensitivityFunctions, Reportable):
     @of_query
     def result(self, spread: float = DEFAULT_SPREAD, wanted: float | None = None) -> Result:
         """As `tornado_result`. With `certainties`, every entry varies from 0 to 1."""

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from bneditor.inference.case_engine import CaseEngine
 from bneditor.inference.case_propagation import States
@@ -66,7 +67,8 @@ def run_in_parallel(
     """Call `work(number, job)` for `count` numbers. `cells` is the size of the cases."""
     threads = max(1, min(os.cpu_count() or 1, _MOST_THREADS, _MOST_CELLS // max(cells, 1)))
     jobs = [Job() for _ in range(count)]
-    pool = ThreadPoolExecutor(threads)
+    # BLAS's own threads would fight these for the cores, and make small fits many times slower.
+    pool, limits = ThreadPoolExecutor(threads), threadpool_limits(1)
     try:
         waiting = set(futures := [pool.submit(work, *each) for each in enumerate(jobs)])
         while waiting:
@@ -79,3 +81,4 @@ def run_in_parallel(
         for each in jobs:
             each.cancel()
         pool.shutdown(cancel_futures=True)
+        limits.restore_original_limits()
