@@ -5,7 +5,7 @@ Every decision sees it, so one run of the solver finds the best policy of each d
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -35,6 +35,7 @@ from bneditor.model.rules import Formula
 from bneditor.model.rules.formula.parser import MAX_LENGTH, written_name
 from bneditor.model.submodels import tied_nodes
 from bneditor.model.variable import Kind, Timing, Variable, unused_name
+from bneditor.text import quoted_list
 
 Columns = Mapping[Input, Floats]
 """Each input's value in each draw. NaN leaves it as it is."""
@@ -74,6 +75,23 @@ class InputVariations:
         self.tied = {name: names for names in tied_nodes(self.model) for name in names}
         self.draw = unused_name("Draw·", {*self.model, *self.model.constants})
 
+    @cached_property
+    def cut_offs(self) -> list[str]:
+        """The open decisions that act on a quantity's number. Any change moves their policies."""
+        numbers = {node.name for node in self.model.nodes if node.variable.is_quantity}
+        read = {name: self.solution.policies[name].parents for name in self.open}
+        return [name for name in read if numbers.intersection(map(self.query.source, read[name]))]
+
+    @property
+    def cut_offs_text(self) -> str:
+        names = quoted_list(list(dict.fromkeys(map(self.query.source, self.cut_offs))))
+        text = f" The cut-off of {names} moves with any input, and that doesn't count as a change."
+        return text if self.cut_offs else ""
+
+    def held(self, solution: Solution) -> Policies:
+        """Give the policies whose change counts. The others adapt."""
+        return {name: each for name, each in solution.policies.items() if name not in self.cut_offs}
+
     def options(self, decision: str | None = None) -> dict[str, Policies]:
         """Give a policy for each option of a decision, by default the first that is open."""
         name = self.open[0]
@@ -109,6 +127,24 @@ class InputVariations:
         if each.kind is not InputKind.CONSTANT:
             return 1 if self.model.joins_utilities else _IN_FORMULAS
         return _IN_QUANTITIES if self.shapes_quantities(each) else _IN_FORMULAS
+
+    def lowered(self, model: Network) -> Network:
+        """Run the passes on a varied model, but for the last, which would solve it."""
+        base, typed = self.problem.diagram, self.model
+        changed = [model[name] for name in typed if model[name] is not typed[name]]
+        if typed.is_additive and all(
+            node.kind is Kind.UTILITY and base.get(node.name) is typed[node.name]
+            for node in changed
+        ):
+            # No pass touches these utilities, so the slow grids of any quantities can stay.
+            diagram = replace(base.replacing(changed), criteria=model.criteria)
+            if self.draw not in model:
+                return diagram
+            return diagram.adding(replace(model[self.draw], id=base.next_id))
+        lowered = Lowered(model, model)
+        for kind in (each for each in PASSES[:-1] if each.applies(model)):
+            lowered = kind()(lowered, self.query.memory_limit, self.job)
+        return lowered.network
 
     def varied(self, columns: Columns, count: int) -> Network:
         """Give the model with a node for the draws. A single draw needs none."""
@@ -223,16 +259,12 @@ class Batch:
         variations, draw, sound = self.variations, self.variations.draw, np.ones(len(draws), bool)
         columns = {n: v[draws] for n, v in self.columns.items() if not np.isnan(v[draws]).all()}
         try:
-            model = variations.varied(columns, len(draws))
-            lowered = Lowered(model, model)
-            for kind in (each for each in PASSES[:-1] if each.applies(model)):
-                lowered = kind()(lowered, variations.query.memory_limit, variations.job)
+            diagram = variations.lowered(variations.varied(columns, len(draws)))
         except (ModelError, ImpossibleEvidence, TooLarge) as error:
             if isinstance(error, TooLarge) and len(draws) == 1:
                 raise
             sound[:] = False
         else:
-            diagram = lowered.network
             for node in diagram.nodes:
                 if node.kind is not Kind.DECISION and node.name not in self._faulty:
                     wrong = node.cpd.has_errors and node.cpd.health >= Health.BAD_SUM
@@ -268,17 +300,24 @@ class Batch:
         loss = self.best.total - self.under(policies).total
         return np.where(loss <= self.best.noise, 0.0, loss)
 
-    def cover(self, most: int) -> list[tuple[Query, Solution]]:
-        """Find up to `most` policies, the present one first, so that each draw has its best."""
+    def cover(
+        self, most: int, kept: Callable[[Solution], Policies]
+    ) -> list[tuple[Query, Solution]]:
+        """Find up to `most` solutions, the present one first, so that each draw has its best.
+
+        `kept` gives the policies of a solution that are followed in all draws.
+        """
         variations = self.variations
         found = [(variations.query, variations.solution)]
-        left = np.nan_to_num(self.regret(variations.solution.policies))
+        left = np.nan_to_num(self.regret(kept(variations.solution)))
         for _ in range(2 * most):
             if len(found) == most or not left.any():
                 break
             worst = int(left.argmax())
-            found.append(variations.solved_at({n: v[worst] for n, v in self.columns.items()}))
-            regret = np.fmin(left, self.regret(found[-1][1].policies))
+            # At the very end of a range a case may be impossible, and the policy there arbitrary.
+            inside = {n: v[worst] + 1e-9 * (v.mean(0) - v[worst]) for n, v in self.columns.items()}
+            found.append(variations.solved_at(inside))
+            regret = np.fmin(left, self.regret(kept(found[-1][1])))
             if regret[worst] >= left[worst]:
                 found.pop()  # On another grid, or from another start, the solver chose otherwise.
             left, regret[worst] = regret, 0

@@ -50,15 +50,16 @@ class DecisionTornado(Reportable):
     """False if the model has more inputs than were tried."""
     plots: Sequence[Plot] = ()
     """The options across the range of the nearest input."""
+    notes: str = ""
 
     @of_query
     def result(self) -> Result:
         rows = [*map(self._row, self.leeways)]
-        inputs = f"the {'first ' * (not self.complete)}{self.tried:,} inputs"
-        verdict = f"None of {inputs} changes that on its own."
+        verdict = "No input changes that on its own."
         if rows:
-            verdict = f"{len(rows):,} of {inputs} can change that alone. The nearest is "
-            verdict += f"{rows[0].label}: {rows[0].figure.replace('→', 'to')}."
+            verdict = f"Inputs that can change that alone: {len(rows):,} of {self.tried:,}. "
+            verdict += f"The nearest is {rows[0].label}, from {rows[0].figure.replace('→', 'to')}."
+        verdict += f" Only the first {self.tried:,} were tried." * (not self.complete)
         columns = [Column("Input"), *(Column(t, Unit.PRICE) for t in ("Now", "Below", "Above"))]
         ends = [bar.end for row in rows[:20] for bar in row.bars]
         widest = min(max(map(abs, ends), default=0), _WIDEST) or 1
@@ -72,7 +73,7 @@ class DecisionTornado(Reportable):
             ready=True,
             axis=Axis("Change of the input that it takes", percent=True),
         )
-        sentence = f"“{self.policy}” is best. {verdict}"
+        sentence = f"“{self.policy}” is best. {verdict}{self.notes}"
         return Result("Decision tornado", sentence, [table], plots=self.plots)
 
     def _row(self, leeway: Leeway) -> Row:
@@ -112,7 +113,7 @@ def decision_tornado(
         ]
         for each in islice(listed, MOST_INPUTS)
     ]
-    run(variations, [search for pair in pairs for search in pair], variations.solution.policies)
+    run(variations, [search for pair in pairs for search in pair], variations.solution)
     leeways = []
     for down, up in pairs:
         below, above = (None if s.found is None else switch_of(variations, s) for s in (down, up))
@@ -125,7 +126,8 @@ def decision_tornado(
         points = [search.found for search in (down, up) if search.found is not None]
         span = span_for(network, up.input, points, (down.last_sound, up.last_sound))
         plots.append(sweep(variations, up.input, span, points).plot(network, points))
-    return DecisionTornado(variations.query, policy, leeways, len(pairs), not any(listed), plots)
+    found = leeways, len(pairs), not any(listed), plots
+    return DecisionTornado(variations.query, policy, *found, variations.cut_offs_text)
 
 
 def _candidates(variations: InputVariations) -> Iterator[Input]:

@@ -22,7 +22,7 @@ from bneditor.model.findings import Interventions
 
 MOST_REGIONS = 8
 _POINTS, _STRIPS = 21, 161
-_REACH = 10
+_REACH, _LONGEST_NAME = 10, 30
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,11 @@ class ThresholdMap(Reportable):
         for index, policy in enumerate(self.policies):
             steps = np.diff(best == index, prepend=False, append=False)
             (strip, foot), (_, top) = (np.argwhere(steps)[end::2].T for end in (0, 1))
-            name = policy if len(policy) <= 30 else f"Policy {index + 1}"
+            # The legend may cut a long one short, so it gets a number to be found by.
+            name = f"{index + 1}. " * (len(policy) > _LONGEST_NAME) + policy
             region = Curve(name, xs[strip], edges[top], index, floor=edges[foot])
             curves.append(region._replace(strips=xs[1] - xs[0]))
-            label = policy if name == policy else f"{name}: {policy}"
-            rows.append(Row((label, f"≈{np.mean(best == index):.0%}"), sentence=policy))
+            rows.append(Row((name, f"≈{np.mean(best == index):.0%}"), sentence=policy))
         x, y = (
             Axis(each.label(model), (along[0], along[-1]), short=True)
             for each, along in zip(self.inputs, (xs, ys), strict=True)
@@ -91,7 +91,7 @@ def threshold_map(
         for each in inputs
         for side in (-1, 1)
     ]
-    run(variations, searches, variations.solution.policies)
+    run(variations, searches, variations.solution)
     grids = []
     for each, (down, up) in zip(inputs, (searches[:2], searches[2:]), strict=True):
         # A threshold that is far out would leave the present value at the map's edge.
@@ -103,9 +103,9 @@ def threshold_map(
         grids.append(np.linspace(*span, _POINTS))
     across, up_ = np.meshgrid(*grids, indexing="ij")
     batch = Batch(variations, {x: across.ravel(), y: up_.ravel()}, "Drawing the map")
-    found = batch.cover(MOST_REGIONS)
-    worths = np.array([batch.under(solution.policies).total for _, solution in found])
-    left = np.fmin.reduce([batch.regret(solution.policies) for _, solution in found])
+    found = batch.cover(MOST_REGIONS, variations.held)
+    worths = np.array([batch.under(variations.held(each)).total for _, each in found])
+    left = np.fmin.reduce([batch.regret(variations.held(each)) for _, each in found])
     policies = [strategy_text(*each, variations.job) for each in found]
     complete = not (left > variations.query.utility_error).any()
     return ThresholdMap(

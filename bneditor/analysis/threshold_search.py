@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from bneditor.analysis.batches import Batch, InputVariations, Policies
+from bneditor.analysis.batches import Batch, InputVariations
 from bneditor.analysis.inputs import Input, InputKind
+from bneditor.inference.decisions.solution import Solution
 from bneditor.model.network import Network
 
 _NEAR, _FAR = (0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1), (2, 5, 20, 100, 1000)
@@ -123,13 +124,9 @@ class Search:
         return [middle] if abs(outer - inner) > 3 * near and middle not in regrets else []
 
 
-def run(variations: InputVariations, searches: Sequence[Search], policies: Policies) -> None:
-    """Take the searches to their ends, together."""
-    error, diagram = variations.query.utility_error, variations.problem.diagram
-    # A cut-off on a quantity moves with every input, and so counts only once that matters.
-    computed = set(variations.model.computed)
-    seen = (variations.query.source(p) for name in variations.open for p in diagram[name].parents)
-    least = error if computed.intersection(seen) else 0.0
+def run(variations: InputVariations, searches: Sequence[Search], solution: Solution) -> None:
+    """Take the searches to their ends together, from a solution that is best where they start."""
+    error, policies = variations.query.utility_error, variations.held(solution)
     for _ in range(_MOST_ROUNDS):
         asked = [(search, x) for search in searches for x in search.next_values(error)]
         if not (searches := list({id(search): search for search, _ in asked}.values())):
@@ -138,6 +135,6 @@ def run(variations: InputVariations, searches: Sequence[Search], policies: Polic
         for index, (search, x) in enumerate(asked):
             columns[search.input][index] = x
         batch = Batch(variations, columns, "Searching for thresholds")
-        regrets = np.maximum(batch.regret(policies) - least, 0).tolist()
+        regrets = batch.regret(policies).tolist()
         for (search, x), *outcome in zip(asked, regrets, batch.best.noise.tolist(), strict=True):
             search.tried[x] = outcome[0], outcome[1]

@@ -97,6 +97,7 @@ class Thresholds(Reportable):
     """Like `below`, the nearest first."""
     searched: Span
     sweep: Sweep
+    notes: str
 
     @property
     def points(self) -> list[float]:
@@ -136,7 +137,7 @@ class Thresholds(Reportable):
                 sentence += f" The search ended after {MOST_EACH_WAY} changes."
         if not self.points:
             sentence += " It stays so from {} to {}.".format(*map(each.text, self.searched))
-        return sentence
+        return sentence + self.notes
 
 
 def thresholds(
@@ -171,7 +172,8 @@ def thresholds(
         raise ModelError(f"The range must rise, and {each.text(low)} to {each.text(high)} doesn't.")
     policy = strategy_text(variations.query, variations.solution, variations.job)
     curves = sweep(variations, each, (low, high), points, decision)
-    return Thresholds(variations.query, each, policy, below, above, (first, last), curves)
+    found = below, above, (first, last), curves
+    return Thresholds(variations.query, each, policy, *found, variations.cut_offs_text)
 
 
 def _switches(
@@ -182,7 +184,7 @@ def _switches(
     switches: list[Switch] = []
     while len(switches) < MOST_EACH_WAY:
         search = Search(each, start, side, ladder(variations, each, side, also))
-        run(variations, [search], solution.policies)
+        run(variations, [search], solution)
         if search.found is None:
             return switches, search.last_sound
         switch, start = switch_of(variations, search), search.beyond

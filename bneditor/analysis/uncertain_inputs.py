@@ -99,10 +99,13 @@ class UncertainInputs(Reportable):
     @of_query
     def result(self) -> Result:
         count = len(next(iter(self.options.values())))
-        sentence = (
-            f"“{self.policy}” is best in {percent(self.stays_best)} of {count:,} draws. "
-            + (self.acceptability.sentence if self.acceptability else "")
-            + f"Resolving all inputs is worth {self.evpi.text} (EVPI, with its standard error)."
+        sentence = f"“{self.policy}” is best in {percent(self.stays_best)} of {count:,} draws. " + (
+            self.acceptability.sentence if self.acceptability else ""
+        )
+        sentence += (
+            f"Resolving all inputs is worth {self.evpi.text} (EVPI, ± its standard error)."
+            if self.evpi.value
+            else "No draw gains from knowing the inputs (EVPI)."
         )
         tables = [self._chances_table(count), self._values_table()]
         tables += [self.acceptability.table] if self.acceptability else []
@@ -178,11 +181,11 @@ def uncertain_inputs(
     options = {name: batch.under(each).total for name, each in variations.options(decision).items()}
     is_best = np.array([*options.values()]) >= best - noise
     chances = (is_best & (is_best.cumsum(axis=0) == 1)).mean(axis=1).tolist()
-    found = batch.cover(MOST_POLICIES)
+    found = batch.cover(MOST_POLICIES, lambda each: each.policies)
     worths = np.column_stack([batch.under(each.policies).total for _, each in found])
     worths = np.where(best[:, None] - worths > noise[:, None], worths, best[:, None])
     evpi, evppi = _values_of_knowing(variations.model.risk_attitude, best, worths, columns)
-    notes = _strays_text(variations, columns)
+    notes = variations.cut_offs_text + _strays_text(variations, columns)
     if len(found) == MOST_POLICIES and (worths.max(axis=1) < best).any():
         notes += (
             f" Each input's value is for a choice among {MOST_POLICIES} policies, so may be more."
@@ -193,7 +196,7 @@ def uncertain_inputs(
         columns,
         options,
         dict(zip(options, chances, strict=True)),
-        float(np.mean(batch.regret(solution.policies) == 0)),
+        float(np.mean(batch.regret(variations.held(solution)) == 0)),
         evpi,
         dict(sorted(evppi.items(), key=lambda item: -item[1].value)),
         acceptability(batch) if len(variations.model.used_criteria) > 1 else None,

@@ -151,6 +151,16 @@ def test_the_price_at_which_a_mitigation_stops_paying():
     assert abs(switch.value + 15_000) < switch.error < 300
 
 
+def test_a_cut_off_adapts_and_only_the_choice_to_measure_has_a_threshold():
+    net = bn.add_decision(bn.add_quantity(bn.Network(), "X", "Normal(0, 1)"), "Measure")
+    net = bn.add_quantity(net, "Y", 'If(Measure == "yes", X, 0)', ["Measure", "X"])
+    net = bn.add_utility(bn.add_decision(net, "Go", sees=["Y"]), "Fee", ["Measure"], [-0.1, 0])
+    net = bn.set_formula(bn.add_utility(net, "U"), "U", 'If(Go == "yes", X, 0)', add_arcs=True)
+    found = bn.thresholds(net, "Fee(Measure = yes)")
+    assert found.points == near([-((2 * np.pi) ** -0.5)], abs=0.01)
+    assert "cut-off of “Go”" in found.sentence
+
+
 def test_the_map_has_the_best_policy_at_each_point():
     net = umbrella()
     found = bn.threshold_map(net, "P(Rain = yes)", "Mood(Umbrella = take, Rain = no)")
@@ -163,6 +173,11 @@ def test_the_map_has_the_best_policy_at_each_point():
     regions = found.result().plots[0].curves[1:]
     area = sum(each.strips * (each.ys - each.floor).sum() for each in regions)
     assert area == near(np.ptp(found.xs) * np.ptp(found.ys), rel=0.01)
+
+
+def test_a_map_names_a_policy_that_it_first_meets_at_its_edge():
+    found = bn.threshold_map(umbrella(), "P(Rain = yes)", "P(Clouds = yes | Rain = no)")
+    assert len(set(found.policies)) == len(found.policies) == 4
 
 
 def test_refusals_name_their_cause():

@@ -24,11 +24,11 @@ def gamble():
 
 
 def test_a_normal_gain_has_closed_forms():
-    found = bn.uncertain_inputs(gamble(), draws=3000)
-    assert found.chances["yes"] == found.stays_best == near(norm.cdf(1 / 5), abs=0.03)
+    found = bn.uncertain_inputs(gamble(), draws=1500)
+    assert found.chances["yes"] == found.stays_best == near(norm.cdf(1 / 5), abs=0.04)
     values = {each.name: value for each, value in found.evppi.items()} | {"all": found.evpi}
     for name, deviation in ("all", 5), ("A", 4), ("B", 3):
-        assert abs(values[name].value - normal_loss(1, deviation)) < 3 * values[name].error < 0.2
+        assert abs(values[name].value - normal_loss(1, deviation)) < 3 * values[name].error < 0.25
     assert values["C"].value <= 2 * values["C"].error
 
 

@@ -29,7 +29,7 @@ class InputChooser(Options):
 
     def __init__(self, page: AnalysisPage, title: str, position: int) -> None:
         super().__init__(title, changed=page.follow)
-        self._listed, self._position = Network(), position
+        self._session, self._listed, self._position = page.session, Network(), position
         self.setEditable(True)
         self.setInsertPolicy(Options.InsertPolicy.NoInsert)
         completer = self.completer()
@@ -67,11 +67,20 @@ class InputChooser(Options):
                 labels[f"{text} ({each.name})" if text in labels else text] = each
             self.blockSignals(True)
             self.offer(labels)
-            self.choose(kept if kept in inputs else inputs[min(self._position, len(inputs) - 1)])
+            self.choose(kept if kept in inputs else self._first(network, inputs))
             self.blockSignals(False)
         if self.value is None:
             raise ModelError("The network has no number to vary.")
         return self.value
+
+    def _first(self, network: Network, inputs: list[Input]) -> Input:
+        """Start with a number that the user typed, and in a selected node if there is one."""
+        selected = {node.name for node in self._session.selected}
+
+        def rank(each: Input) -> tuple[bool, ...]:
+            return each.kind is InputKind.WEIGHT, each.name not in selected, not each.value(network)
+
+        return sorted(inputs, key=rank)[min(self._position, len(inputs) - 1)]
 
 
 class InputsPage(AnalysisPage):
