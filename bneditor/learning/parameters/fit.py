@@ -35,14 +35,15 @@ from bneditor.learning.parameters.regression import Regression, is_learnable
 from bneditor.learning.parameters.rules import (
     RuleEstimator,
     ShrunkEstimator,
-    fit_without_table,
+    fit_rules_apart,
     is_fittable,
+    is_refitted,
+    lacks_counts,
     with_rules,
 )
 from bneditor.learning.parameters.sequence_counts import SequenceCounter
 from bneditor.model.cpd import CPD
 from bneditor.model.graph import ancestral_part, cycles
-from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.rows import FEW_CASES, Origin
@@ -126,7 +127,7 @@ def fit(
     named = [network[name].name for name in ([locked] if isinstance(locked, str) else locked)]
     kept = [name for name in named if name in plain and name not in network.decisions]
     source = read_training(plain, cases, chosen, job)
-    apart, notices = _fit_rules_apart(plain, source, kept, priors, job)
+    apart, notices = fit_rules_apart(plain, source, kept, priors, job)
     plain, kept = plain.replacing(apart), [*kept, *(node.name for node in apart)]
     if isinstance(source, Recording):
         found = _fit_over_time(plain, source, kept, priors, search)
@@ -155,32 +156,6 @@ def fit(
         fitted = with_shared_tables(fitted, pools)
         notices += (f"Pooled over the instances: {with_commas([pool[0] for pool in pools])}.",)
     return replace(found, network=fitted, learned=learned, notices=notices)
-
-
-def _is_refitted(node: Node, priors: Priors) -> bool:
-    return is_fittable(node.cpd.rule) and not priors.update and not is_locked(node)
-
-
-def _lacks_counts(node: Node) -> bool:
-    return not table_fits(node.cpd.shape) or any(each.is_quantity for each in node.cpd.family)
-
-
-def _fit_rules_apart(
-    network: Network, cases: Cases | Recording, kept: list[str], priors: Priors, job: Job
-) -> tuple[list[Node], tuple[str, ...]]:
-    """Fit the rules that read a quantity, or are too large for a table of counts."""
-    nodes, notices = [], []
-    for node in network.nodes if isinstance(cases, Cases) else ():
-        if node.name not in kept and _is_refitted(node, priors) and _lacks_counts(node):
-            assert isinstance(cases, Cases)
-            fitted, lacking = fit_without_table(node, cases, priors, job)
-            nodes.append(fitted)
-            if lacking:
-                notices.append(
-                    f"The rule of “{node.name}” was fitted without the {lacking:,.0f} cases "
-                    "that lack it or a parent."
-                )
-    return nodes, tuple(notices)
 
 
 def _with_rows(node: Node, learned: Node) -> Node:
@@ -346,7 +321,7 @@ def _estimators(
         raise ModelError(f"The network has a cycle: {' → '.join([*cycle, cycle[0]])}.")
     kept = set(locked)
     kept |= {node.name for node in network.nodes if is_locked(node)}
-    fitted = {n.name for n in network.nodes if _is_refitted(n, priors) and not _lacks_counts(n)}
+    fitted = {n.name for n in network.nodes if is_refitted(n, priors) and not lacks_counts(n)}
     if ruled := [n.name for n in network.nodes if n.cpd.rule and n.name not in kept | fitted]:
         notices.append(f"Tables that follow a rule are kept: {with_commas(ruled)}.")
     kept.update(ruled)

@@ -14,11 +14,13 @@ from bneditor.editing.tables.rules import cpd_with_rule
 from bneditor.errors import ModelError
 from bneditor.formats.cases.table import Cases
 from bneditor.job import Job
-from bneditor.learning.parameters.estimator import NO_DATA, Estimator, Priors
+from bneditor.learning.cases.sequences import Recording
+from bneditor.learning.parameters.estimator import NO_DATA, Estimator, Priors, is_locked
 from bneditor.learning.parameters.glm import Link, fit_glm
 from bneditor.learning.parameters.moments import standard_of
 from bneditor.model.cpd import CPD, Rule
 from bneditor.model.family_changes import Family
+from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.rows import FEW_CASES, Origin, normalised
@@ -178,7 +180,33 @@ def _refitted(
     return cpd_with_rule(cpd, replace(rule, guessed=old.guessed))
 
 
-def fit_without_table(node: Node, cases: Cases, priors: Priors, job: Job) -> tuple[Node, float]:
+def is_refitted(node: Node, priors: Priors) -> bool:
+    return is_fittable(node.cpd.rule) and not priors.update and not is_locked(node)
+
+
+def lacks_counts(node: Node) -> bool:
+    return not table_fits(node.cpd.shape) or any(each.is_quantity for each in node.cpd.family)
+
+
+def fit_rules_apart(
+    network: Network, cases: Cases | Recording, kept: list[str], priors: Priors, job: Job
+) -> tuple[list[Node], tuple[str, ...]]:
+    """Fit the rules that read a quantity, or are too large for a table of counts."""
+    nodes, notices = [], []
+    for node in network.nodes if isinstance(cases, Cases) else ():
+        if node.name not in kept and is_refitted(node, priors) and lacks_counts(node):
+            assert isinstance(cases, Cases)
+            fitted, lacking = _fit_without_table(node, cases, priors, job)
+            nodes.append(fitted)
+            if lacking:
+                notices.append(
+                    f"The rule of “{node.name}” was fitted without the {lacking:,.0f} cases "
+                    "that lack it or a parent."
+                )
+    return nodes, tuple(notices)
+
+
+def _fit_without_table(node: Node, cases: Cases, priors: Priors, job: Job) -> tuple[Node, float]:
     """Fit a node's rule to the cases that have all its family. Also give how many lack some."""
     *parents, own = family = node.cpd.family
     known = cases.weights > 0
