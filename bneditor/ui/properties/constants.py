@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QContextMenuEvent
 
 from bneditor.analysis.inputs import Input, InputKind
@@ -17,6 +17,7 @@ from bneditor.ui.session import Session
 from bneditor.ui.theme.style import styled
 from bneditor.ui.widgets.plain_text import plain_menu_text
 
+_MOST_LINES = 16
 _LINE = re.compile(r"(.*?)=([^=~]*)(?:~(.*))?")
 
 
@@ -46,6 +47,12 @@ class ConstantsField(NoteField):
             menu.addAction(plain_menu_text(f"Find the threshold of “{name}”"), show)
         menu.popup(event.globalPos())
 
+    def sizeHint(self) -> QSize:
+        """It grows with the constants, of which one with a distribution wraps."""
+        network = self._session.network
+        lines = min(len(network.constants) + 2 * len(network.distributions), _MOST_LINES)
+        return super().sizeHint() + QSize(0, max(lines - 1, 0) * self.fontMetrics().height())
+
     def _follow(self) -> None:
         self._document, network = self._session.document, self._session.network
         tails = {name: f" ~ {text}" for name, text in network.distributions.items()}
@@ -53,6 +60,7 @@ class ConstantsField(NoteField):
             f"{n} = {shortest_text(x)}{tails.get(n, '')}" for n, x in network.constants.items()
         )
         self.show_value("\n".join(lines))
+        self.updateGeometry()
         self.setPlaceholderText("Such as Budget = 500k, or Risk = 0.2 ~ Beta(2, 8)")
 
     def _enter(self, text: str) -> None:
