@@ -50,13 +50,14 @@ def set_formula(
     formula: str | float,
     *,
     add_arcs: bool = False,
+    step: int = 0,
     orders: Orders | None = None,
     notify: Notify | None = None,
 ) -> Network:
     """Give a node a formula, such as `Normal(2*Dose + Age/10, 3)`. May raise `FormulaError`.
 
     With `add_arcs`, the nodes that it names become parents. One that names an earlier step, as
-    `[Level (t-1)]` does, is for the steps from then on.
+    `[Level (t-1)]` does, is for the steps from then on. Any other is for the table at `step`.
     """
     text = str(formula)
     for parent, lag in missing_parents(network, name, text) if add_arcs else ():
@@ -71,7 +72,7 @@ def set_formula(
 
     lags = [lag for _, lag in _nodes_named(network, text)] if network[name].later else []
     try:
-        return edit_at_step(network, name, max(lags, default=0), change)
+        return edit_at_step(network, name, max([step, *lags]), change)
     except UnknownName as error:
         if (known := _node_named(network, error.name)) and known != (name, 0):
             error.cause = f"“{error.name}” is not a parent. Draw an arc from it first."

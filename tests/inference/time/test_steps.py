@@ -107,3 +107,10 @@ def test_nothing_takes_one_steps_table_for_that_of_all():
     found = bn.parameter_sensitivity(bn.show_step(net, 4), "Sign", "yes")
     assert found.belief == pytest.approx(0.4 * 0.9 + 0.6 * 0.2)
     assert {row.nodes[0] for table in found.result().tables for row in table.rows} == {"Sign"}
+
+
+def test_a_formula_that_adds_arcs_can_be_for_a_later_table():
+    net = bn.add_node(dying(), "Old", table=[1, 0])
+    net = bn.set_formula(net, "Dead", "Bernoulli(0.1 * step * Old)", add_arcs=True, step=1)
+    assert bn.Engine(net).over_time().smoothed("Dead")[:, 0] == pytest.approx(0.1 * np.arange(8))
+    assert net["Dead"].cpd.rule is None

@@ -133,6 +133,7 @@ class FormulaEditor(RuleEditor[Formula]):
             name=self.node.name,
             formula=text,
             add_arcs=True,
+            step=self.node.cpd.lag,
             notify=table.session.noticed.emit,
         )
         table.drafts.pop(key, None)
