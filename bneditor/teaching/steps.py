@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, StrEnum, auto
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -125,15 +125,34 @@ class Table:
         return "\n".join([self.title, *rows, self.note]).rstrip()
 
 
+class Verdict(NamedTuple):
+    right: bool
+    explanation: str = ""
+
+
 @dataclass(frozen=True)
 class Question:
-    """To be asked over the step before."""
+    """To be asked before its step is shown. Each kind has a `mark` that gives a `Verdict`."""
 
     prompt: str
-    options: tuple[str, ...]
-    right: frozenset[str]
+    _: KW_ONLY
     about: Sequence[int] = ()
     """The nodes that the prompt names, which are kept in sight."""
+    tables: Sequence[Table] = ()
+    """What it takes to work the answer out. The step's own are hidden meanwhile."""
+    scene: Scene | None = None
+    """By default, that of the step before."""
+
+
+@dataclass(frozen=True)
+class MultipleChoice(Question):
+    options: tuple[str, ...]
+    right: frozenset[str]
+
+    def mark(self, option: str) -> Verdict:
+        if option in self.right:
+            return Verdict(True)
+        return Verdict(False, f"You chose “{option}”, and it is “{min(self.right)}”.")
 
 
 @dataclass(frozen=True)
@@ -160,7 +179,7 @@ _MOST_CONSIDERED = 40
 
 def question(
     prompt: str, right: Iterable[str], wrong: Iterable[str], about: Sequence[int] = ()
-) -> Question | None:
+) -> MultipleChoice | None:
     """A choice among a few options, or None if there is no wrong one to offer.
 
     The first of `right` is always offered. The same question gets the same options.
@@ -172,4 +191,4 @@ def question(
         return None
     options = [answers[0], *decoys[: MOST_OPTIONS - 1]]
     random.Random(prompt + answers[0]).shuffle(options)
-    return Question(prompt, tuple(options), frozenset(answers).intersection(options), about)
+    return MultipleChoice(prompt, tuple(options), frozenset(answers) & {*options}, about=about)

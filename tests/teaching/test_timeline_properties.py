@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 import bneditor
 from bneditor.job import Job
 from bneditor.teaching.choices import ORDERS
-from bneditor.teaching.steps import Stage
+from bneditor.teaching.questions import EdgeQuestion
+from bneditor.teaching.steps import MultipleChoice, Stage
 from tests.inference.enumeration import joint_weights
 
 METHODS = ("propagation", "pearl", "elimination")
@@ -135,6 +136,11 @@ def test_steps_are_the_same_in_any_order_and_their_questions_can_be_answered(tim
     assert forward == backward[::-1]
     for step in forward:
         assert step.sentence.endswith(".")
-        if question := step.question:
+        if isinstance(question := step.question, MultipleChoice):
             assert set() < question.right < set(question.options)
             assert len(set(question.options)) == len(question.options)
+        elif isinstance(question, EdgeQuestion):
+            assert question.mark(question.right).right
+            assert question.mark([]).right == (not question.right)
+        elif question:
+            assert question.mark(f"{question.value:.12g}").right

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from bneditor.teaching.chapters.chapter import Chapter, StepRequest, filled_links, marked
 from bneditor.teaching.material import Material, clique_name
+from bneditor.teaching.questions import NumberQuestion
 from bneditor.teaching.steps import Hull, Mark, Scene, Stage, Step, Table, question
 from bneditor.text import counted, figure
 
@@ -76,7 +77,24 @@ class Cliques(Chapter):
         else:
             table = clique_table(material, "The largest cliques", largest[:MOST_LISTED], count)
         scene = Scene(filled_links(material), marks, hulls=self._hulls(drawn, Mark.INVOLVED))
-        return Step(self.stage, "The cliques", sentence, scene, [table])
+        return Step(self.stage, "The cliques", sentence, scene, [table], self._cells(largest[0]))
+
+    def _cells(self, clique: int) -> NumberQuestion | None:
+        material, members = self.material, self.material.cliques[clique]
+        if len(members) > MOST_LISTED or material.clique_cells[clique] >= 10**12:
+            return None
+        sizes = [material.sizes[variable] for variable in members]
+        rows = [[material.names[each], figure(material.sizes[each])] for each in members]
+        return NumberQuestion(
+            f"How many cells has the table of {material.clique_text(clique)}?",
+            material.clique_cells[clique],
+            " × ".join(map(figure, sizes)),
+            [(sum(sizes), "That adds the numbers of states, but every combination has a cell.")],
+            count=True,
+            about=members,
+            tables=[Table("Its variables", ["Variable", "States"], rows)],
+            scene=Scene(filled_links(material), hulls=self._hulls([clique], Mark.INVOLVED)),
+        )
 
     @property
     def _few(self) -> bool:

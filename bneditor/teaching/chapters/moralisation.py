@@ -1,8 +1,5 @@
 """The network as it was drawn, and then its moral graph (Lauritzen and Spiegelhalter, 1988)."""
 
-from collections.abc import Iterator
-from itertools import combinations
-
 from bneditor.teaching.chapters.chapter import (
     Chapter,
     StepRequest,
@@ -11,10 +8,12 @@ from bneditor.teaching.chapters.chapter import (
     marriage_links,
     moral_links,
 )
-from bneditor.teaching.steps import Mark, Scene, Stage, Step, Table, question
+from bneditor.teaching.questions import EdgeQuestion
+from bneditor.teaching.steps import Added, Mark, Scene, Stage, Step, Table
 from bneditor.text import counted
 
 _MOST_TITLES = 40
+_MOST_ASKED = 4
 
 
 class Introduction(Chapter):
@@ -80,24 +79,38 @@ class Moralisation(Chapter):
             f"{names[one]} and {names[other]} are both parents of {names[child]}, and no edge "
             f"joins them. Join them, so that the table of {names[child]} will fit in one clique.",
             Scene([*links, *earlier, new._replace(mark=Mark.CURRENT)], marks),
-            question=question(
-                "Which two nodes must be married?",
-                [material.listed(sorted(marriage[:2])) for marriage in marriages[number:]],
-                self._unjoined_pairs(),
-            ),
+            question=self._question(number),
         )
 
-    def _unjoined_pairs(self) -> Iterator[str]:
-        joined = {frozenset(link[:2]) for link in moral_links(self.material)}
-        # Those with a common parent come first, as the likeliest mistake.
-        network = self.material.network
-        siblings = [
-            sorted(network.index[name] for name in kin) for kin in network.children.values()
-        ]
-        for group in [*siblings, range(len(network))]:
-            for pair in combinations(group, 2):
-                if frozenset(pair) not in joined:
-                    yield self.material.listed(pair)
+    def _question(self, number: int) -> EdgeQuestion | None:
+        """A few marriages are asked for all at once, and more of them child by child."""
+        material, names = self.material, self.material.names
+        marriages = material.compilation.marriages
+        child = marriages[number][2] if len(marriages) > _MOST_ASKED else None
+        asked = [each for each in marriages if child in (None, each[2])]
+        if asked[0] != marriages[number]:
+            return None
+        links = [*arc_links(material.arcs), *marriage_links(material)[:number]]
+
+        def why_not(one: int, other: int) -> str:
+            if any({one, other} == {*link[:2]} for link in links):
+                return "they are joined already"
+            if child is not None:
+                return f"they aren’t both parents of {names[child]}"
+            siblings = set(material.scopes[one][:-1]).intersection(material.scopes[other][:-1])
+            return "they share a parent, but no child" if siblings else "they share no child"
+
+        return EdgeQuestion(
+            "Draw every marriage that the moral graph needs."
+            if child is None
+            else f"Draw the marriages that {names[child]} needs.",
+            Added.MARRIAGE,
+            names,
+            {(min(a, b), max(a, b)): f"both are parents of {names[c]}" for a, b, c in asked},
+            why_not,
+            about=() if child is None else material.scopes[child],
+            scene=Scene(links),
+        )
 
     def _undirect(self) -> Step:
         marriages = self.summary

@@ -1,15 +1,15 @@
 """Triangulation, one elimination a step, with the costs of other orders beside it."""
 
 from collections.abc import Callable, Mapping
-from itertools import count
 
 from bneditor.job import Job
 from bneditor.teaching.chapters.chapter import Chapter, StepRequest, filled_links, marked
 from bneditor.teaching.choices import ENGINE_ORDER, RULES, Choices, order_title
 from bneditor.teaching.costs import Cost, rule_of
 from bneditor.teaching.material import Material
+from bneditor.teaching.questions import EdgeQuestion, NumberQuestion
 from bneditor.teaching.steps import (
-    MOST_OPTIONS,
+    Added,
     Hull,
     Link,
     Mark,
@@ -23,6 +23,7 @@ from bneditor.teaching.steps import (
 from bneditor.text import counted, figure, listed
 
 MOST_CANDIDATES = 8
+_MOST_DRAWN = 6
 
 
 class Triangulation(Chapter):
@@ -117,20 +118,48 @@ class Triangulation(Chapter):
         return f"{joining} It forms the clique {material.braced(formed)}, of {cells}."
 
     def _question(self, turn: int, scores: Mapping[int, float]) -> Question | None:
-        names, variable = self.material.names, self.material.order[turn]
-        lowest = min(scores.values())
-        if turn >= self._by_hand and scores[variable] == lowest < max(scores.values()):
+        material, names = self.material, self.material.names
+        variable, gone = material.order[turn], set(material.order[:turn])
+        neighbours, fill_ins = material.compilation.neighbours(turn), material.fill_ins[turn]
+        name, lowest = names[variable], min(scores.values())
+        if not fill_ins and turn >= self._by_hand and scores[variable] == lowest:
             return question(
                 f"Which of these may {self._rule} eliminate next?",
                 [names[variable]],
                 (names[other] for other, score in scores.items() if score > lowest),
             )
-        added = len(self.material.fill_ins[turn])
-        return question(
-            f"How many fill-in edges does eliminating {names[variable]} add?",
-            [str(added)],
-            # The answer's rank among the options varies.
-            map(str, count(max(added - (turn + variable) % MOST_OPTIONS, 0))),
+        links = [
+            link._replace(mark=Mark.FAINT) if gone.intersection(link[:2]) else link
+            for link in filled_links(material, turn)
+        ]
+        scene = Scene(links, marked(gone, Mark.FAINT) | {variable: Mark.CURRENT})
+        if len(fill_ins) > _MOST_DRAWN:
+            pairs = len(neighbours) * (len(neighbours) - 1) // 2
+            return NumberQuestion(
+                f"How many fill-in edges does eliminating {name} add?",
+                len(fill_ins),
+                f"{pairs:,} pairs of neighbours − {pairs - len(fill_ins):,} joined already",
+                [(pairs, "That counts the pairs that are joined already.")],
+                count=True,
+                about=(variable, *neighbours),
+                scene=scene,
+            )
+
+        def why_not(*ends: int) -> str:
+            for end in ends:
+                if end in gone or end == variable:
+                    return f"{names[end]} is {'being' if end == variable else 'already'} eliminated"
+                if end not in neighbours:
+                    return f"{names[end]} is not a neighbour of {name}"
+            return "they are joined already"
+
+        return EdgeQuestion(
+            f"{name} is eliminated next. Draw the fill-in edges, if it needs any.",
+            Added.FILL_IN,
+            names,
+            {(min(p), max(p)): f"both are neighbours of {name}, and not joined" for p in fill_ins},
+            why_not,
+            scene=scene,
         )
 
     def _conclude(self, job: Job) -> Step:

@@ -64,6 +64,7 @@ class CompileTab(QWidget):
         self.setFocusProxy(self.graph)
         self.graph.clicked.connect(steering.click)
         self.graph.menu_wanted.connect(steering.open_menu)
+        self.graph.joined.connect(player.draw)
         player.changed.connect(self._follow)
 
     @Slot(str)
@@ -170,9 +171,8 @@ class CompileTab(QWidget):
         self.exercising.emit(player.exercising and self.isVisible())
         self.export.setEnabled(self.exports.possible())
         # Numbers that are out of date aren't shown at all.
-        current = frame and not (frame.asking or player.stale)
-        if frame and current:
-            self.tables.show_tables(frame.step.tables, frame.step.plots)
+        if frame and not player.stale:
+            self.tables.show_tables(frame.shown.tables, frame.shown.plots)
         else:
             self.tables.show_tables(())
         self.graph.dim(player.stale)
@@ -180,7 +180,7 @@ class CompileTab(QWidget):
             self._shown = frame
             self._what_is_compiled.setText(frame.timeline.note if frame else "")
             self._what_is_compiled.setVisible(bool(self._what_is_compiled.text()))
-            share = table_share(frame.step) if frame else 0
+            share = table_share(frame.shown) if frame else 0
             self.tables.setVisible(share > 0)
             self._body.setStretch(0, round(100 * (1 - share)))
             self._body.setStretch(1, round(100 * share))

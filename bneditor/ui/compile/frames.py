@@ -10,8 +10,10 @@ from bneditor.errors import ImpossibleEvidence
 from bneditor.job import Job
 from bneditor.model.network import Network
 from bneditor.teaching.choices import Choices
-from bneditor.teaching.steps import Mark, Scene, Step
+from bneditor.teaching.questions import EdgeQuestion
+from bneditor.teaching.steps import Link, Mark, Scene, Step
 from bneditor.teaching.timeline import Timeline
+from bneditor.teaching.trees import Pair
 
 
 class Position(NamedTuple):
@@ -31,6 +33,7 @@ class Request:
     position: Position
     selected: tuple[str, ...] = ()
     asking: bool = False
+    drawn: tuple[Pair, ...] = ()
 
     def has_timeline_of(self, other: "Request") -> bool:
         """An estimate that is being refined gives many answers about the same snapshot."""
@@ -42,7 +45,7 @@ class Request:
         )
 
     def repeats(self, other: "Request") -> bool:
-        views = [(each.position, each.selected, each.asking) for each in (self, other)]
+        views = [(each.position, each.selected, each.asking, each.drawn) for each in (self, other)]
         return (
             self.has_timeline_of(other) and self.network is other.network and views[0] == views[1]
         )
@@ -66,7 +69,7 @@ class Frame:
     number: int
     step: Step
     scene: Scene
-    """The step's own, or that of the step before while its question is open."""
+    """The step's own, or its question's while that is open."""
     layouts: Layouts
     layout: Layout
     selected: Sequence[str]
@@ -75,6 +78,13 @@ class Frame:
     @property
     def asking(self) -> bool:
         return self.scene is not self.step.scene
+
+    @property
+    def shown(self) -> Step:
+        """The step, with only what its question gives away while that is open."""
+        if self.asking and (question := self.step.question):
+            return replace(self.step, tables=question.tables, plots=(), formula="")
+        return self.step
 
 
 class FrameBuilder:
@@ -93,10 +103,14 @@ class FrameBuilder:
         selected = [name for name in request.selected if timeline.name(name) in timeline.network]
         step = timeline.step(number, selected, job)
         scene = step.scene
-        if request.asking and step.question:
-            scene = replace(timeline.step(number - 1, selected, job).scene, scores={})
-            if step.question.about:
-                scene = replace(scene, marks=dict.fromkeys(step.question.about, Mark.INVOLVED))
+        if request.asking and (question := step.question):
+            scene = question.scene or timeline.step(number - 1, selected, job).scene
+            scene = replace(scene, scores={})
+            if question.about:
+                scene = replace(scene, marks=dict.fromkeys(question.about, Mark.INVOLVED))
+            if isinstance(question, EdgeQuestion):
+                drawn = [Link(*pair, Mark.CURRENT, added=question.added) for pair in request.drawn]
+                scene = replace(scene, links=[*scene.links, *drawn])
         layouts = Layouts(timeline.material, request.network, last.layouts if last else None)
         self._last = Frame(
             request, timeline, number, step, scene, layouts, layouts.of(scene), selected

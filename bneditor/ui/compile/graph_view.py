@@ -17,6 +17,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import (
     QContextMenuEvent,
     QImage,
+    QKeyEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -28,13 +29,14 @@ from PySide6.QtWidgets import QApplication, QWidget
 from bneditor.drawing.arcs import Route
 from bneditor.drawing.colours import Colours
 from bneditor.drawing.picture import Picture
-from bneditor.drawing.shapes import Box, Ellipse, Group
+from bneditor.drawing.shapes import Box, Ellipse, Group, Path
 from bneditor.drawing.stages.geometry import along, fitting_scale, length, window_on
 from bneditor.drawing.stages.links import legend_shapes
 from bneditor.drawing.stages.scenes import SceneShapes, framing, magnified, movements, picked
 from bneditor.export.painter import brush, paint_picture, paint_shape
 from bneditor.job import Job
 from bneditor.model.node import Point
+from bneditor.teaching.questions import EdgeQuestion
 from bneditor.ui.compile.frames import Frame
 from bneditor.ui.theme.colours import theme
 from bneditor.ui.widgets.basics import Soon
@@ -79,6 +81,8 @@ class GraphView(QWidget):
     """The node and the variable under the pointer, or None for either, and whether Ctrl is down."""
     menu_wanted = Signal(int, QPoint)
     """For a variable, at a point on the screen."""
+    joined = Signal(int, int)
+    """An edge was drawn between two variables, in answer to a question."""
 
     def __init__(self, worker: Worker) -> None:
         super().__init__()
@@ -92,6 +96,9 @@ class GraphView(QWidget):
         self._overview = self._steered = False
         """The user has zoomed or panned, so the view no longer fits itself."""
         self._pressed: QPointF | None = None
+        self._anchor: tuple[int, Point] | None = None
+        """The node from which an edge is being drawn, and where it was pressed."""
+        self._pointer = QPointF()
         self._panning = self._dimmed = False
         self._render_soon = Soon(self, 40, self._render)
         self._animation = QVariantAnimation(self, startValue=0.0, endValue=1.0)
@@ -110,7 +117,7 @@ class GraphView(QWidget):
             self.rendering = self._earlier = None
         elif self._overview or self._frame is None or frame.layout is not self._frame.layout:
             self._steered = False
-        self._frame = frame
+        self._frame, self._anchor = frame, None
         self._render()
         self.update()
 
@@ -147,6 +154,11 @@ class GraphView(QWidget):
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
             )
             self._paint_rendering(painter, self.rendering)
+            if self._anchor:
+                ends = tuple(
+                    (p.x(), p.y()) for p in (self.on_screen(self._anchor[1]), self._pointer)
+                )
+                paint_shape(painter, Path(ends, stroke=colours.accent, stroke_width=3, dashed=True))
             legend = tuple(legend_shapes(self.rendering.frame.scene, colours))
             if legend:
                 corner = Group(legend, (12, self.height() - LEGEND_HEIGHT * 0.6))
@@ -165,11 +177,29 @@ class GraphView(QWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(1.0015 ** event.angleDelta().y(), event.position())
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self._anchor:
+            self._anchor = None
+            self.update()
+        else:
+            super().keyPressEvent(event)
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() != Qt.MouseButton.RightButton:
-            self._pressed, self._panning = event.position(), False
+        at, frame = event.position(), self._frame
+        if event.button() == Qt.MouseButton.RightButton:
+            return
+        drawing = frame and frame.asking and isinstance(frame.step.question, EdgeQuestion)
+        node = self._under(at)[0] if drawing else None
+        if node is None:
+            self._pressed, self._panning, self._anchor = at, False, None
+        elif self._anchor is None:
+            self._anchor, self._pointer = (node, self._in_layout(at)), at
+        self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._anchor:
+            self._pointer = event.position()
+            self.update()
         if self._pressed is None:
             self._hover(event.position())
             return
@@ -179,7 +209,13 @@ class GraphView(QWidget):
             self._move_to(self._window.moved(moved.x() / self._scale, moved.y() / self._scale))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if (
+        # Let go on its own node, the edge waits for a click on the other.
+        if self._anchor and (node := self._under(event.position())[0]) != self._anchor[0]:
+            start, self._anchor = self._anchor[0], None
+            self.update()
+            if node is not None:
+                self.joined.emit(start, node)
+        elif (
             self._pressed is not None
             and not self._panning
             and event.button() == Qt.MouseButton.LeftButton

@@ -1,15 +1,13 @@
 """A step's title and sentence, or its question, with the buttons that move along the timeline."""
 
-from functools import partial
-
 from PySide6.QtCore import Qt, QTimer, Slot
-from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
-from bneditor.teaching.steps import Question
+from bneditor.ui.compile.exercise import Exercise
 from bneditor.ui.compile.player import Player
 from bneditor.ui.theme.icons import icon
 from bneditor.ui.theme.style import styled
-from bneditor.ui.widgets.basics import STRETCH, button, clear, column, label, paragraph, row
+from bneditor.ui.widgets.basics import button, column, label, paragraph, row
 from bneditor.ui.widgets.job_bar import PATIENCE_MS
 
 
@@ -17,24 +15,20 @@ class Narration(QWidget):
     def __init__(self, player: Player) -> None:
         super().__init__()
         self._player = player
-        self._question: Question | None = None
         self.title, self.sentence = paragraph(look="title"), paragraph(look="lead")
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.sentence.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.verdict, self.count, self.warning = label(), label(look="muted"), paragraph()
+        self.count, self.warning = label(look="muted"), paragraph()
         self.back, self.play = button("Back", player.back), button("Play", player.toggle_playing)
         self.next = button("Next", player.forward, "primary")
         for each in self.back, self.play, self.next:
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.options = QGridLayout()
-        self.options.setSpacing(4)
+        self.exercise = Exercise(player)
         self._alert = styled(QFrame(), "alert")
         self._alert.setLayout(row(self.warning, margin=5))
-        heading = row(self.title, self.verdict, self.count, self.back, self.play, self.next)
-        self.setLayout(
-            column(heading, self.sentence, row(self.options, STRETCH), self._alert, spacing=4)
-        )
+        heading = row(self.title, self.count, self.back, self.play, self.next)
+        self.setLayout(column(heading, self.sentence, self.exercise, self._alert, spacing=4))
         self._ticker = QTimer(self, interval=PATIENCE_MS)
         self._ticker.timeout.connect(self._show_progress)
         player.changed.connect(self._follow)
@@ -59,8 +53,6 @@ class Narration(QWidget):
         self._alert.setVisible(bool(self.warning.text()))
         for each in self.title, self.sentence:
             each.setEnabled(not player.stale)
-        self._offer(None if player.stale else question)
-        self._show_verdict()
         self._show_transport(question is not None)
 
     def _show_transport(self, asking: bool) -> None:
@@ -88,25 +80,3 @@ class Narration(QWidget):
         job = next(iter(player.worker.jobs), None)
         done = f" {job.fraction:.0%}" if job and job.fraction else ""
         self.count.setText(f"{(job and job.stage) or 'Working'}…{done} ")
-
-    def _show_verdict(self) -> None:
-        player, frame = self._player, self._player.frame
-        self.verdict.setVisible(player.verdict is not None)
-        if player.verdict is not None and frame:
-            score = f"{sum(player.answers)} of {len(player.answers)} right so far. "
-            self.verdict.setText(f"{'✓ Right.' if player.verdict else '✗ Not quite.'} {score}")
-            styled(self.verdict, "success" if player.verdict else "error")
-
-    def _offer(self, question: Question | None) -> None:
-        if question != self._question:
-            self._question = question
-            clear(self.options)
-            options = question.options if question else ()
-            offers = [button(option, partial(self._player.answer, option)) for option in options]
-            # Long options take more rows, so that none is cut short.
-            widest = max((offer.sizeHint().width() for offer in offers), default=0)
-            columns = max(self.width() // (widest + self.options.spacing() + 1), 1)
-            for index, offer in enumerate(offers):
-                offer.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-                offer.setMinimumWidth(48)
-                self.options.addWidget(offer, *divmod(index, columns))

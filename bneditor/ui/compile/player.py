@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject, QTimer, Signal, Slot
 from bneditor.errors import Error
 from bneditor.teaching.choices import Choices
 from bneditor.teaching.lessons.registry import LESSON_OF
-from bneditor.teaching.steps import Stage
+from bneditor.teaching.steps import Question, Stage, Verdict
+from bneditor.teaching.trees import Pair
 from bneditor.ui.compile.frames import Frame, FrameBuilder, Position, Request, number_of
 from bneditor.ui.session import Session
 from bneditor.ui.worker import Worker
@@ -29,8 +30,10 @@ class Player(QObject):
         self.position = Position(Stage.NETWORK)
         self.choices = Choices()
         self.exercising = False
-        self.verdict: bool | None = None
-        """Whether the question of this step was answered rightly, if it was answered."""
+        self.verdict: Verdict | None = None
+        """On the answer to this step's question, if it was answered."""
+        self.drawn: tuple[Pair, ...] = ()
+        """The edges drawn so far in answer to the open question."""
         self.answers: list[bool] = []
         self._asking = self._in_sight = False
         self._builder = FrameBuilder()
@@ -51,6 +54,14 @@ class Player(QObject):
             self.frame.request.choices == self.choices
             and self.frame.request.answer.holds_for(self._session.network)
         )
+
+    @property
+    def question(self) -> Question | None:
+        """The one that waits for an answer."""
+        frame = self.frame
+        if frame and frame.asking and self._asking and not self.stale:
+            return frame.step.question if frame.request.position == self.position else None
+        return None
 
     @property
     def playing(self) -> bool:
@@ -74,7 +85,7 @@ class Player(QObject):
         self._follow()
 
     def go(self, position: Position, asking: bool = False) -> None:
-        self.position, self._asking, self.verdict = position, asking, None
+        self.position, self._asking, self.verdict, self.drawn = position, asking, None, ()
         self.choices = replace(self.choices, lesson=LESSON_OF[position.stage].name)
         self._follow()
 
@@ -113,10 +124,17 @@ class Player(QObject):
         self.exercising, self.answers = not self.exercising, []
         self.go(self.position)
 
-    def answer(self, option: str) -> None:
-        if self._asking and self.frame and (question := self.frame.step.question):
-            self._asking, self.verdict = False, option in question.right
-            self.answers.append(self.verdict)
+    def answer(self, verdict: Verdict) -> None:
+        if self.question:
+            self._asking, self.verdict, self.drawn = False, verdict, ()
+            self.answers.append(verdict.right)
+            self._follow()
+
+    @Slot(int, int)
+    def draw(self, one: int, other: int) -> None:
+        """Add an edge to the answer, or take it away if it is there."""
+        if self.question and one != other:
+            self.drawn = tuple(sorted({*self.drawn} ^ {(min(one, other), max(one, other))}))
             self._follow()
 
     @Slot()
@@ -142,13 +160,15 @@ class Player(QObject):
             self._give_up("Add some nodes on the Network tab, and see here how they compile.")
         elif not answer.holds_for(network):
             self._withdraw()
-            self.failure = ""
+            self.failure, self.drawn = "", ()
             self.changed.emit()
         elif answer.compilation is None:
             self._give_up(f"The network is not compiled. {answer.failure or ''}")
         else:
             selected = tuple(node.name for node in self._session.selected)
-            request = Request(answer, network, self.choices, self.position, selected, self._asking)
+            request = Request(
+                answer, network, self.choices, self.position, selected, self._asking, self.drawn
+            )
             if not (self._sent and request.repeats(self._sent)):
                 self._sent = request
                 work = partial(self._builder.frame, request)

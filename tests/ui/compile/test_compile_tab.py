@@ -152,17 +152,46 @@ def test_playing_goes_on_by_itself_and_stops_at_the_end(lecturer, qtbot):
     assert "Play" in buttons(lecturer.part)
 
 
-def test_an_exercise_asks_before_it_shows(lecturer):
+def test_an_exercise_takes_edges_by_dragging_clicking_and_keys(lecturer):
+    exercise, graph = lecturer.part.narration.exercise, lecturer.part.graph
     lecturer.push("Exercise")
     lecturer.press("Right")
-    assert lecturer.sentence == "Which two nodes must be married?"
     assert not any(link.added for link in lecturer.part.player.frame.scene.links)
-    lecturer.push("tub and lung")
+    QTest.mousePress(graph, Qt.MouseButton.LeftButton, pos=lecturer.place_of("tub"))
+    QTest.mouseRelease(graph, Qt.MouseButton.LeftButton, pos=lecturer.place_of("lung"))
+    lecturer.click("lung")
+    lecturer.click("bronc")
+    assert sum(bool(link.added) for link in lecturer.part.player.frame.scene.links) == 2
+    lecturer.push("Check")
     assert lecturer.title.startswith("Marry")
-    assert "Right" in lecturer.part.narration.verdict.text()
-    lecturer.press("Right")
-    lecturer.push("lung and bronc")
-    assert "Not quite. 1 of 2" in lecturer.part.narration.verdict.text()
+    assert exercise.verdict.text() == (
+        "✗ Not quite. bronc–either is missing: both are parents of dysp. lung–bronc is not "
+        "needed: they share a parent, but no child. 0 of 1 right so far."
+    )
+    lecturer.press("Left", "Right")
+    for pair in ("lung", "tub"), ("bronc", "either"):
+        for end, name in zip(exercise.ends, pair, strict=True):
+            lecturer.choose(end, end.findText(name))
+        lecturer.press("Return")
+    lecturer.push("Check")
+    assert exercise.verdict.text() == "✓ Right. 1 of 2 right so far."
+
+
+def test_an_exercise_takes_a_typed_number_and_an_option(lecturer):
+    exercise = lecturer.part.narration.exercise
+    lecturer.part.show_stage("cliques")
+    lecturer.wait()
+    lecturer.push("Exercise")
+    lecturer.press("Left", "Right")
+    assert lecturer.part.tables.tables[0].title == "Its variables"
+    lecturer.press("x", "Return")
+    assert exercise.refusal.text() == "Type a number."
+    lecturer.press("Backspace", "6", "Return")
+    assert "adds the numbers of states" in exercise.verdict.text()
+    assert "2 × 2 × 2 = 8" in exercise.verdict.text()
+    lecturer.press("Left", "Left", "Right")
+    lecturer.push("No, it lies inside another")
+    assert "Right. 1 of 2" in exercise.verdict.text()
 
 
 def test_old_numbers_go_at_once_and_the_new_ones_follow(lecturer):
