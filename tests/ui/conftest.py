@@ -85,3 +85,11 @@ def window(new_window):
     window = new_window()
     window.opening.new()
     return window
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(nextitem):
+    """Other tests leave the collector on, where a worker thread could destroy Qt's leftovers."""
+    yield
+    if nextitem is None or "_isolated" not in nextitem.fixturenames:
+        gc.collect()

@@ -42,6 +42,7 @@ SYNONYMS = {
     "Learn the structure": "learning discovery hill climbing pc tan naive bayes data",
     "Learn the parameters": "learning fit train estimate cpts expectation maximisation data",
     "Cross-validate": "validation roc accuracy confusion calibration test",
+    "Evidence impact": "explain explanation why which findings drove",
     "Predict": "classify batch",
     "Value of information": "voi evpi evppi survey worth",
     "Decision tornado (inputs nearest a threshold)": "one-way deterministic sensitivity robust",

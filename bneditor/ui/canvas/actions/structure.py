@@ -18,6 +18,7 @@ from bneditor.ui.commands import Command
 class Restructuring(Actions):
     def commands(self) -> list[Command]:
         change = partial(self.command, "Node:structure")
+        of_arc = partial(self.command, "Node/Arc:structure")
         return [
             self.command(
                 "Edit:delete",
@@ -32,7 +33,7 @@ class Restructuring(Actions):
             self.command(
                 "Edit:select", "Select an arc…", self._ask_arc, "E", when=self.has_one_node
             ),
-            change(
+            of_arc(
                 "Reverse arc",
                 self._reverse,
                 "Shift+R",
@@ -40,7 +41,7 @@ class Restructuring(Actions):
                 when=self._has_plain_arc,
                 needs="a selected ordinary arc",
             ),
-            change(
+            of_arc(
                 "Remove arc, keeping one state's rows…",
                 self._ask_kept,
                 when=self._has_arc,

@@ -18,7 +18,7 @@ class TimeActions(Actions):
             link("Loop from its own past", self._loop, "O", icon="arrow-clockwise"),
             link("Link to a later step of…", self._link, "Shift+L", icon="clock-clockwise"),
             self.command(
-                "Node:structure",
+                "Node/Arc:structure",
                 "Set how far back the arc reaches…",
                 self._ask_lag,
                 "Shift+O",
