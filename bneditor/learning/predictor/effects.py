@@ -77,7 +77,7 @@ class LinearFit:
 def with_cuts(
     design: Design, outcomes: Floats, free: Collection[str], job: Job
 ) -> dict[str, Column]:
-    """Cut those of the `free` quantities that predict better as intervals."""
+    """Cut those of the `free` quantities that predict better as intervals, or are spikes."""
     lines = [_line(design, index) for index in range(len(design.columns))]
     terms = [design.block(index) @ line for index, line in enumerate(lines)]
     fit, spans = LinearFit(np.hstack(terms), outcomes, job), spans_of([t.shape[1] for t in terms])
@@ -92,7 +92,7 @@ def with_cuts(
             steps = np.where(known[:, None], above, above[known].mean(axis=0))
             rounded = (cut.row_numbers - design.standards[index].mean) / design.standards[index].sd
             loss = fit.loss(spans[index].start, np.where(known, numbers - rounded, 0))
-            if fit.gain(steps)[0] - loss > _GAIN_TO_CUT:
+            if _is_spike(column, weights) or fit.gain(steps)[0] - loss > _GAIN_TO_CUT:
                 columns[column.name] = cut
     return columns
 
@@ -162,6 +162,15 @@ def fit_line(
     hidden = slopes @ design.covariance @ slopes - weights @ fitted**2 / cases
     variance = max(variance - hidden, variance / 4, LEAST_VARIANCE)
     return slopes * scale, float(mean), float(variance**0.5 * scale)
+
+
+def _is_spike(column: Column, weights: Floats) -> bool:
+    """Whether most cases share one of a few numbers, which no normal curve resembles."""
+    known = column.codes >= 0
+    counts = np.bincount(
+        np.unique(column.row_numbers[known], return_inverse=True)[1], weights[known]
+    )
+    return len(counts) <= _MOST_INTERVALS and bool(counts.max() > counts.sum() / 2)
 
 
 def _cut(column: Column, weights: Floats, intervals: int) -> Column:

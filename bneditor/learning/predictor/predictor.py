@@ -1,8 +1,8 @@
 """A network that is learned to predict one outcome.
 
 An outcome with states is the parent of every input, and its odds given all of them are those of a
-logistic regression. A quantity is their child, by a linear regression. Either way, arcs among the
-inputs let those that are known speak for those that are missing.
+logistic regression, unless training with dropout finds better. A quantity is their child, by a
+linear regression. Either way, arcs among the inputs let known ones speak for missing ones.
 """
 
 from collections.abc import Collection, Iterable
@@ -24,6 +24,7 @@ from bneditor.learning.predictor.arcs import (
 )
 from bneditor.learning.predictor.cpds import fit_inputs
 from bneditor.learning.predictor.design import Design
+from bneditor.learning.predictor.dropout import trained_with_dropout
 from bneditor.learning.predictor.effects import (
     Effects,
     fit_effects,
@@ -77,7 +78,7 @@ class Predictor:
                 notices.append(f"“{target}” has no room for these as parents: {with_commas(idle)}.")
         elif free and (cut := with_cuts(design, _counts(outcome, weights), free, job)):
             design = Design.of([cut.get(each.name, each) for each in design.columns], weights, job)
-            notices.append(f"Discretised, as that predicts better: {with_commas(cut)}.")
+            notices.append(f"Discretised for the predictor: {with_commas(cut)}.")
         return cls(outcome, design, options, linked, {}, tuple(notices))._with_input_arcs(job)
 
     @property
@@ -140,6 +141,8 @@ class Predictor:
             pairs = [(parent, child) for child in labelled for parent in self.parents[child]]
             effects = fit_effects(design, counts, pairs, job)
         tables, equations = fit_inputs(design, self.parents, effects, counts, shares, job)
+        if len(tables) == len(design.columns) and len(shares) > 1:
+            tables = trained_with_dropout(design, self.parents, tables, counts, job)
         for index, parents in self.parents.items():
             own, at = design.columns[index].variable, design.spans[index].start
             if own.is_quantity:

@@ -108,6 +108,22 @@ def test_a_quantity_gets_a_linear_regression(table):
     assert engine.query()["Pressure"].sd == pytest.approx(table.Pressure.std(), rel=0.03)
 
 
+def test_a_missing_input_that_would_decide_leaves_doubt(shared):
+    path = shared / "files" / "data" / "car_evaluation.csv"
+    cars = pd.read_csv(path, skiprows=1, names=list("abcdefY"), skipinitialspace=True)
+    network = bneditor.learn_structure(cars, target="Y")
+    # The table has every combination once, so its shares are the true posteriors.
+    truth = (cars.Y == 1).groupby([cars[name] for name in "abce"]).transform("mean")
+    assert np.abs(chances_of(network, cars[list("abce")], "Y", "1") - truth).mean() < 0.1
+
+
+def test_a_count_that_is_mostly_zero_keeps_its_spike(table):
+    visits = np.random.default_rng(0).geometric(0.6, 300) - 1
+    network = bneditor.learn_structure(table[:300].assign(Visits=visits), target="Ill")
+    found = bneditor.Engine(network).query().vector("Visits")
+    assert found[0] == pytest.approx((visits == 0).mean(), abs=0.01)
+
+
 def test_counts_and_the_order_of_columns_change_nothing(table):
     few = table[:150]
     twice = bneditor.learn_structure(pd.concat([few, few]), target="Ill")
