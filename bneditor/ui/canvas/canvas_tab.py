@@ -1,6 +1,7 @@
 """The Network tab: the canvas's parts put together, its commands and its context menu."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, QPointF, Qt, Slot
@@ -223,7 +224,7 @@ class CanvasTab(QWidget):
         elif self._arranging.has_things():
             position = self.view.mapToGlobal(self.view.to_screen(model.selection_box()).center())
         if model.arc is not None:
-            offered = self._in_groups("structure", "delete")
+            offered = [replace(each, menu="Arc") for each in self._in_groups("structure", "delete")]
         elif self._arranging.has_things():
             table = self.model.session.table_wanted.emit
             edit = self._arranging.command(

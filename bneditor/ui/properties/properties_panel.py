@@ -57,6 +57,7 @@ class PropertiesPanel(QScrollArea):
         self.memory.setToolTip(
             "Besides its parents, a decision can remember the earlier ones and all that they saw."
         )
+        self.memory.setFixedHeight(self.name.sizeHint().height())
         self.memory.setPlaceholderText("Mixed")
         self.memory.activated.connect(lambda: self._update("remembers", self.memory.value))
         self.timing = Options("In time", {title: each for each, title in TIMINGS.items()})
@@ -142,6 +143,13 @@ class PropertiesPanel(QScrollArea):
         self.setWidget(body)
         self.setWidgetResizable(True)
         self.setMinimumWidth(_NARROWEST)
+        self.verticalScrollBar().rangeChanged.connect(self._make_room_for_bar)
+        self._make_room_for_bar(0, 0)
+
+    def _make_room_for_bar(self, _: int, overflow: int) -> None:
+        """A scroll bar takes the margin, so that the fields keep their width."""
+        bar = self.verticalScrollBar().sizeHint().width()
+        self._column.setContentsMargins(10, 10, 2 if overflow else 2 + bar, 10)
 
     @property
     def _nodes(self) -> list[Node]:
