@@ -177,6 +177,7 @@ from .inference.engine import solve as solve
 from .inference.lowering import Lowered as Lowered
 from .inference.quantities.marginal import Marginal as Marginal
 from .job import Job as Job
+from .learning.best_options import OptionPredictions as OptionPredictions
 from .learning.cases.choices import Choices as Choices
 from .learning.cases.overview import ColumnSummary as ColumnSummary
 from .learning.cases.overview import Overview as Overview

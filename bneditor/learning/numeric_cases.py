@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bneditor.arrays import Floats
+from bneditor.arrays import Floats, Ints
 from bneditor.errors import ImpossibleEvidence, Withheld
 from bneditor.formats.cases.table import MISSING
 from bneditor.inference.case_propagation import States
@@ -158,13 +158,13 @@ def _of_mixtures(variable: Variable, runs: GaussianCases, weighed: Weighed, colu
 def _one_by_one(
     network: Network, values: Values, targets: Sequence[str], job: Job
 ) -> tuple[Floats, list[Floats], list[str]]:
-    keys = np.hstack([values.states, np.nan_to_num(values.numbers, nan=np.inf)])
-    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True, axis=0)
+    distinct, inverse = distinct_findings(network, values, job)
+    count = inverse.max(initial=-1) + 1
     variables, engine = [network[name].variable for name in targets], Engine(network)
     widths = [2 + len(PERCENTILES) if each.is_quantity else len(each.states) for each in variables]
-    logs, found = np.full(len(keys), -np.inf), [np.full((len(keys), n), np.nan) for n in widths]
+    logs, found = np.full(count, -np.inf), [np.full((count, n), np.nan) for n in widths]
     error, unsettled = 0.0, False
-    for case, findings in _findings(network, values, firsts.tolist(), job):
+    for case, findings in enumerate(distinct):
         with suppress(ImpossibleEvidence):
             beliefs = engine.query(Scenario("", findings), targets=targets)
             for variable, rows in zip(variables, found, strict=True):
@@ -180,8 +180,17 @@ def _one_by_one(
     notices = [f"The figures are approximate, to within about {error:.0e}."] * bool(error)
     if unsettled:
         notices = ["The figures are approximate, and for some cases they did not settle."]
-    rows = firsts[inverse.ravel()]
-    return logs[rows], [own[rows] for own in found], notices
+    return logs[inverse], [own[inverse] for own in found], notices
+
+
+def distinct_findings(
+    network: Network, values: Values, job: Job
+) -> tuple[Iterator[dict[str, str | float]], Ints]:
+    """Give the findings of each different case once, and each case's index among them."""
+    keys = np.hstack([values.states, np.nan_to_num(values.numbers, nan=np.inf)])
+    rows = np.ascontiguousarray(keys).view(f"V{keys.shape[1] * keys.itemsize}").ravel()
+    _, firsts, inverse = np.unique(rows, return_index=True, return_inverse=True)
+    return (each for _, each in _findings(network, values, firsts.tolist(), job)), inverse
 
 
 def _findings(

@@ -6,6 +6,7 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
@@ -47,9 +48,15 @@ def distinct_cases(states: States) -> tuple[States, NDArray[np.intp]]:
 
     They come sorted, so that the engine can keep many messages from one case to the next.
     """
-    rows = np.ascontiguousarray(states).view(f"V{states.shape[1] * states.itemsize}").ravel()
-    distinct, inverse = np.unique(rows, return_inverse=True)
-    return distinct.view(np.int16).reshape(-1, states.shape[1]), inverse
+    width, data = (
+        states.shape[1] * states.itemsize,
+        pa.py_buffer(np.ascontiguousarray(states).ravel()),
+    )
+    # Hashing leaves few rows to sort.
+    coded = pa.Array.from_buffers(pa.binary(width), len(states), [None, data]).dictionary_encode()
+    rows = np.frombuffer(coded.dictionary.buffers()[1], f"V{width}", len(coded.dictionary))
+    distinct, ranks = np.unique(rows, return_inverse=True)
+    return distinct.view(np.int16).reshape(-1, states.shape[1]), ranks[coded.indices.to_numpy()]
 
 
 Outcome = TypeVar("Outcome")

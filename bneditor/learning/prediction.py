@@ -19,6 +19,7 @@ from bneditor.inference.case_propagation import States
 from bneditor.inference.factors import Factors
 from bneditor.inference.observations import require_sound
 from bneditor.job import Job
+from bneditor.learning.best_options import OptionPredictions, OptionScorer
 from bneditor.learning.cases.choices import Choices
 from bneditor.learning.cases.decision_columns import chance_network, require_decided
 from bneditor.learning.cases.prepare import (
@@ -47,6 +48,7 @@ class Predictions:
     log_evidence: Floats
     """The log of the probability of each case's findings."""
     notices: tuple[str, ...] = ()
+    bounds: tuple[float, ...] | None = None
 
     @property
     def best(self) -> Column:
@@ -57,6 +59,26 @@ class Predictions:
     def columns(self) -> list[Column]:
         names = [f"P({self.target}={state})" for state in self.states]
         return [*map(number_column, names, self.probabilities.T), self.best]
+
+    @property
+    def numbers(self) -> "QuantityPredictions | None":
+        """Of a target whose intervals all have ends, taking values as even within each."""
+        if self.bounds is None or not np.isfinite(self.bounds).all():
+            return None
+        chances, starts, widths = (
+            self.probabilities,
+            np.array(self.bounds[:-1]),
+            np.diff(self.bounds),
+        )
+        means = chances @ (middles := starts + widths / 2)
+        squares = chances * ((middles - means[:, None]) ** 2 + widths**2 / 12)
+        reached, cases, percentiles = chances.cumsum(axis=1), np.arange(len(means)), {}
+        for percent in PERCENTILES:
+            at = (reached >= percent / 100 - 1e-12).argmax(axis=1)
+            beyond = np.maximum(reached[cases, at] - percent / 100, 0) / chances[cases, at]
+            percentiles[percent] = starts[at] + widths[at] * (1 - beyond)
+        sds = np.sqrt(squares.sum(axis=1))
+        return QuantityPredictions(self.target, means, sds, percentiles, self.log_evidence)
 
 
 @dataclass(frozen=True)
@@ -78,6 +100,9 @@ class QuantityPredictions:
         return [number_column(f"{what} of {self.target}", own) for what, own in named.items()]
 
 
+AnyPredictions = Predictions | QuantityPredictions | OptionPredictions
+
+
 class Scored(NamedTuple):
     rows: int
     notices: tuple[str, ...]
@@ -85,8 +110,8 @@ class Scored(NamedTuple):
 
 def predict(
     network: Network, cases: CaseSource, target: str, job: Job | None = None, **choices: Any
-) -> Predictions | QuantityPredictions:
-    """Compute each case's posterior for `target`, given its other values.
+) -> AnyPredictions:
+    """Compute each case's posterior for `target`, or its options' values, given the other values.
 
     The target's own column is never evidence, nor are the findings that the network holds.
     Over time, a row is a step, and all its sequence is evidence. `choices` are those of `Choices`.
@@ -123,8 +148,10 @@ def predict_file(
         for part in scorer.parts(chosen_rows(each, network, chosen)[0] for each in tables):
             predictions = scorer.score(part, job)
             rows += len(part)
-            notices.update(dict.fromkeys(predictions[0].notices))
-            added = [column for each in predictions for column in each.columns()]
+            notices.update(dict.fromkeys(said for each in predictions for said in each.notices))
+            numbers = (each.numbers for each in predictions if isinstance(each, Predictions))
+            every = [*predictions, *filter(None, numbers)]
+            added = [column for each in every for column in each.columns()]
             named = [replace(column, name=unused_name(column.name, part)) for column in added]
             yield Cases((*part.columns, *named), part.counts)
 
@@ -167,7 +194,7 @@ def predict_steps(network: Network, recording: Recording, target: str, job: Job)
             own = by_name[name]
             assert isinstance(own, Predictions)
             probabilities[rows], logs[rows] = own.probabilities, own.log_evidence
-    return Predictions(target, node.states, probabilities, logs)
+    return Predictions(target, node.states, probabilities, logs, (), node.variable.bounds)
 
 
 @dataclass(frozen=True)
@@ -194,7 +221,7 @@ class _SequenceScorer:
             )
         ]
 
-    def score(self, table: Cases, job: Job) -> Sequence[Predictions | QuantityPredictions]:
+    def score(self, table: Cases, job: Job) -> Sequence[AnyPredictions]:
         if wide := for_wide_table(self.network, table, self.choices):
             unrolled, choices = wide
             # A node that repeats is asked about at the last step, unless a step is named.
@@ -207,7 +234,7 @@ class _SequenceScorer:
             steps = predict_steps(self.network, recording, target, job)
             own, logs = steps.probabilities[recording.rows], steps.log_evidence[recording.rows]
             notices = (*recording.notices, *_impossible_notice(table, logs))
-            found.append(Predictions(target, steps.states, own, logs, notices))
+            found.append(Predictions(target, steps.states, own, logs, notices, steps.bounds))
         return found
 
 
@@ -220,6 +247,15 @@ def _impossible_notice(cases: Cases, logs: Floats) -> list[str]:
 
 class _Scorer:
     def __init__(self, network: Network, targets: Sequence[str], choices: Choices) -> None:
+        self._order = targets
+        self._options = [
+            OptionScorer(
+                network, name, lambda net, names: _Scorer(net, names, Choices()).probabilities
+            )
+            for name in targets
+            if name in network.decisions
+        ]
+        targets = [name for name in targets if name not in network.decisions]
         require_chance(network, targets, "Scoring cases")
         self._network, self._choices = chance_network(network), choices
         self._decisions = network.decisions
@@ -229,9 +265,9 @@ class _Scorer:
     def parts(self, tables: Iterable[Cases]) -> Iterable[Cases]:
         return tables
 
-    def score(self, table: Cases, job: Job) -> Sequence[Predictions | QuantityPredictions]:
+    def score(self, table: Cases, job: Job) -> Sequence[AnyPredictions]:
         """Every table must have the columns of the first."""
-        names = [target.name for target in self._targets]
+        names = list(self._order)
         nodes = nodes_of(table, self._network, self._choices)
         answers = [column for column, node in nodes.items() if node in names]
         if answers and len(answers) == len(nodes):
@@ -240,7 +276,17 @@ class _Scorer:
         matching = match_nodes(self._network, table, job, choices)
         notices = (*matching.cases.notices, *matching.unmatched(names))
         numbers = matching.numbers() if self._network.computed else {}
-        return self.of_variables(replace(matching.cases, notices=notices), job, numbers)
+        cases, found = replace(matching.cases, notices=notices), list[AnyPredictions]()
+        found += self.of_variables(cases, job, numbers) if self._targets else ()
+        for scorer in self._options:
+            own = scorer.score(cases, numbers, job)
+            impossible = _impossible_notice(cases, own.log_evidence)
+            found.append(replace(own, notices=(*notices, *own.notices, *impossible)))
+        return sorted(found, key=lambda each: names.index(each.target))
+
+    def probabilities(self, cases: Cases, job: Job) -> tuple[Floats, list[Floats]]:
+        found = [each for each in self.of_variables(cases, job) if isinstance(each, Predictions)]
+        return found[0].log_evidence, [each.probabilities for each in found]
 
     def of_variables(
         self, cases: Cases, job: Job, numbers: Mapping[str, Floats] | None = None
@@ -271,7 +317,7 @@ class _Scorer:
                 notices,
             )
             if target.is_quantity
-            else Predictions(target.name, target.states, own, logs, notices)
+            else Predictions(target.name, target.states, own, logs, notices, target.bounds)
             for target, own in zip(self._targets, found, strict=True)
         ]
 

@@ -53,9 +53,9 @@ def test_what_has_no_probability_is_refused():
     ):
         with pytest.raises(bn.ModelError, match="“Well” depends on the decision “Treat”"):
             call()
-    for target in ("Treat", "Worth"):
+    for call, target in (bn.predict, "Worth"), (bn.validate, "Treat"):
         with pytest.raises(bn.ModelError, match="chance nodes"):
-            bn.predict(diagram(), cases, target)
+            call(diagram(), cases, target)
 
 
 def test_a_diagram_is_fitted_and_keeps_its_decisions():

@@ -21,7 +21,7 @@ from bneditor.job import Job
 from bneditor.model.variable import Variable
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": ","}
-_CELLS_PER_PIECE = 2**21
+_CELLS_PER_PIECE, _CELLS_PER_TEXT = 2**21, 2**20
 _MOST_COMBINATIONS = 2048
 _GAP = pa.array([""])
 _PLAIN_NUMBER = r"^[-+]?[0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?$"
@@ -69,9 +69,12 @@ def require_other_file(source: str | PathLike[str], destination: str | PathLike[
 
 def number_column(name: str, numbers: Floats) -> Column:
     """Each number as the shortest text that reads back the same. NaN is missing."""
-    distinct, codes = np.unique(numbers, return_inverse=True)
-    known, codes = distinct[~np.isnan(distinct)], np.where(np.isnan(numbers), MISSING, codes)
-    return Column(name, None, codes.astype(np.int32), numbers=known)
+    coded = pc.dictionary_encode(pa.array(numbers + 0.0, mask=np.isnan(numbers)))
+    known = coded.dictionary.to_numpy()
+    order = np.argsort(known)
+    ranks = np.full(len(known) + 1, MISSING, np.int32)
+    ranks[order] = np.arange(len(known))
+    return Column(name, None, ranks[coded.indices.fill_null(MISSING)], numbers=known[order])
 
 
 def quantity_column(variable: Variable, numbers: Floats) -> Column:
@@ -86,7 +89,7 @@ def _columns(part: Cases) -> list[Column]:
 
 
 def _pieces(parts: Iterable[list[Column]], separator: str) -> Iterator[bytes]:
-    for number, columns in enumerate(parts):
+    for number, columns in enumerate(piece for part in parts for piece in _in_pieces(part)):
         text = _rows_text(columns, separator)
         if not number:
             names = _escaped(pa.array([column.name for column in columns])).to_pylist()
@@ -94,6 +97,16 @@ def _pieces(parts: Iterable[list[Column]], separator: str) -> Iterator[bytes]:
             # Excel needs the mark to see UTF-8, and other programs are better off without it.
             text = text if text.isascii() else codecs.BOM_UTF8 + text
         yield text
+
+
+def _in_pieces(columns: list[Column]) -> Iterator[list[Column]]:
+    """A piece's text is held several times over on its way out."""
+    step = max(_CELLS_PER_TEXT // len(columns), 1)
+    for start in range(0, max(len(columns[0].codes), 1), step):
+        yield [
+            replace(each, written=each.texts, codes=each.codes[start : start + step])
+            for each in columns
+        ]
 
 
 def _rows_text(columns: list[Column], separator: str) -> bytes:

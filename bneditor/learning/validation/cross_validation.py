@@ -19,7 +19,13 @@ from bneditor.learning.cases.sequences import Recording, read_sequences, takes_s
 from bneditor.learning.cases.table_match import match
 from bneditor.learning.parallel import run_in_parallel
 from bneditor.learning.parameters.fit import fit
-from bneditor.learning.prediction import Predictions, QuantityPredictions, predict, predict_steps
+from bneditor.learning.prediction import (
+    AnyPredictions,
+    Predictions,
+    QuantityPredictions,
+    predict,
+    predict_steps,
+)
 from bneditor.learning.predictor.learn import FoldPredictor, is_altered
 from bneditor.learning.structure.constraints import column_index
 from bneditor.learning.structure.learn import accept_proposal, learn_structure, propose_arcs
@@ -248,10 +254,11 @@ def _naive(
     return np.tile([own.mean, own.quantile(0.05), own.quantile(0.95)], (len(tested), 1))
 
 
-def figures_of(found: Predictions | QuantityPredictions) -> Floats:
+def figures_of(found: AnyPredictions) -> Floats:
     """Give a row for each case: its probabilities, or a quantity's mean and 90% interval."""
     if isinstance(found, Predictions):
         return found.probabilities
+    assert isinstance(found, QuantityPredictions)
     return np.column_stack([found.means, found.percentiles[5], found.percentiles[95]])
 
 

@@ -24,6 +24,7 @@ from bneditor.learning.validation.errors import QuantityValidation
 from bneditor.learning.validation.folds import groups_in
 from bneditor.learning.validation.summary import Validation
 from bneditor.model.network import Network
+from bneditor.model.plain import require_chance
 
 _FROZEN = "Nothing was learned. If the network came from these very cases, the figures flatter it."
 
@@ -43,6 +44,7 @@ def validate(
     `Choices`.
     """
     job, target = job or Job(), network[target].name
+    require_chance(network, [target], "Validation")
     table, chosen = chosen_rows(read_cases(cases, job=job), network, Choices.of(**choices))
     owners: NDArray[np.intp] | None
     if takes_sequences(network):

@@ -14,18 +14,28 @@ from bneditor.job import Job
 from bneditor.learning.cases.sequences import takes_sequences
 from bneditor.learning.imputation import complete_cases
 from bneditor.learning.prediction import Scored, predict_file
-from bneditor.model.node import Role
+from bneditor.model.node import Node, Role
+from bneditor.model.variable import Kind
 from bneditor.ui.data.files import choose_table, choose_table_to_save, named_after
 from bneditor.ui.data.open_cases import OpenCases
 from bneditor.ui.data.sample_dialog import SampleDialog
 from bneditor.ui.data.sequence_columns import SequenceColumns
 from bneditor.ui.data.work import Work
 from bneditor.ui.session import Session
-from bneditor.ui.widgets.basics import STRETCH, button, column, label, paragraph, row
+from bneditor.ui.widgets.basics import (
+    STRETCH,
+    button,
+    clear,
+    column,
+    icon_button,
+    label,
+    paragraph,
+    row,
+)
 from bneditor.ui.widgets.fields import MAX_SEED, Options, form, whole_number
 from bneditor.ui.widgets.node_chooser import NodeChooser
 
-_SCORING = "Saves a copy with the target's posterior, given each case's other values."
+_SCORING = "Saves a copy with each target's posterior or best option, given a case's other values."
 _WAYS = {"A draw from the posterior": False, "The most probable values": True}
 
 
@@ -35,7 +45,9 @@ class UseStep(QWidget):
         self._session, self._data = session, data
         self._other: tuple[Path, tuple[str, ...]] | None = None
         """The file that was last scored and its columns, unless that was the open table."""
-        self.target = NodeChooser(session, "Target", None)
+        self.target = NodeChooser(session, "Target", None, _can_be_scored)
+        self.more: list[NodeChooser] = []
+        """The further targets."""
         self.way = Options("Fill with", _WAYS)
         self.seed = whole_number("Seed", 0, MAX_SEED, 0)
         self.work = Work(session.learning)
@@ -47,7 +59,9 @@ class UseStep(QWidget):
             "Sample cases…", lambda: SampleDialog(self.window(), session, data).open()
         )
         self._hint = paragraph("These need a network: open one, or learn one first.", "muted")
-        self.sequences = SequenceColumns(fields := form(("Target", self.target)))
+        first = row(self.target, icon_button("ph.plus", "Add a target", self._add_target))
+        self.sequences = SequenceColumns(fields := form(("Target", first)))
+        self._fields = fields
         self.sequences.write_to(data)
         sections = (
             column(
@@ -71,6 +85,23 @@ class UseStep(QWidget):
         data.replaced.connect(self._forget_other)
         self._refresh()
 
+    @property
+    def _targets(self) -> list[str]:
+        return [each.name for each in (self.target, *self.more) if each.variable is not None]
+
+    def _add_target(self) -> None:
+        chooser = NodeChooser(self._session, "Further target", None, _can_be_scored)
+        line = row(chooser, icon_button("ph.x", "Remove this target", lambda: remove()))
+
+        def remove() -> None:
+            self.more.remove(chooser)
+            self._fields.takeRow(line)
+            clear(line)
+
+        self.more.append(chooser)
+        self._fields.insertRow(len(self.more), "", line)
+        chooser.setFocus()
+
     @Slot()
     def _forget_other(self) -> None:
         self._other = None
@@ -84,7 +115,7 @@ class UseStep(QWidget):
         choose_table_to_save(self.window(), suggested, partial(self._score, source))
 
     def _score(self, source: Path | None, destination: Path) -> None:
-        network, target = self._session.network, self.target.name
+        network, targets = self._session.network, self._targets
         table, choices = self._data.table, self._data.choices
         assert table is not None
 
@@ -92,7 +123,7 @@ class UseStep(QWidget):
             # The corrections made here hold for the same columns of another file.
             names = (next(stream_cases(source, job=job)) if source else table).names
             kept = choices.among(names).as_arguments()
-            return predict_file(network, source or table, destination, target, job, **kept), names
+            return predict_file(network, source or table, destination, targets, job, **kept), names
 
         def done(result: tuple[Scored, tuple[str, ...]]) -> None:
             self._other = (source, result[1]) if source else None
@@ -109,11 +140,14 @@ class UseStep(QWidget):
         files = [str(saved or "network.bif"), str(source or "cases.csv")]
         # The nodes hold their own thresholds.
         choices = replace(chosen, where=None, cut={}, keep=(), quantities=()).as_arguments()
+        scoring = f"scores = bneditor.predict(network, cases, {self.target.name!r}"
+        if self._targets[1:]:
+            scoring = f"bneditor.predict_file(network, cases, 'scored.csv', {self._targets!r}"
         QGuiApplication.clipboard().setText(
             "import bneditor\n\n"
             f"network = bneditor.load({files[0]!r})\n"
             f"cases = bneditor.read_cases({files[1]!r}{_keywords(reading)})\n"
-            f"scores = bneditor.predict(network, cases, {self.target.name!r}{_keywords(choices)})\n"
+            f"{scoring}{_keywords(choices)})\n"
         )
         self.work.tell("Copied. The script reads the network from its file, so save that first.")
 
@@ -154,6 +188,10 @@ class UseStep(QWidget):
         self._complete.setEnabled(ready)
         self._sample.setEnabled(ready)
         self._hint.setVisible(not network)
+
+
+def _can_be_scored(node: Node) -> bool:
+    return node.kind is not Kind.UTILITY
 
 
 def _keywords(arguments: dict[str, object]) -> str:

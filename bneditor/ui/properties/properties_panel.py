@@ -109,6 +109,7 @@ class PropertiesPanel(QScrollArea):
         for preset in PRESETS:
             menu.addAction(preset.title, partial(self._apply_preset, preset))
         self.presets.setMenu(menu)
+        self.presets.setFixedHeight(self.states.sizeHint().height())
         self.presets.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._states_row = QHBoxLayout()
         self._states_row.setSpacing(1)
@@ -121,6 +122,8 @@ class PropertiesPanel(QScrollArea):
         self._column.addStretch()
         body.setLayout(self._column)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        # Two of a utility's rows stand in for States and Intervals, and the rest go at the foot.
+        counting = list(self.utility.rows.items())
         rows: dict[str, Any] = {
             "Name": self.name,
             "Title": self.title,
@@ -129,17 +132,17 @@ class PropertiesPanel(QScrollArea):
             "Intervals": self.intervals,
             "Knows": self.memory,
             "In time": self.timing,
-            **self.utility.rows,
+            **dict(counting[:2]),
             "Note": self.note,
             "Constants": self.constants,
         }
-        for title, field in rows.items():
+        for title, field in (*rows.items(), *counting[2:]):
             name = styled(plain_label(title), "muted")
             name.setMinimumWidth(self.fontMetrics().horizontalAdvance("Intervals") + 4)
             self._form.addRow(name, field)
         self._states_title = cast(QLabel, self._form.labelForField(self._states_row))
-        self._form.addRow(self.looks)
-        self._form.addRow(self.open_table)
+        self._form.insertRow(len(rows), self.looks)
+        self._form.insertRow(len(rows) + 1, self.open_table)
         self.setWidget(body)
         self.setWidgetResizable(True)
         self.setMinimumWidth(_NARROWEST)

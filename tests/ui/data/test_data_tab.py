@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QToolButton
 
 import bneditor
 from bneditor.learning.parameters.estimator import is_locked
@@ -305,3 +305,25 @@ def test_the_subject_and_the_time_are_asked_for(window, open_table, settle):
     click_button(step, "Accept")
     assert window.session.network["Z"].later[0].rows.values[0].tolist() == [0.25, 0.75]
     assert window.session.network.learning_record.time == "milking"
+
+
+def test_several_targets_are_scored_in_one_run(window, open_table, settle, tmp_path):
+    step = open_table("Cloudy\nyes\nno\n", bneditor.example("sprinkler"), "Use")
+    pick(step.target, "Rain")
+    for name in "Sprinkler", "Wet grass":
+        click_tool(step, "Add a target")
+        pick(step.more[-1], name)
+    click_tool(step, "Remove this target")
+    click_button(step, "Score this table…")
+    choose_file(window, tmp_path / "scored.csv")
+    settle(window.session)
+    names = bneditor.read_cases(tmp_path / "scored.csv").names
+    assert [name for name in names if "Predicted" in name] == [
+        "Predicted Rain",
+        "Predicted Wet grass",
+    ]
+
+
+def click_tool(step, name):
+    tool = next(each for each in step.findChildren(QToolButton) if each.accessibleName() == name)
+    QTest.mouseClick(tool, Qt.MouseButton.LeftButton)
