@@ -10,7 +10,7 @@ BASELINE = 0.36
 # Inter's advances, in font sizes. The other families are narrower.
 _CHARACTERS_BY_ADVANCE = {
     0.24: "'ijl",
-    0.28: " !,.:;I|·",
+    0.28: " \N{NO-BREAK SPACE}!,.:;I|·",
     0.36: "()/[\\]frt{}",
     0.48: '"_*-1^`',
     0.56: "?sx7JLackvyz",
@@ -19,6 +19,7 @@ _CHARACTERS_BY_ADVANCE = {
     0.76: "CDGHNOQU",
     0.88: "%wMm…",
     0.96: "@W→←",
+    1.0: "\N{EM SPACE}",
 }
 _ADVANCES = {char: advance for advance, chars in _CHARACTERS_BY_ADVANCE.items() for char in chars}
 _USUAL_ADVANCE = 0.64

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
+
+_MOST_FACTORS = 5
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,24 @@ class Fraction:
 
 
 Term: TypeAlias = "str | Script | Operator | Fraction | tuple[Term, ...]"
+
+
+def times(factors: Iterable[Term]) -> Term:
+    """Write a product. Without factors it is 1, and a long one loses its middle."""
+    shown = list(factors) or ["1"]
+    if len(shown) > _MOST_FACTORS:
+        shown[_MOST_FACTORS - 2 : -1] = ["…"]
+    return tuple(part for factor in shown for part in (" · ", factor))[1:]
+
+
+def summed(over: Term, term: Term) -> Term:
+    """Write Σ before a term, unless there is nothing to sum over."""
+    return (Operator("Σ", over), term) if over else term
+
+
+def equations(*pairs: tuple[Term, Term]) -> Term:
+    """Write each left side as equal to its right side, on one line."""
+    return tuple(part for left, right in pairs for part in (",\N{EM SPACE}", left, " = ", right))[1:]
 
 
 def plain_text(term: Term) -> str:

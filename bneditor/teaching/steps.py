@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, StrEnum, auto
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from bneditor.teaching.notation import Term
+from bneditor.teaching.notation import Term, plain_text
 
 if TYPE_CHECKING:
     from bneditor.analysis.plots import Plot
@@ -107,9 +107,30 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Arithmetic:
+    """How a number is made: the sum of some products of cells, over the sum of `divisor`."""
+
+    terms: Sequence[Sequence[Cell]]
+    divisor: Sequence[Cell] = ()
+    largest: bool = False
+    """The largest product is taken, in place of their sum."""
+
+    def __iter__(self) -> Iterator[Cell]:
+        return chain(*self.terms, self.divisor)
+
+
+class Place(Enum):
+    """Where a table goes, so that those with the same role stay put from step to step."""
+
+    LEFT = auto()
+    RIGHT = auto()
+    BELOW = auto()
+
+
+@dataclass(frozen=True)
 class Table:
     title: str
-    headings: Sequence[str]
+    headings: Sequence[Term]
     rows: Sequence[Sequence[str]]
     labels: int = 1
     """How many columns name a row. The others hold numbers."""
@@ -117,11 +138,12 @@ class Table:
     """The rows to look at."""
     note: str = ""
     """What was left out of a table too large to show."""
-    sources: Mapping[tuple[int, int], Sequence[Cell]] = field(default_factory=dict)
+    sources: Mapping[tuple[int, int], Arithmetic | Sequence[Cell]] = field(default_factory=dict)
     """By row and column, the cells from which a number is worked out."""
+    place: Place = Place.LEFT
 
     def __str__(self) -> str:
-        rows = map("\t".join, [self.headings, *self.rows])
+        rows = map("\t".join, [map(plain_text, self.headings), *self.rows])
         return "\n".join([self.title, *rows, self.note]).rstrip()
 
 

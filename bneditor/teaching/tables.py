@@ -1,60 +1,270 @@
-"""Potentials and beliefs as tables of text. One too large to show is summarised."""
+"""Potentials and beliefs as tables of text, in which each number knows the cells that make it."""
+
+from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+import itertools
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from bneditor.arrays import Floats
 from bneditor.teaching.material import Material, Potential
-from bneditor.teaching.steps import Table
-from bneditor.text import percent_texts, probability_text, shortened, with_commas
+from bneditor.teaching.notation import Term
+from bneditor.teaching.steps import Arithmetic, Cell, Place, Table
+from bneditor.text import counted, percent_texts, probability_text, shortened, with_commas
 
 MOST_ROWS = 12
 SUMMARY_ROWS = 6
-_MOST_LABEL_COLUMNS = 5
+_MOST_LABEL_COLUMNS = 4
 _MOST_STATES = 4
+_MOST_PART_ROWS = 8
+_ALL = MOST_ROWS + 1
+_PLANS = [(6, _ALL), (4, _ALL), (2, _ALL), (4, 1), (2, 3), (2, 2), (1, 4), (1, 1)]
+"""Ever smaller parts of large tables to show: how many results, and how many terms of a sum."""
+
+Entry = tuple[int, ...]
+"""A state for each variable of a potential."""
 
 
 def number_text(log: float) -> str:
-    return probability_text(log, digits=4)
+    return probability_text(log, digits=5)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A potential on show. `product`, `marginal` and `ratio` make those that have sources."""
+
+    heading: Term
+    potential: Potential
+    operation: Literal["", "product", "marginal", "ratio"] = ""
+    inputs: Sequence[Column] = ()
+
+
+class Panel(NamedTuple):
+    """One table. Its columns have the same variables, in the same order."""
+
+    title: str
+    columns: Sequence[Column]
+    place: Place = Place.LEFT
+
+
+def product(
+    material: Material, heading: Term, factors: Sequence[Column], scope: Sequence[int]
+) -> Column:
+    potential = material.product(scope, (factor.potential for factor in factors))
+    return Column(heading, potential, "product" if factors else "", factors)
+
+
+def marginal(heading: Term, whole: Column, kept: Sequence[int] = ()) -> Column:
+    return Column(heading, whole.potential.marginal(kept), "marginal", [whole])
+
+
+def ratio(heading: Term, top: Column, bottom: Column) -> Column:
+    """Divide by a column over some of the same variables, with 0 / 0 taken as 0."""
+    return Column(heading, top.potential / bottom.potential, "ratio", [top, bottom])
+
+
+def worked_tables(material: Material, panels: Sequence[Panel]) -> list[Table]:
+    """Write panels as the first tables of a step. The inputs of their columns must be among them.
+
+    Of large tables it shows the last one's largest entries, and the entries that make those.
+    """
+    sheet = _Sheet(material, panels)
+    if max(panel.columns[0].potential.values.size for panel in panels) <= MOST_ROWS:
+        sheet.choose(MOST_ROWS, _ALL)
+    else:
+        for plan in _PLANS:
+            if sheet.choose(*plan):
+                break
+    return sheet.tables()
+
+
+class _Sheet:
+    def __init__(self, material: Material, panels: Sequence[Panel]) -> None:
+        self._material, self._panels = material, panels
+        self._homes = {each: at for at, panel in enumerate(panels) for each in panel.columns}
+        self._potentials = [panel.columns[-1].potential for panel in panels]
+        self._shown: list[set[Entry]] = []
+
+    def choose(self, results: int, terms: int) -> bool:
+        """Choose the rows to show, and say whether they are few enough."""
+        self._shown = [set() for _ in self._panels]
+        for at, potential in reversed(list(enumerate(self._potentials))):
+            small = potential.values.size <= MOST_ROWS
+            given = not any(column.inputs for column in self._panels[at].columns)
+            if not self._shown[at] or (potential.values.size <= results) or (small and given):
+                for entry in _largest(potential, {}, MOST_ROWS if small and given else results):
+                    self._show(at, entry, terms)
+        return all(
+            len(shown) <= _MOST_PART_ROWS or len(shown) == potential.values.size <= MOST_ROWS
+            for shown, potential in zip(self._shown, self._potentials, strict=True)
+        )
+
+    def _show(self, at: int, entry: Entry, terms: int) -> None:
+        if entry in self._shown[at]:
+            return
+        self._shown[at].add(entry)
+        for column in self._panels[at].columns:
+            states = dict(zip(column.potential.scope, entry, strict=True))
+            for source in column.inputs:
+                for needed in _largest(source.potential, states, terms):
+                    self._show(self._homes[source], needed, terms)
+
+    def tables(self) -> list[Table]:
+        entries = [sorted(shown) for shown in self._shown]
+        labels = [self._labels(at, shown) for at, shown in enumerate(entries)]
+        rows = [names[1:] for names, _ in labels]
+        widths = [len(names[0]) for names, _ in labels]
+        for at, panel in enumerate(self._panels):
+            for row, entry in zip(rows[at], entries[at], strict=True):
+                row += (number_text(float(each.potential.values[entry])) for each in panel.columns)
+
+        def cells(source: Column, states: Mapping[int, int]) -> list[Cell]:
+            """Those that agree with the states. Any that are not on show get one row together."""
+            at, scope = self._homes[source], source.potential.scope
+            column = widths[at] + self._panels[at].columns.index(source)
+            found = [
+                Cell(at, row, column)
+                for row, entry in enumerate(entries[at])
+                if all(states.get(v, state) == state for v, state in zip(scope, entry, strict=True))
+            ]
+            part = source.potential.reduce(states)
+            if more := part.values.size - len(found):
+                rest = part.values.copy()
+                for cell in found:
+                    entry = entries[at][cell.row]
+                    rest[tuple(entry[scope.index(v)] for v in part.scope)] = -math.inf
+                row = self._rest_label(at, entries[at], states, more)
+                row += [""] * len(self._panels[at].columns)
+                row[column] = number_text(Potential(part.scope, rest).log_total)
+                found.append(Cell(at, len(rows[at]), column))
+                rows[at].append(row)
+            return found
+
+        sources: list[dict[tuple[int, int], Arithmetic]] = [{} for _ in rows]
+        for at, panel in enumerate(self._panels):
+            for (row, entry), (index, column) in itertools.product(
+                enumerate(entries[at]), enumerate(panel.columns, widths[at])
+            ):
+                states = dict(zip(column.potential.scope, entry, strict=True))
+                if used := [cell for each in column.inputs for cell in cells(each, states)]:
+                    sources[at][row, index] = {
+                        "product": Arithmetic([used]),
+                        "marginal": Arithmetic([[cell] for cell in used]),
+                        "ratio": Arithmetic([used[:1]], used[1:]),
+                    }[column.operation]
+        return [
+            Table(
+                panel.title,
+                [*names[0], *(column.heading for column in panel.columns)],
+                rows[at],
+                widths[at],
+                note=note,
+                sources=sources[at],
+                place=panel.place,
+            )
+            for at, (panel, (names, note)) in enumerate(zip(self._panels, labels, strict=True))
+        ]
+
+    def _varying(self, at: int, entries: Sequence[Entry]) -> list[int]:
+        """The axes that get a column. To keep a part narrow, its note names the others."""
+        values = self._potentials[at].values
+        axes = list(range(values.ndim))
+        if len(entries) == values.size:
+            return axes
+        return [axis for axis in axes if len({entry[axis] for entry in entries}) > 1] or axes[-1:]
+
+    def _labels(self, at: int, entries: Sequence[Entry]) -> tuple[list[list[str]], str]:
+        """The variables' names, then the states of each row; and the table's note."""
+        material, potential = self._material, self._potentials[at]
+        scope, axes = potential.scope, self._varying(at, entries)
+        names = [[material.names[scope[axis]] for axis in axes]]
+        names += ([material.states(scope[axis])[entry[axis]] for axis in axes] for entry in entries)
+        note = ""
+        if len(entries) < potential.values.size:
+            fixed = (a for a in range(len(scope)) if a not in axes)
+            shared = with_commas(material.assignment(scope[a], entries[0][a]) for a in fixed)
+            note = f"{len(entries)} of {potential.values.size:,} entries"
+            note += f", with {shared}." if shared else "."
+        return [_joined(each) for each in names], note
+
+    def _rest_label(
+        self, at: int, entries: Sequence[Entry], states: Mapping[int, int], count: int
+    ) -> list[str]:
+        scope = [self._potentials[at].scope[axis] for axis in self._varying(at, entries)]
+        label = [self._material.states(v)[states[v]] if v in states else "…" for v in scope]
+        index = label.index("…") if "…" in label else -1
+        label[index] = f"{label[index].strip('…')} ({counted(count, 'other')})".lstrip()
+        return _joined(label)
+
+
+def _joined(labels: list[str]) -> list[str]:
+    """Many labels go in one cell, which wraps."""
+    return labels if len(labels) <= _MOST_LABEL_COLUMNS else [", ".join(labels)]
+
+
+def _largest(potential: Potential, states: Mapping[int, int], count: int) -> list[Entry]:
+    """The largest of the entries that agree with some states."""
+    part = potential.reduce(states)
+    logs = -part.values.ravel()
+    chosen = np.flatnonzero(logs <= np.partition(logs, min(count, logs.size) - 1)[:count].max())
+    entries = []
+    for index in chosen[np.argsort(logs[chosen], kind="stable")[:count]]:
+        free = map(int, np.unravel_index(index, part.values.shape))
+        entry = {**states, **dict(zip(part.scope, free, strict=True))}
+        entries.append(tuple(entry[variable] for variable in potential.scope))
+    return entries
+
+
+def arithmetic_text(tables: Sequence[Table], result: Cell) -> str:
+    """Say how a cell follows from its sources, as in "0.0104 = 0.0005 + 0.0099"."""
+
+    def text(cell: Cell) -> str:
+        return tables[cell.table].rows[cell.row][cell.column]
+
+    made = tables[result.table].sources[result[1:]]
+    if not isinstance(made, Arithmetic):
+        return f"{text(result)} comes from {with_commas(map(text, made))}"
+    terms = [" × ".join(map(text, term)) for term in made.terms]
+    right = f"max({', '.join(terms)})" if made.largest else " + ".join(terms) or "0"
+    if made.divisor:
+        below = " + ".join(map(text, made.divisor))
+        right = f"({right})" if terms[1:] and not made.largest else right
+        right += f" / ({below})" if made.divisor[1:] else f" / {below}"
+    if right == "0 / 0":
+        return "0 / 0 is taken as 0"
+    try:
+        exact = worked_out(tables, made) == _number(text(result))
+    except ArithmeticError:
+        exact = False  # A cell such as "<0.1%" is no number.
+    return f"{text(result)} {'=' if exact else '≈'} {right}"
+
+
+def worked_out(tables: Sequence[Table], made: Arithmetic) -> Decimal:
+    """Do the arithmetic on the numbers as they are shown."""
+
+    def value(cell: Cell) -> Decimal:
+        return _number(tables[cell.table].rows[cell.row][cell.column])
+
+    terms = [Decimal(math.prod(map(value, term))) for term in made.terms]
+    top = max(terms) if made.largest else sum(terms, Decimal())
+    return top / sum(map(value, made.divisor)) if made.divisor and top else top
+
+
+def _number(text: str) -> Decimal:
+    plain = text.replace(",", "").replace("\N{MINUS SIGN}", "-")
+    return Decimal(plain.removesuffix("%")) / (100 if plain.endswith("%") else 1)
 
 
 def potential_table(material: Material, title: str, columns: Mapping[str, Potential]) -> Table:
-    """Potentials over the same variables, side by side. The last one decides a summary's rows."""
+    """Potentials over the same variables, side by side, without sources."""
     *_, last = columns.values()
-    variables, shape = last.scope, last.values.shape
-    cells, note = _shown_cells(last)
-    headings = [*(material.names[variable] for variable in variables), *columns]
-    numbers = [column.aligned(variables) for column in columns.values()]
-    rows = []
-    for cell in cells:
-        index = tuple(map(int, np.unravel_index(cell, shape))) if shape else ()
-        states = [material.states(v)[state] for v, state in zip(variables, index, strict=True)]
-        rows.append([*states, *(number_text(float(logs[index])) for logs in numbers)])
-    if len(variables) <= _MOST_LABEL_COLUMNS:
-        return Table(title, headings, rows, len(variables), note=note)
-    # With a row for each variable, the table is no wider however many there are.
-    entries = ["Entry", *(str(number + 1) for number in range(len(rows)))]
-    stressed = frozenset(range(len(variables), len(headings)))
-    return Table(title, entries, list(zip(headings, *rows, strict=True)), 1, stressed, note)
-
-
-def _shown_cells(potential: Potential) -> tuple[Sequence[int], str]:
-    logs = potential.values.ravel()
-    if logs.size <= MOST_ROWS:
-        return range(logs.size), ""
-    possible = np.flatnonzero(logs > -math.inf)
-    if not possible.size:
-        return range(SUMMARY_ROWS), f"All {logs.size:,} entries are 0."
-    count = min(SUMMARY_ROWS, possible.size)
-    largest = possible[np.argpartition(-logs[possible], count - 1)[:count]].tolist()
-    zeros = logs.size - possible.size
-    verb = "is" if zeros == 1 else "are"
-    note = f"The {count} largest of {logs.size:,} entries" + (
-        f"; {zeros:,} {verb} 0" if zeros else ""
-    )
-    return sorted(largest, key=lambda cell: (-logs[cell], cell)), f"{note}."
+    shown = [Column(heading, each.marginal(last.scope)) for heading, each in columns.items()]
+    return worked_tables(material, [Panel(title, shown)])[0]
 
 
 def belief_table(

@@ -15,7 +15,7 @@ from bneditor.ui.compile.controls import Options, Steering
 from bneditor.ui.compile.exports import Exports
 from bneditor.ui.compile.frames import Frame, Position
 from bneditor.ui.compile.graph_view import GraphView
-from bneditor.ui.compile.narration import Narration
+from bneditor.ui.compile.narration import FORMULA_HEIGHT, Narration
 from bneditor.ui.compile.player import Player
 from bneditor.ui.compile.stage_bar import StageBar
 from bneditor.ui.compile.tables_view import TablesView
@@ -79,6 +79,7 @@ class CompileTab(QWidget):
         size = self.font().pointSizeF() * PRESENTED_TYPE
         words = f"* {{ font-size: {size:.1f}pt }} QLabel[look] {{ font-size: {size * 1.15:.1f}pt }}"
         self.narration.setStyleSheet(words if presenting else "")
+        self.narration.formula.setFixedHeight(round(FORMULA_HEIGHT * self.graph.magnification))
         self.stages.setStyleSheet(f"font-size: {size * 0.8:.1f}pt" if presenting else "")
         self.graph.fit()
 

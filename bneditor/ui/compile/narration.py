@@ -1,14 +1,44 @@
-"""A step's title and sentence, or its question, with the buttons that move along the timeline."""
+"""A step's title, formula and sentence, or its question, with the buttons that move along the timeline."""
 
 from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from bneditor.drawing.formulas import fitted_formula
+from bneditor.drawing.shapes import Box
+from bneditor.drawing.stages.tables import has_formula_line
+from bneditor.export.painter import paint_shape
+from bneditor.teaching.notation import Term, plain_text
+from bneditor.ui.theme.colours import theme
 from bneditor.ui.compile.exercise import Exercise
 from bneditor.ui.compile.player import Player
 from bneditor.ui.theme.icons import icon
 from bneditor.ui.theme.style import styled
 from bneditor.ui.widgets.basics import button, column, label, paragraph, row
 from bneditor.ui.widgets.job_bar import PATIENCE_MS
+
+
+FORMULA_HEIGHT = 54
+
+
+class FormulaView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.term: Term = ""
+        self.setAccessibleName("The formula of this step")
+        self.setFixedHeight(FORMULA_HEIGHT)
+        theme().changed.connect(self.update)
+
+    def show_formula(self, term: Term) -> None:
+        self.term = term
+        self.setAccessibleDescription(plain_text(term))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ink = theme().colours.text if self.isEnabled() else theme().colours.muted
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint_shape(painter, fitted_formula(self.term, Box(*self.rect().getRect()), ink))
 
 
 class Narration(QWidget):
@@ -19,6 +49,7 @@ class Narration(QWidget):
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.sentence.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.formula = FormulaView()
         self.count, self.warning = label(look="muted"), paragraph()
         self.back, self.play = button("Back", player.back), button("Play", player.toggle_playing)
         self.next = button("Next", player.forward, "primary")
@@ -28,7 +59,8 @@ class Narration(QWidget):
         self._alert = styled(QFrame(), "alert")
         self._alert.setLayout(row(self.warning, margin=5))
         heading = row(self.title, self.count, self.back, self.play, self.next)
-        self.setLayout(column(heading, self.sentence, self.exercise, self._alert, spacing=4))
+        words = heading, self.formula, self.sentence
+        self.setLayout(column(*words, self.exercise, self._alert, spacing=4))
         self._ticker = QTimer(self, interval=PATIENCE_MS)
         self._ticker.timeout.connect(self._show_progress)
         player.changed.connect(self._follow)
@@ -46,12 +78,14 @@ class Narration(QWidget):
             title, sentence = frame.step.title, frame.step.sentence
         self.title.setText(title)
         self.sentence.setText(sentence)
+        self.formula.show_formula(frame.shown.formula if frame else "")
+        self.formula.setVisible(bool(frame and not question and has_formula_line(frame.step)))
         # Room for two lines keeps the graph still from step to step.
         line = self.sentence.fontMetrics().lineSpacing()
         self.sentence.setMinimumHeight(0 if question else 2 * line + 2)
         self.warning.setText(frame.step.warning if frame and not player.stale else "")
         self._alert.setVisible(bool(self.warning.text()))
-        for each in self.title, self.sentence:
+        for each in self.title, self.formula, self.sentence:
             each.setEnabled(not player.stale)
         self._show_transport(question is not None)
 
