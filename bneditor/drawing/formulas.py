@@ -69,5 +69,6 @@ def _runs(terms: tuple[Term, ...]) -> list[Term]:
     flat = [part for term in terms for part in (_runs(term) if isinstance(term, tuple) else [term])]
     runs: list[Term] = []
     for is_text, parts in groupby(flat, lambda part: isinstance(part, str)):
-        runs += ["".join(map(str, parts))] if is_text else parts
+        run = list(parts)
+        runs += ["".join(map(str, run))] if is_text else run
     return runs

@@ -50,7 +50,9 @@ def summed(over: Term, term: Term) -> Term:
 
 def equations(*pairs: tuple[Term, Term]) -> Term:
     """Write each left side as equal to its right side, on one line."""
-    return tuple(part for left, right in pairs for part in (",\N{EM SPACE}", left, " = ", right))[1:]
+    return tuple(part for left, right in pairs for part in (",\N{EM SPACE}", left, " = ", right))[
+        1:
+    ]
 
 
 def plain_text(term: Term) -> str:

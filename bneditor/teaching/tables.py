@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-import itertools
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -120,8 +120,8 @@ class _Sheet:
         rows = [names[1:] for names, _ in labels]
         widths = [len(names[0]) for names, _ in labels]
         for at, panel in enumerate(self._panels):
-            for row, entry in zip(rows[at], entries[at], strict=True):
-                row += (number_text(float(each.potential.values[entry])) for each in panel.columns)
+            for texts, entry in zip(rows[at], entries[at], strict=True):
+                texts += (number_text(float(each.potential.values[entry])) for each in panel.columns)
 
         def cells(source: Column, states: Mapping[int, int]) -> list[Cell]:
             """Those that agree with the states. Any that are not on show get one row together."""

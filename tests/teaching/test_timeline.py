@@ -173,8 +173,8 @@ def test_a_large_table_is_summarised():
     weights = np.arange(100) / 4950
     network = bneditor.add_node(bneditor.Network(), "A", map(str, range(100)), table=weights)
     (table,) = steps_of(bneditor.timeline(network), Stage.PROPAGATION)[0].tables
-    assert [row[0] for row in table.rows] == ["99", "98", "97", "96", "95", "94"]
-    assert table.note == "The 6 largest of 100 entries; 1 is 0."
+    assert [row[0] for row in table.rows] == ["94", "95", "96", "97", "98", "99"]
+    assert table.note == "6 of 100 entries."
 
 
 def test_the_best_arc_to_remove_saves_what_is_promised(asia):

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from bneditor.drawing.colours import LIGHT, Colours
+from bneditor.drawing.formulas import fitted_formula
 from bneditor.drawing.picture import Picture
 from bneditor.drawing.shapes import Box, Group, Rectangle, Shape, Text
 from bneditor.drawing.stages.layout import Layouts
 from bneditor.drawing.stages.links import legend_shapes
 from bneditor.drawing.stages.scenes import SceneShapes, framing, magnified
-from bneditor.drawing.stages.tables import packed_tables, table_share
+from bneditor.drawing.stages.tables import PackedTables, has_formula_line, table_share
 from bneditor.drawing.text import text_width, wrap
 from bneditor.errors import TooLarge
 from bneditor.job import Job
@@ -21,6 +22,8 @@ _MARGIN = 48.0
 _WIDTH = SLIDE.width - 2 * _MARGIN
 _BODY = Box(_MARGIN - 16, 168, _WIDTH + 32, 500)
 _SENTENCE = Box(_MARGIN, 84, _WIDTH, 84)
+_FORMULA = Box(_MARGIN, 76, _WIDTH, 70)
+_UNDER_FORMULA = Box(_MARGIN, 148, _WIDTH, 57)
 _FOOT = 692.0
 _MOST_SCALE = 1.6
 
@@ -66,7 +69,8 @@ def _slides(
 
 
 def _body(step: Step, layouts: Layouts, colours: Colours, selected: list[int]) -> Iterator[Shape]:
-    room = _BODY._replace(width=_BODY.width * (1 - table_share(step)))
+    top = _UNDER_FORMULA.bottom if has_formula_line(step) else _BODY.y
+    room = Box(_BODY.x, top, _BODY.width * (1 - table_share(step)), _BODY.bottom - top)
     layout = layouts.of(step.scene)
     window = framing(step.scene, layout, room[2:], _MOST_SCALE)
     scale = room.width / window.width
@@ -79,7 +83,7 @@ def _body(step: Step, layouts: Layouts, colours: Colours, selected: list[int]) -
         yield from _mask(room, colours)
     if step.tables or step.plots:
         beside = Box(room.right + 12, room.y, SLIDE.right - _MARGIN - room.right - 12, room.height)
-        yield packed_tables([*step.tables, *step.plots], beside, colours, _MOST_SCALE)
+        yield PackedTables([*step.tables, *step.plots], beside, colours, _MOST_SCALE).shapes
 
 
 def _mask(opening: Box, colours: Colours) -> Iterator[Shape]:
@@ -98,11 +102,14 @@ def _words(step: Step, note: str, colours: Colours) -> Iterator[Shape]:
     yield Rectangle(Box(0, 32, 10, 40), fill=colours.accent)
     title_size = min(32, _WIDTH / text_width(step.title, 1, True))
     yield Text(step.title, (_MARGIN, 52), colours.text, title_size, True)
+    if step.formula:
+        yield fitted_formula(step.formula, _FORMULA, colours.text)
+    room = _UNDER_FORMULA if has_formula_line(step) else _SENTENCE
     for size in range(21, 6, -2):
         lines = [(line, colours.text) for line in wrap(step.sentence, _WIDTH, size)]
         lines += [(line, colours.error) for line in wrap(step.warning, _WIDTH, size)]
         lines += [(line, colours.muted) for line in wrap(note, _WIDTH, size)]
-        if len(lines) * size * 1.33 <= _SENTENCE.height:
+        if len(lines) * size * 1.33 <= room.height:
             break
     for row, (line, ink) in enumerate(lines):
-        yield Text(line, (_MARGIN, _SENTENCE.y + (row + 0.5) * size * 1.33), ink, size)
+        yield Text(line, (_MARGIN, room.y + (row + 0.5) * size * 1.33), ink, size)

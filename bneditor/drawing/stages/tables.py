@@ -51,13 +51,18 @@ class PackedTables:
         places = [block.place if isinstance(block, Table) else Place.LEFT for block in blocks]
         at = {place: [i for i, each in enumerate(places) if each is place] for place in Place}
         left, right, below = ([drawn[i][0].box for i in at[place]] for place in Place)
-        right, below = _in_columns(right, (0, len(right))), _in_columns(below, range(len(below) + 1))
+        right, below = (
+            _in_columns(right, (0, len(right))),
+            _in_columns(below, range(len(below) + 1)),
+        )
         side, foot = (Box.union(boxes) for boxes in (right, below))
 
         def extent(boxes: list[Box]) -> Box:
             main = Box.union(boxes)
             width = max(main.width + side.width + _GAP * bool(right), foot.width)
-            return Box(0, 0, width, max(main.height, side.height) + foot.height + _GAP * bool(below))
+            return Box(
+                0, 0, width, max(main.height, side.height) + foot.height + _GAP * bool(below)
+            )
 
         def scale_of(boxes: list[Box]) -> float:
             return min(fitting_scale(extent(boxes), room[2:]), most_scale)

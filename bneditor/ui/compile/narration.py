@@ -1,4 +1,4 @@
-"""A step's title, formula and sentence, or its question, with the buttons that move along the timeline."""
+"""A step's title, formula and sentence, or its question, with the buttons to move on."""
 
 from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -9,14 +9,13 @@ from bneditor.drawing.shapes import Box
 from bneditor.drawing.stages.tables import has_formula_line
 from bneditor.export.painter import paint_shape
 from bneditor.teaching.notation import Term, plain_text
-from bneditor.ui.theme.colours import theme
 from bneditor.ui.compile.exercise import Exercise
 from bneditor.ui.compile.player import Player
+from bneditor.ui.theme.colours import theme
 from bneditor.ui.theme.icons import icon
 from bneditor.ui.theme.style import styled
 from bneditor.ui.widgets.basics import button, column, label, paragraph, row
 from bneditor.ui.widgets.job_bar import PATIENCE_MS
-
 
 FORMULA_HEIGHT = 54
 
@@ -38,7 +37,8 @@ class FormulaView(QWidget):
         ink = theme().colours.text if self.isEnabled() else theme().colours.muted
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint_shape(painter, fitted_formula(self.term, Box(*self.rect().getRect()), ink))
+            room = Box(0, 0, self.width(), self.height())
+            paint_shape(painter, fitted_formula(self.term, room, ink))
 
 
 class Narration(QWidget):

@@ -106,7 +106,8 @@ class TablesView(QAbstractScrollArea):
 
     @Slot()
     def _pack(self) -> None:
-        colours, blocks = theme().colours, [*self.tables, *self.plots]
+        colours = theme().colours
+        blocks: list[Table | Plot] = [*self.tables, *self.plots]
         foot = _LINE - _MARGIN / 2 if any(table.sources for table in self.tables) else 0
         width, height = self.viewport().width() - 2 * _MARGIN, self.height() - 2 * _MARGIN - foot
         room = Box(_MARGIN, _MARGIN, max(width, 1), max(height, 1))
