@@ -121,7 +121,9 @@ class _Sheet:
         widths = [len(names[0]) for names, _ in labels]
         for at, panel in enumerate(self._panels):
             for texts, entry in zip(rows[at], entries[at], strict=True):
-                texts += (number_text(float(each.potential.values[entry])) for each in panel.columns)
+                texts += (
+                    number_text(float(each.potential.values[entry])) for each in panel.columns
+                )
 
         def cells(source: Column, states: Mapping[int, int]) -> list[Cell]:
             """Those that agree with the states. Any that are not on show get one row together."""
