@@ -24,6 +24,7 @@ _PENALTIES = 2.0 ** np.arange(-5, 9)
 _GAIN_TO_CUT, _GAIN_FOR_ONE, _GAIN_FOR_PAIR = 1.5, 0.5, 2.0
 """The least gains in log marginal likelihood that are worth having."""
 _MOST_INTERVALS = 12
+_MOST_TO_RETUNE = 400
 
 
 class Effects(NamedTuple):
@@ -128,7 +129,9 @@ def fit_effects(
             penalties.append(penalty)
     sizes = [basis.shape[1] for _, basis in bases]
     scales = np.repeat(penalties, sizes)
-    glm = fit_glm(np.hstack(terms), outcomes, scales=scales, job=job)
+    # Tuning the penalties once more, all together, is slow where there are many coefficients.
+    factor = None if len(scales) * outcomes.shape[1] <= _MOST_TO_RETUNE else 1.0
+    glm = fit_glm(np.hstack(terms), outcomes, penalty=factor, scales=scales, job=job)
     single, paired = np.zeros((len(design.means), outcomes.shape[1])), {}
     for (members, basis), span in zip(bases, spans_of(sizes), strict=True):
         effects = basis @ glm.coefficients[span]
