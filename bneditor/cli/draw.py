@@ -16,7 +16,7 @@ from bneditor.errors import ModelError, TooLarge
 from bneditor.inference.engine import Engine
 from bneditor.model.evidence import set_steps
 from bneditor.model.network import Network
-from bneditor.teaching.choices import ENGINE_ORDER, ORDERS
+from bneditor.teaching.choices import DEFAULT_ORDER, ORDERS
 from bneditor.teaching.lessons.registry import LESSON_OF, LESSONS
 from bneditor.teaching.steps import Stage
 
@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which.add_argument("--slides", action="store_true", help="every step")
     which.add_argument("--summary", action="store_true", help="one slide for each stage")
     steering = parser.add_argument_group("steering (options that take a NAME may be repeated)")
-    steering.add_argument("--order", choices=ORDERS, default=ENGINE_ORDER, help="of elimination")
+    steering.add_argument("--order", choices=ORDERS, default=DEFAULT_ORDER, help="of elimination")
     for flag, meaning in (
         ("--first", "eliminate this node by hand, before the order goes on"),
         ("--root", "collect messages at a clique that holds this node"),

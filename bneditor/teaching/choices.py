@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from bneditor.teaching.lessons.registry import JUNCTION_TREE
 
 ENGINE_ORDER = "engine"
+DEFAULT_ORDER = "min-fill"
 HEURISTICS = {
     "min-fill": "the number of fill-in edges that it needs",
     "min-degree": "its number of neighbours",
@@ -26,7 +27,7 @@ ORDERS = (ENGINE_ORDER, *HEURISTICS)
 class Choices:
     """Variables are given by name."""
 
-    order: str = ENGINE_ORDER
+    order: str = DEFAULT_ORDER
     """One of `ORDERS`."""
     first: tuple[str, ...] = ()
     """Eliminated by hand, before `order` goes on."""

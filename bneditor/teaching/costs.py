@@ -32,16 +32,25 @@ _Arc = tuple[str, str, int]
 """A parent, its child, and the lag."""
 
 
-class Cost(NamedTuple):
+class _Counts(NamedTuple):
     fill_ins: int
     largest: int
     """The cells of the largest clique."""
     cells: int
 
+
+class Cost(_Counts):
+    """It unpacks to fill-ins, largest and cells."""
+
+    width = 0
+    """The variables of the largest clique, less one. It is an upper bound on the treewidth."""
+
     @classmethod
     def of(cls, material: Material) -> "Cost":
         cells = material.clique_cells
-        return cls(sum(map(len, material.fill_ins)), max(cells, default=0), sum(cells))
+        cost = cls(sum(map(len, material.fill_ins)), max(cells, default=0), sum(cells))
+        cost.width = max(map(len, material.cliques), default=1) - 1
+        return cost
 
 
 class Saving(NamedTuple):
@@ -105,7 +114,7 @@ def arc_savings(network: Network, job: Job | None = None) -> list[Saving]:
     On a large network, only the likeliest arcs are tried.
     """
     material = Material(*Engine(network).compiled(network.entered, job=job), model=network)
-    return savings_of(material, Choices(), job or Job())[0]
+    return savings_of(material, Choices(ENGINE_ORDER), job or Job())[0]
 
 
 def savings_of(material: Material, choices: Choices, job: Job) -> tuple[list[Saving], int]:

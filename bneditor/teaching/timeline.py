@@ -20,7 +20,7 @@ from bneditor.teaching.chapters.pearl import Pearl, offered_merge
 from bneditor.teaching.chapters.propagation import Propagation
 from bneditor.teaching.chapters.triangulation import Triangulation
 from bneditor.teaching.chapters.variable_elimination import VariableElimination
-from bneditor.teaching.choices import ENGINE_ORDER, ORDERS, Choices
+from bneditor.teaching.choices import DEFAULT_ORDER, ENGINE_ORDER, ORDERS, Choices
 from bneditor.teaching.costs import Cost, compiled, variables_named
 from bneditor.teaching.lessons.registry import JUNCTION_TREE, LESSONS, lesson_named
 from bneditor.teaching.material import Material
@@ -80,6 +80,7 @@ class Timeline:
         root = set(self.variables(choices.root))
         overlaps = [len(root.intersection(members)) for members in material.cliques]
         query = self.variables([choices.query])[0] if choices.query else None
+        self.triangulation = Triangulation(material, choices, self.costs)
         self.propagation = Propagation(material, overlaps.index(max(overlaps)) if root else None)
         self.pearl = Pearl(material, self.variables(choices.cutset))
         self.elimination = VariableElimination(material, query)
@@ -92,7 +93,7 @@ class Timeline:
         chapters: Sequence[Chapter] = (
             Introduction(material),
             Moralisation(material),
-            Triangulation(material, choices, self.costs),
+            self.triangulation,
             Cliques(material),
             JunctionTree(material, choices),
             self.propagation,
@@ -181,7 +182,7 @@ class Timeline:
 def timeline(
     network: Network,
     *,
-    order: str = ENGINE_ORDER,
+    order: str = DEFAULT_ORDER,
     first: Sequence[str] = (),
     root: Sequence[str] = (),
     cutset: Sequence[str] = (),

@@ -8,12 +8,14 @@ from bneditor.job import Job
 from bneditor.teaching.material import Material
 from bneditor.teaching.steps import Added, Link, Mark, Step
 from bneditor.teaching.trees import Pair
-from bneditor.text import listed
+from bneditor.text import MOST_LISTED, counted, figure, listed
 
 NO_BELIEFS = (
     "The findings have probability 0, so there is nothing to divide by, and there are no beliefs. "
     "Retract one of those that clash."
 )
+MOST_IN_FULL = 16
+"""With more variables, the steps in which nothing changes are run together or left out."""
 
 
 class StepRequest(NamedTuple):
@@ -73,6 +75,14 @@ def tree_links(material: Material, stressed: Collection[Pair] = ()) -> list[Link
         )
         for edge, separator in zip(material.tree_edges, material.separator_texts, strict=True)
     ]
+
+
+def cells_formula(material: Material, variables: Sequence[int]) -> str:
+    """Such as "2 × 3 = 6 cells"."""
+    product = " × ".join(figure(material.sizes[variable]) for variable in variables) + " = "
+    return product * (1 < len(variables) <= MOST_LISTED) + counted(
+        material.cells_of(variables), "cell"
+    )
 
 
 def marked(nodes: Iterable[int], mark: Mark) -> dict[int, Mark]:

@@ -1,10 +1,18 @@
 """Which of the cliques that the eliminations formed are kept."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from bneditor.teaching.chapters.chapter import Chapter, StepRequest, filled_links, marked
+from bneditor.teaching.chapters.chapter import (
+    MOST_IN_FULL,
+    Chapter,
+    StepRequest,
+    cells_formula,
+    filled_links,
+    marked,
+)
 from bneditor.teaching.material import Material, clique_name
+from bneditor.teaching.notation import Operator
 from bneditor.teaching.questions import NumberQuestion
 from bneditor.teaching.steps import Hull, Mark, Scene, Stage, Step, Table, question
 from bneditor.text import counted, figure
@@ -17,33 +25,40 @@ _KEPT, _DROPPED = "Yes, it is maximal", "No, it lies inside another"
 class Cliques(Chapter):
     stage = Stage.CLIQUES
 
+    @property
+    def _turns(self) -> Sequence[int]:
+        """Those whose cliques get a step: on a large network, only the ones that are kept."""
+        turns = range(len(self.material.order))
+        return turns if len(turns) <= MOST_IN_FULL else self.material.compilation.formed_at
+
     def __len__(self) -> int:
-        return len(self.material.order) + 1
+        return len(self._turns) + 1
 
     def step(self, request: StepRequest) -> Step:
-        return self._conclude() if request.number == self.summary else self._judge(request.number)
+        number = request.number
+        return self._conclude() if number == self.summary else self._judge(self._turns[number])
 
     def _judge(self, turn: int) -> Step:
         material, variable = self.material, self.material.order[turn]
         members = tuple(sorted([variable, *material.compilation.neighbours(turn)]))
-        formed = f"Eliminating {material.names[variable]} formed {material.braced(members)}."
+        formed = f"Eliminating {material.names[variable]} formed {material.braced(members)}"
         so_far = range(bisect_right(material.compilation.formed_at, turn))
         clique = material.compilation.absorbed_by(turn)
         kept = clique is None
         if clique is None:
-            clique = so_far[-1]
+            name = clique_name(clique := so_far[-1])
             title = f"Keep {material.braced(members)}"
-            verdict = f"No other clique holds all of it, so it is kept, as {clique_name(clique)}."
+            verdict = f"no other clique holds all of it, so it is maximal and kept, as {name}"
+            formula = f"{name} = {material.braced(members)},  {cells_formula(material, members)}"
             hulls = [
                 *self._hulls(so_far[:-1] if self._few else []),
                 Hull(members, Mark.CURRENT, clique),
             ]
         else:
             title = f"Drop {material.braced(members)}"
-            verdict = (
-                f"It lies inside {material.clique_text(clique)}, whose table can do all that its "
-                "own would, so it goes."
-            )
+            name, within = clique_name(clique), material.braced(material.cliques[clique])
+            verdict = f"it lies inside {name}, so it is not maximal and is dropped"
+            formula = f"{material.braced(members)} ⊂ {name} = {within}"
             hulls = [
                 Hull(material.cliques[clique], Mark.INVOLVED, clique),
                 Hull(members, Mark.CURRENT),
@@ -52,12 +67,15 @@ class Cliques(Chapter):
         return Step(
             self.stage,
             title,
-            f"{formed} {verdict}",
+            f"{formed}, and {verdict}.",
             Scene(filled_links(material), marked(members, Mark.INVOLVED), hulls=hulls),
             [clique_table(material, "Kept so far", listed, len(so_far), clique)],
             question(
-                f"{formed} Is it kept?", [_KEPT if kept else _DROPPED], [_KEPT, _DROPPED], members
-            ),
+                f"{formed}. Is it kept?", [_KEPT if kept else _DROPPED], [_KEPT, _DROPPED], members
+            )
+            if len(material.order) <= MOST_IN_FULL
+            else self._cells(clique),
+            formula=formula,
         )
 
     def _conclude(self) -> Step:
@@ -65,19 +83,26 @@ class Cliques(Chapter):
         largest = by_size(material)
         sentence = (
             f"Of the {counted(len(material.order), 'clique')} formed, {count:,} "
-            f"{'is' if count == 1 else 'are'} maximal. Each gets a table over its variables: "
-            f"{counted(sum(material.clique_cells), 'cell')} in all."
+            f"{'is' if count == 1 else 'are'} maximal, and each of those gets a potential, which "
+            "is a table over its variables"
         )
+        cells = material.clique_cells
+        terms = f"{' + '.join(map(figure, cells))} = " * (1 < count <= MOST_LISTED)
+        total = terms + figure(sum(cells))
+        formula = "cells = ", Operator("Σ", "C"), Operator("Π", "X ∈ C"), f"|X| = {total}"
         drawn, marks = list(range(count)), {}
         if not self._few:
             drawn, marks = largest[:1], marked(material.cliques[largest[0]], Mark.INVOLVED)
-            sentence += " Only the largest is drawn."
+            sentence += "; only the largest is drawn"
         if count <= MOST_LISTED:
             table = clique_table(material, "The cliques", range(count), count)
         else:
             table = clique_table(material, "The largest cliques", largest[:MOST_LISTED], count)
         scene = Scene(filled_links(material), marks, hulls=self._hulls(drawn, Mark.INVOLVED))
-        return Step(self.stage, "The cliques", sentence, scene, [table], self._cells(largest[0]))
+        asked = self._cells(largest[0])
+        return Step(
+            self.stage, "The cliques", sentence + ".", scene, [table], asked, formula=formula
+        )
 
     def _cells(self, clique: int) -> NumberQuestion | None:
         material, members = self.material, self.material.cliques[clique]

@@ -6,11 +6,18 @@ from itertools import accumulate, combinations
 
 from bneditor.job import Job
 from bneditor.model.graph import path_back
-from bneditor.teaching.chapters.chapter import Chapter, StepRequest, marked, tree_links
+from bneditor.teaching.chapters.chapter import (
+    Chapter,
+    StepRequest,
+    cells_formula,
+    marked,
+    tree_links,
+)
 from bneditor.teaching.chapters.cliques import by_size, clique_table
 from bneditor.teaching.choices import Choices
 from bneditor.teaching.costs import Saving, drawn_arcs, savings_of
 from bneditor.teaching.material import Material, clique_name
+from bneditor.teaching.notation import Fraction, Operator, Script
 from bneditor.teaching.steps import Link, Mark, Scene, Stage, Step, Table, question
 from bneditor.teaching.trees import Pair, adjacency, spanning_forest
 from bneditor.text import counted, figure, listed
@@ -82,18 +89,20 @@ class JunctionTree(Chapter):
 
     def _clique_graph(self) -> Step:
         sentence = (
-            "Link every two cliques that share variables, and weigh each link by how many they "
-            "share. A spanning tree of the greatest weight is a junction tree. "
+            "Link every two cliques that share variables, weighted by how many: a maximum spanning "
+            "tree of this graph is a junction tree, and "
         )
         if self._links is None:
-            sentence += "The links are too many to draw, so only those that it will use are shown."
+            sentence += "only its links are drawn here, as all would be too many."
         else:
-            sentence += f"It will use {self._edges} of the {counted(len(self._links), 'link')}."
+            sentence += f"it will use {self._edges} of the {counted(len(self._links), 'link')}."
         if not self._edges:
             sentence = "No two cliques share a variable, so there is nothing to link."
         links = [link._replace(mark=Mark.PLAIN) for link in self._open_links(0)]
         scene = Scene(links, of_cliques=True)
-        return Step(self.stage, "The clique graph", sentence, scene)
+        one, other = Script("C", "i"), Script("C", "j")
+        formula = "w(", one, ", ", other, ") = |", one, " ∩ ", other, "|"
+        return Step(self.stage, "The clique graph", sentence, scene, formula=formula)
 
     def _join(self, number: int) -> Step:
         material, edge = self.material, self.material.tree_edges[number]
@@ -105,16 +114,16 @@ class JunctionTree(Chapter):
         return Step(
             self.stage,
             f"Join {listed(map(clique_name, edge))}",
-            f"{listed(map(material.clique_text, edge))} share "
-            f"{counted(len(separator), 'variable')}, "
-            f"and no heavier link is left that closes no loop. Their separator is "
-            f"{material.braced(separator)}, of {counted(material.cells_of(separator), 'cell')}.",
+            f"{listed(map(clique_name, edge))} share {counted(len(separator), 'variable')}, their "
+            "separator, and no heavier link is left that closes no loop.",
             Scene(links, marked(edge, Mark.INVOLVED), of_cliques=True),
             question=question(
                 "Which of these may be joined next?",
                 [listed(map(clique_name, edge))],
                 (listed(map(clique_name, pair)) for pair in [*lighter, *self._closing(number)]),
             ),
+            formula=f"S = {' ∩ '.join(map(clique_name, edge))} = {material.braced(separator)},  "
+            + cells_formula(material, separator),
         )
 
     def _closing(self, joined: int) -> list[Pair]:
@@ -128,14 +137,14 @@ class JunctionTree(Chapter):
         sentence = (
             f"The junction tree has {counted(len(material.cliques), 'clique')} with "
             f"{counted(sum(material.clique_cells), 'cell')}, and "
-            f"{counted(self._edges, 'separator')}."
+            f"{counted(self._edges, 'separator')}"
         )
-        if self._links is None or len(self._links) > self._edges:
-            sentence += " Any other link would close a loop."
         if (trees := len(material.cliques) - self._edges) > 1:
-            sentence += f" It is in {trees:,} parts, as the network is."
+            sentence += f", in {trees:,} parts as the network is"
+        sentence += ": their marginals make up the joint distribution."
         scene = Scene(tree_links(material), of_cliques=True)
-        return Step(self.stage, "The junction tree", sentence, scene)
+        joint = Fraction((Operator("Π", "C"), "P(C)"), (Operator("Π", "S"), "P(S)"))
+        return Step(self.stage, "The junction tree", sentence, scene, formula=("P(V) = ", joint))
 
     def _assign(self, variable: int) -> Step:
         material, home = self.material, self.material.homes[variable]
@@ -146,12 +155,13 @@ class JunctionTree(Chapter):
             c for c in material.cliques_of[variable] if set(family).issubset(material.cliques[c])
         ]
         others = [clique_name(clique) for clique in fits if clique != home]
-        rest = f"{listed(others)} would do as well." if others else "No other clique does."
+        rest = f"though {listed(others)} would do as well" if others else "as no other clique does"
+        potential = Script("φ", clique_name(home))
         return Step(
             self.stage,
             f"Place {name}",
-            f"{name} is multiplied into {material.clique_text(home)}, which holds "
-            f"{material.listed(family)}. {rest}",
+            f"{name} is multiplied into the potential of {clique_name(home)}, which holds "
+            f"{material.listed(family)}, {rest}.",
             Scene(
                 tree_links(material),
                 {home: Mark.CURRENT},
@@ -163,6 +173,7 @@ class JunctionTree(Chapter):
                 map(clique_name, [home, *fits]),
                 map(clique_name, [*material.cliques_of[variable], *range(len(material.cliques))]),
             ),
+            formula=(potential, " ← ", potential, f" × {name}"),
         )
 
     def _intersection(self, selected: Sequence[int]) -> Step:
@@ -173,15 +184,15 @@ class JunctionTree(Chapter):
         edges = {edge for edge in material.tree_edges if variable in material.shared(*edge)}
         if edges:
             sentence = (
-                f"{name} is in {listed(map(clique_name, cliques))}, and in every separator "
-                f"between them. So what one of them learns of {name} reaches all the others."
+                f"{name} is in {listed(map(clique_name, cliques))}, which form a connected subtree, "
+                f"so what one of them learns of {name} reaches all the others."
             )
         else:
             sentence = f"{name} is in {clique_name(cliques[0])} alone, so no message mentions it."
         return Step(
             self.stage,
             f"The running intersection of {name}",
-            f"{sentence} The cliques of any one variable form a connected subtree.",
+            sentence,
             Scene(
                 tree_links(material, edges),
                 marked(range(len(material.cliques)), Mark.FAINT) | marked(cliques, Mark.INVOLVED),
@@ -189,6 +200,10 @@ class JunctionTree(Chapter):
                 of_cliques=True,
             ),
             subject=name,
+            formula=(
+                *("X ∈ ", Script("C", "i"), " ∩ ", Script("C", "j"), "  ⇒  X ∈ every clique "),
+                *("on the path from ", Script("C", "i"), " to ", Script("C", "j")),
+            ),
         )
 
     def _diagnose(self, job: Job) -> Step:
@@ -201,17 +216,23 @@ class JunctionTree(Chapter):
         heavy = ranked[: next(n for n, cells in enumerate(running, 1) if 2 * cells >= total)]
         sentence = (
             f"Time and memory go with the {counted(total, 'cell')}, and "
-            f"{_percent(running[len(heavy) - 1] / total)} are in {listed(map(clique_name, heavy))}."
+            f"{_percent(running[len(heavy) - 1] / total)} are in {listed(map(clique_name, heavy))}"
         )
         tables = [clique_table(material, "The largest cliques", ranked[:MOST_LISTED], len(ranked))]
         if savings:
             best = savings[0]
             arc = f"{best.parent} → {best.child}"
-            sentence += f" Removing the arc {arc} would save {_percent(best.share)}."
+            sentence += f"; removing the arc {arc} would save {_percent(best.share)}"
             tables.append(self._savings_table(savings[:MOST_LISTED], tried))
         marks = marked(ranked[len(heavy) :], Mark.FAINT) | {heavy[0]: Mark.CURRENT}
         scene = Scene(tree_links(material), marks, of_cliques=True)
-        return Step(self.stage, "Where the cost lies", sentence, scene, tables)
+        held = running[len(heavy) - 1]
+        terms = " + ".join(figure(material.clique_cells[clique]) for clique in heavy[:MOST_LISTED])
+        share = Fraction(terms if len(heavy) <= MOST_LISTED else figure(held), figure(total))
+        formula = share, f" ≈ {held / total:.2f}"
+        return Step(
+            self.stage, "Where the cost lies", sentence + ".", scene, tables, formula=formula
+        )
 
     def _savings_table(self, savings: Sequence[Saving], tried: int) -> Table:
         arcs = len(drawn_arcs(self.material.model))

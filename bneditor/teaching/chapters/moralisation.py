@@ -8,12 +8,15 @@ from bneditor.teaching.chapters.chapter import (
     marriage_links,
     moral_links,
 )
+from bneditor.teaching.notation import Operator, Script, Term
 from bneditor.teaching.questions import EdgeQuestion
 from bneditor.teaching.steps import Added, Mark, Scene, Stage, Step, Table
-from bneditor.text import counted
+from bneditor.text import counted, figure
 
 _MOST_TITLES = 40
 _MOST_ASKED = 4
+_LONGEST_PRODUCT = 125
+"""In letters. A longer product of CPTs is written with Π."""
 
 
 class Introduction(Chapter):
@@ -27,19 +30,21 @@ class Introduction(Chapter):
         nodes, arcs = len(network), sum(1 for _ in network.arcs())
         title = network.name or "This network"
         title += "" if network.has_tables_of(material.model) else ", as it is compiled,"
+        hidden = len(material.names) - nodes
+        apart = f", with {counted(hidden, 'hidden variable')} for noisy nodes" * bool(hidden)
         sentence = (
-            f"{title} has {counted(nodes, 'node')} and "
-            f"{counted(arcs, 'arc')}. One table over all of it would have "
-            f"{counted(material.cells_of(range(nodes)), 'cell')}. "
-            "Compiling turns it into a junction "
-            "tree, which gives the same beliefs with "
-            f"{counted(sum(material.clique_cells), 'cell')}."
+            f"{title} has {counted(nodes, 'node')} and {counted(arcs, 'arc')}{apart}: its joint "
+            f"distribution is the product of its CPTs, and would take "
+            f"{counted(material.cells_of(range(nodes)), 'cell')} as one table, against "
+            f"{figure(sum(material.clique_cells))} in the cliques of a junction tree."
         )
-        if hidden := len(material.names) - nodes:
-            sentence += f" Noisy nodes are taken apart, with {counted(hidden, 'hidden variable')}."
-        return Step(
-            self.stage, "The network", sentence, Scene(arc_links(material.arcs)), self._key()
-        )
+        names = material.table_names
+        product: Term = (Operator("Π", "X"), "P(X | pa(X))")
+        if sum(map(len, names)) <= _LONGEST_PRODUCT:
+            product = " ".join(names)
+        scene = Scene(arc_links(material.arcs))
+        formula = "P(V) = ", product
+        return Step(self.stage, "The network", sentence, scene, self._key(), formula=formula)
 
     def _key(self) -> list[Table]:
         """Cliques are written with the short names, where the cards show titles."""
@@ -76,10 +81,15 @@ class Moralisation(Chapter):
         return Step(
             self.stage,
             f"Marry {names[one]} and {names[other]}",
-            f"{names[one]} and {names[other]} are both parents of {names[child]}, and no edge "
-            f"joins them. Join them, so that the table of {names[child]} will fit in one clique.",
+            f"{names[one]} and {names[other]} are both parents of {names[child]} and no edge joins "
+            f"them, so marry them: then the CPT of {names[child]} will fit in one clique.",
             Scene([*links, *earlier, new._replace(mark=Mark.CURRENT)], marks),
             question=self._question(number),
+            formula=(
+                f"{names[one]}, {names[other]} ∈ pa({names[child]})  ⇒  ",
+                f"{names[one]}–{names[other]} ∈ ",
+                Script("E", above="m"),
+            ),
         )
 
     def _question(self, number: int) -> EdgeQuestion | None:
@@ -115,15 +125,20 @@ class Moralisation(Chapter):
     def _undirect(self) -> Step:
         marriages = self.summary
         reason = (
-            f"After {counted(marriages, 'marriage')}, each node and its parents are all joined."
+            f"After {counted(marriages, 'marriage')}, each node and its parents are all joined"
             if marriages
-            else "No node has two parents that aren’t joined already, so no marriage is needed."
+            else "No marriage is needed, as no node has two parents that aren’t joined already"
         )
         links = moral_links(self.material)
         return Step(
             self.stage,
             "The moral graph",
-            f"{reason} Now the directions go, which leaves the moral graph with "
+            f"{reason}, and dropping the directions leaves the moral graph, with "
             f"{counted(len(links), 'edge')}.",
             Scene(links),
+            formula=(
+                "|",
+                Script("E", above="m"),
+                f"| = arcs + marriages = {len(links) - marriages:,} + {marriages:,} = {len(links):,}",
+            ),
         )

@@ -1,12 +1,21 @@
 """Triangulation, one elimination a step, with the costs of other orders beside it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import cached_property
 
 from bneditor.job import Job
-from bneditor.teaching.chapters.chapter import Chapter, StepRequest, filled_links, marked
-from bneditor.teaching.choices import ENGINE_ORDER, RULES, Choices, order_title
+from bneditor.teaching.chapters.chapter import (
+    MOST_IN_FULL,
+    Chapter,
+    StepRequest,
+    cells_formula,
+    filled_links,
+    marked,
+)
+from bneditor.teaching.choices import ENGINE_ORDER, RULES, SIMPLICIAL_FIRST, Choices, order_title
 from bneditor.teaching.costs import Cost, rule_of
 from bneditor.teaching.material import Material
+from bneditor.teaching.notation import Operator, Term
 from bneditor.teaching.questions import EdgeQuestion, NumberQuestion
 from bneditor.teaching.steps import (
     Added,
@@ -24,6 +33,15 @@ from bneditor.text import counted, figure, listed
 
 MOST_CANDIDATES = 8
 _MOST_DRAWN = 6
+_UNJOINED = "Y, Z ∈ nb(X), Y–Z ∉ E"
+_WEIGHT: Term = ("|X| × ", Operator("Π", "Y ∈ nb(X)"), "|Y|")
+_SCORES: dict[str, Term] = {
+    "min-fill": f"|{{Y–Z : {_UNJOINED}}}|",
+    "min-degree": "|nb(X)|",
+    "min-weight": _WEIGHT,
+    "weighted-min-fill": (Operator("Σ", _UNJOINED), "|Y| × |Z|"),
+    SIMPLICIAL_FIRST: ("0 if nb(X) is complete, else ", _WEIGHT),
+}
 
 
 class Triangulation(Chapter):
@@ -37,27 +55,64 @@ class Triangulation(Chapter):
         self._heuristic = rule_of(material.compilation)
         self._rule = order_title(self._heuristic).lower()
 
+    @cached_property
+    def _starts(self) -> list[int]:
+        """The first turn of each step that eliminates, and then the number of turns."""
+        fill_ins = self.material.fill_ins
+        return [
+            turn
+            for turn in range(len(fill_ins))
+            if len(fill_ins) <= MOST_IN_FULL
+            or turn <= self._by_hand
+            or fill_ins[turn]
+            or fill_ins[turn - 1]
+        ] + [len(fill_ins)]
+
     def __len__(self) -> int:
-        return len(self.material.order) + 2
+        return len(self._starts) + 1
+
+    def eliminated_by(self, number: int) -> int:
+        """How many variables are gone once a step is done."""
+        return self._starts[min(number, len(self._starts) - 1)]
 
     def step(self, request: StepRequest) -> Step:
         if request.number == 0:
             return self._introduce(request.job)
         if request.number == self.summary:
             return self._conclude(request.job)
-        return self._eliminate(request.number - 1, request.job)
+        start, stop = self._starts[request.number - 1 : request.number + 1]
+        return self._eliminate(start, request.job) if stop == start + 1 else self._run(start, stop)
 
     def _introduce(self, job: Job) -> Step:
         scores = self.material.compilation.candidates(0)
-        strays = " The engine’s search may take another." * (self._order == ENGINE_ORDER)
+        strays = ", though the engine’s search may take another" * (self._order == ENGINE_ORDER)
         return Step(
             self.stage,
             "Choose an elimination order",
-            "Take the nodes away one at a time, each after joining its neighbours to one another. "
-            f"The order decides the cost. {self._rule.capitalize()} scores a node by "
-            f"{RULES[self._heuristic]}, and takes the lowest.{strays}",
+            "Eliminating a node X joins its neighbours nb(X) to one another and takes X away; "
+            f"{self._rule} scores a node by {RULES[self._heuristic]}, and takes the lowest{strays}.",
             Scene(filled_links(self.material, 0), scores=_score_texts(scores)),
             [self._cost_table(job)],
+            formula=("score(X) = ", _SCORES[self._heuristic]),
+        )
+
+    def _links_without(self, gone: Collection[int], turns: int) -> list[Link]:
+        return [
+            link._replace(mark=Mark.FAINT) if link.start in gone or link.end in gone else link
+            for link in filled_links(self.material, turns)
+        ]
+
+    def _run(self, start: int, stop: int) -> Step:
+        material = self.material
+        gone, run = material.order[:start], material.order[start:stop]
+        links = self._links_without(set(material.order[:stop]), stop)
+        return Step(
+            self.stage,
+            f"Eliminate {len(run):,} simplicial nodes",
+            f"When its turn comes, each of {material.listed(run)} is simplicial: its neighbours "
+            "are all joined already, so it needs no fill-in edge.",
+            Scene(links, marked(gone, Mark.FAINT) | marked(run, Mark.CURRENT)),
+            formula="nb(X) is complete  ⇒  fill-in(X) = ∅",
         )
 
     def _eliminate(self, turn: int, job: Job) -> Step:
@@ -84,38 +139,35 @@ class Triangulation(Chapter):
         return Step(
             self.stage,
             f"Eliminate {material.names[variable]}",
-            f"{self._reason(turn, scores)} {self._effect(turn, neighbours)}",
+            f"{self._reason(turn, scores)}, and {self._effect(turn, neighbours)}.",
             scene,
             [*costs, self._candidate_table(variable, scores)],
             self._question(turn, scores),
+            formula=clique_formula(material, turn),
         )
 
     def _reason(self, turn: int, scores: Mapping[int, float]) -> str:
         variable = self.material.order[turn]
         name, score, lowest = self.material.names[variable], scores[variable], min(scores.values())
         if turn < self._by_hand:
-            return f"{name} is chosen by hand, with a {self._rule} score of {figure(score)}."
+            return f"{name} is chosen by hand, with a {self._rule} score of {figure(score)}"
         if score > lowest:
-            return f"The engine’s search takes {name}, though it scores {figure(score)}."
+            return f"The engine’s search takes {name}, though it scores {figure(score)}"
         if len(scores) == 1:
-            return f"Only {name} is left."
+            return f"Only {name} is left"
         ties = sum(other == score for other in scores.values()) - 1
         tied = f", tied with {counted(ties, 'other')}" if ties else ""
-        return f"{name} has the lowest {self._rule} score, {figure(score)}{tied}."
+        return f"{name} has the lowest {self._rule} score, {figure(score)}{tied}"
 
     def _effect(self, turn: int, neighbours: tuple[int, ...]) -> str:
         material, fill_ins = self.material, self.material.fill_ins[turn]
         if fill_ins:
             edges = listed(f"{material.names[a]}–{material.names[b]}" for a, b in fill_ins[:3])
             added = counted(len(fill_ins), "fill-in edge")
-            joining = f"Joining its neighbours adds {added}{f': {edges}' * (len(fill_ins) <= 3)}."
-        elif len(neighbours) > 1:
-            joining = "Its neighbours are all joined already, so no edge is added."
-        else:
-            joining = f"It has {counted(len(neighbours), 'neighbour')} left, so no edge is added."
-        formed = sorted([material.order[turn], *neighbours])
-        cells = counted(material.cells_of(formed), "cell")
-        return f"{joining} It forms the clique {material.braced(formed)}, of {cells}."
+            return f"joining its neighbours adds {added}{f': {edges}' * (len(fill_ins) <= 3)}"
+        if len(neighbours) > 1:
+            return "its neighbours are all joined already, so no edge is added"
+        return f"it has {counted(len(neighbours), 'neighbour')} left, so no edge is added"
 
     def _question(self, turn: int, scores: Mapping[int, float]) -> Question | None:
         material, names = self.material, self.material.names
@@ -128,10 +180,7 @@ class Triangulation(Chapter):
                 [names[variable]],
                 (names[other] for other, score in scores.items() if score > lowest),
             )
-        links = [
-            link._replace(mark=Mark.FAINT) if gone.intersection(link[:2]) else link
-            for link in filled_links(material, turn)
-        ]
+        links = self._links_without(gone, turn)
         scene = Scene(links, marked(gone, Mark.FAINT) | {variable: Mark.CURRENT})
         if len(fill_ins) > _MOST_DRAWN:
             pairs = len(neighbours) * (len(neighbours) - 1) // 2
@@ -167,12 +216,16 @@ class Triangulation(Chapter):
         return Step(
             self.stage,
             "The triangulated graph",
-            f"The order {material.commas(material.order)} added "
-            f"{counted(cost.fill_ins, 'fill-in edge')}. "
-            "Every loop of four or more nodes now has a chord. The cliques will need "
-            f"{counted(cost.cells, 'cell')} in all.",
+            f"With {counted(cost.fill_ins, 'fill-in edge')}, every loop of four or more nodes has "
+            f"a chord, and this order’s width of {cost.width} is only an upper bound on the "
+            "treewidth, which is the least width of any order.",
             Scene(filled_links(material)),
             [self._cost_table(job)],
+            formula=(
+                "treewidth ≤ width = ",
+                Operator("max", "C"),
+                f"|C| − 1 = {cost.width + 1} − 1 = {cost.width}",
+            ),
         )
 
     def _candidate_table(self, chosen: int, scores: Mapping[int, float]) -> Table:
@@ -194,14 +247,25 @@ class Triangulation(Chapter):
         if self._by_hand:
             current = "By hand"
             costs[current] = Cost.of(self.material)
-        searched = self._order == ENGINE_ORDER and not self._by_hand
         return Table(
             "What each order costs",
-            ["Order", "Fill-ins", "Largest", "All cells"],
-            [[title, *map(figure, cost)] for title, cost in costs.items()],
+            ["Order", "Fill-ins", "Width", "Largest", "All cells"],
+            [[title, *map(figure, (c.fill_ins, c.width, *c[1:]))] for title, c in costs.items()],
             stressed=frozenset([list(costs).index(current)]),
-            note="The engine keeps the cheapest order that it finds." if searched else "",
+            note=f"So the treewidth is at most {min(cost.width for cost in costs.values())}.",
         )
+
+
+def clique_formula(material: Material, turn: int) -> Term:
+    """The clique that an elimination forms, and its cells."""
+    variable = material.order[turn]
+    formed, name = (
+        sorted([variable, *material.compilation.neighbours(turn)]),
+        material.names[variable],
+    )
+    return f"{{{name}}} ∪ nb({name}) = {material.braced(formed)},  ", cells_formula(
+        material, formed
+    )
 
 
 def _score_texts(scores: Mapping[int, float]) -> dict[int, str]:

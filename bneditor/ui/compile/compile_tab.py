@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from bneditor.drawing.stages.tables import table_share
+from bneditor.teaching.choices import ENGINE_ORDER
 from bneditor.teaching.lessons.registry import JUNCTION_TREE, LESSONS, Lesson
 from bneditor.teaching.steps import Stage
 from bneditor.ui.commands import Command
@@ -69,8 +70,9 @@ class CompileTab(QWidget):
 
     @Slot(str)
     def show_stage(self, stage: str) -> None:
-        """Go to the step that shows a stage finished."""
-        self.player.go(Position(stage, None))
+        """Go to the step that shows a stage finished, in the engine's order as a thumbnail does."""
+        order = {} if stage == Stage.MORAL else {"order": ENGINE_ORDER, "first": ()}
+        self.player.steer(Position(stage, None), **order)
 
     def present(self, presenting: bool) -> None:
         """Hide the options, and enlarge the words and the graph; or go back."""
@@ -115,7 +117,7 @@ class CompileTab(QWidget):
                 )
                 for lesson in LESSONS
             ),
-            Command("Compile", "Why is it slow?", partial(self._open, Position(Stage.TREE, -1))),
+            Command("Compile", "Why is it slow?", self._show_cost),
             # Presenters' remote controls send Page Down and Page Up.
             step("Next step", player.forward, ("Right", "PgDown"), "ph.caret-right"),
             step("Previous step", player.back, ("Left", "PgUp"), "ph.caret-left"),
@@ -152,6 +154,10 @@ class CompileTab(QWidget):
 
     def _open(self, position: Position) -> None:
         self.player.go(position)
+        self.wanted.emit()
+
+    def _show_cost(self) -> None:
+        self.player.show_cost()
         self.wanted.emit()
 
     def _export_choices(self) -> dict[str, Callable[[], None]]:

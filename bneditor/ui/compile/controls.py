@@ -11,7 +11,7 @@ from bneditor.errors import ModelError
 from bneditor.model.evidence import retract, set_finding, step_named
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.teaching.choices import ENGINE_ORDER, ORDERS, order_title
+from bneditor.teaching.choices import DEFAULT_ORDER, ORDERS, order_title
 from bneditor.teaching.lessons.registry import JUNCTION_TREE, LESSON_OF
 from bneditor.teaching.steps import Stage
 from bneditor.ui.compile.frames import Frame, Position
@@ -118,7 +118,8 @@ def _card_of(network: Network, name: str) -> Node | None:
 
 def eliminated(frame: Frame) -> list[str]:
     """The variables that are gone at a step of the triangulation. Once all are, it starts anew."""
-    material, (_, turns) = frame.timeline.material, frame.timeline.locate(frame.number)
+    material, (_, index) = frame.timeline.material, frame.timeline.locate(frame.number)
+    turns = frame.timeline.triangulation.eliminated_by(index)
     return (
         [material.names[v] for v in material.order[:turns]] if turns < len(material.order) else []
     )
@@ -154,8 +155,8 @@ class Options(QWidget):
         self.node.chosen.connect(self._list_states)
         self.state = self._chooser("Its state", self._observe)
         self.undo = self._button("Undo my choices", lambda: steering.eliminate([]))
-        self.reset = self._button("Back to the engine’s order", self._reset)
-        self.cost = self._button("Why is it slow?", lambda: player.go(Position(Stage.TREE, -1)))
+        self.reset = self._button("Back to min-fill", self._reset)
+        self.cost = self._button("Why is it slow?", player.show_cost)
         self.merge = self._button("Merge the nodes", steering.merge)
         self.merge.setToolTip("Go on with a merged copy. Your network stays as it is.")
         self.unmerge = self._button("Unmerge", steering.unmerge)
@@ -183,7 +184,7 @@ class Options(QWidget):
         self._cause_group.setVisible("cause" in controls)
         self.again.setVisible("seed" in controls)
         self.undo.setVisible(stage is Stage.TRIANGULATED and bool(player.choices.first))
-        steered = bool(player.choices.first) or player.choices.order != ENGINE_ORDER
+        steered = bool(player.choices.first) or player.choices.order != DEFAULT_ORDER
         self.reset.setVisible(steered and stage in _AFTER_ELIMINATING)
         self.cost.setVisible(stage is Stage.TREE)
         self.unmerge.setVisible(bool(frame and frame.timeline.merged))
@@ -230,7 +231,7 @@ class Options(QWidget):
         self._player.steer(self._player.position, order=ORDERS[self.order.currentIndex()])
 
     def _reset(self) -> None:
-        self._player.steer(self._player.position, order=ENGINE_ORDER, first=())
+        self._player.steer(self._player.position, order=DEFAULT_ORDER, first=())
 
     def _chooser(self, name: str, chosen: Callable[[], object]) -> QComboBox:
         chooser = QComboBox()

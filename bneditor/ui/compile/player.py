@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from bneditor.errors import Error
-from bneditor.teaching.choices import Choices
+from bneditor.teaching.choices import ENGINE_ORDER, Choices
 from bneditor.teaching.lessons.registry import LESSON_OF
 from bneditor.teaching.steps import Question, Stage, Verdict
 from bneditor.teaching.trees import Pair
@@ -111,6 +111,10 @@ class Player(QObject):
     def steer(self, position: Position, **choices: Any) -> None:
         self.choices = replace(self.choices, **choices)
         self.go(position)
+
+    def show_cost(self) -> None:
+        """Go to where the cost lies in the engine's own tree, since that is what takes time."""
+        self.steer(Position(Stage.TREE, -1), order=ENGINE_ORDER, first=())
 
     def toggle_playing(self) -> None:
         if self.playing:

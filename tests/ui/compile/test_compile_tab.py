@@ -100,7 +100,7 @@ def test_the_lecture(lecturer, tmp_path):
     lecturer.click("smoke")
     assert lecturer.part.player.choices.first == ("either", "smoke")
     lecturer.push("Cliques")
-    lecturer.push("Back to the engine’s order")
+    lecturer.push("Back to min-fill")
     lecturer.push("Triangulate")
     assert "By hand" not in lecturer.rows()
     lecturer.click("lung")
