@@ -70,7 +70,7 @@ def test_eliminating_either_first_costs_more(asia):
     assert "8 fill-in edges" in step.sentence
     costs = {row[0]: row[1:] for row in step.tables[0].rows}
     assert costs["Engine’s own"] == ["1", "2", "8", "40"]
-    assert costs["By hand"] == ["8", "64", "76"]
+    assert costs["By hand"] == ["8", "5", "64", "76"]
 
 
 @pytest.mark.parametrize(

@@ -48,10 +48,11 @@ def name_label(name: str, variable: int | None = None) -> Label:
     return Label((width, height), words)
 
 
-def clique_label(material: Material, clique: int) -> Label:
+def clique_label(material: Material, clique: int, with_tables: bool = True) -> Label:
     heading = f"{clique_name(clique)} · {counted(material.clique_cells[clique], 'cell')}"
     lines = _name_lines(material, material.cliques[clique])
     names = [material.table_names[variable] for variable in material.assigned[clique]]
+    names *= with_tables
     widths = [sum(word.box.width for word in line) for line in lines]
     small = max(text_width(text, SMALL_SIZE, True) for text in [heading, *names[:MOST_TABLES]])
     width = max(*widths, min(small, _WIDEST)) + 2 * PADDING

@@ -15,6 +15,7 @@ from bneditor.drawing.layered_layout import layered
 from bneditor.drawing.layout import with_positions
 from bneditor.drawing.shapes import Box
 from bneditor.drawing.spatial_index import SpatialIndex
+from bneditor.drawing.stages.geometry import fitting_scale
 from bneditor.drawing.stages.labels import (
     SMALL_LINE,
     TAG_WIDTH,
@@ -23,8 +24,10 @@ from bneditor.drawing.stages.labels import (
     name_label,
     tag_lines,
 )
+from bneditor.drawing.stages.rows import row_boxes, rows_for
 from bneditor.model.network import Network
 from bneditor.model.node import Node, Point
+from bneditor.teaching.chapters.chapter import MOST_IN_FULL, moral_links
 from bneditor.teaching.material import Material
 from bneditor.teaching.steps import Scene, Vertex
 from bneditor.teaching.trees import centres, spanning_forest
@@ -36,14 +39,25 @@ _ROOM = (44.0, 56.0)
 """The least gap across or down between variables, for edges, messages and findings."""
 _SLICE_GAPS = (300.0, 170.0)
 _SCALES = (0.6, 0.7, 0.8, 0.9, 1.0, 1.15)
+_SCREEN = (1000.0, 430.0)
+"""What a laptop has for a graph."""
+_LEGIBLE_SCALE = 0.55
+_TIGHT = (28.0, 34.0)
+_ROOMY = (TAG_WIDTH + 40, 120.0)
+"""The gaps in rows, without and with room for separators and messages."""
 
 
 class Layout:
     def __init__(
-        self, labels: list[Label], boxes: dict[int, Box], behind: Mapping[int, Box] = frozendict()
+        self,
+        labels: list[Label],
+        boxes: dict[int, Box],
+        behind: Mapping[int, Box] = frozendict(),
+        tight: bool = False,
     ) -> None:
         """`behind` are other nodes that show through, which hulls must keep clear of."""
-        self.behind = behind
+        self.behind, self.tight = behind, tight
+        """Whether it was set in close rows, to fit the screen."""
         self.labels, self.boxes = labels, boxes
         self.spatial_index = SpatialIndex(boxes)
         self.bounds = Box.union(boxes.values()).grown(_MARGIN)
@@ -87,7 +101,8 @@ class Layouts:
         """
         self.material, self.model = material, material.model if model is None else model
         self._of_variables: Layout | None = None
-        self._of_cliques: Layout | None = None
+        self._of_cliques: tuple[Layout, Layout] | None = None
+        """For an overview, and for a close look. They differ only for a large tree."""
         self._of_vertices: dict[tuple[Vertex, ...], Layout] = (
             earlier._of_vertices if earlier else {}
         )
@@ -109,16 +124,23 @@ class Layouts:
             return self._of_vertices[vertices]
         if scene.of_cliques:
             self._of_cliques = self._of_cliques or self._cliques()
-            return self._of_cliques
+            return self._of_cliques[bool(scene.tables and scene.focus)]
         self._of_variables = self._of_variables or self._variables()
         return self._of_variables
 
-    def _cliques(self) -> Layout:
-        labels = [
-            clique_label(self.material, clique) for clique in range(len(self.material.cliques))
-        ]
-        return Layout(
-            labels, dict(enumerate(tree_boxes(self.material, [label.size for label in labels])))
+    def _cliques(self) -> tuple[Layout, Layout]:
+        material, cliques = self.material, range(len(self.material.cliques))
+        labels = [clique_label(material, clique) for clique in cliques]
+        boxes = tree_boxes(material, [label.size for label in labels])
+        if not _wants_rows(boxes):
+            return (Layout(labels, dict(enumerate(boxes))),) * 2
+        brief = [clique_label(material, clique, with_tables=False) for clique in cliques]
+        small = [centred(box.centre, label) for box, label in zip(boxes, brief, strict=True)]
+        rows = rows_for(small, material.tree_edges, _TIGHT, 3.2)
+        overview = row_boxes(rows, [label.size for label in brief], _TIGHT)
+        close = row_boxes(rows, [label.size for label in labels], _ROOMY)
+        return Layout(brief, dict(enumerate(overview)), tight=True), Layout(
+            labels, dict(enumerate(close))
         )
 
     def _variables(self) -> Layout:
@@ -138,7 +160,17 @@ class Layouts:
             spatial_index.put(
                 hidden, Box(*spatial_index.free_position(wanted), *labels[hidden].size)
             )
-        return Layout(labels, spatial_index.boxes)
+        if not _wants_rows(boxes := list(spatial_index.boxes.values())):
+            return Layout(labels, spatial_index.boxes)
+        rows = rows_for(boxes, [link[:2] for link in moral_links(material)], _TIGHT, 1.9)
+        boxes = row_boxes(rows, [label.size for label in labels], _TIGHT)
+        return Layout(labels, dict(enumerate(boxes)), tight=True)
+
+
+def _wants_rows(boxes: Sequence[Box]) -> bool:
+    """Whether the graph is too spread out to read whole, and small enough for rows to mend that."""
+    scale = fitting_scale(Box.union(boxes), _SCREEN)
+    return MOST_IN_FULL // 2 < len(boxes) <= MOST_ROUTED and scale < _LEGIBLE_SCALE
 
 
 def _as_on_canvas(lowered: Network, model: Network) -> Network:

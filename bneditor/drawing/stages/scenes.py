@@ -94,7 +94,8 @@ class SceneShapes:
             ):
                 taken.put(len(taken.boxes), box)
                 return shapes
-        return [] if self.layout.crowded else label_shapes(link, spots[0], self.colours)
+        spare = self.layout.crowded or (self.layout.tight and link.mark is not Mark.CURRENT)
+        return [] if spare and link.label else label_shapes(link, spots[0], self.colours)
 
     def _in_sight(self, start: int, end: int) -> bool:
         boxes, (x, y, width, height) = self.layout.boxes, self.window
@@ -148,6 +149,7 @@ class SceneShapes:
             Mark.FAINT: (colours.arc, colours.arc),
         }.get(self._mark(node), (colours.text, colours.muted))
         middle, tables = box.centre[0], table_lines(self.scene.tables.get(node, ()), box.width)
+        tables = tables[: label.table_lines]
         # Until a clique has its tables, what it does show sits in its middle.
         top = box.y + (label.table_lines - len(tables)) * SMALL_LINE / 2
         if label.heading:
