@@ -80,7 +80,7 @@ def tag_lines(text: str) -> list[str]:
         if lines and text_width(f"{lines[-1]} {item}", SMALL_SIZE, True) <= width:
             lines[-1] += f" {item}"
         else:
-            lines += wrap(item, width, SMALL_SIZE, True)
+            lines += wrap(item, width if " " in item else _WIDEST, SMALL_SIZE, True)
     return lines
 
 

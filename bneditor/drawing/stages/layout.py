@@ -132,12 +132,12 @@ class Layouts:
         material, cliques = self.material, range(len(self.material.cliques))
         labels = [clique_label(material, clique) for clique in cliques]
         boxes = tree_boxes(material, [label.size for label in labels])
-        if not _wants_rows(boxes):
+        if len(material.names) <= MOST_IN_FULL or not _wants_rows(boxes):
             return (Layout(labels, dict(enumerate(boxes))),) * 2
         brief = [clique_label(material, clique, with_tables=False) for clique in cliques]
         small = [centred(box.centre, label) for box, label in zip(boxes, brief, strict=True)]
         rows = rows_for(small, material.tree_edges, _TIGHT, 3.2)
-        overview = row_boxes(rows, [label.size for label in brief], _TIGHT)
+        overview = row_boxes(rows, [label.size for label in brief], _TIGHT, 2.4)
         close = row_boxes(rows, [label.size for label in labels], _ROOMY)
         return Layout(brief, dict(enumerate(overview)), tight=True), Layout(
             labels, dict(enumerate(close))
@@ -160,17 +160,19 @@ class Layouts:
             spatial_index.put(
                 hidden, Box(*spatial_index.free_position(wanted), *labels[hidden].size)
             )
-        if not _wants_rows(boxes := list(spatial_index.boxes.values())):
+        boxes = list(spatial_index.boxes.values())
+        # In a small network, or one unrolled in time, the arrangement means more than size does.
+        if not (MOST_IN_FULL < len(centres) <= len(self.model) and _wants_rows(boxes)):
             return Layout(labels, spatial_index.boxes)
         rows = rows_for(boxes, [link[:2] for link in moral_links(material)], _TIGHT, 1.9)
-        boxes = row_boxes(rows, [label.size for label in labels], _TIGHT)
+        boxes = row_boxes(rows, [label.size for label in labels], _TIGHT, 2.0)
         return Layout(labels, dict(enumerate(boxes)), tight=True)
 
 
 def _wants_rows(boxes: Sequence[Box]) -> bool:
     """Whether the graph is too spread out to read whole, and small enough for rows to mend that."""
     scale = fitting_scale(Box.union(boxes), _SCREEN)
-    return MOST_IN_FULL // 2 < len(boxes) <= MOST_ROUTED and scale < _LEGIBLE_SCALE
+    return len(boxes) <= MOST_ROUTED and scale < _LEGIBLE_SCALE
 
 
 def _as_on_canvas(lowered: Network, model: Network) -> Network:

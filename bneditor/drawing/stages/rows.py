@@ -64,18 +64,22 @@ def _swapped(rows: Rows, boxes: Sequence[Box], neighbours: Sequence[Sequence[int
     return rows
 
 
-def row_boxes(rows: Rows, sizes: Sequence[Point], gaps: Point) -> list[Box]:
-    """Spread each row over the width of the longest."""
+def row_boxes(
+    rows: Rows, sizes: Sequence[Point], gaps: Point, aspect: float = math.inf
+) -> list[Box]:
+    """Spread each row over the width of the longest, and the rows down to fill `aspect`."""
     filled = [sum(sizes[node][0] for node in row) for row in rows]
     width = max(used + gaps[0] * len(row) for used, row in zip(filled, rows, strict=True))
+    heights = [max(sizes[node][1] for node in row) for row in rows]
+    leading = max(gaps[1], (width / aspect - sum(heights)) / len(rows))
     boxes, y = {}, 0.0
-    for row, used in zip(rows, filled, strict=True):
-        gap, height = (width - used) / len(row), max(sizes[node][1] for node in row)
+    for row, used, height in zip(rows, filled, heights, strict=True):
+        gap = (width - used) / len(row)
         x = gap / 2
         for node in row:
             boxes[node] = Box(x, y + (height - sizes[node][1]) / 2, *sizes[node])
             x += sizes[node][0] + gap
-        y += height + gaps[1]
+        y += height + leading
     return [boxes[node] for node in range(len(sizes))]
 
 

@@ -189,6 +189,7 @@ class SceneShapes:
 
 _LEGIBLE_SCALE = 0.5
 _CLOSE_UP_SCALE = 0.75
+_CLOSE_UP_MARGIN = 30.0
 _MOST_MAGNIFIED = 16
 _MOST_MOVEMENTS = 100
 
@@ -227,9 +228,14 @@ def framing(scene: Scene, layout: Layout, size: Point, most_scale: float) -> Box
         max(side - (max(box[axis] for box in boxes) + 60) * _CLOSE_UP_SCALE, side / 3)
         for axis, side in enumerate(size, 2)
     )
-    return window_on(
+    window = window_on(
         action.centre, min(fitting_scale(action, (width, height)), _CLOSE_UP_SCALE), size
     )
+    # Near the graph's edge, slide inwards rather than show empty paper.
+    (left, top, _, _), bounds = window, layout.bounds.grown(_CLOSE_UP_MARGIN)
+    x = sorted([left, bounds.x, bounds.right - window.width])[1]
+    y = sorted([top, bounds.y, bounds.bottom - window.height])[1]
+    return window.moved(x - left, y - top) if not layout.crowded else window
 
 
 def magnifier_for(scene: Scene, layout: Layout, scale: float) -> Magnifier | None:

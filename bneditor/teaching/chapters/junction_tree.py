@@ -184,8 +184,8 @@ class JunctionTree(Chapter):
         edges = {edge for edge in material.tree_edges if variable in material.shared(*edge)}
         if edges:
             sentence = (
-                f"{name} is in {listed(map(clique_name, cliques))}, which form a connected subtree, "
-                f"so what one of them learns of {name} reaches all the others."
+                f"{name} is in {listed(map(clique_name, cliques))}, which form a connected "
+                f"subtree, so what one of them learns of {name} reaches all the others."
             )
         else:
             sentence = f"{name} is in {clique_name(cliques[0])} alone, so no message mentions it."

@@ -139,6 +139,7 @@ class Moralisation(Chapter):
             formula=(
                 "|",
                 Script("E", above="m"),
-                f"| = arcs + marriages = {len(links) - marriages:,} + {marriages:,} = {len(links):,}",
+                "| = arcs + marriages = ",
+                f"{len(links) - marriages:,} + {marriages:,} = {len(links):,}",
             ),
         )

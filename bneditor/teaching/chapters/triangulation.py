@@ -90,7 +90,8 @@ class Triangulation(Chapter):
             self.stage,
             "Choose an elimination order",
             "Eliminating a node X joins its neighbours nb(X) to one another and takes X away; "
-            f"{self._rule} scores a node by {RULES[self._heuristic]}, and takes the lowest{strays}.",
+            f"{self._rule} scores a node by {RULES[self._heuristic]}, "
+            f"and takes the lowest{strays}.",
             Scene(filled_links(self.material, 0), scores=_score_texts(scores)),
             [self._cost_table(job)],
             formula=("score(X) = ", _SCORES[self._heuristic]),
