@@ -150,7 +150,7 @@ def _rescore(vertices: Records, vertex: int, heuristic: int, winners: Ints) -> N
     if heuristic == MIN_DEGREE:
         score = own["degree"]
     elif heuristic == MIN_WEIGHT or (heuristic == SIMPLICIAL_THEN_WEIGHT and score > 0):
-        score = math.exp2(own["clique_bits"] / BIT)
+        score = 2.0 ** (own["clique_bits"] / BIT)
     own["score"] = score * own["bias"]
     own["touched"] = 0
     match = len(vertices) + vertex
@@ -216,7 +216,7 @@ def _eliminate(
             break
         vertex = winners[1]
         own = vertices[vertex]
-        size = math.exp2(own["clique_bits"] / BIT)
+        size = 2.0 ** (own["clique_bits"] / BIT)
         last_rows = row_cost * size / own["size"]
         # If an earlier clique swallows this one, the message between them is never made.
         swallowed = row_cost > 0 and own["degree"] + 1 == own["last_degree"]
