@@ -15,6 +15,7 @@ from PySide6.QtGui import QImageReader
 HERE, WORK = Path(CONF["specpath"]), Path(CONF["workpath"])
 sys.path.append(str(HERE))
 
+import file_types  # noqa: E402
 import notices  # noqa: E402
 import trimming  # noqa: E402
 
@@ -59,8 +60,9 @@ folder = COLLECT(*programs, found.binaries, found.datas, licences, name="bnedito
 if sys.platform == "darwin":
     networks = {
         "CFBundleTypeName": "Bayesian network",
-        "CFBundleTypeExtensions": ["bif"],
+        "CFBundleTypeExtensions": file_types.extensions(),
         "CFBundleTypeRole": "Editor",
+        "LSHandlerRank": "Alternate",
     }
     BUNDLE(
         folder,

@@ -13,6 +13,8 @@ import tomllib
 import venv
 from pathlib import Path
 
+import file_types
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 BUILD, DIST = ROOT / "build", ROOT / "dist"
@@ -20,6 +22,11 @@ ENVIRONMENT = BUILD / "environment"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
 PACKED = DIST / f"bneditor-{VERSION}-{platform.system()}-{platform.machine()}".lower()
+# "Open with" lists bneditor, and another program's files still open in that program.
+OFFER = (
+    'Root: HKA; Subkey: "Software\\Classes\\.{}\\OpenWithProgids"; ValueType: string; '
+    'ValueName: "bneditor.bif"; ValueData: ""; Flags: uninsdeletevalue\n'
+)
 
 
 def main():
@@ -55,6 +62,8 @@ def pack():
         return f"{PACKED}.dmg"
     if not shutil.which("iscc"):
         return shutil.make_archive(str(PACKED), "zip", DIST, "bneditor")
+    offers = (OFFER.format(extension) for extension in file_types.extensions())
+    (BUILD / "file_types.iss").write_text("".join(offers), "utf-8")
     run("iscc", f"/DVersion={VERSION}", f"/O{DIST}", f"/F{PACKED.name}", HERE / "windows.iss")
     return f"{PACKED}.exe"
 

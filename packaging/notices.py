@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 NOTICE = re.compile(r"licen[cs]e|copying|notice|authors|\.dist-info/(METADATA$|sboms/)", re.I)
+PYTHON_NOTICES = ("LICENSE.txt", "LICENSE_PYTHON.txt")
+"""As python.org and conda name it."""
 CODE = (".py", ".pyc", ".pyi")
 
 # These wheels lack the texts that their own description refers to.
@@ -92,7 +94,7 @@ def _package(package):
 
 def _python():
     folders = (sysconfig.get_path("stdlib"), sys.base_prefix)
-    candidates = [Path(folder, "LICENSE.txt") for folder in folders]
+    candidates = [Path(folder, name) for folder in folders for name in PYTHON_NOTICES]
     notices = tuple((path.name, path) for path in candidates if path.exists())
     return Maker("Python", platform.python_version(), "PSF-2.0", notices)
 

@@ -22,7 +22,7 @@ Source: "..\dist\bneditor\*"; DestDir: "{app}"; Flags: recursesubdirs ignorevers
 Name: "{autoprograms}\bneditor"; Filename: "{app}\bneditor-window.exe"
 
 [Registry]
-Root: HKA; Subkey: "Software\Classes\.bif\OpenWithProgids"; ValueType: string; ValueName: "bneditor.bif"; ValueData: ""; Flags: uninsdeletevalue
+#include "..\build\file_types.iss"
 Root: HKA; Subkey: "Software\Classes\bneditor.bif"; ValueType: string; ValueData: "Bayesian network"; Flags: uninsdeletekey
 Root: HKA; Subkey: "Software\Classes\bneditor.bif\DefaultIcon"; ValueType: string; ValueData: "{app}\bneditor-window.exe,0"
 Root: HKA; Subkey: "Software\Classes\bneditor.bif\shell\open\command"; ValueType: string; ValueData: """{app}\bneditor-window.exe"" ""%1"""

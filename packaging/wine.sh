@@ -66,7 +66,7 @@ setup)
     rm -r python/lib python/DLLs/_wmi.pyd                   # Wine can't load the latter.
     copy_and_build
     # pip reads a dependency's conditions for Linux, so those for Windows alone are named here.
-    fetch "$(echo wheel/*.whl)[test,bundle,readstat]" colorama tzdata pefile pywin32-ctypes
+    fetch "$(echo wheel/*.whl)[test,bundle]" colorama tzdata pefile pywin32-ctypes
     wineboot --init
     wine winecfg -v win10
     add_system_libraries

@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `add_arguments(parser)` and `run(arguments)`."""
 
 import argparse
+import errno
 import io
 import os
 import sys
@@ -35,7 +36,7 @@ GROUPS = {
         "convert": "save a network in another format",
     },
     "set up": {
-        "launcher": "add bneditor to a Linux desktop's menu, and offer it for .bif",
+        "launcher": "add bneditor to a Linux desktop's menu, and offer it for network files",
         "self-test": "try this installation, in the real window",
     },
 }
@@ -44,6 +45,7 @@ COMMANDS = {name: summary for group in GROUPS.values() for name, summary in grou
 FAILED, INTERRUPTED = 1, 130
 # Into a file or a pipe, Windows would write a code page that lacks most letters.
 _ENCODING = "utf-8" if sys.platform == "win32" else None
+_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -59,18 +61,23 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain(str(error))
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
-        # The reader has gone, as `head` does. Python would flush again on leaving.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except MemoryError:
         complain("There isn't enough memory.")
     except Exception as error:
-        if os.environ.get("PYTHONDEVMODE") or sys.flags.dev_mode:  # A bundle sets no flags.
+        if _is_closed_pipe(error):
+            # The reader has gone, as `head` does. Python would flush again on leaving.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        elif os.environ.get("PYTHONDEVMODE") or sys.flags.dev_mode:  # A bundle sets no flags.
             raise
-        complain(_explain(error))
+        else:
+            complain(_explain(error))
     else:
         return status
     return FAILED
+
+
+def _is_closed_pipe(fault: Exception) -> bool:
+    return isinstance(fault, OSError) and fault.errno in _CLOSED_PIPE and fault.filename is None
 
 
 def _explain(fault: Exception) -> str:
