@@ -16,7 +16,7 @@ from bneditor.errors import ModelError, TooLarge
 from bneditor.inference.engine import Engine
 from bneditor.model.evidence import set_steps
 from bneditor.model.network import Network
-from bneditor.teaching.choices import DEFAULT_ORDER, ORDERS
+from bneditor.teaching.choices import DEFAULT_ORDER, HUGIN, ORDERS, SCHEMES
 from bneditor.teaching.lessons.registry import LESSON_OF, LESSONS
 from bneditor.teaching.steps import Stage
 
@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which.add_argument("--summary", action="store_true", help="one slide for each stage")
     steering = parser.add_argument_group("steering (options that take a NAME may be repeated)")
     steering.add_argument("--order", choices=ORDERS, default=DEFAULT_ORDER, help="of elimination")
+    steering.add_argument("--scheme", choices=SCHEMES, default=HUGIN, help="of propagation")
     for flag, meaning in (
         ("--first", "eliminate this node by hand, before the order goes on"),
         ("--root", "collect messages at a clique that holds this node"),
@@ -119,6 +120,7 @@ def _draw_steps(network: Network, arguments: argparse.Namespace, as_slides: bool
         lesson=arguments.lesson or LESSON_OF[arguments.stage or Stage.NETWORK].name,
         cause=arguments.cause,
         seed=arguments.seed,
+        scheme=arguments.scheme,
     )
     numbers, colours = _chosen(steps, arguments), DARK if arguments.dark else LIGHT
     if as_slides:

@@ -21,6 +21,9 @@ RULES = {
     SIMPLICIAL_FIRST: "0 if it needs no fill-in edge, or else the cells of its clique",
 }
 ORDERS = (ENGINE_ORDER, *HEURISTICS)
+HUGIN = "hugin"
+SCHEMES = {HUGIN: "Hugin", "shafer-shenoy": "Shafer-Shenoy"}
+"""The ways to propagate in the junction tree, with their titles."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ class Choices:
     cause: str = ""
     """What the lesson on causes intervenes on."""
     seed: int = 0
+    scheme: str = HUGIN
+    """One of `SCHEMES`."""
 
     def among(self, names: Collection[str]) -> "Choices":
         """Without the variables that an edit has taken away."""

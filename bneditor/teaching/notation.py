@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import TypeAlias
-
-_MOST_FACTORS = 5
 
 
 @dataclass(frozen=True)
@@ -35,11 +34,12 @@ class Fraction:
 Term: TypeAlias = "str | Script | Operator | Fraction | tuple[Term, ...]"
 
 
-def times(factors: Iterable[Term]) -> Term:
-    """Write a product. Without factors it is 1, and a long one loses its middle."""
+def times(factors: Iterable[Term], most: int = 90) -> Term:
+    """Write a product. Without factors it is 1, and past `most` characters it is cut short."""
     shown = list(factors) or ["1"]
-    if len(shown) > _MOST_FACTORS:
-        shown[_MOST_FACTORS - 2 : -1] = ["…"]
+    lengths = accumulate(len(plain_text(factor)) for factor in shown)
+    fitting = max(sum(length <= most for length in lengths), 2)
+    shown[fitting:] = ["⋯"] * (fitting < len(shown))
     return tuple(part for factor in shown for part in (" · ", factor))[1:]
 
 

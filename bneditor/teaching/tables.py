@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -198,15 +199,15 @@ class _Sheet:
         self, at: int, entries: Sequence[Entry], states: Mapping[int, int], count: int
     ) -> list[str]:
         scope = [self._potentials[at].scope[axis] for axis in self._varying(at, entries)]
-        label = [self._material.states(v)[states[v]] if v in states else "…" for v in scope]
-        index = label.index("…") if "…" in label else -1
-        label[index] = f"{label[index].strip('…')} ({counted(count, 'other')})".lstrip()
+        label = [self._material.states(v)[states[v]] if v in states else "" for v in scope]
+        index = label.index("") if "" in label else -1
+        label[index] = f"{label[index]} ({counted(count, 'other')})".lstrip()
         return _joined(label)
 
 
 def _joined(labels: list[str]) -> list[str]:
     """Many labels go in one cell, which wraps."""
-    return labels if len(labels) <= _MOST_LABEL_COLUMNS else [", ".join(labels)]
+    return labels if len(labels) <= _MOST_LABEL_COLUMNS else [", ".join(filter(None, labels))]
 
 
 def _largest(potential: Potential, states: Mapping[int, int], count: int) -> list[Entry]:
@@ -224,37 +225,44 @@ def _largest(potential: Potential, states: Mapping[int, int], count: int) -> lis
 
 def arithmetic_text(tables: Sequence[Table], result: Cell) -> str:
     """Say how a cell follows from its sources, as in "0.0104 = 0.0005 + 0.0099"."""
-
-    def text(cell: Cell) -> str:
-        return tables[cell.table].rows[cell.row][cell.column]
-
-    made = tables[result.table].sources[result[1:]]
+    made, shown = tables[result.table].sources[result[1:]], _text(tables, result)
     if not isinstance(made, Arithmetic):
-        return f"{text(result)} comes from {with_commas(map(text, made))}"
-    terms = [" × ".join(map(text, term)) for term in made.terms]
-    right = f"max({', '.join(terms)})" if made.largest else " + ".join(terms) or "0"
-    if made.divisor:
-        below = " + ".join(map(text, made.divisor))
-        right = f"({right})" if terms[1:] and not made.largest else right
-        right += f" / ({below})" if made.divisor[1:] else f" / {below}"
-    if right == "0 / 0":
+        return f"{shown} comes from {with_commas(_text(tables, cell) for cell in made)}"
+    if (working := working_text(tables, result)) == "0 / 0":
         return "0 / 0 is taken as 0"
     try:
-        exact = worked_out(tables, made) == _number(text(result))
+        exact = worked_out(tables, made) == _number(shown)
     except ArithmeticError:
         exact = False  # A cell such as "<0.1%" is no number.
-    return f"{text(result)} {'=' if exact else '≈'} {right}"
+    return f"{shown} {'=' if exact else '≈'} {working}"
+
+
+def working_text(tables: Sequence[Table], result: Cell) -> str:
+    """Write the `Arithmetic` of a cell, without its result."""
+    made, text = tables[result.table].sources[result[1:]], partial(_text, tables)
+    assert isinstance(made, Arithmetic)
+    terms = [" × ".join(map(text, term)) for term in made.terms]
+    top = f"max({', '.join(terms)})" if made.largest else " + ".join(terms) or "0"
+    if not made.divisor:
+        return top
+    bottom = " + ".join(map(text, made.divisor))
+    top = f"({top})" if terms[1:] and not made.largest else top
+    return f"{top} / ({bottom})" if made.divisor[1:] else f"{top} / {bottom}"
 
 
 def worked_out(tables: Sequence[Table], made: Arithmetic) -> Decimal:
     """Do the arithmetic on the numbers as they are shown."""
 
     def value(cell: Cell) -> Decimal:
-        return _number(tables[cell.table].rows[cell.row][cell.column])
+        return _number(_text(tables, cell))
 
     terms = [Decimal(math.prod(map(value, term))) for term in made.terms]
     top = max(terms) if made.largest else sum(terms, Decimal())
     return top / sum(map(value, made.divisor)) if made.divisor and top else top
+
+
+def _text(tables: Sequence[Table], cell: Cell) -> str:
+    return tables[cell.table].rows[cell.row][cell.column]
 
 
 def _number(text: str) -> Decimal:

@@ -20,7 +20,7 @@ from bneditor.teaching.chapters.pearl import Pearl, offered_merge
 from bneditor.teaching.chapters.propagation import Propagation
 from bneditor.teaching.chapters.triangulation import Triangulation
 from bneditor.teaching.chapters.variable_elimination import VariableElimination
-from bneditor.teaching.choices import DEFAULT_ORDER, ENGINE_ORDER, ORDERS, Choices
+from bneditor.teaching.choices import DEFAULT_ORDER, ENGINE_ORDER, HUGIN, ORDERS, Choices
 from bneditor.teaching.costs import Cost, compiled, variables_named
 from bneditor.teaching.lessons.registry import JUNCTION_TREE, LESSONS, lesson_named
 from bneditor.teaching.material import Material
@@ -81,7 +81,8 @@ class Timeline:
         overlaps = [len(root.intersection(members)) for members in material.cliques]
         query = self.variables([choices.query])[0] if choices.query else None
         self.triangulation = Triangulation(material, choices, self.costs)
-        self.propagation = Propagation(material, overlaps.index(max(overlaps)) if root else None)
+        at = overlaps.index(max(overlaps)) if root else None
+        self.propagation = Propagation(material, at, choices.scheme)
         self.pearl = Pearl(material, self.variables(choices.cutset))
         self.elimination = VariableElimination(material, query)
         self.lessons = [
@@ -191,6 +192,7 @@ def timeline(
     lesson: str = JUNCTION_TREE.name,
     cause: str = "",
     seed: int = 0,
+    scheme: str = HUGIN,
 ) -> Timeline:
     """Make the steps of the Compile tab for a network, under its findings and interventions.
 
@@ -205,7 +207,7 @@ def timeline(
         except TooLarge:
             pass  # The steps give their own reason for having no numbers.
     choices = Choices(
-        order, tuple(first), tuple(root), tuple(cutset), query, merges, lesson, cause, seed
+        order, tuple(first), tuple(root), tuple(cutset), query, merges, lesson, cause, seed, scheme
     )
     made = Timeline(network, plain, compilation, choices, clash)
     if made.lesson is not (asked := lesson_named(lesson)):

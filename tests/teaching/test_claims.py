@@ -2,7 +2,6 @@
 
 import math
 import re
-from itertools import islice
 
 import networkx as nx
 import numpy as np
@@ -11,6 +10,7 @@ from hypothesis import given, settings
 
 import bneditor
 from bneditor.model.edits import drop_arc
+from bneditor.teaching.notation import plain_text
 from bneditor.teaching.steps import Mark
 from tests.inference.enumeration import joint_weights
 from tests.teaching.test_timeline_properties import networks, timelines
@@ -72,12 +72,15 @@ def test_merging_removes_a_loop_and_keeps_the_other_beliefs(network):
 
 
 def columns_of(table):
-    """Each column of numbers, by the states that name its rows."""
+    """Each column of numbers, by the states that name its rows, and whether it is worked out."""
     variables = table.headings[: table.labels]
-    return {
-        heading: (variables, {tuple(row[: table.labels]): float(row[at]) for row in table.rows})
-        for at, heading in islice(enumerate(table.headings), table.labels, None)
-    }
+    return [
+        (
+            (0, at) in table.sources,
+            (variables, {tuple(row[: table.labels]): float(row[at]) for row in table.rows}),
+        )
+        for at in range(table.labels, len(table.headings))
+    ]
 
 
 @settings(max_examples=40)
@@ -93,15 +96,22 @@ def test_pearls_messages_follow_from_the_tables_shown_and_cite_only_what_is_ther
         children = {network.nodes[b].name for a, b in arcs if a == sender} - {target}
         parents = {network.nodes[a].name for a, b in arcs if b == sender} - {target}
         assert ("its finding" in step.sentence) == (source in network.findings)
-        for sign, kin in ("λ", children), ("π", parents):
-            cited = re.findall(rf"the {sign} from (n\d(?:(?:, | and )n\d)*)", step.sentence)
-            assert names_in("".join(cited)) == kin
+        lambdas, pis = (
+            names_in(
+                "".join(re.findall(rf"the {sign} from (n\d(?:(?:, | and )n\d)*)", step.sentence))
+            )
+            for sign in "λπ"
+        )
+        assert pis == parents
+        assert lambdas <= children
+        for child in children - lambdas:
+            below = nx.descendants(nx.DiGraph(arcs), network.index[child]) | {network.index[child]}
+            assert not {network.nodes[node].name for node in below} & set(network.findings)
         if any(table.note for table in step.tables):
             continue
-        shown = [column for table in step.tables for column in columns_of(table).items()]
+        shown = [column for table in step.tables for column in columns_of(table)]
         *inputs, (_, (over, message)) = shown
-        # A node's own π and λ are results, made of the other columns.
-        factors = [c for name, c in inputs if name not in ("π", "λ") or c[0] != [source]]
+        factors = [column for worked_out, column in inputs if not worked_out]
         variables = sorted({variable for scope, _ in factors for variable in scope})
         sums = dict.fromkeys(message, 0.0)
         for index in np.ndindex(*(len(network[name].states) for name in variables)):
@@ -119,16 +129,17 @@ def test_factors_are_named_by_their_scopes_and_no_variable_is_hidden(timeline):
     for step in steps_of(timeline, "elimination"):
         for table in step.tables:
             variables = names_in(" ".join([*table.headings, *(row[0] for row in table.rows)]))
-            if re.match(r"[Pfe]\d*(\(|$)", table.title):
+            if re.match(r"[Peτψ][₀-₉]*(\(|$)", table.title):
+                variables |= names_in(table.note)
                 assert names_in(re.sub(r"n\d = \w", "", table.title)) == variables
-            elif table.title == "Product" and "factor over" in step.sentence:
-                assert names_in(step.sentence.partition("factor over")[2]) == variables
-        if step.title.startswith("Gather"):
-            named = re.findall(r"[Pfe]\d*\(.*?\)|do\(.*?\)", step.sentence)
-            assert named == [table.title for table in step.tables if table.title != "Product"]
+            if table.title.startswith("ψ") and "into one over" in step.sentence:
+                assert names_in(step.sentence.partition("into one over")[2]) == variables
+        if step.title.startswith("Multiply") and int(step.sentence.split()[1]) < 5:
+            made, *named = (table.title for table in [step.tables[-1], *step.tables[:-1]])
+            assert plain_text(step.formula) == f"{made} = {' · '.join(named)}"
     joint = joint_weights(network, network.findings, network.interventions)
-    last = steps_of(timeline, "propagation")[-1]
-    if joint.any() and "and the evidence." in last.sentence:
+    last = steps_of(timeline, "propagation")[-2]
+    if joint.any() and "its own tree" not in last.sentence:
         assert nx.is_connected(
             nx.moral_graph(nx.DiGraph({n: network.children[n] for n in network}))
         )

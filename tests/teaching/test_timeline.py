@@ -47,8 +47,10 @@ def test_asia_has_the_figures_of_the_textbook(asia):
     assert timeline.costs()["engine"] == (1, 8, 40)
     assert len(timeline.material.cliques) == 6
     propagation = steps_of(timeline, Stage.PROPAGATION)
-    assert sum("→" in step.title for step in propagation) == 10
-    assert "P(evidence) = 0.004501375" in titled(timeline, "The root has it all").sentence
+    assert sum("→" in step.title for step in propagation) == 9
+    assert "10 messages" in propagation[0].sentence
+    assert "1 only multiplies by 1" in propagation[0].sentence
+    assert "P(evidence) = 0.0045014." in titled(timeline, "The root has it all").sentence
     beliefs = dict(propagation[-1].tables[0].rows)
     assert (beliefs["tub"], beliefs["bronc"]) == ("yes 8.8%, no 91.2%", "yes 81.1%, no 18.9%")
 
@@ -58,7 +60,7 @@ def test_a_message_shows_its_tables_before_and_after(asia):
     step = next(step for step in timeline if "sums out asia" in step.sentence)
     sender, separator, receiver = step.tables
     assert [row[-1] for row in sender.rows] == ["0.0005", "0.0095", "0", "0"]
-    assert separator.rows == [["yes", "1", "0.0005"], ["no", "1", "0.0095"]]
+    assert separator.rows == [["yes", "1", "0.0005", "0.0005"], ["no", "1", "0.0095", "0.0095"]]
     assert receiver.rows[0][-2:] == ["1", "0.0005"]
     assert "smoke" in timeline[timeline.spans[Stage.PROPAGATION].start].sentence
 
@@ -102,9 +104,11 @@ def test_merging_the_offered_nodes_makes_lung_cancer_singly_connected():
 
 
 def test_the_cases_weights_are_the_cutsets_beliefs(asia):
-    cases = titled(bneditor.timeline(asia, cutset=["lung"]), "Mix the cases").tables[0]
-    assert cases.headings[0] == "lung"
-    assert [row[2] for row in cases.rows] == ["10.0%", "90.0%"]
+    timeline = bneditor.timeline(asia, cutset=["lung"])
+    weights = titled(timeline, "Mix the cases").tables[0]
+    assert weights.headings[0] == "lung"
+    shares = [float(row[1]) / 0.004501375 for row in weights.rows]
+    assert shares == pytest.approx(list(timeline.belief("lung").values()), rel=1e-4)
 
 
 def test_hundreds_of_opposed_findings_do_not_underflow():
@@ -172,9 +176,9 @@ def test_tables_past_the_limit_are_refused_but_the_steps_remain():
 def test_a_large_table_is_summarised():
     weights = np.arange(100) / 4950
     network = bneditor.add_node(bneditor.Network(), "A", map(str, range(100)), table=weights)
-    (table,) = steps_of(bneditor.timeline(network), Stage.PROPAGATION)[0].tables
-    assert [row[0] for row in table.rows] == ["94", "95", "96", "97", "98", "99"]
-    assert table.note == "6 of 100 entries."
+    *_, total, table = titled(bneditor.timeline(network), "The belief in A").tables
+    assert [row[:2] for row in table.rows[-2:]] == [["99", "0.02"], ["(96 others)", "0.92121"]]
+    assert (table.note, total.rows) == ("4 of 100 entries.", [["1"]])
 
 
 def test_the_best_arc_to_remove_saves_what_is_promised(asia):

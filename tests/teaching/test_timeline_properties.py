@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import bneditor
 from bneditor.job import Job
-from bneditor.teaching.choices import ORDERS
+from bneditor.teaching.choices import ORDERS, SCHEMES
 from bneditor.teaching.questions import EdgeQuestion
 from bneditor.teaching.steps import MultipleChoice, Stage
 from tests.inference.enumeration import joint_weights
@@ -54,6 +54,7 @@ def timelines(draw):
         root=draw(st.lists(names, max_size=1)),
         cutset=draw(st.lists(names, max_size=1)),
         query=draw(names),
+        scheme=draw(st.sampled_from(list(SCHEMES))),
     )
 
 
@@ -125,7 +126,8 @@ def test_every_method_ends_at_the_engines_beliefs(timeline):
         )
     for method in Stage.PEARL, Stage.ELIMINATION:
         told = timeline[timeline.summary(method)].sentence.partition("P(evidence) = ")[2]
-        assert float(told.split()[0].rstrip(".,")) == pytest.approx(joint.sum(), rel=1e-5)
+        rounded = {f"{joint.sum() * (1 + error):.5g}" for error in (-1e-12, 1e-12)}
+        assert told.split()[0].rstrip(".,") in rounded
 
 
 @settings(max_examples=25)

@@ -130,7 +130,9 @@ def _drawn(block: Table | Plot, colours: Colours) -> tuple[Group, dict[tuple[int
     heights = [max(_ROW, *(cell.box.height + 3 for cell in row)) for row in rows]
     edges = list(accumulate(widths, initial=0.0))
     caption = wrap(block.title, max(edges[-1], _WIDEST_CAPTION), _SIZE, True)
-    tops = list(accumulate(heights, initial=_CAPTION + _LINE * (len(caption) - 1)))
+    tops = list(
+        accumulate(heights, initial=bool(caption) * (_CAPTION - _LINE) + _LINE * len(caption))
+    )
     grid = Box(0, tops[0], edges[-1], sum(heights))
     shapes: list[Shape] = [Rectangle(grid, fill=colours.surface)]
     for line, text in enumerate(caption):

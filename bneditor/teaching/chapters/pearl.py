@@ -1,8 +1,8 @@
 """Pearl's messages. Where there are loops, they pass once for each case of a loop cutset."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
@@ -16,11 +16,10 @@ from bneditor.teaching.chapters.chapter import (
     marked,
     node_findings,
 )
+from bneditor.teaching.chapters.pearl_node import PearlNode
 from bneditor.teaching.material import Material, Potential
 from bneditor.teaching.methods.pearl import (
     Conditioning,
-    PearlMessages,
-    Polytree,
     cut_by_evidence,
     find_loop,
     loop_cutset,
@@ -28,20 +27,27 @@ from bneditor.teaching.methods.pearl import (
     nodes_to_merge,
     uncut_arcs,
 )
-from bneditor.teaching.steps import Link, Mark, Message, Scene, Stage, Step, Table, question
+from bneditor.teaching.notation import Operator, Script, equations, summed, times
+from bneditor.teaching.panels import asked_node, few, normalising, posterior
+from bneditor.teaching.steps import Link, Mark, Place, Scene, Stage, Step
 from bneditor.teaching.tables import (
-    MOST_ROWS,
-    SUMMARY_ROWS,
+    Column,
+    Panel,
     belief_table,
-    log_percent_texts,
+    marginal,
     number_text,
-    potential_table,
+    product,
+    worked_tables,
 )
-from bneditor.text import counted, listed, probability_text, with_commas
+from bneditor.text import counted, listed, with_commas
 
 MOST_MESSAGE_STEPS = 60
 """With more messages than this over all cases, only one case goes message by message."""
-_MOST_LAMBDA_COLUMNS = 4
+MOST_CASES_SHOWN = 6
+_MOST_ROOTS = 2
+_NO_PART = 1e-12
+"""A factor whose log is nearer to 0 than this is 1, but for rounding."""
+_BELIEF = "BEL(X)", "α π(X) λ(X)"
 
 
 class Pearl(Chapter):
@@ -59,8 +65,7 @@ class Pearl(Chapter):
         self._chosen = [node for node in cutset or () if node not in self._known]
 
     def __len__(self) -> int:
-        """With loops, one step shows a loop first, and one mixes the cases last."""
-        return 1 + len(self._plan) + (1 + bool(self._plan) if self.loop else 0)
+        return len(self._plan)
 
     @cached_property
     def obstacle(self) -> str:
@@ -76,45 +81,47 @@ class Pearl(Chapter):
         return self._cases.belief(variable, job)
 
     @cached_property
-    def _plan(self) -> list[tuple[int, int | None]]:
-        """The steps after the introduction: a case, and a message or None for its result."""
+    def _plan(self) -> list[Callable[[StepRequest], Step]]:
+        plan: list[Callable[[StepRequest], Step]] = [self._show_loop] if self.loop else []
+        plan.append(self._introduce)
         if (cases := self._cases) is None or self.obstacle:
-            return []
-        count, messages = len(cases.cases), len(cases.polytree.schedule)
-        detailed = {0}
+            return plan
+        count, tree, detailed = len(cases.cases), cases.polytree, [0]
+        messages = [number for number, pair in enumerate(tree.schedule) if pair not in tree.idle]
         if self.loop:
             # A case of weight 0 has no messages worth following.
             tried = () if self.material.clash else range(count)
             possible = (case for case in tried if cases.is_possible(case, Job()))
-            detailed = set(islice(possible, count if count * messages <= MOST_MESSAGE_STEPS else 1))
-        return [
-            (case, message)
-            for case in range(count)
-            for message in [*range(messages * (case in detailed)), None]
-        ]
+            brief = count * len(messages) <= MOST_MESSAGE_STEPS
+            detailed = list(islice(possible, count if brief else 1))
+        for case in range(count) if count <= MOST_CASES_SHOWN else detailed:
+            if case in detailed:
+                plan += (partial(self._at_node, cases, case, number) for number in messages)
+            if self.loop or self.material.evidence:
+                plan.append(partial(self._weigh, cases, case))
+            if not self.material.clash and (not self.loop or cases.is_possible(case, Job())):
+                plan.append(partial(self._at_node, cases, case, None))
+        if self.loop and not self.material.clash:
+            plan.append(partial(self._mix, cases))
+        return [*plan, partial(self._conclude, cases)]
 
     def step(self, request: StepRequest) -> Step:
-        return replace(self._step(request), warning=self.material.clash or self.obstacle)
+        step = self._plan[request.number](request)
+        return replace(step, warning=self.material.clash or self.obstacle)
 
-    def _step(self, request: StepRequest) -> Step:
-        number = request.number - bool(self.loop)
-        if number < 0:
-            return self._show_loop()
-        if number == 0 or self._cases is None:
-            return self._introduce()
-        if self.loop and request.number == self.summary:
-            return self._conclude(self._cases, request)
-        case, message = self._plan[number - 1]
+    def _at_node(
+        self, cases: Conditioning, case: int, message: int | None, request: StepRequest
+    ) -> Step:
+        """The step of a message, or else that of a belief."""
+        worked, scene = cases.messages(case, request.job), self._scene(case)
+        at = partial(PearlNode, self.material, cases.polytree, worked)
         if message is None:
-            return self._weigh(self._cases, case, request)
-        worked = self._cases.messages(case, request.job)
-        step = _message_step(
-            self.material, self._cases.polytree, worked, message, self._scene(case)
-        )
-        prefix = f"Case {case + 1}: " if self.loop else ""
-        return replace(step, title=prefix + step.title)
+            step = at(asked_node(self.material, request.selected)).belief_step(scene)
+        else:
+            step = at(*cases.polytree.schedule[message]).message_step(message, scene)
+        return replace(step, title=f"Case {case + 1}: " * bool(self.loop) + step.title)
 
-    def _show_loop(self) -> Step:
+    def _show_loop(self, request: StepRequest) -> Step:
         material, loop, scene = self.material, self.loop, self._scene(None, self._known)
         edges = {frozenset(pair) for pair in zip(loop, [*loop[1:], loop[0]], strict=True)}
         links = [
@@ -127,96 +134,125 @@ class Pearl(Chapter):
             self.stage,
             "A loop stops Pearl’s messages",
             f"{material.listed(loop)} form a loop, round which the same evidence could be counted "
-            f"twice. To get rid of this loop, condition on a loop cutset{merging}.",
+            f"twice, so condition on a loop cutset{merging}.",
             replace(scene, links=links, marks=marked(loop, Mark.INVOLVED)),
             merge=merge,
+            formula=("P(X | e) = ", summed("cases c", "P(X | c, e) · P(c | e)")),
         )
 
-    def _introduce(self) -> Step:
+    def _introduce(self, request: StepRequest) -> Step:
         material, cases, title = self.material, self._cases, "Pearl’s messages"
-        known = ""
-        if self._known:
-            known = (
-                f"The state of {material.listed(self._known)} is known, so the arcs that lead on "
-                "from there can be cut. "
-            )
-        rules = (
-            "Along each arc a π message goes down to the child, and a λ message up to the parent."
-        )
+        scene = replace(self._scene(None), marks=marked(self._chosen, Mark.CURRENT))
         if cases is None:
-            title = "Too many cases"
             sentence = (
-                "Each node of a cutset multiplies the number of cases. This is why a network with "
+                "Each node of a cutset multiplies the number of cases, which is why a network with "
                 "many loops is compiled into a junction tree instead."
             )
-        elif self.loop:
-            title = f"Condition on {material.listed(self._chosen)}"
-            sentence = (
-                f"{known}Fixing {material.listed(self._chosen)} cuts the arcs out of "
-                f"{'them' if self._chosen[1:] else 'it'}, and no loop is left. That makes "
-                f"{counted(len(cases.cases), 'case')} to work through. {rules}"
-            )
+            return Step(self.stage, "Too many cases", sentence, scene)
+        if self.loop:
+            title, count = f"Condition on {material.listed(self._chosen)}", len(cases.cases)
+            sentence = f"In each of {counted(count, 'case')}"
+            sentence += " (not all are shown)" * (count > MOST_CASES_SHOWN)
+            cut = material.listed([*self._known, *self._chosen])
+            sentence += f" the state of {cut} is fixed, which cuts the faint arcs and every loop"
+        elif len(self._arcs) < len(material.arcs):
+            sentence = "With the faint arcs cut by what is known, the network is singly connected"
         else:
-            whole = len(self._arcs) == len(material.arcs)
-            sentence = (
-                f"{known}{'The network' if whole else 'Without the faint arcs, the network'} is "
-                f"singly connected, so its nodes can pass messages themselves. {rules} A node "
-                "sends once it has heard from all its other neighbours."
-            )
-        marks = marked(self._chosen, Mark.CURRENT)
-        return Step(self.stage, title, sentence, replace(self._scene(None), marks=marks))
+            sentence = "The network is singly connected"
+        sentence += ", so a π message can go down each arc and a λ message up"
+        if idle := len(cases.polytree.idle):
+            sentence += f", skipping {counted(idle, 'λ message')} of all ones"
+        pi = summed(
+            "U", ("P(X | U) ", Operator("Π", "i"), Script("π", "X"), "(", Script("U", "i"), ")")
+        )
+        lambda_ = "e(X) ", Operator("Π", "children Y"), Script("λ", "Y"), "(X)"
+        formula = equations(("π(X)", pi), ("λ(X)", lambda_), _BELIEF)
+        return Step(self.stage, title, f"{sentence}.", scene, formula=formula)
 
     def _weigh(self, cases: Conditioning, case: int, request: StepRequest) -> Step:
         material, worked = self.material, cases.messages(case, request.job)
-        weight = probability_text(worked.log_weight)
-        sentence = "Each node’s belief is its π times its λ, scaled to sum to 1."
+        title, event, sentence = "The probability of the evidence", "e", "P(evidence)"
         if self.loop:
             states = with_commas(material.assignment(v, worked.case[v]) for v in self._chosen)
             title = f"Case {case + 1} of {len(cases.cases):,}: {states}"
-            evidence = ", evidence" if material.evidence else ""
-            sentence += f" This case’s weight is P({states}{evidence}) = {weight}."
-            impossible = f"{states} can’t occur {given_text(material)}, so this case’s weight is 0."
-        else:
-            title, impossible = "All messages have passed", NO_BELIEFS
-            given = "The findings have" if material.evidence else "With no findings,"
-            sentence += f" {given} P(evidence) = {weight}."
-        if not cases.is_possible(case, request.job):
-            return Step(self.stage, title, impossible, self._scene(case))
-        name = "Beliefs in this case" if self.loop else "Beliefs"
-        beliefs = belief_table(material, name, worked.belief, request.selected)
-        return Step(self.stage, title, sentence, self._scene(case), [beliefs])
-
-    def _conclude(self, cases: Conditioning, request: StepRequest) -> Step:
-        material, scene = self.material, self._scene(None)
-        logs = cases.log_weights(request.job)
-        if (total := float(np.logaddexp.reduce(logs))) == -np.inf:
-            return Step(self.stage, "No beliefs", NO_BELIEFS, scene)
-        beliefs = belief_table(
-            material, "Beliefs", lambda v: self.belief(v, request.job), request.selected
+            event, sentence = states + ", e" * bool(material.evidence), "This case’s weight"
+            if not cases.is_possible(case, request.job):
+                sentence = f"{states} can’t occur {given_text(material)}, so its weight is 0."
+                return Step(self.stage, title, sentence, self._scene(case))
+        panels: list[Panel] = []
+        sums: list[Column] = []
+        scaled = []
+        for root in cases.polytree.roots:
+            name = material.names[root]
+            parts = [Column("π", worked.pi(root)), Column("λ", worked.lambda_(root))]
+            joint = product(material, "π · λ", parts, [root])
+            total = marginal(Script("Z", name), joint)
+            if abs(total.potential.log_total) > _NO_PART or not sums:
+                shown = len(panels) < _MOST_ROOTS
+                panels += [Panel(f"At {name}", [*parts, joint])] * shown
+                sums.append(total if shown else Column(total.heading, total.potential))
+        for pair, log in worked.log_divisors.items():
+            if abs(log) > _NO_PART:
+                symbol = Script("Z", "→".join(material.names[each] for each in pair))
+                scaled.append(Column(symbol, Potential((), np.array(log))))
+        factors = few(material, sums + scaled)
+        weight = product(material, "product", factors, ())
+        panels.append(Panel(f"P({event})", [*factors, weight], Place.BELOW))
+        sentence += " is the sum of π · λ at one node of each connected part"
+        sentence += ", times the sums that divided the π messages on their way there" * bool(scaled)
+        formula = equations(
+            (f"P({event})", times(each.heading for each in sums + scaled)),
+            (Script("Z", "X"), summed("X", "π(X) λ(X)")),
         )
-        shares = log_percent_texts(np.subtract(logs, total))
-        shown, note = list(range(len(logs))), ""
-        if len(logs) > MOST_ROWS:
-            shown = sorted(shown, key=lambda case: -logs[case])[:SUMMARY_ROWS]
-            note = f"The {SUMMARY_ROWS} heaviest of {len(logs):,} cases."
-        rows = [
-            [
-                with_commas(material.states(v)[cases.cases[case][v]] for v in self._chosen),
-                number_text(logs[case]),
-                shares[case],
-            ]
-            for case in shown
-        ]
+        tables = worked_tables(material, panels)
+        return Step(self.stage, title, f"{sentence}.", self._scene(case), tables, formula=formula)
+
+    def _mix(self, cases: Conditioning, request: StepRequest) -> Step:
+        material, node = self.material, asked_node(self.material, request.selected)
+        name, chosen = material.names[node], tuple(self._chosen)
+        scope, tables = tuple(dict.fromkeys([*chosen, node])), []
+        if not material.obstacle([scope]):
+            weights = np.full([material.sizes[v] for v in chosen], -np.inf)
+            beliefs = np.full([material.sizes[v] for v in scope], -np.inf)
+            for number, case in enumerate(cases.cases):
+                worked, at = cases.messages(number, request.job), tuple(case[v] for v in chosen)
+                weights[at] = worked.log_weight
+                if worked.log_weight > -np.inf:
+                    beliefs[at] = 0 if node in chosen else worked.belief(node).values
+            weight = Column("P(c, e)", Potential(chosen, weights))
+            belief = Column("BEL", Potential(scope, beliefs))
+            weighted = product(material, "product", [belief, weight], scope)
+            joint = marginal(f"P({name}, e)", weighted, [node])
+            panels = [Panel("Weights", [weight], Place.BELOW), Panel("Cases", [belief, weighted])]
+            panels += normalising("Mixture", [joint], f"P({name} | e)")
+            tables = worked_tables(material, panels)
+        mixture = summed("cases c", (Script("BEL", "c"), f"({name}) · P(c, e)"))
         return Step(
             self.stage,
             "Mix the cases",
-            f"The weights sum to P(evidence) = {probability_text(total, 7)}. Each "
-            f"case’s beliefs count by its share of that, which gives those {given_text(material)}.",
+            f"Each case’s belief in {name} counts by the weight of that case, and the total is "
+            "divided by its sum.",
+            self._scene(None),
+            tables,
+            subject=name,
+            formula=equations((f"P({name}, e)", mixture), posterior(name)),
+        )
+
+    def _conclude(self, cases: Conditioning, request: StepRequest) -> Step:
+        material, scene = self.material, self._scene(None)
+        total = float(np.logaddexp.reduce(cases.log_weights(request.job)))
+        if total == -np.inf:
+            return Step(self.stage, "No beliefs", NO_BELIEFS, scene)
+        belief = partial(self.belief, job=request.job)
+        mixture = "P(X | e) ∝ ", summed("cases c", (Script("BEL", "c"), "(X) · P(c, e)"))
+        return Step(
+            self.stage,
+            "The beliefs",
+            f"Every node’s belief {given_text(material)} is found in that way, and "
+            f"P(evidence) = {number_text(total)}.",
             scene,
-            [
-                Table("Cases", [material.commas(self._chosen), "Weight", "Share"], rows, note=note),
-                beliefs,
-            ],
+            [belief_table(material, "Beliefs", belief, request.selected)],
+            formula=mixture if self.loop else equations(_BELIEF),
         )
 
     def _scene(self, case: int | None, cutset: Sequence[int] | None = None) -> Scene:
@@ -239,89 +275,3 @@ def offered_merge(material: Material) -> tuple[str, ...]:
     """The nodes that the chapter's first step offers to merge."""
     loop = find_loop(len(material.names), uncut_arcs(material, set(cut_by_evidence(material))))
     return tuple(material.names[node] for node in nodes_to_merge(material, loop))
-
-
-def _message_step(
-    material: Material, polytree: Polytree, worked: PearlMessages, number: int, backdrop: Scene
-) -> Step:
-    *earlier, current = (
-        Message(*pair, "π" if pair in polytree.downward else "λ")
-        for pair in polytree.schedule[: number + 1]
-    )
-    sender, receiver, kind, _ = current
-    source, target = material.names[sender], material.names[receiver]
-    title, table = f"{kind} from {source} to {target}", worked.table(sender)
-    parents = [parent for parent in table.scope[:-1] if parent != receiver]
-    children = [child for parent, child in polytree.arcs if parent == sender and child != receiver]
-    sources, lambdas = _lambda_inputs(material, worked, sender, children)
-    pis = f"the π from {material.listed(parents)}"
-    tables = [
-        potential_table(
-            material, material.table_name(sender, worked.fixed_parents(sender)), {"P": table}
-        ),
-        *(
-            potential_table(
-                material,
-                f"π from {material.names[each]} to {source}",
-                {"π": worked.sent[each, sender]},
-            )
-            for each in parents
-        ),
-    ]
-    message = worked.sent[sender, receiver]
-    if kind == "π":
-        own = f"its table times {pis}, summed down to {source}" if parents else "its table"
-        scaled = "is all 0, as the findings clash" if message.all_zero else "is scaled to sum to 1"
-        sentence = (
-            f"{source} tells its child {target} how probable its own states are, leaving out "
-            f"{target}’s side. Its π is {own}. "
-        )
-        sentence += f"That, times {sources}, {scaled}." if sources else "That is the message."
-        columns = {"π": worked.pi(sender), **lambdas}
-    else:
-        own = f"collects {sources}" if sources else "is all ones, as nothing below informs it"
-        sentence = (
-            f"{source} tells its parent {target} how well each state of {target} fits any "
-            f"evidence on {source}’s side. Its own λ {own}. It multiplies its table by that"
-            f"{f' and {pis}' if parents else ''}, and sums out "
-            f"{material.listed([*parents, sender])}."
-        )
-        lambdas["λ"] = worked.lambda_(sender)
-        tables.insert(0, potential_table(material, f"λ of {source}", lambdas))
-        columns = {}
-    return Step(
-        Stage.PEARL,
-        title,
-        sentence,
-        replace(
-            backdrop,
-            marks={sender: Mark.INVOLVED, receiver: Mark.CURRENT},
-            messages=[*earlier, current._replace(mark=Mark.CURRENT)],
-        ),
-        [*tables, potential_table(material, title, {**columns, "message": message})],
-        question(
-            f"{source} sends to {target} next. Which message is it?",
-            [f"{kind}, over {source if kind == 'π' else target}"],
-            [f"{sign}, over {name}" for sign in "πλ" for name in (source, target)],
-            (sender, receiver),
-        ),
-    )
-
-
-def _lambda_inputs(
-    material: Material, worked: PearlMessages, node: int, children: Sequence[int]
-) -> tuple[str, dict[str, Potential]]:
-    """What goes into a node's λ, in words and as columns."""
-    words, columns = [], {}
-    if node in material.evidence:
-        words.append("its finding")
-        columns["finding"] = material.evidence[node]
-    if node in worked.case and len(material.possible_states(node)) > 1:
-        words.append("its state in this case")
-        columns["case"] = material.certainty(node, worked.case[node])
-    if children:
-        words.append(f"the λ from {material.listed(children)}")
-    messages = {f"λ from {material.names[child]}": worked.sent[child, node] for child in children}
-    if len(messages) > _MOST_LAMBDA_COLUMNS:
-        messages = {f"λ from all {len(children):,}": material.product([node], messages.values())}
-    return " and ".join(words), columns | messages

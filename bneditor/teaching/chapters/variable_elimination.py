@@ -15,10 +15,28 @@ from bneditor.teaching.chapters.chapter import (
     node_findings,
 )
 from bneditor.teaching.material import Material, Potential
-from bneditor.teaching.methods.variable_elimination import Bucket, Buckets
-from bneditor.teaching.steps import Hull, Link, Mark, Scene, Stage, Step, Table, question
-from bneditor.teaching.tables import MOST_ROWS, belief_texts, potential_table
-from bneditor.text import MOST_LISTED, counted, figure, listed, probability_text
+from bneditor.teaching.methods.variable_elimination import Bucket, Buckets, factor_name
+from bneditor.teaching.notation import Term, equations, summed, times
+from bneditor.teaching.panels import (
+    asked_node,
+    belief_question,
+    factor_panels,
+    normalising,
+    posterior,
+    range_text,
+)
+from bneditor.teaching.steps import Hull, Link, Mark, Place, Scene, Stage, Step, Table, question
+from bneditor.teaching.tables import (
+    MOST_ROWS,
+    Column,
+    Panel,
+    belief_texts,
+    marginal,
+    number_text,
+    product,
+    worked_tables,
+)
+from bneditor.text import counted, figure, listed
 
 
 class VariableElimination(Chapter):
@@ -26,14 +44,18 @@ class VariableElimination(Chapter):
 
     def __init__(self, material: Material, query: int | None) -> None:
         super().__init__(material)
-        if query is None:
-            nodes = range(len(material.network))
-            query = max(nodes, key=lambda node: (node not in material.known, node))
+        query = asked_node(material) if query is None else query
         self.query, self.asked = query, (material.names[query], "")
         self._plan = Buckets(material, query)
+        # A lone factor has nothing to be multiplied by.
+        self._turns = [
+            (work, turn)
+            for turn, bucket in enumerate(self._plan.buckets)
+            for work in (self._multiply, self._sum_out)[len(bucket.inputs) == 1 :]
+        ]
 
     def __len__(self) -> int:
-        return 2 * len(self._plan.buckets) + 2
+        return len(self._turns) + 2
 
     @cached_property
     def obstacle(self) -> str:
@@ -44,13 +66,13 @@ class VariableElimination(Chapter):
         return plan.joint(job).normalised()
 
     def step(self, request: StepRequest) -> Step:
-        turn, summing = divmod(request.number - 1, 2)
         if request.number == 0:
             step = self._introduce()
         elif request.number == self.summary:
             step = self._conclude(request.job)
         else:
-            step = (self._sum_out if summing else self._multiply)(turn, request.job)
+            work, turn = self._turns[request.number - 1]
+            step = work(turn, request.job)
         return replace(step, warning=self.material.clash or self.obstacle)
 
     def _introduce(self) -> Step:
@@ -61,55 +83,61 @@ class VariableElimination(Chapter):
         )
         sentence += ", reduced by the findings" * bool(plan.fixed)
         if soft := self._names(range(len(plan.relevant), plan.given)):
-            sentence += f", and the evidence in {soft}"
-        sentence += "."
+            sentence += f", with the evidence in {soft}"
         if barren := sorted(set(range(len(material.names))) - set(plan.relevant)):
             sentence += (
-                f" Leave out {material.listed(barren)}: with no "
-                "finding or query below, such a table "
-                "sums to 1."
+                f", and leave out {material.listed(barren)}, since a table with no finding or "
+                "query below it sums to 1"
             )
-        scene = self._scene(0, {self.query: Mark.CURRENT})
-        return Step(self.stage, f"Ask about {name}", sentence, scene, [self._factor_table(0)])
-
-    def _multiply(self, turn: int, job: Job) -> Step:
-        material, plan, bucket = self.material, self._plan, self._plan.buckets[turn]
-        name, inputs = material.names[bucket.variable], self._names(bucket.inputs)
-        cells = counted(material.cells_of(bucket.variables), "cell")
-        size = f"{material.listed(bucket.variables)}, of {cells}"
-        tables = []
-        if len(bucket.inputs) == 1:
-            sentence = f"Only {inputs} mentions {name}, so there is nothing to multiply it by."
-        else:
-            sentence = f"{inputs} mention {name}. Their product is a factor over {size}."
-        if not self.obstacle:
-            tables = self._named_tables(bucket.inputs, job)
-            if len(bucket.inputs) > 1:
-                tables.append(self._table("Product", plan.product(bucket, job)))
+        over = range_text(material, (bucket.variable for bucket in plan.buckets))
+        joint = summed(over, self._product(range(plan.given), most=130))
         return Step(
             self.stage,
-            f"Gather the factors of {name}",
-            sentence,
+            f"Ask about {name}",
+            f"{sentence}.",
+            self._scene(0, {self.query: Mark.CURRENT}),
+            [self._factor_table(0)],
+            formula=equations((f"P({name}, e)", joint)),
+        )
+
+    def _multiply(self, turn: int, job: Job) -> Step:
+        material, bucket = self.material, self._plan.buckets[turn]
+        name = material.names[bucket.variable]
+        made = factor_name(material, "ψ", turn, bucket.variables)
+        tables = []
+        if not self.obstacle:
+            factors, panels = self._panels(bucket.inputs, job)
+            result = product(material, "value", factors, bucket.variables)
+            tables = worked_tables(material, [*panels, Panel(made, [result], Place.RIGHT)])
+        return Step(
+            self.stage,
+            f"Multiply the factors of {name}",
+            f"The {len(bucket.inputs):,} factors that mention {name} multiply into one over "
+            f"{material.listed(bucket.variables)}, of "
+            f"{counted(material.cells_of(bucket.variables), 'cell')}.",
             self._around(turn, bucket),
             tables,
+            formula=equations((made, self._product(bucket.inputs))),
         )
 
     def _sum_out(self, turn: int, job: Job) -> Step:
         material, plan, bucket = self.material, self._plan, self._plan.buckets[turn]
         name, made = material.names[bucket.variable], plan.factors[bucket.output]
+        whole, used = factor_name(material, "ψ", turn, bucket.variables), "the factors"
+        if len(bucket.inputs) == 1:
+            whole, used = self._names(bucket.inputs), "the only factor"
         tables = [self._factor_table(turn + 1)]
         if not self.obstacle:
-            tables = [
-                self._table("Before the sum", plan.product(bucket, job)),
-                self._table(made.name, plan.potential(bucket.output, job)),
-            ]
+            before = Column("value", plan.product(bucket, job))
+            after = Panel(made.name, [marginal("value", before, made.variables)])
+            tables = worked_tables(material, [Panel(whole, [before], Place.RIGHT), after])
         wrong = [bucket.variables, *(plan.factors[p].variables for p in bucket.inputs), ()]
         hulls = [Hull(made.variables, Mark.CURRENT)] if made.variables else []
         return Step(
             self.stage,
             f"Sum out {name}",
-            f"Add up over the states of {name}. The result, {made.name}, takes the place of "
-            f"{self._names(bucket.inputs)}, and no factor mentions {name} any more.",
+            f"Adding up over the states of {name} gives the marginal {made.name}, which takes the "
+            f"place of {used} that mentioned {name}.",
             replace(self._scene(turn + 1, marked(made.variables, Mark.INVOLVED)), hulls=hulls),
             tables,
             question(
@@ -117,35 +145,31 @@ class VariableElimination(Chapter):
                 [material.braced(made.variables)],
                 (material.braced(sorted(variables)) for variables in wrong),
             ),
+            formula=equations((made.name, summed(name, whole))),
         )
 
     def _conclude(self, job: Job) -> Step:
         material, plan, name = self.material, self._plan, self.material.names[self.query]
         scene = self._scene(len(plan.buckets), {self.query: Mark.CURRENT})
-        left = self._names(plan.left)
-        sentence = (
-            f"Multiplying what is left, {left}, gives"
-            if plan.left[1:]
-            else f"What is left, {left}, is"
-        )
-        sentence += f" P({name}, evidence)."
+        title, joint = f"The belief in {name}", f"P({name}, e)"
+        formula = equations((joint, self._product(plan.left)), posterior(name))
+        left = "the product of the factors that are" if plan.left[1:] else "the factor that is"
+        sentence = f"Divide {left} left by its sum"
         if self.obstacle:
-            return Step(self.stage, f"The belief in {name}", sentence, scene)
-        joint = plan.joint(job)
-        if joint.all_zero:
-            return Step(self.stage, "No belief", NO_BELIEFS, scene, [self._table("Product", joint)])
-        belief = joint.normalised()
-        return Step(
-            self.stage,
-            f"The belief in {name}",
-            f"{sentence} Divide by its sum, P(evidence) = {probability_text(joint.log_total, 7)}, "
-            f"for the belief: {', '.join(belief_texts(material, belief))}.",
-            scene,
-            [
-                *self._named_tables(plan.left, job),
-                potential_table(material, "The answer", {"product": joint, "belief": belief}),
-            ],
+            return Step(self.stage, title, f"{sentence}.", scene, formula=formula)
+        factors, panels = self._panels(plan.left, job)
+        result = product(material, joint, factors, [self.query])
+        if result.potential.all_zero:
+            tables = worked_tables(material, [*panels, Panel("Product", [result], Place.RIGHT)])
+            return Step(self.stage, "No belief", NO_BELIEFS, scene, tables)
+        panels += normalising("The answer", [result], f"P({name} | e)")
+        tables = worked_tables(material, panels)
+        sentence += (
+            f", P(evidence) = {number_text(result.potential.log_total)}, for the belief: "
+            f"{', '.join(belief_texts(material, result.potential.normalised()))}."
         )
+        asked = belief_question(name, tables)
+        return Step(self.stage, title, sentence, scene, tables, asked, formula=formula)
 
     def _around(self, turn: int, bucket: Bucket) -> Scene:
         marks = marked(bucket.variables, Mark.INVOLVED) | {bucket.variable: Mark.CURRENT}
@@ -175,16 +199,13 @@ class VariableElimination(Chapter):
             note=f"{MOST_ROWS} of {len(factors):,}." if len(factors) > MOST_ROWS else "",
         )
 
-    def _named_tables(self, indices: Sequence[int], job: Job) -> list[Table]:
-        """The tables of the factors that `_names` spells out."""
+    def _panels(self, indices: Sequence[int], job: Job) -> tuple[list[Column], list[Panel]]:
         plan = self._plan
-        named = indices if len(indices) <= MOST_LISTED else indices[: MOST_LISTED - 1]
-        return [
-            self._table(plan.factors[index].name, plan.potential(index, job)) for index in named
-        ]
+        factors = [Column(plan.factors[at].name, plan.potential(at, job)) for at in indices]
+        return factor_panels(self.material, factors)
+
+    def _product(self, indices: Iterable[int], most: int = 90) -> Term:
+        return times((self._plan.factors[index].name for index in indices), most)
 
     def _names(self, indices: Iterable[int]) -> str:
         return listed(self._plan.factors[index].name for index in indices)
-
-    def _table(self, title: str, potential: Potential) -> Table:
-        return potential_table(self.material, title, {"value": potential})

@@ -106,6 +106,12 @@ class Polytree:
         parents = spanning_forest(adjacency(count, self.arcs), range(count))
         self.roots = [node for node, parent in parents.items() if parent is None]
         self.schedule = two_passes(parents)
+        above: list[list[int]] = [[] for _ in range(count)]
+        for parent, child in self.arcs:
+            above[child].append(parent)
+        informed = reach([*material.evidence, *cutset], above.__getitem__)
+        self.idle = {(child, parent) for parent, child in self.arcs if child not in informed}
+        """The λ messages that are all ones, as nothing is known at or below their senders."""
 
 
 class PearlMessages:
@@ -127,7 +133,10 @@ class PearlMessages:
             self._absorb(material.certainty(variable, state))
         divisors = [self._send(sender, receiver, job) for sender, receiver in polytree.schedule]
         at_roots = sum(self._joint(root).log_total for root in polytree.roots)
-        self.log_weight = at_roots + sum(divisors[: len(divisors) // 2])
+        inward = zip(polytree.schedule[: len(divisors) // 2], divisors, strict=False)
+        self.log_divisors = dict(inward)
+        """What each message on the way to the roots was divided by."""
+        self.log_weight = at_roots + sum(self.log_divisors.values())
         """Of P(case, evidence): what reaches the roots, times what was divided out on the way."""
 
     def fixed_parents(self, node: int) -> dict[int, int]:
@@ -163,6 +172,9 @@ class PearlMessages:
             joint = self._joint(sender, without=receiver)
             self.sent[sender, receiver] = joint.normalised()
             return joint.log_total
+        if (sender, receiver) in self._polytree.idle:
+            self.sent[sender, receiver] = self._lesson.product([receiver], [])
+            return 0.0
         family = self._family(sender, self.lambda_(sender), without=receiver)
         self.sent[sender, receiver] = family.marginal([receiver])
         self._absorb(self.sent[sender, receiver])

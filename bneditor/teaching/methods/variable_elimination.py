@@ -1,5 +1,6 @@
 """Variable elimination (Zhang and Poole, 1994) for one query, in the compiler's order."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bneditor.job import Job
@@ -22,6 +23,12 @@ class Bucket(NamedTuple):
     variables: tuple[int, ...]
     """Of their product, with `variable` last."""
     output: int
+
+
+def factor_name(material: Material, letter: str, turn: int, variables: Sequence[int]) -> str:
+    """Such as "τ₂(lung, either)", as Koller and Friedman (2009) write it."""
+    symbol = letter + str(turn + 1).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+    return f"{symbol}({material.commas(variables)})" if variables else symbol
 
 
 class Buckets:
@@ -89,7 +96,7 @@ class Buckets:
             rest = sorted(
                 {v for index in inputs for v in self.factors[index].variables} - {variable}
             )
-            name = f"f{turn + 1}({self._lesson.commas(rest)})" if rest else f"f{turn + 1}"
+            name = factor_name(self._lesson, "τ", turn, rest)
             buckets.append(Bucket(variable, inputs, (*rest, variable), len(self.factors)))
             self.factors.append(NamedScope(name, tuple(rest)))
             enqueue(len(self.factors) - 1)

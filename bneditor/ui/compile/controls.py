@@ -11,7 +11,7 @@ from bneditor.errors import ModelError
 from bneditor.model.evidence import retract, set_finding, step_named
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.teaching.choices import DEFAULT_ORDER, ORDERS, order_title
+from bneditor.teaching.choices import DEFAULT_ORDER, ORDERS, SCHEMES, order_title
 from bneditor.teaching.lessons.registry import JUNCTION_TREE, LESSON_OF
 from bneditor.teaching.steps import Stage
 from bneditor.ui.compile.frames import Frame, Position
@@ -144,6 +144,9 @@ class Options(QWidget):
         self.order = self._chooser("Elimination order", self._choose_order)
         self.order.addItems([order_title(order) for order in ORDERS])
         self.order.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.scheme = self._chooser("Scheme of propagation", self._choose_scheme)
+        self.scheme.addItems(list(SCHEMES.values()))
+        self.scheme.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.query = NodeChooser(session, "Query", None)
         self.query.activated.connect(lambda: steering.ask_about(self.query.name))
         self.cause = NodeChooser(session, "Cause", None)
@@ -168,7 +171,7 @@ class Options(QWidget):
         self._cause_group = _group(label("Cause"), self.cause)
         groups = self._order_group, self._cause_group, self._query_group, self._finding_group
         buttons = self.undo, self.reset, self.cost, self.merge, self.condition, self.unmerge
-        self.setLayout(row(*groups, self.again, *buttons, self.hint, spacing=10))
+        self.setLayout(row(*groups, self.scheme, self.again, *buttons, self.hint, spacing=10))
         player.changed.connect(self._follow)
         session.selection_changed.connect(self._follow_selection)
         self._follow()
@@ -181,6 +184,8 @@ class Options(QWidget):
         controls = frame.timeline.lesson.controls if frame else ()
         self._query_group.setVisible(stage is Stage.ELIMINATION or "query" in controls)
         self._finding_group.setVisible(stage in _WITH_NUMBERS or "finding" in controls)
+        self.scheme.setVisible(stage is Stage.PROPAGATION)
+        self.scheme.setCurrentIndex(list(SCHEMES).index(player.choices.scheme))
         self._cause_group.setVisible("cause" in controls)
         self.again.setVisible("seed" in controls)
         self.undo.setVisible(stage is Stage.TRIANGULATED and bool(player.choices.first))
@@ -229,6 +234,9 @@ class Options(QWidget):
 
     def _choose_order(self) -> None:
         self._player.steer(self._player.position, order=ORDERS[self.order.currentIndex()])
+
+    def _choose_scheme(self) -> None:
+        self._player.steer(self._player.position, scheme=list(SCHEMES)[self.scheme.currentIndex()])
 
     def _reset(self) -> None:
         self._player.steer(self._player.position, order=DEFAULT_ORDER, first=())

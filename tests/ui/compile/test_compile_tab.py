@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 import bneditor
 from bneditor.drawing.colours import DARK
 from bneditor.model.edits import drop_nodes
-from bneditor.teaching.steps import Stage
+from bneditor.teaching.steps import Cell, Stage
 from bneditor.ui.theme.style import use_colours
 from bneditor.ui.widgets.basics import Soon
 from tests.ui.driving import buttons, choose_file, click, click_button, notices, press, put
@@ -112,8 +112,8 @@ def test_the_lecture(lecturer, tmp_path):
     lecturer.find("dysp", "yes")
     lecturer.click("xray")
     assert re.search(r"root C\d \{either, xray\}", lecturer.sentence)
-    lecturer.press(*["Right"] * 8)
-    assert "P(evidence) = 0.004501375" in lecturer.sentence
+    lecturer.press(*["Right"] * 10)
+    assert "P(evidence) = 0.0045014." in lecturer.sentence
     lecturer.press(*["PgDown"] * 6)
     assert lecturer.rows()["bronc"] == ["yes 81.1%, no 18.9%"]
 
@@ -127,6 +127,28 @@ def test_the_lecture(lecturer, tmp_path):
     lecturer.find("either", "no")
     assert "tub = yes and either = no clash" in lecturer.part.narration.warning.text()
     assert lecturer.part.narration.warning.isVisible()
+
+
+@pytest.mark.parametrize("scheme", range(2))
+def test_pointing_at_a_result_shows_its_sum_and_the_graph_stays_put(lecturer, qtbot, scheme):
+    part = lecturer.part
+    lecturer.push("Propagate")
+    lecturer.choose(part.options.scheme, scheme)
+    assert part.options.scheme.currentText()[:5] in lecturer.title
+    part.setFocus()
+    room = part.graph.geometry()
+    while "sums out asia" not in lecturer.sentence:
+        lecturer.press("Right")
+        assert part.graph.geometry() == room
+    assert "Σ_{asia}" in part.narration.formula.accessibleDescription()
+    cell = Cell(1, 0, 2 - scheme)
+    qtbot.mouseMove(
+        part.tables.viewport(), QPoint(*map(round, part.tables.packed.cells[cell].centre))
+    )
+    qtbot.waitUntil(lambda: part.tables.arithmetic == "0.0104 = 0.0005 + 0.0099")
+    part.tables.setFocus()
+    lecturer.press("Down")
+    assert part.tables.pointed not in (None, cell)
 
 
 def test_the_scrubber_and_the_stage_keys_move_along_one_timeline(lecturer):
