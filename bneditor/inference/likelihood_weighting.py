@@ -31,6 +31,8 @@ def draw(
             chances *= likelihood_of(observations[variable], size)[:, None]
         running = np.cumsum(chances, axis=0)
         states[variable] = (running[:-1] <= random.random(count) * running[-1]).sum(axis=0)
+        if isinstance(found := observations.get(variable), int):
+            states[variable] = found  # Even in a sample that rules it out, and has no weight.
         if variable in observations:
             with np.errstate(divide="ignore"):
                 log_weights += np.log(running[-1])

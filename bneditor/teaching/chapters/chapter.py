@@ -1,7 +1,9 @@
 """What every chapter offers, and the graphs that several of them show."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from bneditor.job import Job
@@ -43,6 +45,28 @@ class Chapter(ABC):
     def summary(self) -> int:
         """The step that shows the stage finished."""
         return len(self) - 1
+
+
+Maker = Callable[[Job], Step]
+
+
+class ListedChapter(Chapter):
+    """A chapter that lists a function for each of its steps."""
+
+    warning = ""
+
+    @abstractmethod
+    def plan(self) -> Sequence[Maker]: ...
+
+    @cached_property
+    def _makers(self) -> Sequence[Maker]:
+        return self.plan()
+
+    def __len__(self) -> int:
+        return len(self._makers)
+
+    def step(self, request: StepRequest) -> Step:
+        return replace(self._makers[request.number](request.job), warning=self.warning)
 
 
 def arc_links(arcs: Iterable[Pair], mark: Mark = Mark.PLAIN) -> list[Link]:

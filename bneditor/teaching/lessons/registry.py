@@ -42,7 +42,20 @@ JUNCTION_TREE = Lesson(
         Stage.ELIMINATION: "Variable elimination",
     },
 )
-LESSONS = (JUNCTION_TREE,)
+_NOT_LARGE = "a sound network without time, of at most 80 nodes with at most 12 states each"
+SAMPLING = Lesson(
+    "sampling",
+    "Sampling",
+    {
+        "forward": "Forward sampling",
+        "rejection": "Rejection sampling",
+        "weighting": "Likelihood weighting",
+        "gibbs": "Gibbs sampling",
+    },
+    _NOT_LARGE,
+    ("query", "finding", "seed"),
+)
+LESSONS = (JUNCTION_TREE, SAMPLING)
 LESSON_OF = {stage: lesson for lesson in LESSONS for stage in lesson.stages}
 
 
