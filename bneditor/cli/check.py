@@ -1,6 +1,7 @@
-"""bneditor check FILE"""
+"""bneditor check FILE, or FILES... --against RUBRIC"""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 from bneditor.cli.opening import open_network
@@ -10,13 +11,20 @@ from bneditor.editing.problems import Problem, Severity
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("files", metavar="FILE", nargs="+", help="or, to mark, files and folders")
+    parser.add_argument("--against", metavar="RUBRIC", help="mark by this network's arcs and expectations, as CSV")
+    parser.add_argument("--csv", metavar="OUT", type=Path, help="save the marks, and don't list them")
     parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.epilog = "The exit status is 1 if there is an error, or an expectation isn't met."
+    parser.epilog = "The status is 1 if there is an error, or an expectation isn't met. Marking gives 0."
 
 
 def run(arguments: argparse.Namespace) -> int:
-    network = open_network(arguments.file)
+    if arguments.against is not None:
+        return _mark(arguments)
+    file, *more = arguments.files
+    if more or arguments.csv:
+        raise argparse.ArgumentError(None, "several files, and --csv, need --against RUBRIC")
+    network = open_network(file)
     problems = check(network)
     errors = sum(problem.severity == Severity.ERROR for problem in problems)
     notes, expected = len(problems) - errors, len(network.expectations)
@@ -30,8 +38,29 @@ def run(arguments: argparse.Namespace) -> int:
         summary = f"{counted(errors, 'error')}, {counted(notes, 'note')}."
         say(summary + (f" {met} of {counted(expected, 'expectation')} met." if expected else ""))
     if errors:
-        complain(f"{arguments.file} has {counted(errors, 'error')}.")
+        complain(f"{file} has {counted(errors, 'error')}.")
     return 1 if errors else 0
+
+
+def _mark(arguments: argparse.Namespace) -> int:
+    from bneditor.analysis.results import to_csv, to_data
+    from bneditor.teaching.marks import mark_networks
+
+    if arguments.csv and arguments.csv.suffix.lower() != ".csv":
+        # A glob after --csv would otherwise overwrite the first student's file.
+        raise argparse.ArgumentError(None, "OUT must end in .csv")
+    rubric = open_network(arguments.against)
+    marks = mark_networks(arguments.files, rubric, skip=arguments.against)
+    result = marks.result()
+    if arguments.csv:
+        marks.save(arguments.csv)
+    if arguments.json:
+        say_json(to_data(result))
+    elif not arguments.csv:
+        for line in to_csv(*result.tables).splitlines():
+            say(line)
+    complain(result.sentence)
+    return 0
 
 
 def _data(problem: Problem) -> dict[str, Any]:

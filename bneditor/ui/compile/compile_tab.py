@@ -136,6 +136,7 @@ class CompileTab(QWidget):
                 )
                 for title, run in self._export_choices().items()
             ),
+            Command("Compile", "Mark students’ networks…", self.exports.marks, group="export"),
             view("Zoom in", partial(self.graph.zoom, ZOOM_STEP), (keys.ZoomIn, "Ctrl+=")),
             view("Zoom out", partial(self.graph.zoom, 1 / ZOOM_STEP), (keys.ZoomOut,)),
             view("Zoom to fit", self.graph.fit, ("Ctrl+0",)),

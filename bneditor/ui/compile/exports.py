@@ -1,6 +1,7 @@
-"""Asks where slides and graphs should go, and writes them in the background."""
+"""Asks where slides, graphs and marks should go, and writes them in the background."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -15,7 +16,7 @@ from bneditor.text import counted
 from bneditor.ui.compile.frames import Frame
 from bneditor.ui.compile.player import Player
 from bneditor.ui.session import Session
-from bneditor.ui.widgets.file_dialogs import PICTURES, Writer, ask_and_export, document_name
+from bneditor.ui.widgets.file_dialogs import CSV, PICTURES, Writer, choose_folder, document_folder, ask_and_export, document_name
 from bneditor.ui.widgets.print_dialog import ask_and_print
 
 _SLIDES = {"PDF (*.pdf)": ".pdf", **PICTURES}
@@ -54,6 +55,25 @@ class Exports:
             return f"Saved {path.name}."
 
         self._choose(frame.step.stage, _GRAPHS, write)
+
+    def marks(self) -> None:
+        """Mark a folder of students' networks, with the open one as the rubric."""
+        session = self._session
+        rubric, own = session.network, session.document.path
+
+        def write(folder: Path, path: Path, job: Job) -> str:
+            from bneditor.teaching.marks import mark_networks
+
+            marks = mark_networks(folder, rubric, skip=own, job=job)
+            marks.save(path)
+            return f"{marks.result().sentence} Saved {path.name}."
+
+        choose_folder(
+            self._parent,
+            "The folder of students’ networks",
+            document_folder(session),
+            lambda folder: self._choose("marks", CSV, partial(write, folder)),
+        )
 
     def copy(self) -> None:
         self._session.background.submit(self.copy, self._drawing(), copy_picture)

@@ -21,6 +21,12 @@ def choose_existing_file(
     _show(dialog, chosen)
 
 
+def choose_folder(parent: QWidget, title: str, folder: Path, chosen: Chosen) -> None:
+    dialog = QFileDialog(parent, title, str(folder))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    _show(dialog, chosen)
+
+
 def choose_new_file(
     parent: QWidget,
     title: str,
