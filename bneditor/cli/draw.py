@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     steps = parser.add_argument_group("slides (of the stage, if one is given)")
     which = steps.add_mutually_exclusive_group()
     which.add_argument("--step", metavar="N", type=int, help="one step, counted from 1")
+    which.add_argument("--steps", metavar="LIST", help="some steps, such as 3-9,12")
     which.add_argument("--slides", action="store_true", help="every step")
     which.add_argument("--summary", action="store_true", help="one slide for each stage")
     steering = parser.add_argument_group("steering (options that take a NAME may be repeated)")
@@ -59,6 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     out, several = arguments.out, arguments.slides or arguments.summary
+    several = several or arguments.steps is not None
     tikz = out.suffix.lower() == ".tex"
     if out.suffix.lower() not in (".svg", ".png", ".pdf", ".tex"):
         raise argparse.ArgumentError(None, "OUT must end in .svg, .png, .pdf or .tex")
@@ -132,9 +134,13 @@ def _draw_steps(network: Network, arguments: argparse.Namespace, as_slides: bool
 
 
 def _chosen(steps: Timeline, arguments: argparse.Namespace) -> Sequence[int]:
+    from bneditor.drawing.stages.slides import steps_among
+
     stage = arguments.stage
     summaries = list(map(steps.summary, [stage] if stage else steps.spans))
     span = steps.spans[stage] if stage else range(len(steps))
+    if arguments.steps is not None:
+        return steps_among(arguments.steps, span)
     if arguments.step is not None:
         if not 1 <= arguments.step <= len(span):
             raise ModelError(

@@ -1,14 +1,18 @@
 """Writes steps to files. Only PNG and PDF load Qt, and nothing here needs a display."""
 
+import io
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from bneditor.drawing.colours import LIGHT, Colours
+from bneditor.drawing.picture import Picture
 from bneditor.drawing.stages.layout import Layouts
 from bneditor.drawing.stages.scenes import scene_picture
-from bneditor.drawing.stages.slides import slides
+from bneditor.drawing.stages.slides import slides, steps_among
 from bneditor.drawing.stages.tikz import to_tikz
+from bneditor.errors import ModelError
 from bneditor.export.picture_files import save_picture
 from bneditor.formats.storage import write_atomically
 from bneditor.job import Job
@@ -18,23 +22,53 @@ from bneditor.teaching.timeline import Timeline
 def save_slides(
     timeline: Timeline,
     path: str | os.PathLike[str],
-    numbers: Sequence[int] | None = None,
+    numbers: Sequence[int] | str | None = None,
     *,
     selected: Sequence[str] = (),
     colours: Colours = LIGHT,
     job: Job | None = None,
 ) -> list[Path]:
-    """Some steps or all, as one PDF, or as a numbered SVG or PNG file each. Returns the files."""
-    pictures = slides(timeline, numbers, selected=selected, colours=colours, job=job)
-    paths = slide_paths(Path(path), len(timeline if numbers is None else numbers))
-    if Path(path).suffix.lower() == ".pdf":
-        from bneditor.export.images import to_pdf
+    """Save steps as a PDF with bookmarks, or as an SVG or PNG file each, and return the files.
 
-        write_atomically(Path(path), to_pdf(pictures))
+    `numbers` are indices into the timeline, or a text such as "3-9, 12" that counts from 1.
+    """
+    every = range(len(timeline))
+    if isinstance(numbers, str):
+        numbers = steps_among(numbers, every)
+    numbers = every if numbers is None else numbers
+    if not len(numbers):
+        raise ModelError("Choose at least one step.")
+    pictures = slides(timeline, numbers, selected=selected, colours=colours, job=job)
+    paths = slide_paths(Path(path), len(numbers))
+    if Path(path).suffix.lower() == ".pdf":
+        write_atomically(Path(path), _bookmarked_pdf(timeline, numbers, pictures))
     else:
         for picture, each in zip(pictures, paths, strict=True):
             save_picture(picture, each)
     return paths
+
+
+def _bookmarked_pdf(timeline: Timeline, numbers: Sequence[int], pictures: Iterator[Picture]) -> bytes:
+    from pypdf import PdfWriter  # Qt writes no outline.
+
+    from bneditor.export.images import to_pdf
+
+    titles = []
+
+    def noted(picture: Picture) -> Picture:
+        titles.append(picture.title)
+        return picture
+
+    writer = PdfWriter(clone_from=io.BytesIO(to_pdf(map(noted, pictures))))
+    for stage, group in groupby(range(len(numbers)), lambda page: timeline.locate(numbers[page])[0]):
+        pages = list(group)
+        parent = writer.add_outline_item(timeline.lesson.stages[stage], pages[0], is_open=False)
+        for page in pages:
+            writer.add_outline_item(f"{numbers[page] % len(timeline) + 1}. {titles[page]}", page, parent)
+    writer.add_metadata({"/Title": timeline.model.name or timeline.lesson.title})
+    writer.page_mode = "/UseOutlines"
+    writer.write(written := io.BytesIO())
+    return written.getvalue()
 
 
 def slide_paths(path: Path, count: int) -> list[Path]:

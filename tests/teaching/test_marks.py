@@ -9,6 +9,7 @@ from bneditor.cli import main
 from bneditor.model.edits import drop_arc, drop_nodes, rename_node
 from bneditor.model.state_edits import rename_state, reorder_states
 from bneditor.model.variable import Variable
+from bneditor.teaching.marks import mark_networks
 from bneditor.teaching.name_matching import matched_nodes, matched_states
 
 
@@ -23,7 +24,7 @@ def rubric():
 
 def marked(network, rubric, folder):
     bneditor.save(replace(network, expectations=()), folder / "one.bif")
-    return bneditor.mark_networks(folder, rubric).students[0]
+    return mark_networks(folder, rubric).students[0]
 
 
 def retitled(network, title):

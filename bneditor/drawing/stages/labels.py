@@ -12,6 +12,7 @@ from bneditor.text import counted, shortened
 
 NAME_SIZE = 17.0
 SMALL_SIZE = 13.0
+HEADING_SIZE = 16.0
 SMALL_LINE = 16.0
 PADDING = 10.0
 HEADING = 24.0
@@ -54,8 +55,8 @@ def clique_label(material: Material, clique: int, with_tables: bool = True) -> L
     names = [material.table_names[variable] for variable in material.assigned[clique]]
     names *= with_tables
     widths = [sum(word.box.width for word in line) for line in lines]
-    small = max(text_width(text, SMALL_SIZE, True) for text in [heading, *names[:MOST_TABLES]])
-    width = max(*widths, min(small, _WIDEST)) + 2 * PADDING
+    small = max(text_width(text, SMALL_SIZE, True) for text in ["", *names[:MOST_TABLES]])
+    width = max(*widths, text_width(heading, HEADING_SIZE), min(small, _WIDEST)) + 2 * PADDING
     words = [
         word._replace(box=word.box.moved((width - widths[row]) / 2, HEADING + row * _NAME_LINE))
         for row, line in enumerate(lines)

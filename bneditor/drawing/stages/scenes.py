@@ -13,6 +13,7 @@ from bneditor.drawing.stages.geometry import along, fitting_scale, length, windo
 from bneditor.drawing.stages.hulls import hull_names, hull_shapes
 from bneditor.drawing.stages.labels import (
     HEADING,
+    HEADING_SIZE,
     NAME_SIZE,
     SMALL_LINE,
     SMALL_SIZE,
@@ -157,7 +158,7 @@ class SceneShapes:
                 label.heading,
                 (middle, top + HEADING * 0.58),
                 small_ink,
-                SMALL_SIZE,
+                HEADING_SIZE,
                 anchor="middle",
             )
         for word in label.words:

@@ -143,7 +143,7 @@ class JunctionTree(Chapter):
             sentence += f", in {trees:,} parts as the network is"
         sentence += ": their marginals make up the joint distribution."
         scene = Scene(tree_links(material), of_cliques=True)
-        joint = Fraction((Operator("Π", "C"), "P(C)"), (Operator("Π", "S"), "P(S)"))
+        joint = Operator("Π", "C"), "P(C)  /  ", Operator("Π", "S"), "P(S)"
         return Step(self.stage, "The junction tree", sentence, scene, formula=("P(V) = ", joint))
 
     def _assign(self, variable: int) -> Step:
@@ -155,7 +155,7 @@ class JunctionTree(Chapter):
             c for c in material.cliques_of[variable] if set(family).issubset(material.cliques[c])
         ]
         others = [clique_name(clique) for clique in fits if clique != home]
-        rest = f"though {listed(others)} would do as well" if others else "as no other clique does"
+        rest = f"though {listed(others)} would do as well" if others else "and is the only one that does"
         potential = Script("φ", clique_name(home))
         return Step(
             self.stage,
@@ -229,7 +229,7 @@ class JunctionTree(Chapter):
         held = running[len(heavy) - 1]
         terms = " + ".join(figure(material.clique_cells[clique]) for clique in heavy[:MOST_LISTED])
         share = Fraction(terms if len(heavy) <= MOST_LISTED else figure(held), figure(total))
-        formula = share, f" ≈ {held / total:.2f}"
+        formula = share, f" {'≈' if 100 * held % total else '='} {held / total:.0%}"
         return Step(
             self.stage, "Where the cost lies", sentence + ".", scene, tables, formula=formula
         )

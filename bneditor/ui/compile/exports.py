@@ -15,6 +15,7 @@ from bneditor.job import Job
 from bneditor.text import counted
 from bneditor.ui.compile.frames import Frame
 from bneditor.ui.compile.player import Player
+from bneditor.ui.compile.step_chooser import StepChooser
 from bneditor.ui.session import Session
 from bneditor.ui.widgets.file_dialogs import CSV, PICTURES, Writer, choose_folder, document_folder, ask_and_export, document_name
 from bneditor.ui.widgets.print_dialog import ask_and_print
@@ -45,6 +46,9 @@ class Exports:
 
     def everything(self) -> None:
         self._slides("slides", range(len(self._frame.timeline)))
+
+    def some(self) -> None:
+        StepChooser(self._parent, self._frame.timeline, partial(self._slides, "slides")).open()
 
     def graph(self) -> None:
         frame = self._frame
