@@ -12,10 +12,16 @@ from bneditor.editing.problems import Problem, Severity
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", metavar="FILE", nargs="+", help="or, to mark, files and folders")
-    parser.add_argument("--against", metavar="RUBRIC", help="mark by this network's arcs and expectations, as CSV")
-    parser.add_argument("--csv", metavar="OUT", type=Path, help="save the marks, and don't list them")
+    parser.add_argument(
+        "--against", metavar="RUBRIC", help="mark by this network's arcs and expectations, as CSV"
+    )
+    parser.add_argument(
+        "--csv", metavar="OUT", type=Path, help="save the marks, and don't list them"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.epilog = "The status is 1 if there is an error, or an expectation isn't met. Marking gives 0."
+    parser.epilog = (
+        "The status is 1 if there is an error, or an expectation isn't met. Marking gives 0."
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -34,8 +34,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     steps = parser.add_argument_group("slides (of the stage, if one is given)")
     which = steps.add_mutually_exclusive_group()
-    which.add_argument("--step", metavar="N", type=int, help="one step, counted from 1")
-    which.add_argument("--steps", metavar="LIST", help="some steps, such as 3-9,12")
+    which.add_argument(
+        "--step", metavar="N", help="one step, counted from 1, or a list such as 3-9,12"
+    )
     which.add_argument("--slides", action="store_true", help="every step")
     which.add_argument("--summary", action="store_true", help="one slide for each stage")
     steering = parser.add_argument_group("steering (options that take a NAME may be repeated)")
@@ -60,7 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     out, several = arguments.out, arguments.slides or arguments.summary
-    several = several or arguments.steps is not None
+    several = several or not (arguments.step or "1").strip().isdigit()
     tikz = out.suffix.lower() == ".tex"
     if out.suffix.lower() not in (".svg", ".png", ".pdf", ".tex"):
         raise argparse.ArgumentError(None, "OUT must end in .svg, .png, .pdf or .tex")
@@ -139,12 +140,6 @@ def _chosen(steps: Timeline, arguments: argparse.Namespace) -> Sequence[int]:
     stage = arguments.stage
     summaries = list(map(steps.summary, [stage] if stage else steps.spans))
     span = steps.spans[stage] if stage else range(len(steps))
-    if arguments.steps is not None:
-        return steps_among(arguments.steps, span)
     if arguments.step is not None:
-        if not 1 <= arguments.step <= len(span):
-            raise ModelError(
-                f"There is no step {arguments.step}: they run from 1 to {len(span):,}."
-            )
-        return [span[arguments.step - 1]]
+        return steps_among(arguments.step, span)
     return span if arguments.slides else summaries

@@ -48,7 +48,9 @@ def save_slides(
     return paths
 
 
-def _bookmarked_pdf(timeline: Timeline, numbers: Sequence[int], pictures: Iterator[Picture]) -> bytes:
+def _bookmarked_pdf(
+    timeline: Timeline, numbers: Sequence[int], pictures: Iterator[Picture]
+) -> bytes:
     from pypdf import PdfWriter  # Qt writes no outline.
 
     from bneditor.export.images import to_pdf
@@ -60,11 +62,15 @@ def _bookmarked_pdf(timeline: Timeline, numbers: Sequence[int], pictures: Iterat
         return picture
 
     writer = PdfWriter(clone_from=io.BytesIO(to_pdf(map(noted, pictures))))
-    for stage, group in groupby(range(len(numbers)), lambda page: timeline.locate(numbers[page])[0]):
+    for stage, group in groupby(
+        range(len(numbers)), lambda page: timeline.locate(numbers[page])[0]
+    ):
         pages = list(group)
         parent = writer.add_outline_item(timeline.lesson.stages[stage], pages[0], is_open=False)
         for page in pages:
-            writer.add_outline_item(f"{numbers[page] % len(timeline) + 1}. {titles[page]}", page, parent)
+            writer.add_outline_item(
+                f"{numbers[page] % len(timeline) + 1}. {titles[page]}", page, parent
+            )
     writer.add_metadata({"/Title": timeline.model.name or timeline.lesson.title})
     writer.page_mode = "/UseOutlines"
     writer.write(written := io.BytesIO())

@@ -79,7 +79,13 @@ class Marks(Reportable):
         write_atomically(Path(path), to_csv(*self.result().tables).encode("utf-8-sig"))
 
 
-def mark_networks(files: File | Iterable[File], rubric: Network, *, skip: File | None = None, job: Job | None = None) -> Marks:
+def mark_networks(
+    files: File | Iterable[File],
+    rubric: Network,
+    *,
+    skip: File | None = None,
+    job: Job | None = None,
+) -> Marks:
     """Mark files, or all that are in folders, by the arcs and expectations of `rubric`.
 
     A file that can't be read gets a row that says why, and no mark. `skip` is the rubric's own
@@ -155,7 +161,9 @@ def _marked(file: str, network: Network, rubric: Network, job: Job) -> Marked:
     )
 
 
-def _verdicts(network: Network, rubric: Network, names: Mapping[str, str], job: Job) -> tuple[Verdict, ...]:
+def _verdicts(
+    network: Network, rubric: Network, names: Mapping[str, str], job: Job
+) -> tuple[Verdict, ...]:
     translated, verdicts = {}, {}
     for each in rubric.expectations:
         try:
@@ -169,7 +177,9 @@ def _verdicts(network: Network, rubric: Network, names: Mapping[str, str], job: 
     return tuple(verdicts[each] for each in rubric.expectations)
 
 
-def _translated(expected: Expectation, rubric: Network, network: Network, names: Mapping[str, str]) -> Expectation:
+def _translated(
+    expected: Expectation, rubric: Network, network: Network, names: Mapping[str, str]
+) -> Expectation:
     """The expectation in the student's names."""
 
     def node(name: str) -> str:

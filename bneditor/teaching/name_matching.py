@@ -71,7 +71,9 @@ def _key(text: str) -> str:
     return "".join(part if index % 2 else name_key(part) for index, part in enumerate(parts))
 
 
-def _pair(pairs: dict[str, str], ours: _Spellings, theirs: _Spellings, key: Callable[[str], str]) -> None:
+def _pair(
+    pairs: dict[str, str], ours: _Spellings, theirs: _Spellings, key: Callable[[str], str]
+) -> None:
     taken, keyed = set(pairs.values()), dict[str, set[str]]()
     for name in (name for name in theirs if name not in taken):
         for text in theirs[name]:

@@ -90,7 +90,9 @@ def _slides(
         yield Picture(shapes, SLIDE, colours.surface, step.title)
 
 
-def _body(step: Step, body: Box, layouts: Layouts, colours: Colours, selected: list[int]) -> Iterator[Shape]:
+def _body(
+    step: Step, body: Box, layouts: Layouts, colours: Colours, selected: list[int]
+) -> Iterator[Shape]:
     def packed(share: float) -> PackedTables:
         left = body.right - body.width * share + 12
         room = Box(left, body.y, SLIDE.right - _MARGIN - left, body.height)
@@ -102,15 +104,21 @@ def _body(step: Step, body: Box, layouts: Layouts, colours: Colours, selected: l
         enough = min(_LEAST_TABLE_SCALE, 0.97 * tried[1.0].scale)
         share, tables = next(each for each in tried.items() if each[1].scale >= enough)
     if share < 1:
-        yield from _graph(step, body._replace(width=body.width * (1 - share)), layouts, colours, selected)
+        yield from _graph(
+            step, body._replace(width=body.width * (1 - share)), layouts, colours, selected
+        )
         yield Group(tuple(legend_shapes(step.scene, colours)), (_MARGIN, _FOOT), 1.3)
     if tables:
         yield tables.shapes
 
 
-def _graph(step: Step, room: Box, layouts: Layouts, colours: Colours, selected: list[int]) -> Iterator[Shape]:
+def _graph(
+    step: Step, room: Box, layouts: Layouts, colours: Colours, selected: list[int]
+) -> Iterator[Shape]:
     layout = layouts.of(step.scene)
-    window = framing(step.scene, layout, (room.width / _HALL, room.height / _HALL), _MOST_SCALE / _HALL)
+    window = framing(
+        step.scene, layout, (room.width / _HALL, room.height / _HALL), _MOST_SCALE / _HALL
+    )
     scale = room.width / window.width
     shapes = magnified(
         SceneShapes(step.scene, layouts.material, layout, colours, selected, window, scale / _HALL),

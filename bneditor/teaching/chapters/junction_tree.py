@@ -155,7 +155,11 @@ class JunctionTree(Chapter):
             c for c in material.cliques_of[variable] if set(family).issubset(material.cliques[c])
         ]
         others = [clique_name(clique) for clique in fits if clique != home]
-        rest = f"though {listed(others)} would do as well" if others else "and is the only one that does"
+        rest = (
+            f"though {listed(others)} would do as well"
+            if others
+            else "and is the only one that does"
+        )
         potential = Script("φ", clique_name(home))
         return Step(
             self.stage,

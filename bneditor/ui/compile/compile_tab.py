@@ -166,9 +166,9 @@ class CompileTab(QWidget):
         return {
             "Every step as slides…": exports.everything,
             "One slide for each stage…": exports.summary,
-            "Chosen steps as slides…": exports.some,
             "This stage as slides…": exports.stage,
             "This step as a slide…": exports.step,
+            "Chosen steps as slides…": exports.some,
             "This graph as TikZ or a picture…": exports.graph,
             "Copy this slide": exports.copy,
         }

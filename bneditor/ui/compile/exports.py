@@ -17,7 +17,15 @@ from bneditor.ui.compile.frames import Frame
 from bneditor.ui.compile.player import Player
 from bneditor.ui.compile.step_chooser import StepChooser
 from bneditor.ui.session import Session
-from bneditor.ui.widgets.file_dialogs import CSV, PICTURES, Writer, choose_folder, document_folder, ask_and_export, document_name
+from bneditor.ui.widgets.file_dialogs import (
+    CSV,
+    PICTURES,
+    Writer,
+    ask_and_export,
+    choose_folder,
+    document_folder,
+    document_name,
+)
 from bneditor.ui.widgets.print_dialog import ask_and_print
 
 _SLIDES = {"PDF (*.pdf)": ".pdf", **PICTURES}

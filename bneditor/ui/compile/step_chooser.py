@@ -12,7 +12,9 @@ from bneditor.ui.widgets.basics import column, label, paragraph
 
 
 class StepChooser(QDialog):
-    def __init__(self, parent: QWidget, timeline: Timeline, chosen: Callable[[Sequence[int]], object]) -> None:
+    def __init__(
+        self, parent: QWidget, timeline: Timeline, chosen: Callable[[Sequence[int]], object]
+    ) -> None:
         super().__init__(parent)
         self._timeline, self._chosen = timeline, chosen
         self.setWindowTitle("Steps for slides")

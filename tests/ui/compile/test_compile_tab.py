@@ -11,6 +11,7 @@ import bneditor
 from bneditor.drawing.colours import DARK
 from bneditor.model.edits import drop_nodes
 from bneditor.teaching.steps import Cell, Stage
+from bneditor.ui.compile.step_chooser import StepChooser
 from bneditor.ui.theme.style import use_colours
 from bneditor.ui.widgets.basics import Soon
 from tests.ui.driving import buttons, choose_file, click, click_button, notices, press, put
@@ -355,3 +356,18 @@ def test_nothing_gives_an_exercises_answer_away(lecturer, qtbot):
     assert not lecturer.part.export.isEnabled()
     lecturer.push("Exercise")
     assert moral.icon().pixmap(76, 58).toImage() == picture
+
+
+def test_steps_are_chosen_for_slides(lecturer, tmp_path):
+    lecturer.part.export.menu().actions()[4].trigger()
+    chooser = lecturer.part.findChild(StepChooser)
+    for stage, field in chooser.fields.items():
+        field.selectAll()
+        QTest.keyClicks(field, "2-4" if stage == "moral" else " ")
+    QTest.keyClick(field, Qt.Key.Key_Return)
+    assert chooser.refusal.text() == "There is no step 4: they run from 1 to 3."
+    QTest.keyClicks(chooser.fields["moral"], "\b3")
+    QTest.keyClick(field, Qt.Key.Key_Return)
+    choose_file(lecturer.window, tmp_path / "some")
+    lecturer.wait()
+    assert notices(lecturer.window) == ["Saved 2 slides as some.pdf."]
