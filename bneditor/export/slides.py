@@ -62,15 +62,13 @@ def _bookmarked_pdf(
         return picture
 
     writer = PdfWriter(clone_from=io.BytesIO(to_pdf(map(noted, pictures))))
-    for stage, group in groupby(
-        range(len(numbers)), lambda page: timeline.locate(numbers[page])[0]
-    ):
+    stages = [timeline.lesson.stages[timeline.locate(number)[0]] for number in numbers]
+    for stage, group in groupby(range(len(numbers)), stages.__getitem__):
         pages = list(group)
-        parent = writer.add_outline_item(timeline.lesson.stages[stage], pages[0], is_open=False)
+        parent = writer.add_outline_item(title=stage, page_number=pages[0], is_open=False)
         for page in pages:
-            writer.add_outline_item(
-                f"{numbers[page] % len(timeline) + 1}. {titles[page]}", page, parent
-            )
+            title = f"{numbers[page] % len(timeline) + 1}. {titles[page]}"
+            writer.add_outline_item(title=title, page_number=page, parent=parent)
     writer.add_metadata({"/Title": timeline.model.name or timeline.lesson.title})
     writer.page_mode = "/UseOutlines"
     writer.write(written := io.BytesIO())

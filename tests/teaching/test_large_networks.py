@@ -29,7 +29,7 @@ def test_a_large_network_fits_a_laptop_and_skips_idle_steps(shared, name, width,
     assert len(timeline.spans["cliques"]) == len(timeline.material.cliques) + 1
 
 
-def test_chosen_steps_become_pages_with_bookmarks_by_stage(tmp_path):
+def test_chosen_steps_become_pages_with_bookmarks_by_stage(qapp, tmp_path):
     asia, out = bneditor.example("asia"), tmp_path / "asia.pdf"
     bneditor.save(asia, tmp_path / "asia.bif")
     assert main(["draw", str(tmp_path / "asia.bif"), str(out), "--step", "3-4, 6"]) == 0

@@ -22,12 +22,13 @@ class StepChooser(QDialog):
         self.fields: dict[str, QLineEdit] = {}
         grid = QGridLayout()
         for index, (stage, span) in enumerate(timeline.spans.items()):
-            tick = QCheckBox(timeline.lesson.stages[stage], checked=True)
+            tick = QCheckBox(timeline.lesson.stages[stage])
+            tick.setChecked(True)
             field = self.fields[stage] = QLineEdit(f"1-{len(span)}" if span[1:] else "1")
             field.setAccessibleName(f"Steps of {tick.text()}")
             tick.toggled.connect(field.setEnabled)
-            for place, each in enumerate([tick, field, label(f"of {len(span):,}", "muted")]):
-                grid.addWidget(each, index, place)
+            for at, each in enumerate([tick, field, label(f"of {len(span):,}", "muted")]):
+                grid.addWidget(each, index, at)
         self.refusal = paragraph(look="error")
         kinds = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
