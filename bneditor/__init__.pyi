@@ -54,6 +54,8 @@ from .analysis.parameter_sensitivity import adjustments as adjustments
 from .analysis.parameter_sensitivity import parameter_sensitivity as parameter_sensitivity
 from .analysis.parameter_sensitivity import tornado as tornado
 from .analysis.parameter_sensitivity import tornado_result as tornado_result
+from .analysis.report_choices import add_to_report as add_to_report
+from .analysis.report_choices import set_report as set_report
 from .analysis.results import Result as Result
 from .analysis.results import Table as Table
 from .analysis.results import to_csv as to_csv
@@ -118,6 +120,7 @@ from .editing.removal import remove_arc as remove_arc
 from .editing.removal import remove_nodes as remove_nodes
 from .editing.reversal import absorb_node as absorb_node
 from .editing.reversal import reverse_arc as reverse_arc
+from .editing.sources import set_source as set_source
 from .editing.submodels import add_instances as add_instances
 from .editing.submodels import bind_input as bind_input
 from .editing.submodels import detach_instance as detach_instance

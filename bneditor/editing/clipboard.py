@@ -24,6 +24,7 @@ from bneditor.model.limits import require_nodes_fit
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.safeguards import require_cells_fit
+from bneditor.model.sources import sources_after
 from bneditor.model.time_edits import stranded_arcs
 from bneditor.model.variable import Variable, made_unique, unused_name
 
@@ -161,13 +162,14 @@ def _stand_in(node: Node) -> Node:
 
 
 def _copy(node: Node, new_id: int, renamed: dict[str, Variable]) -> Node:
-    cpds = node.cpds
+    cpds, cited = node.cpds, node.sources
     for name in {member.node_name for cpd in cpds for member in cpd.family} & renamed.keys():
         variable, sources = renamed[name], same_states(len(renamed[name].states))
         cpds = tuple(with_variable(each, name, variable, sources) for each in cpds)
+        cited = sources_after(cited, "", replace(variable, name=name), variable, sources)
     cpd, *later = cpds
     # The card shows the title, so that takes the name's number too.
     title = node.title and node.title + cpd.family[-1].name.removeprefix(node.name)
     if node.group and cpd.family[-1].name != node.name:
         title = node.caption  # Its group tells it from the original.
-    return replace(node, id=new_id, cpd=cpd, later=tuple(later), title=title)
+    return replace(node, id=new_id, cpd=cpd, later=tuple(later), title=title, sources=cited)

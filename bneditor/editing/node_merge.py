@@ -24,6 +24,7 @@ from bneditor.model.plain import require_chance, require_timeless
 from bneditor.model.rows import Rows
 from bneditor.model.safeguards import Notify, reports_dropped_rules, tell
 from bneditor.model.scenarios import Scenario
+from bneditor.model.sources import joined_sources
 from bneditor.model.variable import Variable, made_unique, unused_name
 from bneditor.text import quoted_list
 
@@ -133,13 +134,18 @@ def _merged_node(
         counts = align(rows.filled(rows.confidence), node.parents, tuple(sizes))
         confidence = np.fmin(confidence, np.fmin.reduce(counts, inner))
     values = Factor.product(factors, sizes).values
-    first = members[0]
+    first, own = members[0], {node.name for node in members}
     at_fault = product(*([state in node.faults for state in node.states] for node in members))
     return Node(
         network.next_id,
         CPD((*outside, merged), Rows(values.reshape(*shape, -1), origins, None, confidence)),
     ).updated(
         note="\n\n".join(node.note for node in members if node.note),
+        sources=joined_sources(
+            (subject._replace(state="", parent=subject.parent * (subject.parent not in own)), text)
+            for node in members
+            for subject, text in node.cited.items()
+        ),
         position=_middle([node.position for node in members if node.position]),
         comments=[comment for node in members for comment in node.comments],
         colour=first.colour,

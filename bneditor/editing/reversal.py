@@ -15,6 +15,7 @@ from bneditor.editing.families import (
     spread,
     with_rows,
 )
+from bneditor.editing.sources import set_source
 from bneditor.errors import ModelError
 from bneditor.job import Job
 from bneditor.model.edits import add_arc, drop_arc, drop_nodes, parent_axis
@@ -23,6 +24,7 @@ from bneditor.model.graph import reach, topological_order, with_descendants
 from bneditor.model.network import Network
 from bneditor.model.plain import require_chance
 from bneditor.model.safeguards import Notify, reports_dropped_rules
+from bneditor.model.sources import Subject
 
 
 @reports_dropped_rules
@@ -49,9 +51,12 @@ def reverse_arc(
     if job:
         job.check()
     if is_sketch:
-        return add_arc(drop_arc(network, parent, child), child, parent)
-    _require_room(network, parent, [child])
-    return _reversed(network, parent, child)
+        turned = add_arc(drop_arc(network, parent, child), child, parent)
+    else:
+        _require_room(network, parent, [child])
+        turned = _reversed(network, parent, child)
+    source = network[child].sources.get(Subject(parent=parent))
+    return set_source(turned, parent, source, parent=child) if source else turned
 
 
 @reports_dropped_rules

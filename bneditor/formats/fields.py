@@ -12,6 +12,7 @@ from typing import Any
 from bneditor.formats import records
 from bneditor.formats.learning_records import learning_data, learning_from
 from bneditor.formats.properties import data_property, text_property
+from bneditor.formats.report_records import plan_data, plan_from, sources_data, sources_from
 from bneditor.model.cpd import CPD
 from bneditor.model.network import Network
 from bneditor.model.node import Node
@@ -82,6 +83,7 @@ NODE_FIELDS = (
     Field("repair_cost", "cost of repair", "costs", shortest_text),
     _data("duplicate_names", "", "duplicate names", list, records.texts_from),
     _data("faults", "fault states", "which states are faults", list, records.texts_from),
+    _data("sources", "sources", "sources", sources_data, sources_from),
     _data("comments", "comments", "comments", records.comments_data, records.comments_from),
 )
 
@@ -139,6 +141,7 @@ NETWORK_FIELDS = (
         learning_data,
         learning_from,
     ),
+    _data("report", "choices for the report", "choices for the report", plan_data, plan_from),
 )
 
 PLURALS = {

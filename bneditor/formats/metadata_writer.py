@@ -76,7 +76,9 @@ def mentioned_nodes(network: Network) -> set[str]:
         for item in value if field.item_key else [value]:
             names.update(_texts_in(field.write(item)) if hasattr(item, "after") else ())
     for node in network.nodes:
-        if node.kind is Kind.UTILITY or (node.cpd.rule and node.cpd.rule.kind == "formula"):
+        if node.sources:
+            names.update(member.node_name for cpd in node.cpds for member in cpd.family)
+        elif node.kind is Kind.UTILITY or (node.cpd.rule and node.cpd.rule.kind == "formula"):
             names.update(member.name for member in node.cpd.family)
         elif node.faults:
             names.add(node.name)

@@ -27,6 +27,7 @@ from bneditor.model.findings import Finding, state_after
 from bneditor.model.limits import MAX_NODES
 from bneditor.model.node import Node, checked_field
 from bneditor.model.rows import Origin, Rows
+from bneditor.model.sources import sources_after
 from bneditor.model.variable import UTILITY_STATES, Kind, Variable, made_unique, unused_name
 
 _NO_PROPERTIES = Properties(())
@@ -271,6 +272,10 @@ class NodeBuilder:
             if edit := self.edits.get(variable.name):
                 value = [now for state in value if (now := state_after(state, *edit))]
             value = sorted(value, key=variable.index)
+        if name == "sources":
+            for edit in self.edits.values():
+                own = edit.old.name if edit.new.name == variable.name else ""
+                value = sources_after(value, own, *edit)
         return fields | {name: checked_field(name, value, "a node")}
 
     def _observes(self, node: NodeDraft, text: str) -> bool:

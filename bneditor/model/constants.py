@@ -91,7 +91,10 @@ def rename_constant(network: Network, name: str, new_name: str) -> Network:
     constants = {names.get(old, old): each for old, each in network.constants.items()}
     distributions = {names.get(old, old): each for old, each in network.distributions.items()}
     return replace(
-        changed, constants=frozendict(constants), distributions=frozendict(distributions)
+        changed,
+        constants=frozendict(constants),
+        distributions=frozendict(distributions),
+        report=network.report.renaming("constant", name, new_name),
     )
 
 

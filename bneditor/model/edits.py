@@ -31,6 +31,7 @@ from bneditor.model.node import Node
 from bneditor.model.rows import Rows
 from bneditor.model.rules import Formula
 from bneditor.model.safeguards import require_cells_fit, require_growth_fits
+from bneditor.model.sources import fitted_sources, joined_sources, sources_after
 from bneditor.model.variable import Kind, Timing, Variable
 
 DEFAULT_STATES = ("yes", "no")
@@ -136,6 +137,7 @@ def replace_variables(
     nodes = list(network.nodes)
     entered, scenarios = network.entered, network.scenarios
     expectations, record = network.expectations, network.learning_record
+    report = network.report
     for name, (variable, sources) in changes.items():
         old, shares = network[name].variable, weights.get(name)
         only_shown = old.bounds is not None and network[name].is_computed
@@ -145,6 +147,7 @@ def replace_variables(
         require_growth_fits(network, cpds, len(variable.states) / len(old.states))
         for affected in touched:
             node = nodes[network.index[affected]]
+            cited = node.sources and sources_after(node.sources, node.name, old, variable, sources)
             for axis, member in enumerate(node.cpd.family):
                 if member.name == name:
                     change = VariableChanged(
@@ -154,12 +157,12 @@ def replace_variables(
             later = (
                 with_variable(c, name, variable, sources, shares, only_shown) for c in node.later
             )
-            nodes[network.index[affected]] = replace(node, later=tuple(later))
+            nodes[network.index[affected]] = replace(node, later=tuple(later), sources=cited)
         spaces = network[name].sample_space, nodes[network.index[name]].sample_space
         entered = entered.after(*spaces, sources)
         scenarios = tuple(each.after(*spaces, sources) for each in scenarios)
         expectations = tuple(each.after(old, variable, sources) for each in expectations)
-        record = record.after(old, variable, sources)
+        record, report = record.after(old, variable, sources), report.after(old, variable, sources)
     names = {name: new.name for name, (new, _) in changes.items() if new.name != name}
     return replace(
         network.entering(entered),
@@ -167,6 +170,7 @@ def replace_variables(
         scenarios=scenarios,
         expectations=expectations,
         learning_record=record,
+        report=report,
         groups=tuple(each.renaming(names) for each in network.groups) if names else network.groups,
     )
 
@@ -229,8 +233,9 @@ def without_parent(node: Node, parent: str, shares: Floats | None = None) -> Nod
     with the parents of the one before it goes, unless that one was never filled in.
     """
     kept: list[CPD] = []
+    steps = {}
     for cpd in node.cpds:
-        names = [member.name for member in cpd.family[:-1]]
+        names, step = [member.name for member in cpd.family[:-1]], cpd.lag
         if parent in names:
             axis = names.index(parent)
             lag = max(member.lag for member in cpd.family if member.name != parent)
@@ -241,7 +246,11 @@ def without_parent(node: Node, parent: str, shares: Floats | None = None) -> Nod
             kept.append(cpd)
         elif kept[-1].is_blank and len(kept[-1].family) == len(cpd.family):
             kept[-1] = cpd
-    return replace(node, cpd=kept[0], later=tuple(kept[1:]))
+        steps[step] = cpd.lag
+    cited = joined_sources(
+        (each._replace(step=steps.get(each.step, -1)), text) for each, text in node.sources.items()
+    )
+    return replace(node, cpd=kept[0], later=tuple(kept[1:]), sources=fitted_sources(cited, kept))
 
 
 def drop_nodes(network: Network, names: Iterable[str]) -> Network:

@@ -282,7 +282,9 @@ def rename_scenario(network: Network, name: str, new_name: str) -> Network:
     scenario = scenario_named(network, name)
     if new_name.strip() == name:
         return network
-    return _replacing(network, name, replace(scenario, name=_free_name(network, new_name)))
+    new_name = _free_name(network, new_name)
+    network = replace(network, report=network.report.renaming("scenario", name, new_name))
+    return _replacing(network, name, replace(scenario, name=new_name))
 
 
 def remove_scenario(network: Network, name: str) -> Network:

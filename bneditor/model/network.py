@@ -16,6 +16,7 @@ from bneditor.model.findings import Finding
 from bneditor.model.group import Group, fitted_groups, lineage
 from bneditor.model.learning_record import LearningRecord
 from bneditor.model.node import Counted, Node
+from bneditor.model.report_plan import ReportPlan
 from bneditor.model.risk_attitude import RiskAttitude
 from bneditor.model.rules.formula.steps import names_step
 from bneditor.model.scenarios import Scenario
@@ -64,6 +65,7 @@ class Network(Mapping[str, Node], Pictured):
     criteria: tuple[Criterion, ...] = ()
     """Those that have been described. One that only a node names has the defaults."""
     risk_attitude: RiskAttitude = field(default_factory=RiskAttitude)
+    report: ReportPlan = field(default_factory=ReportPlan)
 
     @cached_property
     def index(self) -> Mapping[str, int]:

@@ -8,11 +8,14 @@ from enum import StrEnum
 from functools import partial, reduce
 from typing import Any
 
+from frozendict import frozendict
+
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError
 from bneditor.model.comments import Comment
 from bneditor.model.cpd import CPD
 from bneditor.model.group import SEPARATOR, path_in
+from bneditor.model.sources import Citations, fitted_sources
 from bneditor.model.variable import Kind, Variable
 
 Point = tuple[float, float]
@@ -127,6 +130,8 @@ class Node:
     counted: Counted = Counted.EVERY_STEP
     remembers: bool = True
     """A decision knows the earlier decisions and all that they saw, and not only its parents."""
+    sources: Citations = frozendict()
+    """Where its numbers, states and arcs came from."""
 
     def __post_init__(self) -> None:
         if self.later:
@@ -202,6 +207,11 @@ class Node:
         """Those in earlier slices, each with its lag."""
         family = self.later[-1].family if self.later else ()
         return tuple([(member.node_name, member.lag) for member in family if member.lag])
+
+    @property
+    def cited(self) -> Citations:
+        """Its `sources`, as they fit the states, parents and tables that it has now."""
+        return self.sources and fitted_sources(self.sources, self.cpds)
 
     @property
     def cpds(self) -> tuple[CPD, ...]:
@@ -368,6 +378,7 @@ _CHECKS: dict[str, tuple[Callable[[Any], object], str]] = {
     "properties": _TEXTS,
     "table_properties": _TEXTS,
     "comments": (partial(_each, Comment), "a list of comments"),
+    "sources": (partial(_instance, frozendict), "as set_source gives them"),
     "cpd": (partial(_instance, CPD), "a CPD"),
     "later": (partial(_each, CPD), "a list of CPDs"),
 }
@@ -382,4 +393,4 @@ _GROUP_OF = {
     }.items()
     for name in kind.__annotations__
 }
-_INTERNAL = {"cpd", "later", *Leftovers.__annotations__}
+_INTERNAL = {"cpd", "later", "sources", *Leftovers.__annotations__}
