@@ -65,8 +65,8 @@ def test_the_command_line_and_the_report_give_percentiles(costs, tmp_path, capsy
     assert main(["query", path, "-e", "A > 10", "--do", "B=0.5", "--target", "Total"]) == 0
     assert "  mean  12.89" in capsys.readouterr().out  # 10.5 + 3 sqrt(2 / pi)
     report = report_of(costs)
-    assert "38.224" in report.sections["Nodes"][-1]
-    assert "B moves it most" in report.sections["Drivers of a quantity (tornado)"][0]
+    assert "38.224" in "".join(report.sections["Inputs"][-1])
+    assert "B moves it most" in report.sections["Drivers of a quantity (tornado)"][0][1]
 
 
 def test_each_scenario_has_its_figure(costs):

@@ -1,140 +1,154 @@
-"""What a report says, in blocks that a page break had better not split."""
+"""What a report says, and in which order."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from bneditor.analysis.courses import Figures, View
-from bneditor.analysis.marginals import accuracy_text, axis_title
+from bneditor.analysis.marginals import accuracy_text
+from bneditor.analysis.report_choices import SECTIONS
 from bneditor.analysis.scenario_comparison import compare_scenarios
 from bneditor.drawing.network_picture import network_picture
-from bneditor.drawing.picture import Picture
-from bneditor.drawing.report.analyses import analysis_sections
-from bneditor.drawing.report.markup import (
-    anchor,
-    belief_cells,
-    cell,
-    figure,
-    heading,
-    paragraph,
-    table,
-)
-from bneditor.drawing.report.nodes import node_entry, quantity_table
-from bneditor.drawing.shapes import Group
+from bneditor.drawing.report.analyses import REFUSALS, Analyses
+from bneditor.drawing.report.answer import answer_blocks, signatures
+from bneditor.drawing.report.beliefs import Cases, quantity_table, states_table
+from bneditor.drawing.report.inputs import input_blocks, learning_blocks
+from bneditor.drawing.report.markup import Block, anchor, cell, headed, heading, paragraph, table
+from bneditor.drawing.report.nodes import Entries
+from bneditor.drawing.report.rules import input_text
 from bneditor.drawing.time_plots import course_picture
 from bneditor.editing.checker import check
 from bneditor.editing.expectations import describe_expectation, judge_expectations
-from bneditor.editing.problems import Severity
-from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
+from bneditor.editing.problems import Problem, Severity
+from bneditor.errors import TooLarge
 from bneditor.inference.beliefs import Beliefs
 from bneditor.inference.engine import Engine
 from bneditor.job import Job
-from bneditor.model.evidence import describe_scenario, describe_step
+from bneditor.model.evidence import describe_step
+from bneditor.model.findings import Readings, describe_finding
 from bneditor.model.network import Network
 from bneditor.model.scenarios import Scenario
-from bneditor.text import counted, utility_texts
+from bneditor.model.variable import made_unique, unused_name
+from bneditor.text import counted
 
 MOST_NODES = 20_000
 MOST_PROBLEMS = 200
 MOST_COMPARED = 30
 """Nodes, in the table of scenarios."""
-SCENARIOS_ACROSS = 6
 
 
 @dataclass(frozen=True)
 class Report:
     title: str
     opening: str
-    picture: Picture
-    sections: dict[str, list[str]]
-    """Blocks of HTML, by title. The first of each has the heading."""
+    sections: dict[str, list[Block]]
+    """By title. The first block of each has the heading."""
 
 
 def report_of(model: Network | Engine, title: str = "", job: Job | None = None) -> Report:
-    """The beliefs are those under the findings and interventions that the network holds."""
+    """Write up a model as `network.report` chooses, under the findings that it holds."""
     engine, job = Engine.of(model), job or Job()
-    network = engine.network
+    network, plan = engine.network, engine.network.report
     if len(network) > MOST_NODES:
         raise TooLarge(f"A report can't list more than {MOST_NODES:,} nodes.")
-    title = title or network.name or "Bayesian network"
+    title = title or plan.title or network.name or "Bayesian network"
     prior, now, remark = _beliefs(engine, job)
     columns = {"Prior belief": prior, "Given the findings": None if now is prior else now}
-    beliefs = {words: each for words, each in columns.items() if each is not None}
-    entries = []
-    for done, node in enumerate(network.nodes):
-        job.report("Writing the report", done, len(network))
-        entries.append(node_entry(network, node, beliefs))
-    bodies = {
-        "Checks": [_problems(network, prior, job)],
-        **dict(analysis_sections(engine, job)),
-        "Expectations": list(_expectations(network, job)),
-        "Scenarios": list(_scenarios(engine, job)),
-        "Nodes": entries,
-    }
+    entries = Entries(network, {words: b for words, b in columns.items() if b is not None})
+    problems, analyses = check(network, prior, job), Analyses(engine, job, now.error if now else 0)
+    errors = [each for each in problems if each.severity == Severity.ERROR]
+    cases, scenarios = _scenarios(engine, now, job)
+    first, *answer = answer_blocks(network, analyses, now, cases)
+    first = [paragraph(plan.question, "question"), *first, paragraph(remark, "muted")]
+
+    def section(key: str, blocks: Iterable[Block]) -> tuple[str, list[Block]]:
+        return SECTIONS[key], [] if key in plan.leave_out else list(blocks)
+
+    # The inputs come before the sources and the appendix, which writing them collects.
+    bodies = [
+        ("Errors", _problems(errors, "error") if errors else []),
+        ("The question and the answer" if plan.question else "The answer", [first, *answer]),
+        section("signatures", [signatures(network)]),
+        section("picture", _pictures(engine, now, job)),
+        *analyses.sections(),
+        section("scenarios", scenarios),
+        section("expectations", _expectations(network, job)),
+        section("inputs", input_blocks(network, entries, job)),
+        section("learning", learning_blocks(network)),
+        section("sources", ([paragraph(f"[{n}] {text}")] for text, n in entries.sources.items())),
+        section("appendix", entries.appendix),
+        section("notes", _problems([p for p in problems if p.severity != Severity.ERROR], "note")),
+    ]
+    names = made_unique([name for name, _ in bodies])
     sections = {
-        name: [heading(2, name, anchor(name)) + blocks[0], *blocks[1:]]
-        for name, blocks in bodies.items()
+        name: headed(heading(2, name, anchor(name)), blocks)
+        for name, (_, blocks) in zip(names, bodies, strict=True)
         if blocks
     }
+    left_out = "; ".join(SECTIONS[key] for key in plan.leave_out if key in SECTIONS)
+    left_out = f"Left out by its author: {left_out}." * bool(left_out)
+    return Report(title, heading(1, title, "top") + paragraph(left_out, "muted"), sections)
+
+
+def _pictures(engine: Engine, now: Beliefs | None, job: Job) -> Iterator[Block]:
+    """A dynamic network has its beliefs over time too."""
     job.report("Drawing the network")
-    arcs = sum(len(node.parents) for node in network.nodes) + len(network.temporal_arcs)
-    size = f"{counted(len(network), 'node')} and {counted(arcs, 'arc')}. {remark}"
-    size = f"{size} {describe_step(network)}".strip()
-    opening = heading(1, title, "top") + paragraph(network.note) + paragraph(size, "muted")
-    return Report(title, opening, _picture(engine, now, job), sections)
-
-
-def _picture(engine: Engine, now: Beliefs | None, job: Job) -> Picture:
-    """A dynamic network has its beliefs over time below it."""
     network = engine.network
-    cards = network_picture(network, now)
-    if now is None or not describe_step(network):
-        return cards
-    plots = course_picture(
-        Figures(network, View.SMOOTHED, engine.over_time(network.entered, job=job))
-    )
-    below = Group(plots.shapes, (cards.box.x - plots.box.x, cards.box.bottom - plots.box.y))
-    return Picture.around([*cards.shapes, below], plots.background, cards.title)
+    arcs = sum(len(node.parents) for node in network.nodes) + len(network.temporal_arcs)
+    size = f"{counted(len(network), 'node')} and {counted(arcs, 'arc')}."
+    yield [paragraph(network.note), paragraph(size, "muted"), network_picture(network, now)]
+    if now is not None and describe_step(network):
+        course = engine.over_time(network.entered, job=job)
+        yield [course_picture(Figures(network, View.SMOOTHED, course))]
 
 
 def _beliefs(engine: Engine, job: Job) -> tuple[Beliefs | None, Beliefs | None, str]:
+    """Give the prior, the beliefs under what is entered, and a word on what they rest on."""
     network, prior = engine.network, None
-    entered = describe_scenario(network, network.entered)
+    entered = _entered_text(network, network.entered)
+    given = f"Given {entered}." if entered else "No findings are entered."
     try:
-        prior = engine.query(Scenario(""), job=job)
-        if not entered:
-            return prior, prior, _accuracy(prior, "with no findings entered")
-        now = engine.query(network.entered, job=job)
-    except (ImpossibleEvidence, ModelError, TooLarge) as error:
-        return prior, None, f"The picture shows no beliefs. {error}"
-    return prior, now, _accuracy(now, f"given {entered}")
-
-
-def _accuracy(beliefs: Beliefs, given: str) -> str:
-    if beliefs.exact:
-        return f"The beliefs are exact, {given}."
-    return f"The beliefs are by {beliefs.method}, {given}. {accuracy_text(beliefs)}"
-
-
-def _problems(network: Network, prior: Beliefs | None, job: Job) -> str:
-    problems = check(network, prior, job)
-    if not problems:
-        return paragraph("The checker found nothing.", "success")
-    errors = sum(each.severity == Severity.ERROR for each in problems)
-    notes = len(problems) - errors
-    counts = f"The checker found {counted(errors, 'error')} and {counted(notes, 'note')}."
-    if len(problems) > MOST_PROBLEMS:
-        counts += f" These are the first {MOST_PROBLEMS}."
-    rows = (
-        (
-            cell(each.severity.capitalize(), "error" * (each.severity == Severity.ERROR)),
-            cell(each.message),
+        now = prior = engine.query(
+            Scenario("", steps=network.steps, shown_step=network.shown_step), job=job
         )
-        for each in problems[:MOST_PROBLEMS]
+        now = engine.query(network.entered, job=job) if entered else now
+    except REFUSALS as error:
+        return prior, None, f"{given} {error}"
+    how = f"Figures marked ≈ are approximate, by {now.method}. {accuracy_text(now)}"
+    return (
+        prior,
+        now,
+        f"{given} {'The beliefs are exact.' if now.exact else how}",
     )
-    return paragraph(counts) + table(("Kind", "Problem"), rows)
 
 
-def _expectations(network: Network, job: Job) -> Iterator[str]:
+def _entered_text(network: Network, scenario: Scenario) -> str:
+    """Unlike a summary in the window, it has every finding at every step."""
+    words = [
+        (
+            f"{name} read as {', '.join(map(input_text, finding.values))}"
+            if isinstance(finding, Readings)
+            else f"{name} = {input_text(finding)}"
+            if isinstance(finding, float)
+            else describe_finding(network[name].variable, finding)
+        )
+        + f" at step {step:,}" * (network.is_dynamic and network[name].variable.repeats)
+        for name, track in scenario.tracks.items()
+        for step, finding in enumerate(track)
+        if finding is not None
+    ]
+    return "; ".join([*words, *(f"do({n} = {to})" for n, to in scenario.interventions.items())])
+
+
+def _problems(problems: Sequence[Problem], kind: str) -> list[Block]:
+    if not problems:
+        return [[paragraph("The checker has no notes.", "success")]]
+    look, found = "error" * (kind == "error"), f"The checker found {counted(len(problems), kind)}."
+    found += f" These are the first {MOST_PROBLEMS}." * (len(problems) > MOST_PROBLEMS)
+    rows = ([cell(each.message, look)] for each in problems[:MOST_PROBLEMS])
+    return [[paragraph(found), table([kind.capitalize()], rows)]]
+
+
+def _expectations(network: Network, job: Job) -> Iterator[Block]:
     rows = [
         (
             cell("Met", "success") if holds else cell("Not met", "error"),
@@ -144,45 +158,33 @@ def _expectations(network: Network, job: Job) -> Iterator[str]:
         for expectation, holds, detail in judge_expectations(network, job)
     ]
     if rows:
-        yield table(("Verdict", "Expectation", "The model"), rows)
+        yield [table(("Verdict", "Expectation", "The model"), rows)]
 
 
-def _scenarios(engine: Engine, job: Job) -> Iterator[str]:
-    network = engine.network
-    if not network.scenarios:
-        return
-    described = ((each.name, describe_scenario(network, each)) for each in network.scenarios)
-    yield table(
-        ("Scenario", "Entered"), ((cell(n), cell(text or "Nothing")) for n, text in described)
-    )
+def _scenarios(engine: Engine, now: Beliefs | None, job: Job) -> tuple[Cases, list[Block]]:
+    """Give the beliefs under what is entered and each chosen scenario, and the section on them."""
+    network, wanted = engine.network, engine.network.report.scenarios
+    chosen = [each for each in network.scenarios if wanted is None or each.name in wanted]
+    own = "Nothing entered" if network.entered.is_empty else "As entered"
+    alone = {} if now is None else {own: now}
+    if not chosen or "scenarios" in network.report.leave_out:
+        return alone, []
+    if not any(each.says_the_same_as(network.entered) for each in chosen):
+        chosen.insert(0, replace(network.entered, name=unused_name(own, [s.name for s in chosen])))
+    described = [(cell(s.name), cell(_entered_text(network, s) or "Nothing")) for s in chosen]
+    first: Block = [table(("Scenario", "Entered"), described)]
     try:
-        comparison = compare_scenarios(engine, job=job)
-    except (ModelError, TooLarge) as error:
-        yield paragraph(f"They weren't compared. {error}", "error")
-        return
-    if step := describe_step(network):
-        yield paragraph(step, "muted")
+        comparison = compare_scenarios(engine, chosen, job=job)
+    except REFUSALS as error:
+        return alone, [[*first, paragraph(f"They weren't compared. {error}", "error")]]
+    first.append(paragraph(describe_step(network), "muted"))
     for name, why in comparison.impossible.items():
-        yield paragraph(f"“{name}” has no beliefs. {why}", "error")
+        first.append(paragraph(f"“{name}” has no beliefs. {why}", "error"))
     if len(comparison.nodes) > MOST_COMPARED:
-        yield paragraph(f"These are the {MOST_COMPARED} nodes that differ most.", "muted")
-    names = list(comparison.beliefs)
-    compared = [network[name] for name in comparison.nodes[:MOST_COMPARED]]
-    for node in (each for each in compared if each.variable.is_quantity):
-        yield paragraph(axis_title(node), "muted") + quantity_table(comparison.marginals(node.name))
-    for first in range(0, len(names), SCENARIOS_ACROSS):
-        across = names[first : first + SCENARIOS_ACROSS]
-        rows: list[tuple[str, ...]] = []
-        if worth := comparison.expected_utilities:
-            rough = max(
-                each.lowered.utility_error for each in comparison.beliefs.values() if each.lowered
-            )
-            texts = (utility_texts([worth[n]], rough)[0] if n in worth else "" for n in across)
-            rows.append((cell(comparison.measure.capitalize()), cell(""), *map(figure, texts)))
-        for node in (each for each in compared if not each.variable.is_quantity):
-            shares = [comparison.beliefs[name].vector(node.name) for name in across]
-            labels = [cell(node.label), *[cell("")] * (len(node.states) - 1)]
-            figures = map(belief_cells, shares)
-            rows += zip(labels, map(cell, node.states), *figures, strict=True)
-        if rows:
-            yield table(("Node", "State", *across), rows, first_figure=2)
+        first.append(paragraph(f"These are the {MOST_COMPARED} nodes that differ most.", "muted"))
+    cases, nodes = comparison.beliefs, [network[n] for n in comparison.nodes[:MOST_COMPARED]]
+    blocks = [first]
+    if quantities := [node for node in nodes if node.variable.is_quantity]:
+        blocks.append([quantity_table(quantities, cases)])
+    others = states_table([node for node in nodes if not node.variable.is_quantity], cases)
+    return cases, [*blocks, *others]

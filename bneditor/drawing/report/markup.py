@@ -7,9 +7,13 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from bneditor.drawing.colours import LIGHT
+from bneditor.drawing.picture import Picture
 from bneditor.drawing.shapes import mix
-from bneditor.text import percent_texts
 
+Block = list[str | Picture]
+"""HTML and pictures that a page break had better not part."""
+
+MOST_COLUMNS = 9
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 
 STYLE = f"""
@@ -21,6 +25,9 @@ table {{ margin: 8px 0 2px 0; }}
 th, td {{ padding: 2px 7px; }}
 th {{ background-color: {LIGHT.track}; font-weight: 600; }}
 a {{ color: {LIGHT.accent}; text-decoration: none; }}
+.question {{ font-size: 16px; font-style: italic; margin: 6px 0; }}
+.answer {{ font-size: 15px; font-weight: 600; margin: 6px 0; }}
+.caption {{ font-weight: 600; margin: 10px 0 0 0; }}
 .muted {{ color: {LIGHT.muted}; }}
 .error {{ color: {LIGHT.error}; }}
 .success {{ color: {LIGHT.success}; }}
@@ -59,25 +66,32 @@ def figure(text: str, share: float = 0.0) -> str:
     return f'<td align="right"{shade}>{escaped(text)}</td>'
 
 
-def belief_cells(beliefs: Sequence[float]) -> list[str]:
-    return list(map(figure, percent_texts(beliefs), beliefs))
-
-
-def title_cell(text: str, columns: int = 1, side: str = "left") -> str:
-    span = f' colspan="{columns}"' if columns > 1 else ""
-    return f'<th align="{side}"{span}>{escaped(text)}</th>'
-
-
 def table(
     titles: Sequence[str], rows: Iterable[Iterable[str]], first_figure: float = math.inf
 ) -> str:
     """`rows` hold cells. The columns from `first_figure` on hold numbers."""
     head = "".join(
-        title_cell(title, side="left" if index < first_figure else "right")
+        f'<th align="{"left" if index < first_figure else "right"}">{escaped(title)}</th>'
         for index, title in enumerate(titles)
     )
     body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in rows)
     return f'<table cellspacing="1"><thead><tr>{head}</tr></thead>\n{body}</table>'
+
+
+def wide_table(titles: Sequence[str], rows: Sequence[Sequence[str]], keys: int) -> list[Block]:
+    """Cut a table of figures into as many as fit a page. Each repeats the first `keys` columns."""
+    parts = math.ceil((len(titles) - keys) / max(MOST_COLUMNS - keys, 3))
+    across = math.ceil((len(titles) - keys) / parts)
+    return [
+        [table(head, ([*row[:keys], *row[first : first + across]] for row in rows), keys)]
+        for first in range(keys, len(titles), across)
+        for head in [[*titles[:keys], *titles[first : first + across]]]
+    ]
+
+
+def headed(start: str, blocks: Sequence[Block]) -> list[Block]:
+    """Put some HTML before the first of the blocks, on its page."""
+    return [[start, *blocks[0]], *blocks[1:]] if blocks else [[start]]
 
 
 def _class(look: str) -> str:

@@ -1,176 +1,167 @@
-"""A node's entry in a report: what it is, its beliefs, and its table or a summary of that."""
+"""Each node's entry in a report: what it is, its rule, its rows and their sources."""
 
 import math
-from collections.abc import Iterator, Mapping
-from itertools import product
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bneditor.analysis.marginals import accuracy_text, marginal_plots, summary_of
-from bneditor.analysis.results import number
-from bneditor.drawing.colours import LIGHT
-from bneditor.drawing.line_chart import line_chart
-from bneditor.drawing.picture import Picture, to_svg
+from bneditor.drawing.report.beliefs import Cases, belief_text, known
 from bneditor.drawing.report.markup import (
-    belief_cells,
+    MOST_COLUMNS,
+    Block,
     cell,
     figure,
+    headed,
     heading,
     link,
     paragraph,
-    table,
-    title_cell,
+    wide_table,
 )
-from bneditor.drawing.shapes import Group
-from bneditor.editing.tables.numbers import short_text
-from bneditor.inference.beliefs import Beliefs
-from bneditor.inference.quantities.marginal import Marginal
-from bneditor.model.limits import table_fits
+from bneditor.drawing.report.rules import input_text, rule_blocks
+from bneditor.formats.fields import DEFAULTS, saved_values
+from bneditor.model.cpd import CPD
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.rows import Origin
-from bneditor.model.rules import Formula
-from bneditor.model.time_edits import as_at_step, steps_text
+from bneditor.model.sources import row_given, row_sources
+from bneditor.model.time_edits import steps_text
 from bneditor.model.variable import Kind
-from bneditor.text import counted, listed, utility_text
+from bneditor.text import counted
 
-MOST_ROWS, MOST_COLUMNS = 36, 12
-"""A larger table is summarised. Parents count as columns."""
-MOST_STATES = 100
-MOST_LINKS = 40
-_PLOT_WIDTH, _PLOT_HEIGHT = 330, 190
-
-
-def node_anchor(network: Network, name: str) -> str:
-    return f"node-{network.index[name] + 1}"
-
-
-def node_entry(network: Network, node: Node, beliefs: Mapping[str, Beliefs]) -> str:
-    """`beliefs` are by the titles of their rows or columns."""
-    title = node.label if node.caption == node.name else f"{node.label} ({node.name})"
-    known = {
-        words: belief_cells(each.vector(node.name))
-        for words, each in beliefs.items()
-        if node.name in each and node.name not in each.withheld and not node.variable.is_quantity
-    }
-    parts = [
-        heading(3, title, node_anchor(network, node.name)),
-        paragraph(node.note),
-        _relatives(network, node),
-    ]
-    for cpd in node.cpds:
-        at_step, (*parents, states) = as_at_step(node, cpd.lag), cpd.shape
-        whole = math.prod(parents) <= MOST_ROWS and len(parents) + states <= MOST_COLUMNS
-        steps = [f"The table for {steps_text(node, cpd.lag)}."] * bool(node.later)
-        beside = known if cpd is node.definition_at(network.shown_step) else {}
-        parts.append(paragraph(" ".join([*steps, *_facts(at_step)]), "muted"))
-        if whole and node.kind is not Kind.DECISION and not cpd.is_computed:
-            parts.append(_table(at_step, beside))
-        elif beside or not cpd.is_computed:
-            parts.append(_summary(at_step, beside))
-    found = {words: each.quantities.get(node.name) for words, each in beliefs.items()}
-    if marginals := {words: each for words, each in found.items() if each is not None}:
-        parts.append(quantity_table(marginals) + _curves(node, marginals))
-    return "\n".join(part for part in parts if part)
+MOST_ROWS = 20
+"""A longer table goes in the appendix, as does one that is wider than the page."""
+MOST_CELLS = 250_000
+"""In the whole appendix."""
+_SAID_ELSEWHERE = {"kind", "title", "note", "group", "sources", "comments", "weight"}
+_ORIGINS = {
+    Origin.UNTOUCHED: "not filled in",
+    Origin.GENERATED: "by the rule",
+    Origin.KEPT: "kept from before an edit",
+    Origin.LEARNED: "learned",
+    Origin.TYPED: "typed",
+}
 
 
-def quantity_table(marginals: Mapping[str, Marginal]) -> str:
-    """A line of figures for each of a quantity's marginals, by their titles."""
-    lines = []
-    for words, marginal in marginals.items():
-        known = summary_of(marginal)
-        values = known.mean, known.sd, *(known.percentiles[each] for each in (5, 50, 95))
-        figures = [figure(known.text(value, 4)) for value in values]
-        lines.append([cell(words), cell(accuracy_text(marginal)), *figures])
-    return table(["", "Accuracy", "Mean", "SD", "5%", "Median", "95%"], lines, first_figure=2)
+class Entries:
+    """Writes nodes' entries, and collects the sources that they cite and their large tables."""
 
+    def __init__(self, network: Network, cases: Cases) -> None:
+        self._network, self._cases, self._room = network, cases, MOST_CELLS
+        self._left_out = network.report.leave_out
+        self.sources: dict[str, int] = {}
+        """The number of each."""
+        self.appendix: list[Block] = []
 
-def _curves(node: Node, marginals: Mapping[str, Marginal]) -> str:
-    shapes = [
-        Group(
-            tuple(line_chart(plot, _PLOT_WIDTH, _PLOT_HEIGHT, LIGHT).shapes),
-            (index * _PLOT_WIDTH, 0),
+    def entry(self, node: Node, remark: str = "") -> list[Block]:
+        title = node.label if node.caption == node.name else f"{node.label} ({node.name})"
+        facts = " ".join([*filter(None, [remark]), *_facts(node), *self._citations(node)])
+        start = (
+            heading(3, title, self._anchor(node)) + paragraph(node.note) + paragraph(facts, "muted")
         )
-        for index, plot in enumerate(marginal_plots(node, marginals))
-    ]
-    return to_svg(Picture.around(shapes, LIGHT.surface, f"The distribution of {node.label}"))
+        blocks = headed(start, [block for cpd in node.cpds for block in self._cpd(node, cpd)])
+        for words, beliefs in known(node, self._cases).items() if node.kind is Kind.CHANCE else ():
+            blocks[-1].append(paragraph(f"{words}: {belief_text(node, beliefs)}.", "muted"))
+        return blocks
 
+    def _anchor(self, node: Node) -> str:
+        return f"node-{self._network.index[node.name] + 1}"
 
-def _relatives(network: Network, node: Node) -> str:
-    lists = []
-    for title, names in (("Parents", node.parents), ("Children", network.children[node.name])):
-        links = [link(network[n].label, node_anchor(network, n)) for n in names[:MOST_LINKS]]
-        links += [f"and {len(names) - MOST_LINKS:,} more"] * (len(names) > MOST_LINKS)
-        lists += [f"{title}: {', '.join(links)}."] * bool(links)
-    return f'<p class="muted">{" ".join(lists)}</p>' if lists else ""
+    def _cite(self, text: str) -> str:
+        if "sources" in self._left_out:
+            return ""
+        return f"[{self.sources.setdefault(text, len(self.sources) + 1)}]"
+
+    def _citations(self, node: Node) -> Iterator[str]:
+        for (state, parent, given, _), text in node.cited.items():
+            if not given and (number := self._cite(text)):
+                about = f" of “{state}”" if state else f" of the arc from {parent}" * bool(parent)
+                yield f"Source{about}: {number}."
+
+    def _cpd(self, node: Node, cpd: CPD) -> list[Block]:
+        if node.kind is Kind.DECISION:
+            sees = ", ".join(member.name for member in cpd.family[:-1])
+            blocks: list[Block] = [[paragraph(f"Known when it is made: {sees}." * bool(sees))]]
+        else:
+            blocks = rule_blocks(cpd)
+            blocks += self._rows(node, cpd, only_own=bool(blocks))
+        steps = f"For {steps_text(node, cpd.lag)}" * bool(node.later)
+        return headed(paragraph(steps, "caption"), blocks)
+
+    def _rows(self, node: Node, cpd: CPD, only_own: bool) -> list[Block]:
+        """Under a rule, only the rows that add something to it are inputs."""
+        count = math.prod(cpd.shape[:-1])
+        chosen: Sequence[int] = range(count)
+        if only_own:
+            if not cpd.has_table or not (cpd.stored or any(each.given for each in node.cited)):
+                return []
+            rows = cpd.rows
+            own = ~cpd.follows_rule(rows) | ~np.isnan(rows.filled(rows.confidence))
+            for subject in (each for each in node.cited if each.given and each.step == cpd.lag):
+                given = [(each, subject.given.get(each.name)) for each in cpd.family[:-1]]
+                own[tuple(each.index(s) if s else slice(None) for each, s in given)] = True
+            chosen = np.flatnonzero(own).tolist()
+        if not chosen:
+            return []
+        lead = paragraph("Rows with their own numbers, confidence or source:" * only_own)
+        width = len(cpd.family) - 1 + cpd.shape[-1]
+        if len(chosen) <= MOST_ROWS and (width <= MOST_COLUMNS or len(chosen) == 1):
+            return headed(lead, self._table(node, cpd, chosen))
+        size = f"Its table of {counted(len(chosen), 'row')} and {counted(cpd.shape[-1], 'column')}"
+        if "appendix" in self._left_out or len(chosen) * width > self._room:
+            why = "is left out" if "appendix" in self._left_out else "is too large to list"
+            return [[lead, paragraph(f"{size} {why}. It is in the model's file.", "error")]]
+        self._room -= len(chosen) * width
+        steps = f", {steps_text(node, cpd.lag)}" * bool(node.later)
+        anchor = f"{self._anchor(node)}-table-{cpd.lag}"
+        start = heading(3, node.label + steps, anchor) + lead
+        self.appendix += headed(start, self._table(node, cpd, chosen))
+        return [[lead, f"<p>{size} is in {link('the appendix', anchor)}.</p>"]]
+
+    def _table(self, node: Node, cpd: CPD, chosen: Sequence[int]) -> list[Block]:
+        rows, parents, cited = cpd.rows, [each.name for each in cpd.family[:-1]], node.cited
+        values, is_chance = rows.values.reshape(-1, cpd.shape[-1]), node.kind is Kind.CHANCE
+        origins = [_ORIGINS[Origin(each)] for each in rows.origins.ravel()[chosen].tolist()]
+        if cpd.rule is not None:
+            origins = [each.replace("typed", "overridden") for each in origins]
+        counts = {"Confidence, in cases": rows.confidence, "Cases seen": rows.seen}
+        extras = {
+            title: ["" if math.isnan(n) else f"{n:,.6g}" for n in each.ravel()[chosen].tolist()]
+            for title, each in counts.items()
+            if each is not None
+        }
+        extras["Origin"] = origins if set(origins) != {"typed"} else []
+        extras["Source"] = ["".join(map(self._cite, row_sources(cited, cpd, n))) for n in chosen]
+        extras = {title: texts for title, texts in extras.items() if any(texts)}
+        lines = [
+            [
+                *map(cell, reversed(row_given(cpd, row).values())),
+                *(figure(input_text(value), value * is_chance) for value in values[row].tolist()),
+                *(figure(texts[line]) for texts in extras.values()),
+            ]
+            for line, row in enumerate(chosen)
+        ]
+        return wide_table([*parents, *node.states, *extras], lines, len(parents))
 
 
 def _facts(node: Node) -> Iterator[str]:
-    rule, stored = node.cpd.rule, node.cpd.stored
+    """A saved field that has no words of its own here is still recorded, by its name."""
     if node.kind is Kind.DECISION:
-        yield "A decision. Its beliefs say how often the best policy takes each option."
-        if not node.remembers:
-            yield "It sees only its parents."
+        yield f"A decision, among {', '.join(node.states)}."
     elif node.kind is Kind.UTILITY:
-        yield f"A utility, with the weight {node.weight:g}."
-        if node.criterion:
-            yield f"It counts towards {node.criterion}."
-    if node.role:
-        yield f"Role: {node.role}."
-    if node.variable.is_quantity:
-        yield f"A quantity, in {node.unit}." if node.unit else "A quantity."
-    elif bounds := node.variable.bounds:
-        yield f"Numeric, from {bounds[0]:g} to {bounds[-1]:g}."
-    for title, cost in (("observing", node.observing_cost), ("repair", node.repair_cost)):
-        if cost is not None:
-            yield f"Cost of {title}: {cost:g}."
-    if node.faults:
-        yield f"At fault when {listed(node.faults)}."
-    if rule is not None:
-        yield f"Formula: {rule.text}" if isinstance(rule, Formula) else f"Rule: {rule.kind}."
-        if stored is not None and (kept := np.count_nonzero(stored.origins > Origin.GENERATED)):
-            yield f"Overridden in {counted(int(kept), 'row')}."
-    if stored is not None and stored.sparse.any():
-        yield f"Learning had little or no data for {counted(int(stored.sparse.sum()), 'row')}."
-
-
-def _table(node: Node, beliefs: Mapping[str, list[str]]) -> str:
-    """The beliefs go at its foot."""
-    rows, parents = node.cpd.rows, node.cpd.family[:-1]
-    values = rows.values.reshape(-1, len(node.states)).tolist()
-    lines = [
-        [*map(cell, given or ["Table"]), *(_entry(node, value) for value in row)]
-        for given, row in zip(product(*(each.states for each in parents)), values, strict=True)
-    ]
-    titles = [*(node.parents or [""]), *node.states]
-    if rows.confidence is not None:
-        titles.append("Cases' worth")
-        for line, cases in zip(lines, rows.confidence.ravel().tolist(), strict=True):
-            line.append(figure("" if math.isnan(cases) else number(cases)))
-    lines += [[title_cell(words, len(parents)), *cells] for words, cells in beliefs.items()]
-    return table(titles, lines, first_figure=max(len(parents), 1))
-
-
-def _entry(node: Node, value: float, shaded: bool = True) -> str:
-    if node.kind is Kind.UTILITY and math.isfinite(value):
-        return figure(utility_text(value))
-    return figure(short_text(value), value if shaded else 0)
-
-
-def _summary(node: Node, beliefs: Mapping[str, list[str]]) -> str:
-    """A line for each state."""
-    columns = {"State": [cell(state) for state in node.states], **beliefs}
-    count, more = math.prod(node.cpd.shape[:-1]), len(node.states) - MOST_STATES
-    if node.kind is Kind.DECISION or node.cpd.is_computed:
-        count = 0
-    elif table_fits(node.cpd.shape):
-        rows = node.table.reshape(count, -1)
-        ends = {"Lowest in the table": np.fmin.reduce(rows), "Highest": np.fmax.reduce(rows)}
-        for title, values in ({"Table": rows[0]} if count == 1 else ends).items():
-            columns[title] = [_entry(node, value, shaded=False) for value in values.tolist()]
-    lines = list(zip(*columns.values(), strict=True))[:MOST_STATES]
-    remarks = [f"And {counted(more, 'more state')}."] * (more > 0)
-    if count > 1:
-        size = f"{counted(count, 'row')} of {counted(len(node.states), 'state')}"
-        remarks.append(f"Its table has {size}: too large to list.")
-    return table(list(columns), lines, first_figure=1) + paragraph(" ".join(remarks), "muted")
+        yield f"A utility, with the weight {input_text(node.weight)}."
+    elif node.is_computed and not node.variable.is_quantity:
+        yield f"States: {', '.join(node.states)}."
+    for field, value in saved_values(node):
+        if field.is_layout or field.name in _SAID_ELSEWHERE or value == DEFAULTS[field.name]:
+            continue
+        if field.name == "remembers":
+            yield "It sees only its parents."
+        elif field.name != "bounds" or not node.variable.is_quantity:
+            items = value if isinstance(value, tuple) else [value]
+            texts = (input_text(e) if isinstance(e, float) else str(e) for e in items)
+            word = (field.word or field.plural).capitalize()
+            yield f"{word}: {'yes' if value is True else '; '.join(texts)}."
+    if any(cpd.rule and cpd.rule.is_example for cpd in node.cpds):
+        yield "Its rule is only an example, not yet filled in."
+    if any(cpd.rule and cpd.rule.is_fitted for cpd in node.cpds):
+        yield "Its rule was fitted to cases."

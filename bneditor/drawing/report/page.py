@@ -1,7 +1,7 @@
 """A report as one HTML file, which holds no script and fetches nothing."""
 
 from bneditor.drawing.colours import LIGHT
-from bneditor.drawing.picture import to_svg
+from bneditor.drawing.picture import Picture, to_svg
 from bneditor.drawing.report.contents import Report, report_of
 from bneditor.drawing.report.markup import STYLE, anchor, escaped, link
 from bneditor.drawing.text import FONT_FAMILIES
@@ -14,26 +14,26 @@ _SCREEN_STYLE = f"""
 body {{ font: 14px/1.45 {", ".join(f"'{name}'" for name in FONT_FAMILIES)}, sans-serif;
   color: {LIGHT.text}; background: {LIGHT.surface}; max-width: {_WIDTH}px; margin: 32px auto;
   padding: 0 16px; overflow-wrap: break-word; font-variant-numeric: tabular-nums; }}
-nav a {{ margin-right: 16px; }}
+nav p {{ display: flex; flex-wrap: wrap; gap: 0 16px; }}
 h2 {{ border-bottom: 1px solid {LIGHT.border}; }}
 table {{ border-collapse: collapse; }}
 th, td {{ border: 1px solid {LIGHT.border}; }}
 section {{ overflow-x: auto; break-inside: avoid; }}
-figure {{ margin: 12px 0; overflow: auto; background: {LIGHT.canvas}; border-radius: 8px; }}
-svg {{ display: block; margin: auto; max-width: 100%; max-height: 800px; height: auto; }}
-#actual:checked ~ figure {{ max-height: 85vh; }}
-#actual:checked ~ figure svg {{ max-width: none; max-height: none; }}
+figure {{ margin: 12px 0; overflow: auto; }}
+svg {{ display: block; max-width: 100%; max-height: 800px; height: auto; }}
+label:has(:checked) + figure {{ max-height: 85vh; }}
+label:has(:checked) + figure svg {{ max-width: none; max-height: none; }}
 @media print {{ nav, input, label {{ display: none; }} }}
 """
 
 
 def report_html(model: Network | Engine, title: str = "", job: Job | None = None) -> str:
-    """The picture, the checker's list, expectations, scenarios, and the nodes with their tables."""
+    """Write the question, the answer, the chosen analyses and every input as one web page."""
     return to_html(report_of(model, title, job))
 
 
 def to_html(report: Report) -> str:
-    zoom = '<input type="checkbox" id="actual"> <label for="actual">Actual size</label>'
+    blocks = (block for section in report.sections.values() for block in section)
     lines = [
         '<!DOCTYPE html>\n<html lang="en-GB">\n<head>\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -41,9 +41,14 @@ def to_html(report: Report) -> str:
         f"<style>{STYLE}{_SCREEN_STYLE}</style>\n</head>\n<body>",
         report.opening,
         f"<nav><p>{''.join(link(name, anchor(name)) for name in report.sections)}</p></nav>",
-        zoom * (report.picture.box.width > _WIDTH),
-        f"<figure>{to_svg(report.picture)}</figure>",
-        *(f"<section>{block}</section>" for blocks in report.sections.values() for block in blocks),
+        *(f"<section>{''.join(map(_piece, block))}</section>" for block in blocks),
         "</body>\n</html>\n",
     ]
     return "\n".join(lines)
+
+
+def _piece(piece: str | Picture) -> str:
+    if isinstance(piece, str):
+        return piece
+    zoom = '<label><input type="checkbox"> Actual size</label>' * bool(piece.box.width > _WIDTH)
+    return f"{zoom}<figure>{to_svg(piece)}</figure>"
