@@ -33,6 +33,7 @@ GROUPS = {
         "compile": "show how a network compiles to a junction tree",
         "draw": "draw a network, or a stage of its compilation",
         "report": "write a report, as HTML or PDF",
+        "page": "publish a network as one interactive HTML file",
         "convert": "save a network in another format",
     },
     "set up": {

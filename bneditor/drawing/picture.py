@@ -40,8 +40,8 @@ def to_svg(picture: Picture) -> str:
     box = picture.box
     parts = [f"<title>{_value(picture.title)}</title>"] if picture.title else []
     if picture.background:
-        parts.append(_element(Rectangle(box, fill=picture.background)))
-    parts.extend(map(_element, picture.shapes))
+        parts.append(svg_element(Rectangle(box, fill=picture.background)))
+    parts.extend(map(svg_element, picture.shapes))
     return _tag(
         "svg",
         "\n".join(["", *parts, ""]),
@@ -55,7 +55,8 @@ def to_svg(picture: Picture) -> str:
     )
 
 
-def _element(shape: Shape) -> str:
+def svg_element(shape: Shape) -> str:
+    """Return one shape as SVG."""
     match shape:
         case Rectangle((x, y, width, height), radius):
             radius = min(radius, width / 2, height / 2)
@@ -68,7 +69,7 @@ def _element(shape: Shape) -> str:
             return _styled("polygon" if closed else "polyline", shape, points=listed)
         case Group(shapes, (x, y), scale):
             transform = f"translate({_value(x)} {_value(y)}) scale({scale:g})"
-            return _tag("g", "".join(map(_element, shapes)), transform=transform)
+            return _tag("g", "".join(map(svg_element, shapes)), transform=transform)
         case _:
             assert isinstance(shape, Text)
             return _text(shape)

@@ -31,7 +31,8 @@ FOLDER = Path(import_module("bneditor.manual").__path__[0])
 _READING_ORDER = (
     *("first-network", "window", "canvas", "tables", "checking", "findings", "analyses"),
     *("scenarios", "compilation", "data", "learning", "structure", "validation", "causes"),
-    *("decisions", "time", "formats", "command-line", "python", "limits", "install", "bif"),
+    *("decisions", "time", "publishing", "formats", "command-line", "python", "limits"),
+    *("install", "bif"),
 )
 """Any other pages come after these."""
 

@@ -1,0 +1,1 @@
+"""A model as one interactive HTML file. Nothing here loads Qt."""
