@@ -54,7 +54,8 @@ def _set(term: Term, ink: str) -> Shape:
     for part in _runs(term):
         shape = _set(part, ink)
         placed.append(Group((shape,), (x, 0)))
-        x += shape.box.right
+        # Signs are wider in some fonts than they are measured.
+        x += shape.box.right + 0.2 * _SIZE * (isinstance(part, str) and part.endswith(" "))
     return Group(tuple(placed))
 
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import TypeAlias
 
+_LONGEST_PRODUCT = 110
+
 
 @dataclass(frozen=True)
 class Script:
@@ -34,11 +36,11 @@ class Fraction:
 Term: TypeAlias = "str | Script | Operator | Fraction | tuple[Term, ...]"
 
 
-def times(factors: Iterable[Term], most: int = 90) -> Term:
-    """Write a product. Without factors it is 1, and past `most` characters it is cut short."""
+def times(factors: Iterable[Term]) -> Term:
+    """Write a product. Without factors it is 1, and a long one is cut short."""
     shown = list(factors) or ["1"]
     lengths = accumulate(len(plain_text(factor)) for factor in shown)
-    fitting = max(sum(length <= most for length in lengths), 2)
+    fitting = max(sum(length <= _LONGEST_PRODUCT for length in lengths), 2)
     shown[fitting:] = ["⋯"] * (fitting < len(shown))
     return tuple(part for factor in shown for part in (" · ", factor))[1:]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bneditor.teaching.material import Material
-from bneditor.teaching.notation import Fraction, Operator, Term
+from bneditor.teaching.notation import Fraction, Term
 from bneditor.teaching.questions import NumberQuestion
 from bneditor.teaching.steps import Cell, Place, Table
 from bneditor.teaching.tables import Column, Panel, marginal, ratio, working_text
@@ -47,17 +47,18 @@ def factor_panels(
     return columns, panels
 
 
-def normalising(title: str, columns: Sequence[Column], heading: Term) -> list[Panel]:
+def normalising(
+    title: str, columns: Sequence[Column], heading: Term, total: str = "P(e)"
+) -> list[Panel]:
     """The sum of the last column, and then the columns with that one divided by it."""
-    total = marginal("sum", columns[-1])
-    result = ratio(heading, columns[-1], total)
-    return [Panel("", [total], Place.BELOW), Panel(title, [*columns, result], Place.RIGHT)]
+    divisor = marginal(f"sum, {total}", columns[-1])
+    result = ratio(heading, columns[-1], divisor)
+    return [Panel("", [divisor], Place.RIGHT), Panel(title, [*columns, result], Place.RIGHT)]
 
 
 def posterior(name: str) -> tuple[Term, Term]:
     """The two sides of the equation that normalises."""
-    joint = f"P({name}, e)"
-    return f"P({name} | e)", Fraction(joint, (Operator("Σ", name), joint))
+    return f"P({name} | e)", Fraction(f"P({name}, e)", "P(e)")
 
 
 def entry_question(

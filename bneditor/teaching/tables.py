@@ -14,17 +14,19 @@ import numpy as np
 
 from bneditor.arrays import Floats
 from bneditor.teaching.material import Material, Potential
-from bneditor.teaching.notation import Term
+from bneditor.teaching.notation import Term, plain_text
 from bneditor.teaching.steps import Arithmetic, Cell, Place, Table
-from bneditor.text import counted, percent_texts, probability_text, shortened, with_commas
+from bneditor.text import percent_texts, probability_text, shortened, with_commas
 
 MOST_ROWS = 12
 SUMMARY_ROWS = 6
 _MOST_LABEL_COLUMNS = 4
 _MOST_STATES = 4
 _MOST_PART_ROWS = 8
-_ALL = MOST_ROWS + 1
-_PLANS = [(6, _ALL), (4, _ALL), (2, _ALL), (4, 1), (2, 3), (2, 2), (1, 4), (1, 1)]
+_MOST_ACROSS = 78
+"""Characters in the tables that stand side by side."""
+_ALL = MOST_ROWS
+_PLANS = (_ALL, _ALL), (6, _ALL), (4, _ALL), (3, _ALL), (2, _ALL), (4, 1), (2, 3), (2, 1)
 """Ever smaller parts of large tables to show: how many results, and how many terms of a sum."""
 
 Entry = tuple[int, ...]
@@ -72,48 +74,84 @@ def ratio(heading: Term, top: Column, bottom: Column) -> Column:
 def worked_tables(material: Material, panels: Sequence[Panel]) -> list[Table]:
     """Write panels as the first tables of a step. The inputs of their columns must be among them.
 
-    Of large tables it shows the last one's largest entries, and the entries that make those.
+    Of large tables it shows the part round the last one's largest entry, and what makes that part.
     """
-    sheet = _Sheet(material, panels)
-    if max(panel.columns[0].potential.values.size for panel in panels) <= MOST_ROWS:
-        sheet.choose(MOST_ROWS, _ALL)
-    else:
-        for plan in _PLANS:
-            if sheet.choose(*plan):
-                break
-    return sheet.tables()
+    largest = max(panel.columns[0].potential.values.size for panel in panels)
+    fitting = []
+    for plan in _PLANS[largest > MOST_ROWS :]:
+        sheet = _Sheet(material, panels, *plan)
+        if sheet.is_short():
+            fitting.append(tables := sheet.tables())
+            if largest <= _MOST_PART_ROWS or _across(tables) <= _MOST_ACROSS:
+                return tables
+    return min(fitting, key=_across) if fitting else sheet.tables()
+
+
+def _across(tables: Sequence[Table]) -> int:
+    widest = dict.fromkeys(Place, 0)
+    for table in tables:
+        columns = zip(map(plain_text, table.headings), *table.rows, strict=True)
+        width = sum(max(map(len, column)) + 2 for column in columns)
+        widest[table.place] = max(widest[table.place], width)
+    return widest[Place.LEFT] + widest[Place.RIGHT]
 
 
 class _Sheet:
-    def __init__(self, material: Material, panels: Sequence[Panel]) -> None:
-        self._material, self._panels = material, panels
+    """The entries to show of each panel: so many results, and so many terms of each sum."""
+
+    def __init__(
+        self, material: Material, panels: Sequence[Panel], results: int, terms: int
+    ) -> None:
+        self._material, self._panels, self._terms = material, panels, terms
         self._homes = {each: at for at, panel in enumerate(panels) for each in panel.columns}
         self._potentials = [panel.columns[-1].potential for panel in panels]
-        self._shown: list[set[Entry]] = []
-
-    def choose(self, results: int, terms: int) -> bool:
-        """Choose the rows to show, and say whether they are few enough."""
-        self._shown = [set() for _ in self._panels]
+        self._shown: list[set[Entry]] = [set() for _ in panels]
+        self._anchor: dict[int, int] = {}
         for at, potential in reversed(list(enumerate(self._potentials))):
-            small = potential.values.size <= MOST_ROWS
-            given = not any(column.inputs for column in self._panels[at].columns)
-            if not self._shown[at] or (potential.values.size <= results) or (small and given):
-                for entry in _largest(potential, {}, MOST_ROWS if small and given else results):
-                    self._show(at, entry, terms)
-        return all(
-            len(shown) <= _MOST_PART_ROWS or len(shown) == potential.values.size <= MOST_ROWS
-            for shown, potential in zip(self._shown, self._potentials, strict=True)
-        )
+            given = not any(column.inputs for column in panels[at].columns)
+            count = max(results, SUMMARY_ROWS) if given else results
+            if not self._shown[at] or potential.values.size <= count:
+                for entry in self._part(potential, {}, count):
+                    self._show(at, entry)
 
-    def _show(self, at: int, entry: Entry, terms: int) -> None:
+    def is_short(self) -> bool:
+        """Whether the rows are few enough. A sum that is shown in part takes one more."""
+        for at, panel in enumerate(self._panels):
+            shown, size = len(self._shown[at]), self._potentials[at].values.size
+            sums = (c for c in self._homes if c.operation == "marginal")
+            rests = sum(
+                len(self._shown[self._homes[c]]) for c in sums if c.inputs[0] in panel.columns
+            )
+            if shown > MOST_ROWS or (shown < size and shown + rests > _MOST_PART_ROWS + 2):
+                return False
+        return True
+
+    def _show(self, at: int, entry: Entry) -> None:
         if entry in self._shown[at]:
             return
         self._shown[at].add(entry)
         for column in self._panels[at].columns:
             states = dict(zip(column.potential.scope, entry, strict=True))
             for source in column.inputs:
-                for needed in _largest(source.potential, states, terms):
-                    self._show(self._homes[source], needed, terms)
+                for needed in self._part(source.potential, states, self._terms):
+                    self._show(self._homes[source], needed)
+
+    def _part(self, potential: Potential, states: Mapping[int, int], count: int) -> list[Entry]:
+        """At most `count` entries that agree with the states. If not all, they differ in little."""
+        part = potential.reduce(states)
+        if part.values.size > count:
+            free = part.reduce(self._anchor)
+            peak = np.unravel_index(free.values.argmax(), free.values.shape)
+            self._anchor.update(zip(free.scope, map(int, peak), strict=True))
+            varying = 2 if math.prod(part.values.shape[-2:]) <= count else 1
+            states = {**states, **{v: self._anchor[v] for v in part.scope[:-varying]}}
+            part = potential.reduce(states)
+        entries = []
+        for index in np.argsort(-part.values.ravel(), kind="stable")[:count]:
+            rest = map(int, np.unravel_index(index, part.values.shape))
+            entry = {**states, **dict(zip(part.scope, rest, strict=True))}
+            entries.append(tuple(entry[variable] for variable in potential.scope))
+        return entries
 
     def tables(self) -> list[Table]:
         entries = [sorted(shown) for shown in self._shown]
@@ -201,26 +239,13 @@ class _Sheet:
         scope = [self._potentials[at].scope[axis] for axis in self._varying(at, entries)]
         label = [self._material.states(v)[states[v]] if v in states else "" for v in scope]
         index = label.index("") if "" in label else -1
-        label[index] = f"{label[index]} ({counted(count, 'other')})".lstrip()
+        label[index] = f"{label[index]} (Σ {count:,} more)".lstrip()
         return _joined(label)
 
 
 def _joined(labels: list[str]) -> list[str]:
     """Many labels go in one cell, which wraps."""
     return labels if len(labels) <= _MOST_LABEL_COLUMNS else [", ".join(filter(None, labels))]
-
-
-def _largest(potential: Potential, states: Mapping[int, int], count: int) -> list[Entry]:
-    """The largest of the entries that agree with some states."""
-    part = potential.reduce(states)
-    logs = -part.values.ravel()
-    chosen = np.flatnonzero(logs <= np.partition(logs, min(count, logs.size) - 1)[:count].max())
-    entries = []
-    for index in chosen[np.argsort(logs[chosen], kind="stable")[:count]]:
-        free = map(int, np.unravel_index(index, part.values.shape))
-        entry = {**states, **dict(zip(part.scope, free, strict=True))}
-        entries.append(tuple(entry[variable] for variable in potential.scope))
-    return entries
 
 
 def arithmetic_text(tables: Sequence[Table], result: Cell) -> str:

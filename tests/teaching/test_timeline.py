@@ -177,7 +177,7 @@ def test_a_large_table_is_summarised():
     weights = np.arange(100) / 4950
     network = bneditor.add_node(bneditor.Network(), "A", map(str, range(100)), table=weights)
     *_, total, table = titled(bneditor.timeline(network), "The belief in A").tables
-    assert [row[:2] for row in table.rows[-2:]] == [["99", "0.02"], ["(96 others)", "0.92121"]]
+    assert [row[:2] for row in table.rows[-2:]] == [["99", "0.02"], ["(Σ 96 more)", "0.92121"]]
     assert (table.note, total.rows) == ("4 of 100 entries.", [["1"]])
 
 

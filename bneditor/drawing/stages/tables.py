@@ -1,7 +1,7 @@
 """A step's tables as shapes, packed into the room beside its graph."""
 
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, chain, combinations, pairwise
+from itertools import accumulate, chain, combinations, pairwise, product
 
 from bneditor.analysis.plots import Plot
 from bneditor.drawing.colours import Colours
@@ -9,7 +9,7 @@ from bneditor.drawing.formulas import formula_shapes
 from bneditor.drawing.line_chart import line_chart
 from bneditor.drawing.shapes import Box, Group, Path, Rectangle, Shape, Text
 from bneditor.drawing.stages.geometry import fitting_scale
-from bneditor.drawing.text import wrap
+from bneditor.drawing.text import text_width, wrap
 from bneditor.teaching.notation import Term
 from bneditor.teaching.steps import Cell, Place, Stage, Step, Table
 
@@ -42,7 +42,7 @@ def has_formula_line(step: Step) -> bool:
 
 
 class PackedTables:
-    """Each table at its `Place`. Those at the left take as many columns as lets all be largest."""
+    """Each table at its `Place`, in as many columns there as lets them be largest."""
 
     def __init__(
         self, blocks: Sequence[Table | Plot], room: Box, colours: Colours, most_scale: float
@@ -50,31 +50,25 @@ class PackedTables:
         drawn = [_drawn(block, colours) for block in blocks]
         places = [block.place if isinstance(block, Table) else Place.LEFT for block in blocks]
         at = {place: [i for i, each in enumerate(places) if each is place] for place in Place}
+        at[Place.RIGHT].reverse()  # The result comes last, and goes on top.
         left, right, below = ([drawn[i][0].box for i in at[place]] for place in Place)
-        right, below = (
-            _in_columns(right, (0, len(right))),
-            _in_columns(below, range(len(below) + 1)),
-        )
-        side, foot = (Box.union(boxes) for boxes in (right, below))
+        right = _in_columns(right, (0, len(right)))
+        side = Box.union(right)
 
-        def extent(boxes: list[Box]) -> Box:
-            main = Box.union(boxes)
+        def extent(layout: tuple[list[Box], list[Box]]) -> Box:
+            main, foot = map(Box.union, layout)
             width = max(main.width + side.width + _GAP * bool(right), foot.width)
-            return Box(
-                0, 0, width, max(main.height, side.height) + foot.height + _GAP * bool(below)
-            )
+            height = max(main.height, side.height) + foot.height + _GAP * bool(below)
+            return Box(0, 0, width, height)
 
-        def scale_of(boxes: list[Box]) -> float:
-            return min(fitting_scale(extent(boxes), room[2:]), most_scale)
+        def scale_of(layout: tuple[list[Box], list[Box]]) -> float:
+            return min(fitting_scale(extent(layout), room[2:]), most_scale)
 
-        layouts = (
-            _in_columns(left, (0, *breaks, len(left)))
-            for count in range(_MOST_COLUMNS)
-            for breaks in combinations(range(1, len(left)), count)
-        )
-        left = max(layouts, key=scale_of)
-        self.scale = scale = scale_of(left)
-        self.height = extent(left).height * scale
+        feet = reversed(_arrangements(below))
+        left, below = best = max(product(_arrangements(left), feet), key=scale_of)
+        foot = Box.union(below)
+        self.scale = scale = scale_of(best)
+        self.height = extent(best).height * scale
         """What the tables need of the room."""
         right = [box._replace(x=room.width / scale - box.width) for box in right]
         x, y = (room.width / scale - foot.width) / 2, room.height / scale - foot.height
@@ -99,6 +93,15 @@ def lit_cells(cells: Mapping[Cell, Box], result: Cell, table: Table, colours: Co
             Rectangle(cells[result], 3, stroke=colours.accent, stroke_width=2.5),
         )
     )
+
+
+def _arrangements(boxes: list[Box]) -> list[list[Box]]:
+    """In reading order, the fewest columns first."""
+    return [
+        _in_columns(boxes, (0, *breaks, len(boxes)))
+        for count in range(_MOST_COLUMNS)
+        for breaks in combinations(range(1, len(boxes)), count)
+    ]
 
 
 def _in_columns(boxes: list[Box], split: Sequence[int]) -> list[Box]:
@@ -153,7 +156,7 @@ def _drawn(block: Table | Plot, colours: Colours) -> tuple[Group, dict[tuple[int
         x = edges[block.labels]
         shapes.append(Path(((x, grid.y), (x, grid.bottom)), stroke=colours.border))
     shapes.append(Rectangle(grid, stroke=colours.border))
-    for line, text in enumerate(wrap(block.note, max(grid.width, 160), _NOTE_SIZE)):
+    for line, text in enumerate(wrap(block.note, max(grid.width, _WIDEST_CAPTION), _NOTE_SIZE)):
         shapes.append(Text(text, (1, grid.bottom + 11 + line * 14), colours.muted, _NOTE_SIZE))
     return Group(tuple(shapes)), boxes
 
@@ -162,6 +165,8 @@ def _content(cell: Term, table: Table, ink: str, row: int = -1, column: int = 0)
     if not isinstance(cell, str):
         return formula_shapes(cell, _SIZE, ink)
     width = _WIDEST_STATE if len(table.headings) > 4 else _WIDEST_CELL
+    longest = max((text_width(word, _SIZE, True) + 1 for word in cell.split()), default=0)
+    width = min(max(width, longest), _WIDEST_CELL)
     lines = enumerate(wrap(" ".join(cell.split()), width, _SIZE, True))
     bold, named = row in table.stressed, column < table.labels
     return Group(

@@ -198,8 +198,9 @@ class Pearl(Chapter):
         factors = few(material, sums + scaled)
         weight = product(material, "product", factors, ())
         panels.append(Panel(f"P({event})", [*factors, weight], Place.BELOW))
-        sentence += " is the sum of π · λ at one node of each connected part"
-        sentence += ", times the sums that divided the π messages on their way there" * bool(scaled)
+        sentence += " is the sum Z of π · λ at one node"
+        sentence += " of each connected part, all multiplied" * (len(cases.polytree.roots) > 1)
+        sentence += ", times the sums that divided the π messages on the way in" * bool(scaled)
         formula = equations(
             (f"P({event})", times(each.heading for each in sums + scaled)),
             (Script("Z", "X"), summed("X", "π(X) λ(X)")),

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from bneditor.teaching.material import Material
 from bneditor.teaching.methods.pearl import PearlMessages, Polytree
-from bneditor.teaching.notation import Script, Term, equations, summed, times
+from bneditor.teaching.notation import Script, Term, equations, plain_text, summed, times
 from bneditor.teaching.panels import belief_question, factor_panels, few, normalising, range_text
 from bneditor.teaching.steps import Mark, Message, Place, Scene, Stage, Step, Table, question
 from bneditor.teaching.tables import Column, Panel, marginal, product, worked_tables
 from bneditor.text import listed
+
+_LONGEST = 140
 
 
 class PearlNode:
@@ -28,21 +30,20 @@ class PearlNode:
         self._table_name = material.table_name(node, worked.fixed_parents(node))
         self._parents = [v for v in self._table.potential.scope[:-1] if v != receiver]
         self._pis = [
-            Column(_symbol("π", name, material.names[parent]), worked.sent[parent, node])
-            for parent in self._parents
+            Column(Script("π", name), worked.sent[parent, node]) for parent in self._parents
         ]
         self._lambdas, words = [], []
         if node in material.evidence:
             words.append("its finding")
-            self._lambdas.append(Column(f"e({name})", material.evidence[node]))
+            self._lambdas.append(Column("e", material.evidence[node]))
         if node in worked.case and len(material.possible_states(node)) > 1:
             words.append("its state in this case")
-            self._lambdas.append(Column(f"c({name})", material.certainty(node, worked.case[node])))
+            self._lambdas.append(Column("c", material.certainty(node, worked.case[node])))
         below = (child for parent, child in polytree.arcs if parent == node and child != receiver)
         if children := [child for child in below if (child, node) not in polytree.idle]:
             words.append(f"the λ from {material.listed(children)}")
         self._lambdas += (
-            Column(_symbol("λ", material.names[child], name), worked.sent[child, node])
+            Column(Script("λ", material.names[child]), worked.sent[child, node])
             for child in children
         )
         self._from_below = listed(words)
@@ -58,9 +59,12 @@ class PearlNode:
         sender, receiver, kind, _ = current
         source, target = self._name, self._material.names[receiver]
         if kind == "π":
-            symbol = _symbol("π", target, source)
+            symbol = Script("π", target)
             formula, words, tables = self._downward(symbol, f"Message to {target}")
-            sentence = f"{source} tells its child {target} how probable its states are: {words}."
+            sentence = (
+                f"{source} tells its child {target} how probable its own states are, leaving out "
+                f"{target}’s side: {words}."
+            )
         else:
             formula, words, tables = self._upward(receiver)
             sentence = (
@@ -88,7 +92,7 @@ class PearlNode:
 
     def belief_step(self, backdrop: Scene) -> Step:
         name = self._name
-        formula, words, tables = self._downward(f"BEL({name})", "Belief")
+        formula, words, tables = self._downward("BEL", "Belief")
         return Step(
             Stage.PEARL,
             f"The belief in {name}",
@@ -110,31 +114,37 @@ class PearlNode:
             words += f" times {self._from_above}, summed over {material.listed(self._parents)}"
         if not self._lambdas:
             panels.append(Panel(title, [marginal(symbol, joint, [node])], Place.RIGHT))
-            return equations((symbol, prior)), words, worked_tables(material, panels)
+            return (
+                equations((self._of(panels[-1].columns[-1]), prior)),
+                words,
+                worked_tables(material, panels),
+            )
         columns = [marginal("π", joint, [node]), *few(material, self._lambdas)]
         columns.append(product(material, "product", columns[:], [node]))
-        panels += normalising(title, columns, symbol)
+        panels += normalising(title, columns, symbol, "1/α")
         words += f", times {self._from_below}, "
         words += (
             "which leaves only zeros"
             if columns[-1].potential.all_zero
-            else "and scaled by α to sum to 1"
+            else "all scaled by α to sum to 1"
         )
-        scaled = "α ", times([own, *(each.heading for each in self._lambdas)])
-        return equations((own, prior), (symbol, scaled)), words, worked_tables(material, panels)
+        scaled = "α ", times([own, *map(self._of, self._lambdas)])
+        formula = _defining([(own, prior)], (self._of(panels[-1].columns[-1]), scaled))
+        return formula, words, worked_tables(material, panels)
 
     def _upward(self, receiver: int) -> tuple[Term, str, list[Table]]:
         material, name, target = self._material, self._name, self._material.names[receiver]
-        symbol, own = _symbol("λ", name, target), f"λ({name})"
-        columns = few(material, self._lambdas)
+        symbol, columns = Script("λ", name), few(material, self._lambdas)
+        own = []
         if len(columns) != 1:
-            columns.append(product(material, own, columns[:], [self._node]))
+            columns.append(product(material, "λ", columns[:], [self._node]))
+            own.append((self._of(columns[-1]), times(map(self._of, self._lambdas))))
         joint, panels = self._family(columns[-1:])
         message = Panel(f"Message to {target}", [marginal(symbol, joint, [receiver])], Place.RIGHT)
         panels = [Panel("", columns, Place.BELOW), *panels, message]
         gone = [*self._parents, self._node]
-        total = summed(range_text(material, gone), self._factors(own))
-        formula = equations((own, times(each.heading for each in self._lambdas)), (symbol, total))
+        total = summed(range_text(material, gone), self._factors(self._of(columns[-1])))
+        formula = _defining(own, (self._of(message.columns[0]), total))
         others = " and ".join(filter(None, [self._from_below, self._from_above])) or "ones"
         words = f"its table times {others}, summed over {material.listed(gone)}"
         return formula, words, worked_tables(material, panels)
@@ -148,9 +158,14 @@ class PearlNode:
         return columns[-1], [*panels, Panel(self._table_name, columns)]
 
     def _factors(self, *more: Term) -> Term:
-        return times([self._table_name, *(each.heading for each in self._pis), *more])
+        return times([self._table_name, *map(self._of, self._pis), *more])
+
+    def _of(self, column: Column) -> Term:
+        """A column's symbol, with the variable that it is about."""
+        return column.heading, f"({self._material.commas(column.potential.scope)})"
 
 
-def _symbol(kind: str, child: str, parent: str) -> Term:
-    """Both messages along an arc are marked with its child, and are about its parent."""
-    return Script(kind, child), f"({parent})"
+def _defining(parts: list[tuple[Term, Term]], result: tuple[Term, Term]) -> Term:
+    """Where long names leave no room for both, the sentence alone says what the parts are."""
+    whole = equations(*parts, result)
+    return whole if len(plain_text(whole)) <= _LONGEST else equations(result)

@@ -41,7 +41,7 @@ from bneditor.teaching.tables import (
     ratio,
     worked_tables,
 )
-from bneditor.text import counted, listed, with_commas
+from bneditor.text import listed, with_commas
 
 _OLD, _NEW = Script("φ", "S"), Script("φ", "S", "*")
 
@@ -95,12 +95,14 @@ class Propagation(Chapter):
         sentence = "Each clique’s potential starts as the product of its tables"
         if messages.schedule:
             sentence += (
-                f", and {counted(len(messages.schedule), 'message')} will pass in to the "
-                f"root{'s' * (len(messages.roots) > 1)} {roots} and out again"
+                f", and messages pass in to the root{'s' * (len(messages.roots) > 1)} {roots} and "
+                "out again"
             )
         if idle := len(messages.idle):
             verb = "multiplies by 1 and is" if idle == 1 else "multiply by 1 and are"
-            sentence += f", of which {idle:,} only {verb} skipped"
+            sentence += (
+                f" (of the {len(messages.schedule):,} messages, {idle:,} only {verb} skipped)"
+            )
         start = Script("φ", "C"), (Operator("Π", "X assigned to C"), "P(X | pa(X))")
         rows = [
             [clique_name(clique), " · ".join(material.table_names[v] for v in own) or "1"]
@@ -178,7 +180,7 @@ class Propagation(Chapter):
                 f"potential, and {target} is multiplied by the ratio of new to old"
             )
             if tables and any(row[-3] == "0" for row in tables[1].rows):
-                sentence += ", with 0 / 0 taken as 0"
+                sentence += ", with 0/0 taken as 0"
         else:
             heard = messages.incoming(sender, number, receiver)
             formula = equations((self._delta(number), summed(over, self._factors(sender, heard))))

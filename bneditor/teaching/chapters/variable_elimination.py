@@ -16,7 +16,7 @@ from bneditor.teaching.chapters.chapter import (
 )
 from bneditor.teaching.material import Material, Potential
 from bneditor.teaching.methods.variable_elimination import Bucket, Buckets, factor_name
-from bneditor.teaching.notation import Term, equations, summed, times
+from bneditor.teaching.notation import Operator, Term, equations, summed, times
 from bneditor.teaching.panels import (
     asked_node,
     belief_question,
@@ -37,6 +37,8 @@ from bneditor.teaching.tables import (
     worked_tables,
 )
 from bneditor.text import counted, figure, listed
+
+_MOST_SPELT_OUT = 5
 
 
 class VariableElimination(Chapter):
@@ -90,7 +92,9 @@ class VariableElimination(Chapter):
                 "query below it sums to 1"
             )
         over = range_text(material, (bucket.variable for bucket in plan.buckets))
-        joint = summed(over, self._product(range(plan.given), most=130))
+        few = plan.given <= _MOST_SPELT_OUT
+        factors = self._product(range(plan.given)) if few else (Operator("Π", "factors φ"), "φ")
+        joint = summed(over, factors)
         return Step(
             self.stage,
             f"Ask about {name}",
@@ -204,8 +208,8 @@ class VariableElimination(Chapter):
         factors = [Column(plan.factors[at].name, plan.potential(at, job)) for at in indices]
         return factor_panels(self.material, factors)
 
-    def _product(self, indices: Iterable[int], most: int = 90) -> Term:
-        return times((self._plan.factors[index].name for index in indices), most)
+    def _product(self, indices: Iterable[int]) -> Term:
+        return times(self._plan.factors[index].name for index in indices)
 
     def _names(self, indices: Iterable[int]) -> str:
         return listed(self._plan.factors[index].name for index in indices)

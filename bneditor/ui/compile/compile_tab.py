@@ -26,6 +26,8 @@ from bneditor.ui.widgets.popups import menu_button
 
 ZOOM_STEP = 1.25
 PRESENTED_TYPE = 1.6
+PRESENTED_TABLES = 1.2
+"""Most tables fit at this size, so it seldom changes from step to step."""
 
 
 class CompileTab(QWidget):
@@ -77,7 +79,8 @@ class CompileTab(QWidget):
     def present(self, presenting: bool) -> None:
         """Hide the options, and enlarge the words and the graph; or go back."""
         self._foot.setVisible(not presenting)
-        self.graph.magnification = self.tables.magnification = PRESENTED_TYPE if presenting else 1
+        self.graph.magnification = PRESENTED_TYPE if presenting else 1
+        self.tables.magnification = PRESENTED_TABLES if presenting else 1
         size = self.font().pointSizeF() * PRESENTED_TYPE
         words = f"* {{ font-size: {size:.1f}pt }} QLabel[look] {{ font-size: {size * 1.15:.1f}pt }}"
         self.narration.setStyleSheet(words if presenting else "")
