@@ -295,13 +295,6 @@ def _number(text: str) -> Decimal:
     return Decimal(plain.removesuffix("%")) / (100 if plain.endswith("%") else 1)
 
 
-def potential_table(material: Material, title: str, columns: Mapping[str, Potential]) -> Table:
-    """Potentials over the same variables, side by side, without sources."""
-    *_, last = columns.values()
-    shown = [Column(heading, each.marginal(last.scope)) for heading, each in columns.items()]
-    return worked_tables(material, [Panel(title, shown)])[0]
-
-
 def belief_table(
     material: Material, title: str, belief: Callable[[int], Potential], selected: Sequence[int]
 ) -> Table:

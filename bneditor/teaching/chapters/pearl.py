@@ -246,10 +246,15 @@ class Pearl(Chapter):
             return Step(self.stage, "No beliefs", NO_BELIEFS, scene)
         belief = partial(self.belief, job=request.job)
         mixture = "P(X | e) ∝ ", summed("cases c", (Script("BEL", "c"), "(X) · P(c, e)"))
+        how = (
+            "the weighted mean of those in the cases"
+            if self.loop
+            else "its π times its λ, scaled to sum to 1"
+        )
         return Step(
             self.stage,
             "The beliefs",
-            f"Every node’s belief {given_text(material)} is found in that way, and "
+            f"Each node’s belief {given_text(material)} is {how}, and "
             f"P(evidence) = {number_text(total)}.",
             scene,
             [belief_table(material, "Beliefs", belief, request.selected)],

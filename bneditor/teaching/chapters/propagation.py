@@ -312,8 +312,8 @@ class Propagation(Chapter):
         return Step(
             self.stage,
             "The beliefs",
-            f"Every node’s belief {given_text(material)} is found in that way, from any clique C "
-            "that holds it.",
+            f"Each node’s belief {given_text(material)} is its marginal in any clique C that holds "
+            f"it{'' if self._hugin else ', with the messages multiplied in'}, scaled to sum to 1.",
             scene,
             [] if self.obstacle else [belief_table(material, "Beliefs", belief, request.selected)],
             formula=("P(X | e) ∝ ", self._any_clique("C \\ X")),
