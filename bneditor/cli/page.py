@@ -4,7 +4,8 @@ import argparse
 
 from bneditor.cli.opening import open_network
 from bneditor.cli.terminal import complain, say
-from bneditor.export.page.publish import TABLES_NOTICE, save_page
+from bneditor.export.page import TABLES_NOTICE
+from bneditor.export.page.publish import save_page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

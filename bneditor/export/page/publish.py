@@ -29,7 +29,6 @@ from bneditor.model.utility_formulas import flattened
 from bneditor.model.variable import Kind
 from bneditor.text import quoted_list
 
-TABLES_NOTICE = "The page holds all the network's tables, and anyone who has it can read them."
 _SCRIPTS = "plan.js", "inference.js", "view.js", "figures.js", "page.js"
 
 

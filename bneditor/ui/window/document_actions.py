@@ -30,6 +30,7 @@ from bneditor.ui.widgets.basics import Choice
 from bneditor.ui.window.dialogs import ask, choose_file_to_save, confirm
 from bneditor.ui.window.network_export import NetworkExport
 from bneditor.ui.window.notices import Notices
+from bneditor.ui.window.publish_dialog import PublishDialog
 from bneditor.ui.window.recent import forget_recent, last_folder, note_recent
 
 Then = Callable[[], object]
@@ -282,6 +283,15 @@ def document_commands(
             "Export network…",
             NetworkExport(window, session, notices).choose,
             icon="ph.export",
+            group="export",
+            enabled=lambda: bool(session.network),
+            needs="a network with nodes",
+        ),
+        Command(
+            "File",
+            "Publish…",
+            lambda: PublishDialog(window, session).open(),
+            icon="ph.globe",
             group="export",
             enabled=lambda: bool(session.network),
             needs="a network with nodes",

@@ -62,6 +62,7 @@ SYNONYMS = {
     "expectation": "constraint monotonic assertion",
     "Export network": "save genie xdsl netica hugin",
     "Import": "genie xdsl netica hugin",
+    "Publish": "share interactive web page html form",
     "Export picture": "image png svg pdf",
     "Present": "presentation full screen fullscreen projector lecture",
     "Text size": "font zoom bigger",
