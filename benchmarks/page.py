@@ -34,7 +34,7 @@ CLICKS = """async () => {
 }"""
 BELIEFS = """evidence => {
     const found = new Map(Object.entries(evidence).map(([name, given]) => findingOf(
-        `${given.map ? "likelihood:" : ""}${encodeURIComponent(name)}=${encodeURIComponent(given)}`)));
+        (given.map ? "likelihood:" : "") + [name, given].map(encodeURIComponent).join("="))));
     return JSON.stringify(inference.answer(found).beliefs);
 }"""
 
@@ -42,28 +42,39 @@ BELIEFS = """evidence => {
 def largest_error(tab, network, name):
     errors = []
     for query in json.loads(gzip.decompress((SHARED / f"answers/{name}.json.gz").read_bytes())):
-        found = dict(zip(network, json.loads(tab.evaluate(BELIEFS, query["evidence"])), strict=True))
+        found = dict(
+            zip(network, json.loads(tab.evaluate(BELIEFS, query["evidence"])), strict=True)
+        )
         for node, right in query["posteriors"].items():
-            errors += [abs(a - b) for a, b in zip(found[node], right, strict=True)]
+            errors += [abs(a - b) for a, b in zip(found[node], right.values(), strict=True)]
     return max(errors)
 
 
 def main():
     os.environ.setdefault("BNEDITOR_WAIT_FOR_COMPILER", "1")
-    print("network        MB  publish, s  script, ms  to the frame, ms  largest error")
+    print("network        MB  publish, s  script, ms  to the frame, ms  CPU, ms  largest error")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         tab = browser.new_page(viewport={"width": 1366, "height": 768})
+        tools = tab.context.new_cdp_session(tab)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def cpu_seconds():
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            return next(each["value"] for each in metrics if each["name"] == "ThreadTime")
+
         for name in NAMES:
             network = bneditor.load(SHARED / f"networks/{name}.bif.gz")
             path, start = Path(folder, f"{name}.html"), time.perf_counter()
             bneditor.save_page(network, path)
             seconds = time.perf_counter() - start
             tab.goto(path.as_uri())
+            before = cpu_seconds()
             script, whole = map(statistics.median, zip(*tab.evaluate(CLICKS), strict=True))
+            cpu = (cpu_seconds() - before) * 1000 / 20
             print(
                 f"{name:<11}{path.stat().st_size / 1e6:6.2f}{seconds:12.1f}{script:12.1f}"
-                f"{whole:18.1f}{largest_error(tab, network, name):15.0e}"
+                f"{whole:18.1f}{cpu:9.1f}{largest_error(tab, network, name):15.0e}"
             )
 
 

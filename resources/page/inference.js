@@ -73,7 +73,7 @@ class Inference {
       if (forced) entered.set(variables[v].cpt, null);
     }
     for (const [d, allowed] of left) {
-      const { cpt, size } = variables[d], count = sum(allowed);
+      const { cpt, size } = variables[d], count = sum(allowed) || 1;
       entered.set(cpt, policies.get(d) ?? Array.from({ length: plan.cells[cpt] }, (_, i) => allowed[i % size] / count));
     }
     this.plan.run(entered);

@@ -11,9 +11,17 @@ const inference = new Inference(page.model);
 const scenarioList = /** @type {HTMLSelectElement} */ (element("scenario"));
 /** @param {string} selector @param {ParentNode} within */
 const all = (selector, within = document) => /** @type {HTMLElement[]} */ ([...within.querySelectorAll(selector)]);
+/** Setting an attribute to what it was would still cost a new layout.
+ * @param {Element} owner @param {string} name @param {unknown} value */
+const put = (owner, name, value) => owner.getAttribute(name) === String(value) || owner.setAttribute(name, String(value));
 const shown = all("[data-node]");
 /** @type {Findings} */
 let findings = new Map();
+/** @type {Answer | null} */
+let answer = null;
+
+/** Whether likelihoods do no more than rule states out. @param {number[]} weights */
+const rulesOut = (weights) => weights.every((weight) => weight === 0 || weight === 1);
 
 /** @param {Findings} entered */
 function fragmentOf(entered) {
@@ -35,6 +43,7 @@ function findingOf(part) {
   if (kind === "likelihood:") {
     const weights = value.split(",").map((text) => (text ? Number(text) : NaN));
     const fits = weights.length === states.length && weights.every((weight) => weight >= 0 && weight < Infinity);
+    if (fits && inference.decisions.includes(v) && !rulesOut(weights)) return `“${name}” is a decision: give each option 0 or 1.`;
     return fits ? [v, { weights, state: -1, forced: false }] : `“${name}” needs ${states.length} likelihoods, none negative.`;
   }
   if (state < 0) return `“${name}” has no state “${value}”.`;
@@ -45,18 +54,20 @@ function findingOf(part) {
 }
 
 function readFragment() {
-  const parts = location.hash.slice(1).split("&").filter(Boolean).map(findingOf);
+  const read = [...new Set(location.hash.slice(1).split("&"))].filter(Boolean).map(findingOf);
+  const parts = read.map((part) => (typeof part !== "string" && read.some((other) => other !== part && other[0] === part[0])
+    ? `“${page.nodes[part[0]].name}” is given more than once.` : part));
   // A bare "#" says that all is retracted.
   findings = new Map(location.href.includes("#") ? parts.filter((part) => typeof part !== "string") : page.entered);
-  const faults = parts.filter((part) => typeof part === "string");
+  const faults = [...new Set(parts.filter((part) => typeof part === "string"))];
   show(faults.length ? [`Part of the link is left out. ${faults.join(" ")}`] : []);
 }
 
 /** @param {Findings} entered */
 function enter(entered) {
   findings = entered;
-  history.pushState(null, "", `#${fragmentOf(entered)}`);
   show([]);
+  history.pushState(null, "", `#${fragmentOf(entered)}`);
 }
 
 /** Such as "Smoking = yes". @param {[number, Finding]} entry */
@@ -64,7 +75,7 @@ function described([v, { weights, state, forced }]) {
   const { label, states } = page.nodes[v];
   if (state >= 0) return forced ? `do(${label} = ${states[state]})` : `${label} = ${states[state]}`;
   const out = states.filter((_, each) => !weights[each]);
-  return out.length && weights.every((weight) => weight === 0 || weight === 1)
+  return out.length && rulesOut(weights)
     ? `${label} ≠ ${out.join(", ")}` : `${label} ~ ${weights.map((weight) => Number(weight.toPrecision(6))).join(" : ")}`;
 }
 
@@ -73,26 +84,28 @@ function clashText() {
   const clash = new Map(findings);
   for (const [v, finding] of findings)
     if (!finding.forced && clash.delete(v) && inference.isPossible(clash)) clash.set(v, finding);
-  const told = [...clash].map(described);
-  return `The evidence is impossible: ${new Intl.ListFormat("en-GB").format(told)} ${told[1] ? "clash" : "can't occur"}.`;
+  const told = [...clash].filter(([, { forced }]) => !forced).map(described);
+  const setting = told.length < clash.size ? " under the interventions" : "";
+  return `The evidence is impossible: ${new Intl.ListFormat("en-GB").format(told)} ${told[1] ? "clash" : "can't occur"}${setting}.`;
 }
 
 /** @param {string[]} alerts */
 function show(alerts) {
-  let answer = null;
+  answer = null;
   try {
     answer = inference.answer(findings);
     if (!answer) alerts.push(clashText());
   } catch (error) {
     alerts.push(/** @type {Error} */ (error).message);
   }
-  for (const view of shown) showNode(view, Number(view.dataset.node), answer);
+  shown.filter((view) => !view.hidden).forEach(showNode);
   for (const card of all("[data-members]")) {
     const count = membersOf(card).filter((v) => findings.has(v)).length, [foot] = all(".foot", card);
     foot.dataset.usual ??= foot.textContent ?? "";
     foot.textContent = count ? `${count} ${count > 1 ? "findings" : "finding"}` : foot.dataset.usual;
     card.classList.toggle("found", count > 0);
   }
+  for (const arc of all("[data-into]")) arc.classList.toggle("cut", Boolean(findings.get(Number(arc.dataset.into))?.forced));
   element("alert").textContent = alerts.join(" ");
   element("status").textContent = !findings.size ? "Click a state to enter a finding."
     : `P(evidence) = ${answer ? evidenceText(answer.logEvidence) : "–"}`;
@@ -122,8 +135,9 @@ function summaryOf(v, { beliefs, options, made, utilities, total }) {
   return !best.length ? `best policy: ${worth}` : best.length === states.length ? "all equally good" : `best: ${best.join(" or ")}`;
 }
 
-/** @param {HTMLElement} view @param {number} v @param {Answer | null} answer */
-function showNode(view, v, answer) {
+/** @param {HTMLElement} view */
+function showNode(view) {
+  const v = Number(view.dataset.node);
   const { label, states, shortened } = page.nodes[v], finding = findings.get(v), rows = all(".row", view);
   const write = (/** @type {string} */ part, /** @type {string} */ text, within = view) => {
     const found = within.querySelector(part);
@@ -131,7 +145,7 @@ function showNode(view, v, answer) {
   };
   view.classList.toggle("found", Boolean(finding));
   view.classList.toggle("forced", Boolean(finding?.forced));
-  write("text.badge", finding?.forced ? "do" : !finding || finding.state >= 0 ? "=" : finding.weights.every((w) => w === 0 || w === 1) ? "≠" : "~");
+  write("text.badge", finding?.forced ? "do" : !finding || finding.state >= 0 ? "=" : rulesOut(finding.weights) ? "≠" : "~");
   write(".summary", answer ? summaryOf(v, answer) : "");
   const utility = v - page.model.variables.length;
   if (utility >= 0) return write(".figure", answer ? utilityTexts([answer.utilities[utility]])[0] : "–");
@@ -141,7 +155,8 @@ function showNode(view, v, answer) {
   let held = states.map((_, state) => [state]);
   if (rows.length < states.length) {
     // The first rows take the likeliest states, and any last one takes all the rest.
-    const rank = (/** @type {number} */ state) => (state === finding?.state ? Infinity : (values ?? chances)[state]);
+    const rank = (/** @type {number} */ state) =>
+      state === finding?.state ? Infinity : finding?.weights[state] === 0 ? -Number.MAX_VALUE : (values ?? chances)[state];
     const ranked = [...states.keys()].sort((a, b) => rank(b) - rank(a)), listed = Math.max(rows.length - 1, 1);
     held = [...ranked.slice(0, listed).sort((a, b) => a - b).map((state) => [state]), ranked.slice(listed)];
   }
@@ -154,17 +169,17 @@ function showNode(view, v, answer) {
     const share = !values ? amounts[index] : high === low ? 1 : Math.max((amounts[index] - low) / (high - low), 0.04);
     if (rows.length < states.length) write(".label", more.length ? `${more.length + 1} more…` : (shortened ?? states)[state], row);
     write(".figure", text, row);
-    row.dataset.state = more.length ? "" : String(state);
+    put(row, "data-state", more.length ? "" : state);
     row.classList.toggle("chosen", !more.length && state === finding?.state);
     row.classList.toggle("out", finding?.state === -1 && held[index].every((each) => !finding.weights[each]));
     if (row.matches("button, [role]")) {
-      row.setAttribute("aria-label", `${label}: ${more.length ? "other states" : states[state]}, ${text}`);
-      row.setAttribute("aria-pressed", String(row.classList.contains("chosen")));
+      put(row, "aria-label", `${label}: ${more.length ? "other states" : states[state]}, ${text}`);
+      put(row, "aria-pressed", row.classList.contains("chosen"));
     }
-    bar.setAttribute("visibility", share ? "visible" : "hidden");
+    put(bar, "visibility", share ? "visible" : "hidden");
     if (bar.tagName === "circle") bar.style.strokeDasharray = `0 ${sum(amounts.slice(0, index))} ${share} 1`;
     else if (bar.tagName === "I") bar.style.width = `${100 * share}%`;
-    else bar.setAttribute("width", String(Math.max(share * Number(all(".track", row)[0].getAttribute("width")), 1.5)));
+    else put(bar, "width", Math.max(share * Number(bar.previousElementSibling?.getAttribute("width")), 1.5).toFixed(1));
   });
 }
 
@@ -179,6 +194,7 @@ function list(nodes) {
   element("main").classList.toggle("listed", nodes === "all");
   element("as-list").setAttribute("aria-pressed", String(nodes === "all"));
   for (const field of all("#list .field")) field.hidden = nodes !== "all" && !nodes.includes(Number(field.dataset.node));
+  all("#list .field:not([hidden])").forEach(showNode);
 }
 
 /** A click or a key on a row sets its finding, and elsewhere on a card lists the card's nodes.
@@ -222,6 +238,6 @@ if (view) {
   element("close").onclick = () => list([]);
   element("as-list").onclick = () => list(element("main").classList.contains("listed") ? [] : "all");
   // On a phone, the cards of a wide network would be too small to read.
-  if (innerWidth < 640 && view.viewBox.baseVal.width > 2.4 * innerWidth) list("all");
+  list(innerWidth < 640 && view.viewBox.baseVal.width > 2.4 * innerWidth ? "all" : []);
 }
 readFragment();

@@ -94,8 +94,7 @@ def test_the_page_gives_the_published_answers(tab, publish, shared, tmp_path, na
     for ours, theirs in zip(found, right, strict=True):
         assert ours["logEvidence"] == pytest.approx(theirs["log_evidence"], abs=1e-9)
         for node, belief in theirs["posteriors"].items():
-            belief = list(belief.values()) if isinstance(belief, dict) else belief
-            assert np.allclose(ours["beliefs"][node], belief, rtol=0, atol=1e-9)
+            assert np.allclose(ours["beliefs"][node], [*belief.values()], rtol=0, atol=1e-9)
 
 
 def agrees_with_the_engine(tab, net, questions):
@@ -242,6 +241,7 @@ def test_scenarios_bring_interventions_and_soft_findings(tab, publish):
     tab.reload()
     assert shown(tab) == as_in_the_window(treated)
     assert tab.locator("#scenario").input_value() == "Treated"
+    assert tab.locator(".cut").count() == len(net["either"].parents)
     tab.click("#clear")
     tab.reload()
     assert shown(tab) == as_in_the_window(bn.retract(net))

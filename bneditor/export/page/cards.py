@@ -4,7 +4,7 @@ An element with `data-node` shows that node. Its `.row`s each have a `.label`, a
 `.bar`. Where there are fewer rows than states, the script chooses the states that they show.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from bneditor.drawing import cards
@@ -15,7 +15,8 @@ from bneditor.drawing.colours import Colours
 from bneditor.drawing.group_shapes import folded_shapes
 from bneditor.drawing.network_picture import arranged_picture
 from bneditor.drawing.picture import svg_element
-from bneditor.drawing.shapes import Box, Ellipse, Rectangle, Shape, Text
+from bneditor.drawing.shapes import Box, Ellipse, Path, Rectangle, Shape, Text
+from bneditor.drawing.spatial_index import SpatialIndex
 from bneditor.export.page.shell import escaped
 from bneditor.model.group import Group
 from bneditor.model.network import Network
@@ -29,7 +30,7 @@ def diagram_svg(
     """Draw a network that has nothing entered. `numbers` are the script's for the nodes."""
     # Cards are drawn last, so all before them is the arcs, outlines, frames and notes.
     behind = arranged_picture(network, shown, None, colours, None).shapes[: -len(shown.cards)]
-    parts = [f'<g aria-hidden="true">{"".join(map(svg_element, behind))}</g>']
+    parts = ['<g aria-hidden="true">', *_backdrop(behind, network, shown, numbers), "</g>"]
     for key, box in sorted(shown.cards.items(), key=lambda card: card[1][1::-1]):
         if key < 0:
             group = shown.folded[key]
@@ -46,6 +47,22 @@ def diagram_svg(
             f'tabindex="0" role="group"><title>{escaped(label)}</title>{"".join(card)}</g>'
         )
     return "\n".join(parts)
+
+
+def _backdrop(
+    shapes: Sequence[Shape], network: Network, shown: Arrangement, numbers: Mapping[str, int]
+) -> list[str]:
+    """Each arc says which node it leads into, so that an intervention there can fade it."""
+    parts: list[str] = []
+    index = SpatialIndex(shown.cards)
+    for shape in shapes:
+        parts.append(svg_element(shape))
+        if isinstance(shape, Path) and shape.closed:  # An arrow head, which follows its line.
+            key = max(index.overlapping(Box(*shape.points[1], 0, 0).grown(1)), default=-1)
+            if key >= 0:
+                into = numbers[network.by_id[key].name]
+                parts[-2:] = [f'<g data-into="{into}">{"".join(parts[-2:])}</g>']
+    return parts
 
 
 def field_html(node: Node, number: int, is_input: bool = True) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 from bneditor.drawing import cards
 from bneditor.drawing.arrangement import View, arrange
 from bneditor.drawing.colours import LIGHT
+from bneditor.drawing.layout import with_positions
 from bneditor.drawing.network_picture import arranged_picture
 from bneditor.drawing.text import elide
 from bneditor.errors import FileError, ModelError
@@ -161,6 +162,7 @@ def _header(title: str, note: str, scenarios: list[Scenario], is_form: bool) -> 
 
 
 def _diagram(network: Network, numbers: Mapping[str, int], shell: Shell) -> str:
+    network = with_positions(network)
     # A policy is the script's to find, so a decision has no table to show.
     bare = network.entering(Scenario()).replacing(
         replace(network[name], looks=replace(network[name].looks, shows_table=False))

@@ -23,9 +23,9 @@ def publishable(network: Network, notes: bool) -> tuple[Network, dict[str, str]]
         raise ModelError(f"What is entered can't be published, since {reason}.")
     left_out = {each.name: why for each in network.scenarios if (why := _objection(network, each))}
     scenarios = tuple(each for each in network.scenarios if each.name not in left_out)
-    network = with_positions(replace(network, scenarios=scenarios))
+    network = replace(network, scenarios=scenarios)
     if network.is_dynamic:
-        network = unroll(network)
+        network = unroll(with_positions(network))
     return network if notes else _without_notes(network), left_out
 
 
