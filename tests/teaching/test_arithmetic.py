@@ -2,12 +2,16 @@
 
 import math
 import re
+from itertools import combinations
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 
 import bneditor
+from bneditor.drawing.colours import LIGHT
+from bneditor.drawing.shapes import Box
+from bneditor.drawing.stages.tables import PackedTables
 from bneditor.job import Job
 from bneditor.teaching.notation import plain_text
 from bneditor.teaching.steps import Cell
@@ -87,3 +91,16 @@ def test_the_formulas_are_the_textbooks():
         assert re.sub(r"\d", "", plain_text(step.formula)) == formula
     with pytest.raises(bneditor.ModelError, match="hugin, shafer-shenoy"):
         bneditor.timeline(asia, scheme="lazy")
+
+
+def test_sender_and_receiver_keep_their_corners_and_no_cells_overlap():
+    timeline = bneditor.timeline(bneditor.set_finding(bneditor.example("asia"), "dysp", "yes"))
+    room = Box(0, 0, 577, 395)
+    for step in (each for each in timeline if each.title.startswith(("Collect", "Distribute"))):
+        cells = PackedTables(step.tables, room, LIGHT, 1.25).cells
+        sender, separator, receiver = (
+            Box.union(box for cell, box in cells.items() if cell.table == at) for at in range(3)
+        )
+        assert (sender.x, receiver.right) == pytest.approx((0, room.width), abs=0.01)
+        assert separator.bottom == pytest.approx(room.height, abs=0.01)
+        assert not any(a.overlaps(b) for a, b in combinations([sender, separator, receiver], 2))
