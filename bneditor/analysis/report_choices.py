@@ -81,7 +81,8 @@ def add_to_report(network: Network, analysis: str | Analysis, /, **options: Any)
     given = {key: value for key, value in options.items() if value is not None}
     _require_fit(chosen, given)
     saved = frozendict({key: _saved(network, chosen, key, each) for key, each in given.items()})
-    return set_report(network, analyses=(*network.report.analyses, Request(KEYS[chosen], saved)))
+    options_of(network, request := Request(KEYS[chosen], saved))
+    return set_report(network, analyses=(*network.report.analyses, request))
 
 
 def analysis_named(key: str) -> Analysis:
@@ -153,6 +154,8 @@ def _saved(network: Network, analysis: Analysis, key: str, value: Any) -> Any:
                 continue
             case _, str() | Input() if key in _INPUTS:
                 return _saved_input(network, input_named(network, value))
+            case _, str() if key == "scenarios":
+                return (Named(value, kind="scenario"),)
             case _, [*items] if key == "scenarios":
                 return tuple(Named(getattr(e, "name", str(e)), kind="scenario") for e in items)
             case _, str():

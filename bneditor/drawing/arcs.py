@@ -9,6 +9,7 @@ from bneditor.drawing.colours import Colours
 from bneditor.drawing.shapes import Box, Path
 from bneditor.model.network import Network
 from bneditor.model.node import Node, Point
+from bneditor.model.sources import Subject
 from bneditor.model.variable import Kind
 
 Route = tuple[Point, ...]
@@ -22,6 +23,7 @@ class ArcState(Enum):
 
     PLAIN = ""
     IDLE = "Dashed: it has no effect yet. Edit the child's table or formula to give it one."
+    CITED = "The diamond says that it has a source."
     CUT = "Faded: an intervention cuts it."
     INFORMATION = "Dashed: this is known when the decision is made, and at all later ones."
 
@@ -37,7 +39,11 @@ def arc_state(network: Network, parent: str, child: Node) -> ArcState:
     member = child.cpd.family[child.parents.index(parent)]
     tables = (each for each in child.cpds if member in each.family)
     idle = all(each.family.index(member) in each.idle_parents for each in tables)
-    return ArcState.IDLE if idle else ArcState.PLAIN
+    return ArcState.IDLE if idle else plain_state(child, parent)
+
+
+def plain_state(child: Node, parent: str) -> ArcState:
+    return ArcState.CITED if Subject(parent=parent) in child.sources else ArcState.PLAIN
 
 
 def edge_point(box: Box, towards: Point) -> Point:
@@ -68,7 +74,7 @@ def arrow_head(points: Sequence[Point], length: float = ARROW_LENGTH) -> Route:
 def arc_shapes(
     route: Route, state: ArcState, colours: Colours, colour: str = "", weight: float = 1.0
 ) -> list[Path]:
-    """The line, then the arrow head. `weight` thickens both."""
+    """The line, the arrow head, and any mark of a source. `weight` thickens the first two."""
     colour = colour or (colours.decision if state is ArcState.INFORMATION else colours.arc)
     opacity = 0.3 if state is ArcState.CUT else 1.0
     length = ARROW_LENGTH * math.sqrt(weight)
@@ -76,10 +82,15 @@ def arc_shapes(
     line = [route[0], *(p for p in route[1:] if math.dist(p, tip) >= length)]
     line.append(((x1 + x2) / 2, (y1 + y2) / 2))
     width, dashed = ARC_WIDTH * weight, state in (ArcState.IDLE, ArcState.INFORMATION)
-    return [
+    shapes = [
         Path(tuple(line), stroke=colour, stroke_width=width, dashed=dashed, opacity=opacity),
         Path(head, True, fill=colour, opacity=opacity),
     ]
+    if state is ArcState.CITED:
+        start, end = (complex(*route[(len(route) - n) // 2]) for n in (2, 0))
+        corners = ((start + end) / 2 + 5 * 1j**turn for turn in range(4))
+        shapes.append(Path(tuple((at.real, at.imag) for at in corners), True, fill=colour))
+    return shapes
 
 
 def distance_to(route: Route, point: Point) -> float:

@@ -80,6 +80,6 @@ def marked_arc_shapes(
     """An arc as its mark says. `tone` colours it if the mark doesn't."""
     tone = mark.tone or tone
     colour = getattr(colours, tone) if tone else ""
-    line, head = arc_shapes(route, state, colours, colour, weight * arc_weight(mark))
+    line, *head = arc_shapes(route, state, colours, colour, weight * arc_weight(mark))
     line = replace(line, dashed=line.dashed or mark.dashed)
-    return [line, head] if mark.directed else [replace(line, points=route)]
+    return [line, *head] if mark.directed else [replace(line, points=route)]

@@ -3,7 +3,7 @@
 import cmath
 import math
 
-from bneditor.drawing.arcs import ArcState, Route, arc_shapes, edge_point
+from bneditor.drawing.arcs import ArcState, Route, arc_shapes, edge_point, plain_state
 from bneditor.drawing.colours import Colours
 from bneditor.drawing.overlay import pill
 from bneditor.drawing.shapes import Box, Shape
@@ -28,7 +28,7 @@ def time_arc_state(network: Network, parent: str, child: Node, lag: int) -> ArcS
     earlier = network[parent].variable.lagged(lag)
     tables = (each for each in child.later if each.lag >= lag)
     idle = all(each.family.index(earlier) in each.idle_parents for each in tables)
-    return ArcState.IDLE if idle else ArcState.PLAIN
+    return ArcState.IDLE if idle else plain_state(child, earlier.name)
 
 
 def time_route(spatial_index: SpatialIndex, tail: int, head: int, rank: int) -> Route:

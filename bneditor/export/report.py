@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QEventLoop, QIODevice, QMarginsF, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QPageSize, QPainter, QPdfWriter, QTextCursor, QTextDocument
+from PySide6.QtGui import QPageSize, QPainter, QPdfWriter, QTextCursor, QTextDocument, QTextOption
 
 from bneditor.drawing.colours import LIGHT
 from bneditor.drawing.picture import Picture
@@ -28,6 +28,7 @@ _ABOVE = {"<h2": 18, "<h3": 8}
 """Qt drops the margin above a heading that starts a text."""
 _CELL_TOP = 3
 """From the line above a cell to its text."""
+_MOST_NARROWING = 1.4
 _LEAST_SCALE = 0.45
 """A picture that would have to shrink further also gets a page of its own size."""
 _GRID = f"table {{ background-color: {LIGHT.border}; }} tr {{ background-color: {LIGHT.surface}; }}"
@@ -130,7 +131,17 @@ class _Pages:
         # Left to itself, Qt would break a number in two to narrow its column.
         html = html.replace('<td align="right"', '<td style="white-space: nowrap" align="right"')
         text.setHtml(f"<body>{html}</body>")
-        text.setTextWidth(self._width)
+        # A table that is a little too wide is narrowed when painted, and keeps its words whole.
+        for mode in (
+            QTextOption.WrapMode.WordWrap,
+            QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere,
+        ):
+            option = QTextOption()
+            option.setWrapMode(mode)
+            text.setDefaultTextOption(option)
+            text.setTextWidth(self._width)
+            if text.size().width() < _MOST_NARROWING * self._width:
+                break
         root = text.rootFrame().frameFormat()
         root.setTopMargin(_ABOVE.get(html[:3], 0))
         text.rootFrame().setFrameFormat(root)
@@ -159,7 +170,6 @@ class _Pages:
     def _paint(self, text: QTextDocument, top: float, end: float) -> None:
         self._painter.save()
         self._painter.translate(_MARGIN, _MARGIN + self._used - top)
-        # A table of long names may be wider than the page, and is then narrowed.
         self._painter.scale(min(self._width / text.size().width(), 1), 1)
         text.drawContents(self._painter, QRectF(-1, top, text.size().width() + 2, end - top + 1))
         self._painter.restore()

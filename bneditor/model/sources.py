@@ -29,6 +29,11 @@ class Subject(NamedTuple):
 Citations = frozendict[Subject, str]
 
 
+def source_text(source: str | None) -> str:
+    """Give the line that a tooltip ends with, or nothing without a source."""
+    return f"\nSource: {source[:600]}" if source else ""
+
+
 def row_given(cpd: CPD, row: int) -> frozendict[str, str]:
     """Name the parents' states in a row, where the last parent changes fastest."""
     given = {}

@@ -92,7 +92,7 @@ def _table(source: Table) -> list[Block]:
         wide_table(titles, lines, keys) if titles[keys:] else [[table(titles, lines)]]
     )
     caption = paragraph(source.title + cut, "caption")
-    if not source.charted:
+    if not any(bar.end != bar.start for row in rows for bar in row.bars):
         return headed(caption, blocks)
     if len(rows) <= MOST_BARS / 3:
         return [[caption, bar_picture(source), *blocks[0]], *blocks[1:]]

@@ -80,10 +80,13 @@ def table(
 
 def wide_table(titles: Sequence[str], rows: Sequence[Sequence[str]], keys: int) -> list[Block]:
     """Cut a table of figures into as many as fit a page. Each repeats the first `keys` columns."""
-    parts = math.ceil((len(titles) - keys) / max(MOST_COLUMNS - keys, 3))
+    parts = math.ceil((len(titles) - keys) / max(MOST_COLUMNS - keys, 4))
     across = math.ceil((len(titles) - keys) / parts)
     return [
-        [table(head, ([*row[:keys], *row[first : first + across]] for row in rows), keys)]
+        [
+            paragraph("Its further columns:" * (first > keys), "muted"),
+            table(head, ([*row[:keys], *row[first : first + across]] for row in rows), keys),
+        ]
         for first in range(keys, len(titles), across)
         for head in [[*titles[:keys], *titles[first : first + across]]]
     ]

@@ -14,6 +14,7 @@ from bneditor.formats.storage import write_atomically
 from bneditor.ui.session import Session
 from bneditor.ui.theme.colours import theme
 from bneditor.ui.theme.icons import icon
+from bneditor.ui.widgets.basics import Choice
 from bneditor.ui.widgets.file_dialogs import CSV, PICTURES, Writer, ask_and_export
 from bneditor.ui.widgets.plain_text import plain_menu_text
 
@@ -22,6 +23,8 @@ class ExportButton(QToolButton):
     def __init__(self, session: Session, current: Callable[[], Result | None]) -> None:
         super().__init__()
         self._session, self._current = session, current
+        self.choices: list[Choice] = []
+        """What else its menu offers for a result."""
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._list)
         self.setMenu(self._menu)
@@ -37,6 +40,9 @@ class ExportButton(QToolButton):
         if result is None:
             menu.addAction("The result is not ready").setEnabled(False)
             return
+        for words, run in self.choices:
+            menu.addAction(words, run)
+        menu.addSeparator()
         for table in result.tables:
             title = plain_menu_text(f"Save “{table.title}” as CSV…")
             menu.addAction(title, partial(self._save_table, result, table))

@@ -10,7 +10,9 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from bneditor.analysis.options import OtherFile
 from bneditor.analysis.registry import Analysis
+from bneditor.analysis.report_choices import add_to_report
 from bneditor.analysis.results import Action, Result, Row
 from bneditor.drawing.layout import with_all_placed
 from bneditor.errors import Cancelled, Error, ModelError
@@ -66,6 +68,8 @@ class AnalysisPage(Page):
         self.again = button("Try again", self._ask_again)
         self.progress = Progress()
         self.view = ResultView(session, self.offers)
+        if not any(isinstance(each, OtherFile) for each in analysis.options):
+            self.view.export.choices.append(Choice("Add to the report", self._add_to_report))
         self.contents.insertWidget(0, self.controls)
         for widget in (self.again, self.progress):
             self.contents.addWidget(widget)
@@ -85,6 +89,15 @@ class AnalysisPage(Page):
     def offers(self, row: Row) -> Sequence[Choice]:
         """List what the user may do about a row, once it is picked."""
         return [Choice(each.title, partial(self._act, each)) for each in row.actions()]
+
+    def _add_to_report(self) -> None:
+        def add(network: Network) -> Network:
+            keys = {each.key for each in self.analysis.options}
+            options = {key: each for key, each in self.options().items() if key in keys}
+            return add_to_report(network, self.analysis, **options)
+
+        if self.session.edit("Add to the report", add):
+            self.session.noticed.emit("Added. File > Prepare report lists what the report holds.")
 
     def _act(self, action: Action) -> None:
         self.session.edit(action.undo_label, lambda network: with_all_placed(action.edit(network)))
@@ -154,7 +167,7 @@ class AnalysisPage(Page):
 def _same_but_for_layout(old: Network, new: Network) -> bool:
     if old is new:
         return True
-    rest = replace(old, nodes=new.nodes, annotations=new.annotations)
+    rest = replace(old, nodes=new.nodes, annotations=new.annotations, report=new.report)
     return (len(old) == len(new) and rest == new) and all(
         ours is theirs
         or (

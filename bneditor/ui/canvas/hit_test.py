@@ -11,6 +11,7 @@ from bneditor.drawing.cards import row_at
 from bneditor.drawing.network_geometry import Arc
 from bneditor.drawing.temporal_arcs import time_arc_state
 from bneditor.model.node import Point
+from bneditor.model.sources import Subject, source_text
 from bneditor.model.variable import Kind
 from bneditor.text import counted, percent_texts, utility_texts
 from bneditor.ui.canvas.handles import HANDLE_DISTANCE, HANDLE_RADIUS, grips, handles
@@ -88,12 +89,14 @@ def tooltip_for(view: CanvasView, hit: Hit) -> str:
         )
     if hit.arc is not None:
         parent, child = map(model.node, hit.arc[:2])
+        member = parent.variable.lagged(sum(hit.arc[2:]))
+        source = source_text(child.sources.get(Subject(parent=member.name)))
         for lag in hit.arc[2:]:
             look = time_arc_state(network, parent.name, child, lag)
             earlier = f"{lag} steps earlier" if lag > 1 else "a step earlier"
-            return f"{parent.label}, {earlier} → {child.label}\n{look.value}".strip()
+            return f"{parent.label}, {earlier} → {child.label}{source}\n{look.value}".strip()
         look = arc_state(network, parent.name, child)
-        return f"{parent.label} → {child.label}\n{look.value}".strip()
+        return f"{parent.label} → {child.label}{source}\n{look.value}".strip()
     if hit.annotation is not None:
         return network.annotations[hit.annotation].text[:600]
     if hit.group is not None:
@@ -107,7 +110,8 @@ def tooltip_for(view: CanvasView, hit: Hit) -> str:
     node = model.node(hit.node)
     contents = model.contents(node)
     if hit.row is None:
-        return f"{model.describe(node.id)}\nDouble-click for its table. F2 renames it."
+        source = source_text(node.sources.get(Subject()))
+        return f"{model.describe(node.id)}{source}\nDouble-click for its table. F2 renames it."
     if node.variable.is_quantity:
         advice = "Click to type evidence: a number, a range or several readings."
         return f"{model.describe(node.id)}\n{advice}"
@@ -126,6 +130,7 @@ def tooltip_for(view: CanvasView, hit: Hit) -> str:
             belief = f": about {chance:.2g}"
         if contents.errors is not None:
             belief = f": about {chance:.3g}, with a standard error of {contents.errors[state]:.2g}"
+    belief += source_text(node.sources.get(Subject(node.states[state])))
     advice = "Click to retract." if contents.fixed_state == state else "Click to set as evidence."
     return f"{node.states[state]}{belief}\n{advice} {own_keys('Shift+click')} rules it out."
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from bneditor.model.evidence import retract
-from bneditor.ui.analyses.report_command import report_command
+from bneditor.ui.analyses.report_command import report_commands
 from bneditor.ui.commands import Command
 from bneditor.ui.compile.thumbnails import StageThumbnails
 from bneditor.ui.inference.findings import Findings
@@ -68,7 +68,7 @@ class InferencePanel(QScrollArea):
                 needs="evidence to retract",
             ),
             *self.scenarios.commands(),
-            report_command(self, session),
+            *report_commands(self, session),
             Command("Compile", "Memory limit…", self._adjust_memory, icon="ph.cpu", group="engine"),
         ]
 

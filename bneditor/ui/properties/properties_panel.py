@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bneditor.editing.sources import set_source
 from bneditor.editing.tables.intervals import bounds_text, read_bounds, set_intervals
 from bneditor.editing.tables.state_lists import set_listed_states, states_text
 from bneditor.job import Job
@@ -22,6 +23,7 @@ from bneditor.model.edits import rename_node, update_nodes
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.presets import PRESETS, Preset, apply_preset
+from bneditor.model.sources import Subject
 from bneditor.model.time_edits import set_timing
 from bneditor.model.variable import Kind
 from bneditor.ui.properties.constants import ConstantsField
@@ -68,6 +70,7 @@ class PropertiesPanel(QScrollArea):
         self.constants = ConstantsField(session)
         self.looks = Looks()
         self.note = NoteField()
+        self.source = LineField("Source", "Where its numbers came from")
         self.open_table = button("", session.table_wanted.emit, "primary")
         self._fields: tuple[LineField | NoteField, ...] = (
             self.name,
@@ -77,6 +80,7 @@ class PropertiesPanel(QScrollArea):
             self.intervals,
             *self.utility.edits,
             self.note,
+            self.source,
         )
         self._lay_out()
 
@@ -88,6 +92,7 @@ class PropertiesPanel(QScrollArea):
             (self.intervals, self._set_intervals),
             *((field, partial(self._set_typed, field)) for field in self.utility.edits),
             (self.note, self._set_note),
+            (self.source, self._set_source),
         )
         for field, enter in entries:
             field.entered.connect(partial(self._enter, enter))
@@ -134,6 +139,7 @@ class PropertiesPanel(QScrollArea):
             "In time": self.timing,
             **dict(counting[:2]),
             "Note": self.note,
+            "Source": self.source,
             "Constants": self.constants,
         }
         for title, field in (*rows.items(), *counting[2:]):
@@ -175,7 +181,7 @@ class PropertiesPanel(QScrollArea):
         kinds = {node.kind for node in nodes}
         # A field that doesn't apply is disabled and not hidden, so that the others stay put.
         weighed, decided = kinds == {Kind.UTILITY}, kinds == {Kind.DECISION}
-        for each in (self.title, self.looks, self.open_table):
+        for each in (self.title, self.source, self.looks, self.open_table):
             self._form.setRowVisible(each, bool(nodes))
         measured = bool(nodes) and all(node.variable.is_quantity for node in nodes)
         self._form.setRowVisible(self._states_row, bool(nodes) and not (measured or weighed))
@@ -203,6 +209,7 @@ class PropertiesPanel(QScrollArea):
             table = _TABLES.get(nodes[-1].kind, "Edit CPT")
             self.open_table.setText("Edit formula" if nodes[-1].is_computed else table)
             self.unit.show_value(common(node.unit for node in nodes))
+            self.source.show_value(common(node.cited.get(Subject(), "") for node in nodes))
             self.title.show_value(common(node.title for node in nodes))
             self.states.show_value(None if states is None else states_text(states))
             self.intervals.show_value(None if bounds is None else bounds_text(bounds))
@@ -275,6 +282,9 @@ class PropertiesPanel(QScrollArea):
             self._update("note", text)
         elif text != self._session.network.note:
             self._session.edit("Change note", lambda network: replace(network, note=text))
+
+    def _set_source(self, text: str) -> None:
+        self._edit_each(self.source, "Set source", partial(set_source, text=text))
 
     def _update(self, field: str, value: object) -> None:
         names = [node.name for node in self._nodes if getattr(node, field) != value]

@@ -28,7 +28,7 @@ def _open_as(table: OpenTable, *kinds: Kind) -> Callable[[], bool]:
 
 
 def cell_commands(
-    table: OpenTable, view: CellView, set_confidence: Callable[[], None]
+    table: OpenTable, view: CellView, set_confidence: Callable[[], None], cite: Callable[[], None]
 ) -> list[Command]:
     cells, clipboard = CellActions(table, view), Clipboard(table, view)
     readable, writable = _open_as(table, *Kind), _open_as(table, Kind.CHANCE, Kind.UTILITY)
@@ -63,6 +63,7 @@ def cell_commands(
         rows(
             "Set confidence of rows", set_confidence, ("Ctrl+E",), "ph.users-three", enabled=chance
         ),
+        rows("Set source of rows", cite, (), "ph.quotes"),
         rows("Reset rows", cells.reset_rows, (), "ph.arrow-counter-clockwise"),
         rows("Reset table", cells.reset_table),
         _maker(table, view, "Table", "analyse")(
@@ -74,7 +75,9 @@ def cell_commands(
     ]
 
 
-def state_commands(table: OpenTable, view: CellView, headers: HeaderActions) -> list[Command]:
+def state_commands(
+    table: OpenTable, view: CellView, headers: HeaderActions, cite: Callable[[], None]
+) -> list[Command]:
     name, change, move = (
         partial(
             _maker(table, view, "Table/States", g),
@@ -93,6 +96,7 @@ def state_commands(table: OpenTable, view: CellView, headers: HeaderActions) -> 
         name("Add state", lambda: headers.add_state(), (), "ph.plus"),
         name("Insert state before", lambda: headers.add_state(view.current[1])),
         name("Rename state", lambda: headers.rename_state(), ("Shift+F2",), "ph.pencil-simple"),
+        name("Set source of state", cite, (), "ph.quotes"),
         change(
             "Merge selected states",
             headers.merge_states,

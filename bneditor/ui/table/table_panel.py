@@ -19,6 +19,7 @@ from bneditor.ui.table.keyboard import Typing
 from bneditor.ui.table.open_table import OpenTable, is_formula_only
 from bneditor.ui.table.rules.panel import KindChooser, RulePanel
 from bneditor.ui.table.rules.prompt import RulePrompt
+from bneditor.ui.table.sources import SourceTyping
 from bneditor.ui.table.step_tabs import StepTabs
 from bneditor.ui.table.toolbar import Toolbar
 from bneditor.ui.theme.colours import theme
@@ -41,10 +42,15 @@ class TablePanel(QWidget):
         self.typing = Typing(self.table, self.grid)
         self.headers = HeaderActions(self.table, self.grid)
         self.confidence = ConfidenceTyping(self.table, self.grid)
+        self.sources = SourceTyping(self.table, self.grid)
         self._chooser = KindChooser(self.table)
         self._shows_rule = True
-        self._cell_commands = cell_commands(self.table, self.grid.view, self.confidence.start)
-        self._state_commands = state_commands(self.table, self.grid.view, self.headers)
+        self._cell_commands = cell_commands(
+            self.table, self.grid.view, self.confidence.start, self.sources.of_rows
+        )
+        self._state_commands = state_commands(
+            self.table, self.grid.view, self.headers, self.sources.of_state
+        )
         self._commands = self.typing.commands = [
             *self._own_commands(),
             *self._cell_commands,

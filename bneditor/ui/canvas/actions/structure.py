@@ -4,13 +4,16 @@ from functools import partial
 
 from bneditor.drawing.alignment import without_annotations
 from bneditor.drawing.network_geometry import Arc
+from bneditor.drawing.shapes import Box
 from bneditor.editing.node_merge import merge_nodes
 from bneditor.editing.removal import remove_arc, remove_nodes
 from bneditor.editing.reversal import absorb_node, reverse_arc
+from bneditor.editing.sources import set_source
 from bneditor.errors import ModelError
 from bneditor.job import Job
 from bneditor.model.edits import drop_nodes
 from bneditor.model.network import Network
+from bneditor.model.sources import Subject
 from bneditor.ui.canvas.actions.base import Actions
 from bneditor.ui.commands import Command
 
@@ -44,6 +47,13 @@ class Restructuring(Actions):
             of_arc(
                 "Remove arc, keeping one state's rows…",
                 self._ask_kept,
+                when=self._has_arc,
+                needs="a selected arc",
+            ),
+            of_arc(
+                "Set source of arc…",
+                self._ask_source,
+                icon="quotes",
                 when=self._has_arc,
                 needs="a selected arc",
             ),
@@ -111,6 +121,20 @@ class Restructuring(Actions):
             self._remove_arc(arc, state)
 
         self.prompt.choice(self.header_of(parent), "Keep which rows?", parent.states, accept)
+
+    def _ask_source(self) -> None:
+        arc = self.model.arc
+        assert arc is not None
+        parent, child = map(self.model.node, arc[:2])
+        member = parent.variable.lagged(sum(arc[2:])).name
+
+        def accept(text: str) -> None:
+            edited = set_source(self.session.network, child.name, text, parent=member)
+            self.session.edit("Set source", lambda _: edited)
+
+        text, box = child.sources.get(Subject(parent=member), ""), self.header_of(child).grown(60)
+        box = Box(box.x, box.centre[1], box.width, 0)
+        self.prompt.line(box, f"Source of the arc from {member}", text, accept)
 
     def _remove_arc(self, arc: Arc, keep: str | None) -> None:
         (parent, child), lag = self.model.names(arc[:2]), sum(arc[2:])

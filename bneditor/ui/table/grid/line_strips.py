@@ -11,6 +11,7 @@ from bneditor.analysis.results import number
 from bneditor.editing.tables.numbers import short_text
 from bneditor.editing.tables.sheet import Sheet
 from bneditor.model.rows import FEW_CASES, Health, Origin
+from bneditor.model.sources import row_sources, source_text
 from bneditor.ui.table.grid.cells import CellView
 from bneditor.ui.table.grid.strip import Strip, Tile
 
@@ -109,13 +110,15 @@ class SumStrip(_LineStrip):
     def _sums(self, sheet: Sheet) -> Iterator[Tile]:
         header, visible = self.sections(across=sheet.transposed)
         rows = sheet.rows(visible)
-        values = sheet.values[rows]
+        values, cited = sheet.values[rows], sheet.node.cited
         facts = values.sum(axis=1), sheet.node.cpd.health_of(values), sheet.origins[rows]
         for line, total, health, origin in zip(visible, *(f.tolist() for f in facts), strict=True):
             sign, tip = _ORIGINS[origin]
             tone = "muted"
             if sheet.node.cpd.rule is not None and origin >= Origin.LEARNED:
                 tone, tip = "accent", f"{tip} {_OVERRIDE}"
+            if sources := row_sources(cited, sheet.node.cpd, sheet.row(line)):
+                sign, tip = "ph.quotes-fill", tip + source_text("; ".join(sources))
             if (seen := sheet.seen[sheet.row(line)]) < FEW_CASES:
                 sign, tone = "ph.warning", "warning"
                 tip += (

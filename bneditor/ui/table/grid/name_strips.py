@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QWidget
 
 from bneditor.editing.tables.sheet import Sheet
+from bneditor.model.sources import Subject, source_text
 from bneditor.model.variable import Kind
 from bneditor.ui.table.grid.cells import CellView
 from bneditor.ui.table.grid.line_strips import SIGN_WIDTH, ConditionStrip
@@ -67,14 +68,17 @@ class StateStrip(_NameStrip):
         current = self.view.current[1]
         for state in visible:
             name, covers = sheet.node.states[state], range(state, state + 1)
+            source = source_text(sheet.node.sources.get(Subject(name)))
             yield Tile(
                 self.box(header, covers),
                 name,
                 "What each case is worth. Costs are negative."
                 if sheet.node.kind is Kind.UTILITY
-                else f"{sheet.node.name} = {name}\nDouble-click to rename it, or drag to move it.",
+                else f"{sheet.node.name} = {name}{source}\n"
+                "Double-click to rename it, or drag to move it.",
                 covers,
                 fill="accent_soft" if state == current else "track",
+                icon="ph.quotes-fill" * bool(source),
                 bold=True,
                 alignment=Qt.AlignmentFlag.AlignLeft
                 if sheet.transposed
@@ -105,12 +109,13 @@ class ParentStrip(_NameStrip):
         for axis, parent in enumerate(sheet.parents):
             level = self._conditions.levels[axis]
             filtered = len(sheet.shown[axis]) < len(parent.states)
+            source = source_text(sheet.node.sources.get(Subject(parent=parent.name)))
             yield Tile(
                 QRect(0, level.start, self.width(), len(level))
                 if sheet.transposed
                 else QRect(level.start, 0, len(level), self.height()),
                 parent.name,
-                f"{parent.name}\nClick to filter by its state, or drag to move it.",
+                f"{parent.name}{source}\nClick to filter by its state, or drag to move it.",
                 range(axis, axis + 1),
                 tone="accent" if filtered else "muted",
                 fill="window",
