@@ -108,7 +108,7 @@ def describe_request(network: Network, request: Request) -> str:
         if isinstance(value, Input):
             return value.label(network)
         if isinstance(value, list | tuple):
-            return (", " if isinstance(value, list) else " = ").join(map(words, value))
+            return ("; " if isinstance(value, list) else " = ").join(map(words, value))
         return network.label_of(str(getattr(value, "name", value))).removesuffix(".0")
 
     title = next((a.title for a, key in KEYS.items() if key == request.analysis), request.analysis)
@@ -117,7 +117,9 @@ def describe_request(network: Network, request: Request) -> str:
     except ModelError:
         return title
     named = (
-        words(value) if key in ("input", "target") else f"{key.replace('_', ' ')} {words(value)}"
+        words(value)
+        if key in ("input", "target") or isinstance(value, list)
+        else f"{key.replace('_', ' ')} {words(value)}"
         for key, value in options.items()
     )
     return f"{title}: {', '.join(named)}" if options else title

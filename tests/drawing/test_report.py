@@ -237,6 +237,8 @@ def test_it_opens_with_errors_and_the_answer_and_ends_with_notes():
     # Leaving it is worth 0.7 * 100, and taking it 0.3 * 70 + 0.7 * 20.
     for words in ("Take <b>it</b>?", "option is “leave”", "costs 35 more", "Umbrella: “take” 70"):
         assert words in answer
+    fixed = bn.set_finding(bn.set_report(net, scenarios=[]), "Umbrella", "take")
+    assert "the best option" not in text_of(fixed, "The question and the answer")
     assert fingerprint(net) in text_of(net, "Signatures")
     titles = list(report_of(bn.set_table(net, "Rain", [0.3, 0.3])).sections)
     assert titles[:2] == ["Errors", "The question and the answer"]

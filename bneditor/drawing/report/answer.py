@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from importlib.metadata import version
@@ -41,7 +41,7 @@ def targets_of(network: Network) -> list[Node]:
     """Give the chosen nodes, or else hypotheses and outcomes, the total, or the last effects."""
     if chosen := [network[name] for name in network.report.targets if name in network]:
         return chosen
-    entered = {*network.entered.tracks, *network.interventions}
+    entered = {*network.findings, *network.interventions}
     free = [node for node in network.nodes if node.kind is Kind.CHANCE and node.name not in entered]
     marked = [n for n in free if n.role is Role.HYPOTHESIS or n.causal_role is CausalRole.OUTCOME]
     if not marked and (total := final_quantity(network)) and not network.is_dynamic:
@@ -88,34 +88,34 @@ def answer_blocks(
             yield from states_table(nodes, cases)
 
 
-def _choices(beliefs: Beliefs) -> Mapping[str, str]:
-    """The best option of each decision that sees nothing."""
-    solution, best = beliefs.solution, {}
-    for name, policy in solution.policies.items() if solution and solution.utilities else ():
-        if solution and not policy.parents and (options := solution.options.get(name)):
-            top = max(options.values())
-            near = [f"“{each}”" for each in options if math.isclose(options[each], top)]
-            best[name] = " or ".join(near)
-    return best
+def _choices(beliefs: Beliefs) -> Iterator[tuple[str, str, bool]]:
+    """Yield each open decision that sees nothing, its best option, and whether that is sure."""
+    if not (beliefs.lowered and (solution := beliefs.solution) and solution.utilities):
+        return
+    for name, policy in solution.policies.items():
+        if not policy.parents and (options := solution.options_of(name)):
+            *others, top = sorted(map(solution.certain, options.values()))
+            best = [o for o, worth in options.items() if math.isclose(solution.certain(worth), top)]
+            if policy.family[-1].states[int(policy.choices)] not in best:
+                continue  # A finding has fixed it otherwise.
+            is_near = any(top - each < beliefs.lowered.utility_error for each in others)
+            words = " or ".join(f"“{each}”" for each in best)
+            yield solution.diagram.label_of(name), words, not (is_near or solution.is_local)
 
 
 def _best_options(now: Beliefs | None) -> list[str]:
-    if now is None or now.solution is None or not (choices := _choices(now)):
-        return []
-    solution, error, words = now.solution, now.lowered.utility_error if now.lowered else 0, []
-    for name, best in choices.items():
-        *others, top = sorted(map(solution.certain, solution.options[name].values()))
-        in_doubt = solution.is_local or any(top - each < error for each in others)
-        verb = "appears to be" if in_doubt else "is"
-        words.append(f"For {solution.diagram.label_of(name)}, the best option {verb} {best}.")
-    return [" ".join(words)]
+    words = [
+        f"For {decision}, the best option {'is' if is_sure else 'appears to be'} {best}."
+        for decision, best, is_sure in (_choices(now) if now else ())
+    ]
+    return [" ".join(words)] if words else []
 
 
 def _worths(cases: Cases) -> Iterator[list[str]]:
     for title, beliefs in cases.items():
         if beliefs.lowered and (solution := beliefs.solution) and solution.diagram.utilities:
             (worth,) = utility_texts([solution.certainty_equivalent], beliefs.lowered.utility_error)
-            best = ", ".join(f"{name}: {option}" for name, option in _choices(beliefs).items())
+            best = ", ".join(f"{name}: {option}" for name, option, _ in _choices(beliefs))
             yield [cell(title), cell(best or solution.made_text or "A policy"), figure(worth)]
 
 
@@ -160,7 +160,7 @@ def fingerprint(network: Network) -> str:
             if (rows := cpd.stored) is not None and cpd.kind is not Kind.DECISION:
                 # The last digit of what a rule writes may differ between computers.
                 own = rows.values * ~cpd.follows_rule(rows)[..., None] if cpd.rule else rows.values
-                for numbers in (own, rows.filled(rows.confidence)):
+                for numbers in (own, rows.filled(rows.confidence), rows.filled(rows.seen)):
                     digest.update((numbers + 0.0).astype("<f8").tobytes())
         digest.update(json.dumps(said, sort_keys=True).encode())
     return digest.digest()[:8].hex(" ", 2)

@@ -32,6 +32,7 @@ from bneditor.text import counted
 
 MOST_NODES = 20_000
 MOST_PROBLEMS = 200
+_LONGEST_GIVEN = 400
 MOST_COMPARED = 30
 """Nodes, in the table of scenarios."""
 
@@ -70,7 +71,7 @@ def report_of(model: Network | Engine, title: str = "", job: Job | None = None) 
         section("signatures", [signatures(network)]),
         section("picture", _pictures(engine, now, job)),
         *analyses.sections(),
-        section("scenarios", scenarios),
+        (SECTIONS["scenarios"], scenarios),
         section("expectations", _expectations(network, job)),
         section("inputs", input_blocks(network, entries, job)),
         section("learning", learning_blocks(network)),
@@ -105,6 +106,8 @@ def _beliefs(engine: Engine, job: Job) -> tuple[Beliefs | None, Beliefs | None, 
     """Give the prior, the beliefs under what is entered, and a word on what they rest on."""
     network, prior = engine.network, None
     entered = _entered_text(network, network.entered)
+    if len(entered) > _LONGEST_GIVEN:
+        entered = "the findings that are listed under Scenarios"
     given = f"Given {entered}." if entered else "No findings are entered."
     try:
         now = prior = engine.query(
@@ -168,7 +171,8 @@ def _scenarios(engine: Engine, now: Beliefs | None, job: Job) -> tuple[Cases, li
     own = "Nothing entered" if network.entered.is_empty else "As entered"
     alone = {} if now is None else {own: now}
     if not chosen or "scenarios" in network.report.leave_out:
-        return alone, []
+        entered = _entered_text(network, network.entered)
+        return alone, [[paragraph(f"{own}: {entered}.")]] if len(entered) > _LONGEST_GIVEN else []
     if not any(each.says_the_same_as(network.entered) for each in chosen):
         chosen.insert(0, replace(network.entered, name=unused_name(own, [s.name for s in chosen])))
     described = [(cell(s.name), cell(_entered_text(network, s) or "Nothing")) for s in chosen]

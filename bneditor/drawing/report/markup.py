@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import product
 
 from bneditor.drawing.colours import LIGHT
 from bneditor.drawing.picture import Picture
@@ -14,6 +15,8 @@ Block = list[str | Picture]
 """HTML and pictures that a page break had better not part."""
 
 MOST_COLUMNS = 9
+_ROWS_AT_ONCE = 250
+"""While Qt lays out one table, the window waits."""
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 
 STYLE = f"""
@@ -82,14 +85,15 @@ def wide_table(titles: Sequence[str], rows: Sequence[Sequence[str]], keys: int) 
     """Cut a table of figures into as many as fit a page. Each repeats the first `keys` columns."""
     parts = math.ceil((len(titles) - keys) / max(MOST_COLUMNS - keys, 4))
     across = math.ceil((len(titles) - keys) / parts)
-    return [
-        [
-            paragraph("Its further columns:" * (first > keys), "muted"),
-            table(head, ([*row[:keys], *row[first : first + across]] for row in rows), keys),
-        ]
-        for first in range(keys, len(titles), across)
-        for head in [[*titles[:keys], *titles[first : first + across]]]
-    ]
+    blocks: list[Block] = []
+    for first, top in product(range(keys, len(titles), across), range(0, len(rows), _ROWS_AT_ONCE)):
+        head, *body = (
+            [*row[:keys], *row[first : first + across]]
+            for row in (titles, *rows[top : top + _ROWS_AT_ONCE])
+        )
+        further = "Its further columns:" * (first > keys and not top)
+        blocks.append([paragraph(further, "muted") + table(head, body, keys)])
+    return blocks
 
 
 def headed(start: str, blocks: Sequence[Block]) -> list[Block]:

@@ -23,7 +23,7 @@ from bneditor.model.cpd import CPD
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.rows import Origin
-from bneditor.model.sources import row_given, row_sources
+from bneditor.model.sources import row_given
 from bneditor.model.time_edits import steps_text
 from bneditor.model.variable import Kind
 from bneditor.text import counted
@@ -96,9 +96,8 @@ class Entries:
                 return []
             rows = cpd.rows
             own = ~cpd.follows_rule(rows) | ~np.isnan(rows.filled(rows.confidence))
-            for subject in (each for each in node.cited if each.given and each.step == cpd.lag):
-                given = [(each, subject.given.get(each.name)) for each in cpd.family[:-1]]
-                own[tuple(each.index(s) if s else slice(None) for each, s in given)] = True
+            for index, _ in _cited_rows(node, cpd):
+                own[index] = True
             chosen = np.flatnonzero(own).tolist()
         if not chosen:
             return []
@@ -118,7 +117,7 @@ class Entries:
         return [[lead, f"<p>{size} is in {link('the appendix', anchor)}.</p>"]]
 
     def _table(self, node: Node, cpd: CPD, chosen: Sequence[int]) -> list[Block]:
-        rows, parents, cited = cpd.rows, [each.name for each in cpd.family[:-1]], node.cited
+        rows, parents = cpd.rows, [each.name for each in cpd.family[:-1]]
         values, is_chance = rows.values.reshape(-1, cpd.shape[-1]), node.kind is Kind.CHANCE
         origins = [_ORIGINS[Origin(each)] for each in rows.origins.ravel()[chosen].tolist()]
         if cpd.rule is not None:
@@ -130,7 +129,10 @@ class Entries:
             if each is not None
         }
         extras["Origin"] = origins if set(origins) != {"typed"} else []
-        extras["Source"] = ["".join(map(self._cite, row_sources(cited, cpd, n))) for n in chosen]
+        marks = np.full(cpd.shape[:-1], "", object)
+        for index, text in _cited_rows(node, cpd):
+            marks[index] += self._cite(text)
+        extras["Source"] = marks.ravel()[chosen].tolist()
         extras = {title: texts for title, texts in extras.items() if any(texts)}
         lines = [
             [
@@ -141,6 +143,13 @@ class Entries:
             for line, row in enumerate(chosen)
         ]
         return wide_table([*parents, *node.states, *extras], lines, len(parents))
+
+
+def _cited_rows(node: Node, cpd: CPD) -> Iterator[tuple[tuple[int | slice, ...], str]]:
+    for subject, text in node.cited.items():
+        if subject.given and subject.step == cpd.lag:
+            given = [(each, subject.given.get(each.name)) for each in cpd.family[:-1]]
+            yield tuple(each.index(state) if state else slice(None) for each, state in given), text
 
 
 def _facts(node: Node) -> Iterator[str]:

@@ -39,7 +39,9 @@ def report_commands(parent: QWidget, session: Session) -> list[Command]:
     )
     return [
         command(
-            "Prepare report…", lambda: ReportDialog(parent, session).open(), icon="ph.signature"
+            "Prepare report…",
+            lambda: ReportDialog(parent, session).open(),
+            icon="ph.clipboard-text",
         ),
         command("Export report…", partial(_export, parent, session), icon="ph.file-text"),
     ]
