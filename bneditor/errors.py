@@ -94,3 +94,7 @@ class TooLarge(Error):
 
 class Cancelled(Error):
     """Long work was stopped through its `Job`."""
+
+
+class NotIdentifiable(UserWarning):
+    """The cases that a model was learned from can't settle an intervention's effect."""

@@ -1,7 +1,18 @@
-"""Lets a value show itself as a picture in a notebook, without knowing how it is drawn."""
+"""Lets a value show itself in a notebook, as a picture or as a data frame."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any, ClassVar
+
+from bneditor.errors import Error
+
+
+def data_frame(data: Any, **options: Any) -> Any:
+    try:
+        pandas = import_module("pandas")
+    except ImportError:
+        raise Error("A data frame needs pandas: pip install pandas") from None
+    return pandas.DataFrame(data, **options)
 
 
 class Pictured:

@@ -7,16 +7,16 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from importlib import import_module
 from typing import Any, NamedTuple
 
 from bneditor.analysis.accuracy import EXACT, IN_FORCE, Accuracy
 from bneditor.analysis.branches import Branch
 from bneditor.analysis.overlay import Overlay
 from bneditor.analysis.plots import Axis, Plot
-from bneditor.errors import Error, ModelError
+from bneditor.errors import ModelError
 from bneditor.formats.spreadsheets import inert
 from bneditor.model.network import Network
+from bneditor.notebook import data_frame
 from bneditor.text import PERCENT, utility_text, utility_texts
 
 Value = str | float | None
@@ -113,12 +113,8 @@ class Table:
 
     def to_frame(self) -> Any:
         """Give the rows as a pandas data frame, with the numbers in full."""
-        try:
-            pandas = import_module("pandas")
-        except ImportError:
-            raise Error("A data frame needs pandas: pip install pandas") from None
         titles = [column.title for column in self.columns]
-        return pandas.DataFrame([list(row.values) for row in self.rows], columns=titles)
+        return data_frame([list(row.values) for row in self.rows], columns=titles)
 
     def _repr_html_(self) -> str:
         def line(tag: str, texts: Sequence[str]) -> str:

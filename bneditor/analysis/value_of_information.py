@@ -4,8 +4,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -31,7 +31,7 @@ from bneditor.errors import ModelError
 from bneditor.inference.decisions.solution import Solution
 from bneditor.inference.engine import Engine
 from bneditor.job import Job
-from bneditor.model.edits import add_arc, add_node
+from bneditor.model.edits import add_arc, add_node, set_table
 from bneditor.model.evidence import Question
 from bneditor.model.findings import Interventions
 from bneditor.model.network import Network
@@ -67,9 +67,13 @@ class InformationValue:
     """The diagram provides it already, so its value is what would be lost without it."""
     measure: str = "expected utility"
     """What the two figures are. With an attitude to risk, they are certainty equivalents."""
+    buying_price: float | None = None
+    """The most that is worth paying, where a utility function makes that other than the gain."""
 
     @property
     def value(self) -> float:
+        if self.buying_price is not None:
+            return self.buying_price
         gain = self.knowing - self.not_knowing
         return gain if gain > _ROUNDING * abs(self.knowing) else 0.0
 
@@ -224,10 +228,11 @@ def seen_or_told(
     if is_seen := bool(seen_by) and before in (None, *seen_by):
         blind = exactly(solver.seeing(node, None), job).certainty_equivalent
         first = before if before and solver.is_limited else seen_by[0]
-        yield InformationValue(node, first, now, blind, True, solution.measure), solution
+        found = InformationValue(node, first, now, blind, True, solution.measure)
+        yield priced(found, solver, lambda same: same, job), solution
     untold = [d for d in in_time if d not in seen_by and (solver.is_limited or not is_seen)]
     if untold:
-        told = _best_told(solution, node, {d: solver.seeing(node, d) for d in untold}, job)
+        told = _best_told(solution, node, untold, lambda each, to: each.seeing(node, to), job)
         if told[0].value or not is_seen:
             yield told
 
@@ -236,11 +241,37 @@ def tested(
     solution: Solution, node: str, test: ArrayLike, before: str | None, job: Job
 ) -> tuple[InformationValue, Solution]:
     """Value a test that the diagram lacks, and give the solution with it as the last node."""
-    solvers = {
-        decision: solution.solver.varied(diagram=add_test(solution.diagram, node, test, decision))
-        for decision in _in_time(solution, node, before)
-    }
-    return _best_told(solution, node, solvers, job)
+
+    def tell(solver: Solver, decision: str) -> Solver:
+        return solver.varied(diagram=add_test(solver.problem.diagram, node, test, decision))
+
+    return _best_told(solution, node, _in_time(solution, node, before), tell, job)
+
+
+def priced(
+    found: InformationValue, solver: Solver, tell: Callable[[Solver], Solver], job: Job
+) -> InformationValue:
+    """Under a utility function, find the price at which knowing is just as good as not knowing.
+
+    Only for a neutral or an exponential one is that the gain in the certainty equivalent.
+    """
+    diagram, attitude = solver.problem.diagram, solver.problem.diagram.risk_attitude
+    if not (attitude.formula and found.value):
+        return found
+    from scipy.optimize import brentq  # It is slow to import.
+
+    values = diagram[attitude.node].table
+    totals, ruin = attitude.certainty_equivalents(values), values.min() - 1e6 * np.ptp(values)
+    blind = attitude.utility(np.array([found.not_knowing])).item()
+
+    def gain(price: float) -> float:
+        left = np.nan_to_num(attitude.utility(totals - price), nan=ruin, neginf=ruin)
+        paid = solver.varied(diagram=set_table(diagram, attitude.node, np.minimum(left, values)))
+        return exactly(tell(paid), job).expected_utility - blind
+
+    most = 1.01 * (attitude.span[1] - found.not_knowing)
+    is_crossed = gain(0) > 0 > gain(most)
+    return replace(found, buying_price=brentq(gain, 0, most, rtol=1e-10)) if is_crossed else found
 
 
 def exactly(solver: Solver, job: Job) -> Solution:
@@ -269,16 +300,20 @@ def _in_time(solution: Solution, node: str, before: str | None) -> list[str]:
 
 
 def _best_told(
-    solution: Solution, node: str, solvers: Mapping[str, Solver], job: Job
+    solution: Solution,
+    node: str,
+    decisions: Iterable[str],
+    tell: Callable[[Solver, str], Solver],
+    job: Job,
 ) -> tuple[InformationValue, Solution]:
-    told = {decision: exactly(solver, job) for decision, solver in solvers.items()}
+    told = {decision: exactly(tell(solution.solver, decision), job) for decision in decisions}
     now = solution.certainty_equivalent
     values = [
         InformationValue(node, d, each.certainty_equivalent, now, measure=solution.measure)
         for d, each in told.items()
     ]
     best = max(values, key=lambda each: each.value)
-    return best, told[best.before]
+    return priced(best, solution.solver, lambda s: tell(s, best.before), job), told[best.before]
 
 
 def is_editable(query: Query, found: InformationValue) -> bool:
@@ -301,5 +336,6 @@ def verdict(subject: str, found: InformationValue, price: float | None) -> str:
     outcome = "just breaks even"
     if margin:
         outcome = "pays" if margin > 0 else "doesn't pay"
-        outcome += f", {'and gains' if margin > 0 else 'and loses'} {utility(abs(margin))}"
+        if found.buying_price is None:
+            outcome += f", {'and gains' if margin > 0 else 'and loses'} {utility(abs(margin))}"
     return f"{sentence} At a price of {utility_text(price)} it {outcome}."

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from bneditor.analysis.value_of_information import (
     add_test,
     exactly,
     is_editable,
+    priced,
     seen_or_told,
     solve_open,
     tested,
@@ -42,6 +44,9 @@ from bneditor.model.evidence import Question
 from bneditor.model.findings import Interventions
 from bneditor.model.node import Node
 from bneditor.text import quoted_list
+
+if TYPE_CHECKING:
+    from bneditor.inference.decisions.solver import Solver
 
 _ADDING = "The decision then sees the reading. The price is not added to the utilities."
 
@@ -174,13 +179,18 @@ def _for_certain(
     solver, decision = informed.solver, found.before
     if not measured or any(decision not in solver.could_know(name) for name in measured):
         return None
-    # It is only there to compare with, so the test is valued even where this can't be.
-    with suppress(ModelError, TooLarge):
+
+    def tell(solver: "Solver") -> "Solver":
         for name in measured:
             solver = solver if solver.knows(decision, name) else solver.seeing(name, decision)
+        return solver
+
+    # It is only there to compare with, so the test is valued even where this can't be.
+    with suppress(ModelError, TooLarge):
         labels = " and ".join(informed.diagram[name].label for name in measured)
-        knowing = exactly(solver, job).certainty_equivalent
-        return InformationValue(labels, decision, knowing, found.not_knowing, measure=found.measure)
+        knowing = exactly(tell(solver), job).certainty_equivalent
+        sure = InformationValue(labels, decision, knowing, found.not_knowing, measure=found.measure)
+        return priced(sure, solver, tell, job)
     return None
 
 

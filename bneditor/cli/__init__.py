@@ -5,13 +5,14 @@ import errno
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
 
 from bneditor.analysis.registry import ANALYSES
 from bneditor.cli.terminal import complain
-from bneditor.errors import Error
+from bneditor.errors import Error, NotIdentifiable
 
 GROUPS = {
     "ask": {
@@ -54,6 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=_ENCODING, errors="backslashreplace")
+    warnings.simplefilter("ignore", NotIdentifiable)  # Commands and the window say it themselves.
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))
         if sys.stdout:

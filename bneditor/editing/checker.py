@@ -18,6 +18,7 @@ from bneditor.editing.row_checks import row_problems
 from bneditor.errors import ModelError, TooLarge
 from bneditor.inference.beliefs import Beliefs
 from bneditor.job import Job
+from bneditor.model.decision_edits import set_criterion, sign_of
 from bneditor.model.decision_order import schedule_of, unordered_text
 from bneditor.model.edits import add_arc, drop_arc, update_nodes
 from bneditor.model.expectations import BeliefExpectation, Expectation
@@ -25,6 +26,7 @@ from bneditor.model.graph import cycles, reach, with_descendants
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.risk_attitude import UnsoundRiskAttitude
 from bneditor.model.rows import Health
 from bneditor.model.rules.formula.steps import names_step, tables_over
 from bneditor.model.state_edits import remove_state
@@ -49,6 +51,12 @@ def decision_problems(network: Network) -> Iterator[Problem]:
         message = "There is no utility, so all options are equally good. Add a cost or a benefit."
         yield Problem(Severity.NOTE, message, network.decisions[0])
         return
+    for each in (each for each in network.used_criteria if each.names_a_burden):
+        own = [network[name] for name in network.utilities if network[name].criterion == each.name]
+        if sign_of(node for node in own if node.name not in network.parts) * each.factor > 0:
+            message = f"“{each.name}” adds to the total, so options with more of it are preferred."
+            turn = partial(set_criterion, name=each.name, more_is_better=not each.more_is_better)
+            yield Problem(Severity.NOTE, message, own[0].name, repair=Repair("Turn it round", turn))
     weighty = reach(
         (n for n in network.utilities if network.weight_of(n)), partial(_movers, network)
     )
@@ -84,6 +92,7 @@ def check(
     job = job or Job()
     problems = check_without_engine(network, job)
     problems += _impossible_states(network, prior, job, memory_limit)
+    problems += _unsound_risk_attitude(network, job, memory_limit) if prior is None else ()
     problems += _failed_expectations(network, job, memory_limit)
     return _errors_first(problems)
 
@@ -208,6 +217,19 @@ def _impossible_states(
             never = [state for state, belief in prior[node.name].items() if belief == 0]
             if never:
                 yield _never_problem(node, never)
+
+
+def _unsound_risk_attitude(network: Network, job: Job, limit: int | None) -> Iterator[Problem]:
+    """A utility function can be judged only on the totals, which the engine works out."""
+    if network.risk_attitude and network.utilities:
+        from bneditor.inference.engine import Engine  # It loads numba.
+
+        try:
+            Engine(network, limit).lower(job=job)
+        except UnsoundRiskAttitude as error:
+            yield Problem(Severity.ERROR, str(error), network.utilities[0])
+        except (ModelError, TooLarge):
+            return  # It is among the errors already, or the beliefs tell of it.
 
 
 def _may_lack_a_state(node: Node) -> bool:

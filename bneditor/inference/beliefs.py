@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from frozendict import frozendict
@@ -20,7 +20,7 @@ from bneditor.model.evidence import Question, require_step
 from bneditor.model.findings import Interventions
 from bneditor.model.network import Network
 from bneditor.model.variable import Variable
-from bneditor.notebook import Pictured
+from bneditor.notebook import Pictured, data_frame
 
 if TYPE_CHECKING:
     from bneditor.inference.decisions.solution import Solution
@@ -139,6 +139,12 @@ class Beliefs(Mapping[str, Mapping[str, float]], Pictured):
     def vector(self, name: str) -> list[float]:
         """The node's probabilities alone, in state order."""
         return list(self[name].values())
+
+    def to_frame(self) -> Any:
+        """Give pandas a row for each state of each node. Withheld nodes are left out."""
+        known = (name for name in self if name not in self.withheld)
+        rows = [(name, *each) for name in known for each in self[name].items()]
+        return data_frame(rows, columns=["Node", "State", "Probability"])
 
     def __getitem__(self, name: str) -> Mapping[str, float]:
         try:

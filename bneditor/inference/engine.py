@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from bneditor.arrays import Floats
-from bneditor.errors import ModelError, Unsolvable
+from bneditor.errors import ModelError, NotIdentifiable, Unsolvable
 from bneditor.inference.beliefs import (
     Beliefs,
     Estimate,
@@ -19,7 +20,11 @@ from bneditor.inference.beliefs import (
 )
 from bneditor.inference.decisions.best_policy import FollowBestPolicy, following_policy
 from bneditor.inference.decisions.totals import CombineUtilities, WeighRisk
-from bneditor.inference.identifiability import unidentified, was_learned_with_hidden_nodes
+from bneditor.inference.identifiability import (
+    unidentified,
+    unidentified_text,
+    was_learned_with_hidden_nodes,
+)
 from bneditor.inference.lowering import Lowered, Pass, Unroll
 from bneditor.inference.quantities.discretisation import Discretise
 from bneditor.job import Job
@@ -175,6 +180,7 @@ class Engine:
         lowered = self.lower(evidence, do, job)
         plain, wanted = lowered.network, lowered.names(names)
         lowered.require_policy_for([*wanted, *plain.findings])
+        self._warn_if_unidentified(lowered, wanted)
         return self.junction_tree(plain).joint(wanted, plain.findings, plain.interventions, job)
 
     def most_probable(
@@ -193,11 +199,17 @@ class Engine:
         shown = [name for name in plain if name not in lowered.owners]
         wanted = shown if over is None else lowered.names(over)
         lowered.require_policy_for([*wanted, *plain.findings])
+        self._warn_if_unidentified(lowered, wanted)
         best = self.junction_tree(plain).most_probable(
             plain.findings, wanted, plain.interventions, job
         )
         names = zip(over or wanted, wanted, strict=True)
         return best._replace(states={name: best.states[own] for name, own in names})
+
+    def _warn_if_unidentified(self, lowered: Lowered, names: Iterable[str]) -> None:
+        """An array or an explanation can't carry the mark that beliefs do."""
+        if found := unidentified(self.network, lowered.model.entered, names):
+            warnings.warn(unidentified_text(found), NotIdentifiable, stacklevel=3)
 
     def estimates(
         self,

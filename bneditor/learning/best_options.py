@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from bneditor.model.node import Node
 from bneditor.model.rows import Rows
 from bneditor.model.scenarios import Scenario
 from bneditor.model.variable import Variable
+from bneditor.notebook import data_frame
 from bneditor.text import listed
 
 Posteriors = Callable[[Cases, Job], tuple[Floats, Sequence[Floats]]]
@@ -33,8 +35,21 @@ _MOST_REMEMBERED = 2**16
 _APPROXIMATE = "The options' values are approximate."
 
 
+class ByCase:
+    """Predictions, which have a row for each case."""
+
+    def columns(self) -> list[Column]:
+        raise NotImplementedError
+
+    def to_frame(self) -> Any:
+        """Give pandas the columns that `predict_file` writes."""
+        numbers = {c.name: c.row_numbers for c in self.columns() if c.declared is None}
+        states = (c for c in self.columns() if c.name not in numbers)
+        return data_frame(numbers | {c.name: np.array([*c.values, None])[c.codes] for c in states})
+
+
 @dataclass(frozen=True)
-class OptionPredictions:
+class OptionPredictions(ByCase):
     target: str
     options: tuple[str, ...]
     values: Floats

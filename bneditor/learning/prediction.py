@@ -19,7 +19,7 @@ from bneditor.inference.case_propagation import States
 from bneditor.inference.factors import Factors
 from bneditor.inference.observations import require_sound
 from bneditor.job import Job
-from bneditor.learning.best_options import OptionPredictions, OptionScorer
+from bneditor.learning.best_options import ByCase, OptionPredictions, OptionScorer
 from bneditor.learning.cases.choices import Choices
 from bneditor.learning.cases.decision_columns import chance_network, require_decided
 from bneditor.learning.cases.prepare import (
@@ -40,7 +40,7 @@ from bneditor.model.variable import Variable, unused_name
 
 
 @dataclass(frozen=True)
-class Predictions:
+class Predictions(ByCase):
     target: str
     states: tuple[str, ...]
     probabilities: Floats
@@ -82,7 +82,7 @@ class Predictions:
 
 
 @dataclass(frozen=True)
-class QuantityPredictions:
+class QuantityPredictions(ByCase):
     """Each array has an entry for each case. An impossible case has NaN."""
 
     target: str

@@ -1,10 +1,17 @@
 """A criterion: one kind of thing that utilities measure, such as cost or life-years."""
 
 import math
+import re
 from dataclasses import dataclass
 from numbers import Real
 
 from bneditor.errors import ModelError
+
+_BURDEN = re.compile(
+    r"\b(cost|price|expense|expenditure|spend|spending|loss|losse|harm|damage|death|daly)s?"
+    r"($| (of|in|to|per)\b| ?\()",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,11 @@ class Criterion:
     def title(self) -> str:
         """Such as "Cost (GBP)"."""
         return f"{self.label} ({self.unit})" if self.unit else self.label
+
+    @property
+    def names_a_burden(self) -> bool:
+        """True of "Cost" and "Total costs", but not of "Cost saved"."""
+        return bool(_BURDEN.search(self.name))
 
     @property
     def sign(self) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from bneditor.errors import ModelError
@@ -13,7 +14,7 @@ from bneditor.model.edits import DEFAULT_STATES, add_node, replace_variable
 from bneditor.model.evidence import forget
 from bneditor.model.family_changes import same_states
 from bneditor.model.network import Network
-from bneditor.model.node import Counted, Diagnostics
+from bneditor.model.node import Counted, Diagnostics, Node
 from bneditor.model.risk_attitude import RiskAttitude
 from bneditor.model.safeguards import reports_dropped_rules
 from bneditor.model.variable import UTILITY_STATES, Kind, Variable
@@ -53,6 +54,7 @@ def set_criterion(
 
     `details` are fields of `Criterion`: `unit`, `more_is_better`, `worth` and `discount`. The
     others stay as they are. The name "" stands for the utilities that name no criterion.
+    Of a new criterion with a name such as "Cost", less is better, unless its amounts are negative.
     """
     known = [each.name for each in fields(Criterion)][1:]
     if unknown := [key for key in details if key not in known]:
@@ -61,12 +63,27 @@ def set_criterion(
     members = [network[each] for each in ([utilities] if isinstance(utilities, str) else utilities)]
     if others := [node.name for node in members if node.kind is not Kind.UTILITY]:
         raise ModelError(f"“{others[0]}” is no utility, and so counts towards no criterion.")
+    is_new = all(each.name != name for each in (*network.criteria, *network.used_criteria))
+    if is_new and Criterion(name).names_a_burden and sign_of(members) >= 0:
+        details = {"more_is_better": False, **details}
     if members:
         network = network.replacing(replace(node, criterion=name) for node in members)
     criteria = {each.name: each for each in network.criteria}
     criteria[name] = replace(network.criterion(name), **details)
     described = tuple(each for each in criteria.values() if each != Criterion(each.name))
     return network if described == network.criteria else replace(network, criteria=described)
+
+
+def sign_of(utilities: Iterable[Node]) -> int:
+    """Tell whether their amounts are mostly above 0 or below. A formula goes by how it starts."""
+    total = 0.0
+    for node in utilities:
+        if node.is_computed:
+            text = getattr(node.cpds[-1].rule, "text", "")
+            total += node.weight * (-1 if text.lstrip("( ").startswith("-") else 1)
+        else:
+            total += node.weight * np.nansum(node.cpds[-1].rows.values)
+    return int(np.sign(np.nan_to_num(total)))
 
 
 def set_risk_attitude(

@@ -130,7 +130,11 @@ def test_an_intervention_past_a_hidden_confounder_is_never_exact(tmp_path, capsy
     assert beliefs.unidentified == {"Y": ("U",)} and not beliefs.exact and not beliefs.settled
     rough = [CardContents.of(net, net[name], beliefs).headline[1][0] == "≈" for name in "MY"]
     assert rough == [False, True]
-    assert "not identifiable" in bn.joint_posterior(net, ["Y"], do={"X": "yes"}).result().sentence
+    with pytest.warns(UserWarning, match="not identifiable"):
+        joint = bn.joint_posterior(net, ["Y"], do={"X": "yes"})
+    assert "not identifiable" in joint.result().sentence
+    with pytest.warns(UserWarning, match="not identifiable"):
+        bn.Engine(net).most_probable(do={"X": "yes"})
     assert bn.Engine(net).query({"X": "yes"}).exact
     front = bn.fit(dag("U -> {X Y} X -> M -> Y"), cases, restarts=1).network
     assert bn.Engine(front).query(do={"X": "yes"}).exact

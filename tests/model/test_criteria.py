@@ -39,3 +39,46 @@ def test_criteria_are_saved(tmp_path):
 def test_bad_criteria_are_refused(details):
     with pytest.raises(bn.ModelError):
         bn.set_criterion(therapy(), "Cost", **details)
+
+
+@pytest.mark.parametrize(
+    ("name", "amounts", "best"),
+    [
+        ("Cost", [1, 5], "old"),
+        ("Total costs (GBP)", [1, 5], "old"),
+        ("Cost of care", [-1, -5], "old"),
+        ("Cost saved", [1, 5], "new"),
+        ("Years", [1, 5], "new"),
+    ],
+)
+def test_a_new_cost_never_prefers_the_dearest_option(name, amounts, best):
+    net = bn.add_utility(bn.add_decision(bn.Network(), "D", ["old", "new"]), "U", ["D"], amounts)
+    net = bn.set_criterion(net, name, ["U"])
+    assert bn.solve(net).policies["D"].choose() == best
+    assert not bn.check(net)
+
+
+def test_the_checker_turns_round_a_cost_that_adds_to_the_total():
+    (note,) = bn.check(net := bn.set_criterion(therapy(), "Cost", more_is_better=True))
+    assert bn.solve(note.repair.apply(net)).expected_utility == pytest.approx(20500)
+
+
+@pytest.mark.parametrize("formula", ["ln(Total - 20000)", "-Total"])
+def test_the_checker_reports_a_utility_function_that_does_not_suit_the_totals(formula):
+    (error,) = bn.check(bn.set_risk_attitude(therapy(), formula=formula))
+    assert error.severity == "error"
+    assert "utility function" in error.message
+
+
+@pytest.mark.parametrize("sees", [[], ["Rain"]])
+def test_under_a_utility_function_information_is_worth_the_price_that_breaks_even(sees):
+    def diagram(sees):
+        net = bn.add_decision(bn.add_node(bn.Network(), "Rain", table=[0.3, 0.7]), "Go", sees=sees)
+        net = bn.add_utility(net, "U", ["Rain", "Go"], [5, 40, 200, 50])
+        return bn.set_risk_attitude(net, formula="ln(Total)")
+
+    value = bn.value_of_information(diagram(sees), "Rain").value
+    blind = max(5**0.3 * 200**0.7, 40**0.3 * 50**0.7)
+    assert (40 - value) ** 0.3 * (200 - value) ** 0.7 == pytest.approx(blind)
+    test = bn.value_of_test(diagram([]), "Rain", "yes", 1, 1)
+    assert (test.imperfect.value, test.perfect.value) == pytest.approx((value, value))

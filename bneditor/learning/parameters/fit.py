@@ -42,6 +42,7 @@ from bneditor.learning.parameters.rules import (
     with_rules,
 )
 from bneditor.learning.parameters.sequence_counts import SequenceCounter
+from bneditor.learning.predictor.learn import is_predictor, refitted
 from bneditor.model.cpd import CPD
 from bneditor.model.graph import ancestral_part, cycles
 from bneditor.model.network import Network
@@ -113,7 +114,8 @@ def fit(
     `locked` stay as they are. `shrink` draws sparse rows towards a simpler model. `rules` gives
     nodes a "logistic", "ordinal" or "noisy-or" rule to fit. Logistic rules, fitted ones and linear
     Gaussian formulas are fitted again, and other rules stay. `choices` are the fields of `Choices`,
-    which the result remembers. A dynamic network reads the cases as sequences.
+    which the result remembers. A dynamic network reads the cases as sequences. With no option, a
+    predictor keeps its cuts and arcs, and its regression is fitted again.
     """
     job, chosen = job or Job(), Choices.of(**choices)
     priors, network = Priors(prior, update, confidence, shrink), with_rules(network, rules or {})
@@ -127,7 +129,15 @@ def fit(
     named = [network[name].name for name in ([locked] if isinstance(locked, str) else locked)]
     kept = [name for name in named if name in plain and name not in network.decisions]
     source = read_training(plain, cases, chosen, job)
-    apart, notices = fit_rules_apart(plain, source, kept, priors, job)
+    is_default = prior is None and not (update or named or rules or shrink)
+    predictor = (
+        refitted(network, source, seed, job) if is_default and isinstance(source, Cases) else None
+    )
+    apart, notices = (
+        (predictor.nodes, ()) if predictor else fit_rules_apart(plain, source, kept, priors, job)
+    )
+    if not predictor and is_predictor(network):
+        notices += ("With its tables learned one by one, this is no longer a predictor.",)
     plain, kept = plain.replacing(apart), [*kept, *(node.name for node in apart)]
     if isinstance(source, Recording):
         found = _fit_over_time(plain, source, kept, priors, search)
@@ -142,7 +152,10 @@ def fit(
     if confidence != DEFAULT_CONFIDENCE and not update:
         notices += ("The confidence counts only in updating, and had no effect.",)
     fitted = remember(network.replacing(nodes), source.record, update)
-    fitted = with_recipe(fitted, tables=given_options(fit, locals() | {"locked": named}))
+    if not predictor:
+        fitted = with_recipe(fitted, tables=given_options(fit, locals() | {"locked": named}))
+    elif not choices:
+        fitted = with_recipe(fitted, choices=network.learning_record.choices)
     fitted = with_hidden_marked(fitted, source, update)
     for name in rules or ():
         if name not in learned or fitted[name].cpds[-1].is_blank:

@@ -77,6 +77,28 @@ def with_fitted(network: Network, predictor: Predictor, job: Job) -> Network:
     return network.replacing(replace(network[name], cpd=cpd) for name, cpd in cpds.items())
 
 
+def refitted(network: Network, cases: Cases, seed: int, job: Job) -> Network | None:
+    """Fit a predictor's regression again, with its cuts and arcs. None if it is no longer one."""
+    search = _search_of(network)
+    if not (search and is_predictor(network)) or not set(network) == set(search.nodes) <= set(
+        cases.names
+    ):
+        return None
+    options = StructureOptions("predictor", target=search.target)
+    predictor = Predictor.of(cases.select(network), options, (), seed, job)
+    if predictor.outcome.variable.is_quantity:
+        parents, columns = network[predictor.outcome.name].parents, predictor.design.columns
+        predictor = replace(
+            predictor, linked=[at for at, c in enumerate(columns) if c.name in parents]
+        )
+    own = predictor.with_arcs(network.arcs())
+    return own and with_fitted(network, own, job)
+
+
+def is_predictor(network: Network) -> bool:
+    return _search_of(network) is not None and not is_altered(network)
+
+
 def _require_learnable(network: Network, columns: Collection[str]) -> None:
     nodes = (network[name] for name in columns if name in network)
     if kept := [

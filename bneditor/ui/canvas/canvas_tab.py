@@ -61,6 +61,8 @@ _GROUPS_FOR_THINGS = (
     "clipboard",
     "delete",
 )
+_JOINED = ("structure", "delete")
+"""These follow the group before them with no line, so that a node's menu fits a small screen."""
 _GROUPS_FOR_NOTHING = ("add", "clipboard", "layout", "whole", "folds", "picture", "export")
 
 
@@ -277,7 +279,7 @@ def context_menu(commands: Iterable[Command], parent: QWidget) -> QMenu:
     for command in commands:
         if not command.enabled():
             continue
-        if command.group != group:
+        if command.group != group and command.group not in _JOINED:
             menu.addSeparator()
             group = command.group
         title = command.menu.partition("/")[2]

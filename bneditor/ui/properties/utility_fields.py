@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QStringListModel, Qt, Signal
 from PySide6.QtWidgets import QCompleter, QFormLayout, QWidget
 
 from bneditor.editing.tables.numbers import exact_text, read_amount, read_utility
+from bneditor.model.criteria import Criterion
 from bneditor.model.decision_edits import set_criterion, set_risk_attitude
 from bneditor.model.edits import update_nodes
 from bneditor.model.network import Network
@@ -120,7 +121,7 @@ def _with_criterion(text: str, network: Network, names: list[str]) -> Network:
     members = {name for name in network.utilities if network[name].criterion == old.name}
     if members == set(names) and text and known.get(text.casefold(), old.name) == old.name:
         network = replace(network, criteria=tuple(c for c in network.criteria if c != old))
-        details = {key: value for key, value in asdict(old).items() if key != "name"}
+        details = dict(asdict(old).items() - asdict(Criterion(old.name)).items())
         return set_criterion(network, text, names, **details)
     return set_criterion(network, known.get(text.casefold(), text), names)
 

@@ -29,9 +29,14 @@ class CellActions:
         self._apply("Normalise rows", cell_edits.normalise)
 
     def normalise_table(self) -> None:
-        before = self._table.session.network
+        before, values = self._table.session.network, self._sheet.values
         if self._table.edit("Normalise table", cell_edits.normalise):
             self._say_if_unchanged(before, "Every row adds up to 1 already, or is locked.")
+            if (values > 1).any():
+                self._table.session.noticed.emit(
+                    "If these were counts, undo and use Table > Read rows as counts. "
+                    "That also keeps how sure each row is."
+                )
 
     def read_counts(self) -> None:
         """The counts are the numbers as they are shown, with or without a percent sign."""

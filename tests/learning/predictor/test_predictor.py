@@ -184,3 +184,17 @@ def test_the_recipe_chooses_cuts_afresh(table, network):
     again = bneditor.relearn(network, table[:200])
     fresh = bneditor.learn_structure(table[:200], target="Ill")
     assert chances_of(again, table[:50]) == pytest.approx(chances_of(fresh, table[:50]))
+
+
+@pytest.mark.parametrize("target", ["Ill", "Pressure"])
+def test_fitting_a_predictor_again_keeps_its_regression(target):
+    table = patients(400)[0]
+    network = bneditor.learn_structure(table, target=target, quantities=["Pressure"])
+    fitted = bneditor.fit(network, table)
+    before, after = (
+        bneditor.predict(n, table, target).to_frame() for n in (network, fitted.network)
+    )
+    assert np.allclose(before.iloc[:, 0], after.iloc[:, 0], atol=1e-3)
+    assert bneditor.recipe_of(fitted.network) == bneditor.recipe_of(network)
+    assert bneditor.fit(network, patients(400, seed=1)[0]).network[target] != network[target]
+    assert "no longer a predictor" in " ".join(bneditor.fit(network, table, prior=2).notices)
