@@ -92,7 +92,7 @@ def refitted(network: Network, cases: Cases, seed: int, job: Job) -> Network | N
             predictor, linked=[at for at, c in enumerate(columns) if c.name in parents]
         )
     own = predictor.with_arcs(network.arcs())
-    return own and with_fitted(network, own, job)
+    return with_fitted(network, own, job) if own else None
 
 
 def is_predictor(network: Network) -> bool:

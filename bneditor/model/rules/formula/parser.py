@@ -272,7 +272,7 @@ class _Parser:
         begun = [name for name in names if name.casefold().startswith(text.casefold())]
         if near := begun or get_close_matches(text, names, 1):
             return f"Did you mean {written_name(near[0])}?"
-        return "Draw an arc from it first."
+        return "Draw an arc from it, or make it a constant."
 
     def _function(self, token: Token) -> Call:
         name = token.text.lower()
