@@ -47,7 +47,7 @@ from bneditor.model.risk_attitude import RiskAttitude
 from bneditor.model.rows import normalised
 from bneditor.model.rules.formula.steps import names_step
 from bneditor.model.variable import Kind
-from bneditor.text import quoted_list, utility_texts
+from bneditor.text import quoted_list, utility_text, utility_texts
 
 USUAL_DRAWS, DRAWS_ON_GRIDS, MOST_DRAWS, MOST_POLICIES = 1_000, 200, 20_000, 12
 _MOST_NUMBERS = 20_000_000
@@ -99,9 +99,11 @@ class UncertainInputs(Reportable):
     @of_query
     def result(self) -> Result:
         count = len(next(iter(self.options.values())))
-        sentence = f"“{self.policy}” is best in {percent(self.stays_best)} of {count:,} draws. " + (
-            self.acceptability.sentence if self.acceptability else ""
-        )
+        sentence = f"“{self.policy}” is best in {percent(self.stays_best)} of {count:,} draws"
+        if self.acceptability:
+            effect = self.acceptability.typed.axes.effect
+            sentence += f", with the worth of {effect.label} at {utility_text(effect.worth, 9)}"
+        sentence += f". {self.acceptability.sentence if self.acceptability else ''}"
         sentence += (
             f"Resolving all inputs is worth {self.evpi.text} (EVPI, ± its standard error)."
             if self.evpi.value
