@@ -11,5 +11,7 @@ with open("pyproject.toml", "rb") as file:
     for line in tomllib.load(file)["project"]["dependencies"]:
         print("==".join(re.match(r"(.+?)>=([\w.]+)", line).groups()))
 PYTHON
-$python -m pip install --quiet --constraint build/oldest/versions.txt -e '.[test]'
+# pip can search for ever for test tools that suit old libraries.
+$python -m pip install --quiet uv
+$python -m uv pip install --quiet --constraint build/oldest/versions.txt -e '.[test]'
 $python -m pytest "$@"
