@@ -3,11 +3,16 @@
 /* exported percentTexts, utilityTexts, evidenceText, meanText */
 "use strict";
 
+/** A tie, such as 6.25%, goes to the even digit as in Python. Rounding errors must not break it. */
+const ROUNDING = /** @type {const} */ ({ roundingMode: "halfEven" });
+const PERCENT = new Intl.NumberFormat("en", { ...ROUNDING, style: "percent", minimumFractionDigits: 1 });
+const tidied = (/** @type {number} */ value) => Number(value.toPrecision(13));
+
 /** A possible state never reads 0%, nor an uncertain one 100%. @param {number[]} chances */
 function percentTexts(chances) {
   const certain = chances.filter((p) => p > 0).length === 1;
   return chances.map((p) =>
-    !p ? "0%" : certain ? "100%" : p < 0.0005 ? "<0.1%" : p >= 0.9995 ? ">99.9%" : `${(100 * p).toFixed(1)}%`);
+    !p ? "0%" : certain ? "100%" : p < 0.0005 ? "<0.1%" : p >= 0.9995 ? ">99.9%" : PERCENT.format(tidied(p)));
 }
 
 /** With so many significant digits, or all that come before the point. @param {number} value @param {number} digits */
@@ -15,7 +20,7 @@ function numberText(value, digits) {
   const size = Math.abs(value), decimals = Math.max(digits - 1 - Math.floor(Math.log10(size || 1)), 0);
   const text = size && (size < 1e-4 || size >= 1e12)
     ? Number(size.toPrecision(digits)).toExponential()
-    : size.toLocaleString("en", { maximumFractionDigits: decimals });
+    : tidied(size).toLocaleString("en", { ...ROUNDING, maximumFractionDigits: decimals });
   return value < 0 ? `−${text}` : text;
 }
 
