@@ -19,6 +19,8 @@ const shown = all("[data-node]");
 let findings = new Map();
 /** @type {Answer | null} */
 let answer = null;
+/** @type {HTMLElement | null} The keyboard goes back to it when its list closes. */
+let listedCard = null;
 
 /** Whether likelihoods do no more than rule states out. @param {number[]} weights */
 const rulesOut = (weights) => weights.every((weight) => weight === 0 || weight === 1);
@@ -107,7 +109,7 @@ function show(alerts) {
   }
   for (const arc of all("[data-into]")) arc.classList.toggle("cut", Boolean(findings.get(Number(arc.dataset.into))?.forced));
   element("alert").textContent = alerts.join(" ");
-  element("status").textContent = !findings.size ? "Click a state to enter a finding."
+  element("status").textContent = !findings.size ? `Click a state to enter a finding${document.querySelector("#list .note") ? ", or a title for its note" : ""}.`
     : `P(evidence) = ${answer ? evidenceText(answer.logEvidence) : "–"}`;
   element("findings").replaceChildren(...[...findings].map((entry) => Object.assign(document.createElement("button"), {
     textContent: `${described(entry)} ×`,
@@ -205,6 +207,7 @@ function act(event) {
   if (!row?.dataset.state) {
     if (near("#view")) list(card ? membersOf(card) : []);
     if (card && event instanceof KeyboardEvent) element("close").focus();
+    listedCard = card ?? listedCard;
     return;
   }
   const v = Number(near("[data-node]")?.dataset.node), state = Number(row.dataset.state);
@@ -234,8 +237,11 @@ if (view) {
     event.preventDefault();
     act(event);
   });
-  addEventListener("keydown", (event) => event.key === "Escape" && list([]));
-  element("close").onclick = () => list([]);
+  addEventListener("keydown", (event) => event.key === "Escape" && !element("list").hidden && element("close").click());
+  element("close").onclick = () => {
+    list([]);
+    listedCard?.focus({ preventScroll: true });
+  };
   element("as-list").onclick = () => list(element("main").classList.contains("listed") ? [] : "all");
   // On a phone, the cards of a wide network would be too small to read.
   list(innerWidth < 640 && view.viewBox.baseVal.width > 2.4 * innerWidth ? "all" : []);

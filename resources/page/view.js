@@ -21,13 +21,15 @@ function startView(svg) {
     scale = next;
   }
 
-  function fit() {
+  /** A long strip, such as time unrolled, at first shows only its start, large enough to read. */
+  function fit(whole = false) {
     const room = svg.getBoundingClientRect();
     if (!room.width) return;
     scale = Math.min(room.width / width, room.height / height, LARGEST_FIT);
     least = scale / 2;
     Object.assign(box, { x: x + (width - room.width / scale) / 2, y: y + (height - room.height / scale) / 2 });
-    move(1);
+    const readable = Math.min(room.height / height, 0.8), isStrip = !whole && scale < 0.3 && width > 5 * height;
+    move(isStrip ? readable / scale : 1, 0, 0, { x: room.x, y: room.y + room.height / 2 });
     fittedWidth = room.width;
   }
 
@@ -67,7 +69,7 @@ function startView(svg) {
   });
   element("zoom-in").onclick = () => move(1.3);
   element("zoom-out").onclick = () => move(1 / 1.3);
-  element("zoom-fit").onclick = fit;
+  element("zoom-fit").onclick = () => fit(true);
   // A change of height alone, as when a message shows, moves no card from under the pointer.
   new ResizeObserver(([{ contentRect }]) => (contentRect.width === fittedWidth ? move(1) : fit())).observe(element("viewer"));
   fit();

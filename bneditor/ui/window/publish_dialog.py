@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
@@ -52,8 +52,9 @@ class PublishDialog(QDialog):
         search = SearchField("Find a node", self.nodes)
         search.textChanged.connect(self._find)
         for widget in (search, self.nodes):
-            widget.setEnabled(False)
-            self.as_form.toggled.connect(widget.setEnabled)
+            widget.hide()
+            self.as_form.toggled.connect(widget.setVisible)
+        self.as_form.toggled.connect(self._fit)
         self.notes = QCheckBox("Include notes: the network's, the nodes' and those on the canvas")
         self.work = Work(session.exporting)
         self.finished.connect(self.work.cancel)
@@ -71,7 +72,13 @@ class PublishDialog(QDialog):
             )
         )
         publish.setDefault(True)
-        self.resize(540, 540)
+        self._fit(False)
+
+    @Slot(bool)
+    def _fit(self, is_form: bool) -> None:
+        if layout := self.layout():
+            layout.activate()
+        self.resize(540, 560 if is_form else self.heightForWidth(540))
 
     def _what_goes(self) -> str:
         entered, scenarios = self._network.entered, self._network.scenarios
@@ -90,6 +97,7 @@ class PublishDialog(QDialog):
         nodes.header().setSectionResizeMode(NODE, QHeaderView.ResizeMode.Stretch)
         for name, node in self._network.items():
             item = QTreeWidgetItem(nodes, [node_caption(node)])
+            item.setSizeHint(NODE, QSize(0, self.fontMetrics().height() + 10))
             is_output = node.role is Role.HYPOTHESIS or node.kind is not Kind.CHANCE
             is_input = node.role in (Role.SYMPTOM, Role.RISK_FACTOR)
             item.setCheckState(OUTPUT, _TICKS[is_output])
