@@ -148,7 +148,10 @@ function showNode(view) {
   view.classList.toggle("found", Boolean(finding));
   view.classList.toggle("forced", Boolean(finding?.forced));
   write("text.badge", finding?.forced ? "do" : !finding || finding.state >= 0 ? "=" : rulesOut(finding.weights) ? "≠" : "~");
-  write(".summary", answer ? summaryOf(v, answer) : "");
+  // A card's summary is centred, and a letter takes about 5.5 pixels. The list has it whole.
+  const summary = [...(answer ? summaryOf(v, answer) : "")], centre = view.querySelector("text.summary")?.getAttribute("x");
+  const room = centre ? Math.floor((2 * Number(centre) - 16) / 5.5) : Infinity;
+  write(".summary", summary.length > room ? `${summary.slice(0, room - 2).join("")}…` : summary.join(""));
   const utility = v - page.model.variables.length;
   if (utility >= 0) return write(".figure", answer ? utilityTexts([answer.utilities[utility]])[0] : "–");
 

@@ -18,6 +18,7 @@ from bneditor.model.annotations import Annotation, AnnotationKind
 from bneditor.model.graph import with_ancestors
 from bneditor.text import percent_texts, utility_texts
 from tests.diagrams import umbrella, wildcatter
+from tests.formats.samples import NOISY_MAX
 from tests.inference.decisions.policies import random_diagram
 from tests.inference.enumeration import random_network
 
@@ -143,6 +144,11 @@ def test_tiny_and_zero_entries_give_the_engines_answers(tab, publish, seed):
     agrees_with_the_engine(tab, net, random_questions(net, seed, 15))
 
 
+def test_a_noisy_max_keeps_its_small_tables_under_interventions(tab, publish):
+    publish(net := bn.load(NOISY_MAX))
+    agrees_with_the_engine(tab, net, random_questions(net, 0, 20))
+
+
 def test_findings_that_pull_both_ways_dont_underflow(tab, publish):
     net = bn.add_node(bn.Network(), "Cause", ["a", "b"], table=[0.25, 0.75])
     for index in range(40):
@@ -183,8 +189,10 @@ def test_decisions_show_what_the_window_does(tab, publish, shared):
 def test_time_is_published_unrolled(tab, publish):
     net = bn.set_steps(bn.example("hiv"), 4)
     publish(net)
-    assert shown(tab) == as_in_the_window(bn.unroll(net))
-    assert shown(tab)["Therapy"][:2] == as_in_the_window(net)["Therapy"][:2]
+    tab.click("#as-list")
+    texts = shown(tab, ".field")
+    for name, right in as_in_the_window(bn.show_step(net, 2)).items():
+        assert [*filter(None, texts.get(name) or texts[f"{name} [2]"])] == right
 
 
 def test_clicks_keys_and_back_enter_and_retract_findings(tab, publish):

@@ -21,6 +21,7 @@ from bneditor.export.page.shell import Shell, escaped, viewer
 from bneditor.formats.storage import write_atomically
 from bneditor.job import Job
 from bneditor.model.criteria import PART
+from bneditor.model.evidence import step_named
 from bneditor.model.findings import likelihoods, observed_state
 from bneditor.model.network import Network
 from bneditor.model.node import Display, Node
@@ -55,7 +56,7 @@ def save_page(
     title = title or network.name or path.stem
     is_form = inputs is not None or outputs is not None
     form = (_at_all_steps(network, inputs), _at_all_steps(network, outputs)) if is_form else None
-    network, left_out = publishable(network, notes)
+    original, (network, left_out) = network, publishable(network, notes)
     if form:
         left_out |= _require_fitting_form(network, *form)
     diagram = flattened(network) if network.joins_utilities else network
@@ -67,7 +68,7 @@ def save_page(
     scenarios = [each for each in network.scenarios if each.name not in left_out]
     data = {
         "model": model,
-        "nodes": [_node_data(diagram, n) if n.name in shown else None for n in nodes],
+        "nodes": [_node_data(original, diagram, n) if n.name in shown else None for n in nodes],
         "inputs": [
             numbers[n] for n in (form[0] if form else network) if n not in network.utilities
         ],
@@ -121,10 +122,12 @@ def _findings(network: Network, scenario: Scenario, numbers: Mapping[str, int]) 
     return listed
 
 
-def _node_data(diagram: Network, node: Node) -> dict[str, Any]:
+def _node_data(original: Network, diagram: Network, node: Node) -> dict[str, Any]:
     data: dict[str, Any] = {"name": node.name, "label": node.label, "states": node.states}
     if node.kind is Kind.UTILITY:
-        return data | {"states": [""], "caption": _utility_caption(diagram, node)}
+        # Unrolling has put the discount into the weight.
+        weight = original[step_named(original, node.name)[0]].weight
+        return data | {"states": [""], "caption": _utility_caption(diagram, node, weight)}
     room = min(cards.face_size(node)[0], 192) - 2 * cards.PADDING - 5
     room -= cards.figure_width(node.variable) + (cards.PIE + 14) * (node.display is Display.PIE)
     data["shortened"] = [elide(state, room, cards.TEXT_SIZE, True) for state in node.states]
@@ -133,12 +136,9 @@ def _node_data(diagram: Network, node: Node) -> dict[str, Any]:
     return data
 
 
-def _utility_caption(diagram: Network, node: Node) -> dict[str, Any]:
+def _utility_caption(diagram: Network, node: Node, weight: float) -> dict[str, Any]:
     """The words under a utility's figure, as on the canvas, around the sum of some utilities."""
-    criterion, words = (
-        diagram.criterion(node.criterion),
-        [f"× {node.weight:g}"] * (node.weight != 1),
-    )
+    criterion, words = diagram.criterion(node.criterion), [f"× {weight:g}"] * (weight != 1)
     peers = [k for k, n in enumerate(diagram.utilities) if diagram[n].criterion == node.criterion]
     is_apart = bool(diagram.used_criteria[1:]) or criterion.factor != 1
     if criterion == PART or not peers[1:]:

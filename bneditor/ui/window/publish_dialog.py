@@ -78,7 +78,10 @@ class PublishDialog(QDialog):
     def _fit(self, is_form: bool) -> None:
         if layout := self.layout():
             layout.activate()
+        centre = self.geometry().center()
         self.resize(540, 560 if is_form else self.heightForWidth(540))
+        if self.isVisible():
+            self.move(self.pos() + centre - self.geometry().center())
 
     def _what_goes(self) -> str:
         entered, scenarios = self._network.entered, self._network.scenarios
