@@ -16,9 +16,9 @@ _CHARACTERS_BY_ADVANCE = {
     0.56: "?sx7JLackvyz",
     0.60: "258EFeghnopqu",
     0.68: "AVY",
-    0.76: "CDGHNOQU",
-    0.88: "%wMm…",
-    0.96: "@W→←⇒∈∉∩∪⊂∅",
+    0.76: "CDGHNOQU∩∪",
+    0.88: "%wMm…⇒∈∉⊂∅",
+    0.96: "@W→←",
     1.0: "\N{EM SPACE}",
 }
 _ADVANCES = {char: advance for advance, chars in _CHARACTERS_BY_ADVANCE.items() for char in chars}

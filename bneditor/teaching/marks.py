@@ -8,7 +8,9 @@ from pathlib import Path
 from frozendict import frozendict
 
 from bneditor.analysis.results import Column, Reportable, Result, Row, Table, to_csv
+from bneditor.editing.checker import check
 from bneditor.editing.expectations import Verdict, describe_expectation, judge_expectations
+from bneditor.editing.problems import Severity
 from bneditor.errors import Cancelled, Error, FileError, ModelError, NeedsConsent
 from bneditor.formats.files import load
 from bneditor.formats.storage import write_atomically
@@ -21,6 +23,7 @@ from bneditor.teaching.name_matching import matched_nodes, matched_states
 from bneditor.text import counted
 
 MAX_FILES = 10_000
+_MOST_ERRORS = 3
 
 File = str | os.PathLike[str]
 _Arc = tuple[str, str, int]
@@ -104,6 +107,9 @@ def mark_networks(
             except NeedsConsent as refusal:
                 network = load(path, accept_changes=True)
                 problem = f"It was opened with changes. {refusal.changes}"
+            found = check(replace(network, expectations=()))
+            errors = [each.message for each in found if each.severity == Severity.ERROR]
+            problem = " ".join([problem, *errors[:_MOST_ERRORS]]).strip()
             students.append(replace(_marked(name, network, rubric, job), problem=problem))
         except Cancelled:
             raise

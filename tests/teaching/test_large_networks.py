@@ -12,7 +12,7 @@ from bneditor.errors import ModelError
 from bneditor.teaching.steps import Mark
 
 
-@pytest.mark.parametrize(("name", "width", "least"), [("alarm", 4, 0.6), ("hepar2", 6, 0.44)])
+@pytest.mark.parametrize(("name", "width", "least"), [("alarm", 4, 0.68), ("hepar2", 6, 0.48)])
 def test_a_large_network_fits_a_laptop_and_skips_idle_steps(shared, name, width, least):
     timeline = bneditor.timeline(bneditor.load(shared / "networks" / f"{name}.bif.gz"))
     layouts = Layouts(timeline.material)

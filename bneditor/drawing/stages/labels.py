@@ -20,6 +20,7 @@ MOST_TABLES = 3
 _PILL_HEIGHT = 36.0
 _NAME_LINE = 22.0
 _WIDEST = 210.0
+_WIDEST_BRIEF = 250.0
 _MOST_NAME_LINES = 5
 _MOST_PILL_LINES = 3
 TAG_WIDTH = 150.0
@@ -37,6 +38,7 @@ class Label(NamedTuple):
     heading: str = ""
     table_lines: int = 0
     """How many lines at the foot are kept for the names of a clique's tables."""
+    of_clique: bool = False
 
 
 def name_label(name: str, variable: int | None = None) -> Label:
@@ -49,11 +51,13 @@ def name_label(name: str, variable: int | None = None) -> Label:
     return Label((width, height), words)
 
 
-def clique_label(material: Material, clique: int, with_tables: bool = True) -> Label:
+def clique_label(material: Material, clique: int, brief: bool = False) -> Label:
+    """A `brief` one has no tables, and its heading leads the names, so that it is long and low."""
+    if brief:
+        return _brief_label(material, clique)
     heading = f"{clique_name(clique)} · {counted(material.clique_cells[clique], 'cell')}"
     lines = _name_lines(material, material.cliques[clique])
     names = [material.table_names[variable] for variable in material.assigned[clique]]
-    names *= with_tables
     widths = [sum(word.box.width for word in line) for line in lines]
     small = max(text_width(text, SMALL_SIZE, True) for text in ["", *names[:MOST_TABLES]])
     width = max(*widths, text_width(heading, HEADING_SIZE), min(small, _WIDEST)) + 2 * PADDING
@@ -65,7 +69,20 @@ def clique_label(material: Material, clique: int, with_tables: bool = True) -> L
     # Until a fourth table comes, the third is spelt out.
     foot = max(len(table_lines(shown, width)) for shown in (names, names[:MOST_TABLES]))
     height = HEADING + len(lines) * _NAME_LINE + foot * SMALL_LINE + PADDING - 2
-    return Label((width, height), words, heading, foot)
+    return Label((width, height), words, heading, foot, of_clique=True)
+
+
+def _brief_label(material: Material, clique: int) -> Label:
+    lines = _name_lines(
+        material, material.cliques[clique], _WIDEST_BRIEF, f"{clique_name(clique)}:"
+    )
+    width = max(line[-1].box.right for line in lines) + PADDING
+    words = [
+        word._replace(box=word.box.moved(PADDING / 2, 3 + row * _NAME_LINE))
+        for row, line in enumerate(lines)
+        for word in line
+    ]
+    return Label((width, len(lines) * _NAME_LINE + 6), words, of_clique=True)
 
 
 def table_lines(names: Sequence[str], width: float) -> list[str]:
@@ -94,14 +111,16 @@ def _wrapped_name(name: str) -> list[str]:
     return lines
 
 
-def _name_lines(material: Material, members: tuple[int, ...]) -> list[list[Word]]:
-    lines: list[list[Word]] = [[]]
+def _name_lines(
+    material: Material, members: tuple[int, ...], widest: float = _WIDEST, lead: str = ""
+) -> list[list[Word]]:
+    lines = [[_word(lead, None)] if lead else []]
     for index, variable in enumerate(members):
         *first, last = _wrapped_name(material.names[variable])
         for part, text in enumerate([*first, last + "," * (index + 1 < len(members))]):
             word = _word(text, variable)
             start = lines[-1][-1].box.right if lines[-1] else 0.0
-            if start and (part or start + word.box.width > _WIDEST):
+            if start and (part or start + word.box.width > widest):
                 if len(lines) >= _MOST_NAME_LINES and not part:
                     return [*lines, [_word(f"and {len(members) - index:,} more", None)]]
                 lines.append([])

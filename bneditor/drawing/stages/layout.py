@@ -75,7 +75,7 @@ class Layout:
         if self.crowded:
             return straight_route(self.boxes[start], self.boxes[end])
         points = list(route(self.spatial_index, start, end))
-        if not self.labels[start].heading:
+        if not self.labels[start].of_clique:
             points[0] = _onto_pill(self.boxes[start], points[0])
             points[-1] = _onto_pill(self.boxes[end], points[-1])
         return tuple(points)
@@ -134,10 +134,10 @@ class Layouts:
         boxes = tree_boxes(material, [label.size for label in labels])
         if len(material.names) <= MOST_IN_FULL or not _wants_rows(boxes):
             return (Layout(labels, dict(enumerate(boxes))),) * 2
-        brief = [clique_label(material, clique, with_tables=False) for clique in cliques]
+        brief = [clique_label(material, clique, brief=True) for clique in cliques]
         small = [centred(box.centre, label) for box, label in zip(boxes, brief, strict=True)]
-        rows = rows_for(small, material.tree_edges, _TIGHT, 3.2)
-        overview = row_boxes(rows, [label.size for label in brief], _TIGHT, 2.4)
+        rows = rows_for(small, material.tree_edges, _TIGHT, 3.1)
+        overview = row_boxes(rows, [label.size for label in brief], _TIGHT, 2.6)
         close = row_boxes(rows, [label.size for label in labels], _ROOMY)
         return Layout(brief, dict(enumerate(overview)), tight=True), Layout(
             labels, dict(enumerate(close))

@@ -95,8 +95,8 @@ class SceneShapes:
             ):
                 taken.put(len(taken.boxes), box)
                 return shapes
-        spare = self.layout.crowded or (self.layout.tight and link.mark is not Mark.CURRENT)
-        return [] if spare and link.label else label_shapes(link, spots[0], self.colours)
+        spare = self.layout.crowded or (self.layout.tight and link.label)
+        return [] if spare else label_shapes(link, spots[0], self.colours)
 
     def _in_sight(self, start: int, end: int) -> bool:
         boxes, (x, y, width, height) = self.layout.boxes, self.window
@@ -164,7 +164,7 @@ class SceneShapes:
         for word in label.words:
             area, lit = (
                 word.box.moved(box.x, top),
-                label.heading and word.variable in self.selected,
+                label.of_clique and word.variable in self.selected,
             )
             if lit:
                 yield Rectangle(area, 4, fill=colours.finding_soft)

@@ -258,6 +258,8 @@ class Options(QWidget):
 
 
 def _hint(frame: Frame) -> str:
+    if frame.asking:
+        return ""
     if frame.step.stage is Stage.TRIANGULATED:
         return f"Click a node to eliminate it {'next' if eliminated(frame) else 'first'}."
     usual = "Step with the arrow keys. Click a node to light it up in every view."

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLineEdit, QWidget
 
 from bneditor.drawing.stages.slides import steps_among
 from bneditor.errors import ModelError
 from bneditor.teaching.timeline import Timeline
-from bneditor.ui.widgets.basics import column, label, paragraph
+from bneditor.ui.widgets.basics import STRETCH, button, column, label, paragraph, row
 
 
 class StepChooser(QDialog):
@@ -30,12 +30,11 @@ class StepChooser(QDialog):
             for at, each in enumerate([tick, field, label(f"of {len(span):,}", "muted")]):
                 grid.addWidget(each, index, at)
         self.refusal = paragraph(look="error")
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        buttons.accepted.connect(self._accept)
-        buttons.rejected.connect(self.reject)
+        export = button("Export…", self._accept, "primary")
+        buttons = row(STRETCH, button("Cancel", self.reject), export)
         hint = label("Give steps as the tab counts them, such as 3-9, 12.", "muted")
         self.setLayout(column(hint, grid, self.refusal, buttons, margin=14, spacing=8))
+        export.setDefault(True)
 
     def _accept(self) -> None:
         numbers: list[int] = []

@@ -371,3 +371,14 @@ def test_steps_are_chosen_for_slides(lecturer, tmp_path):
     choose_file(lecturer.window, tmp_path / "some")
     lecturer.wait()
     assert notices(lecturer.window) == ["Saved 2 slides as some.pdf."]
+
+
+def test_a_folder_is_marked_against_the_open_network(lecturer, tmp_path):
+    (folder := tmp_path / "class").mkdir()
+    bneditor.save(drop_nodes(lecturer.session.network, ["xray"]), folder / "ada.bif")
+    next(each for each in lecturer.part.commands() if each.title.startswith("Mark")).run()
+    choose_file(lecturer.window, folder)
+    choose_file(lecturer.window, tmp_path / "marks")
+    lecturer.wait()
+    assert notices(lecturer.window) == ["Marked 1 network. Saved marks.csv."]
+    assert "ada.bif,87.5,7,8,either → xray," in (tmp_path / "marks.csv").read_text("utf-8-sig")
