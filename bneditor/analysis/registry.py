@@ -276,7 +276,7 @@ CAUSAL_EFFECT = Analysis(
         Number("seed", "of the bootstrap (default 0)", "whole", flag="--seed"),
     ),
     command="effect",
-    summary="find what to adjust for, and estimate a causal effect from cases",
+    summary="estimate a causal effect, and find what to adjust for",
     takes_evidence=False,
 )
 BEST_POLICY = Analysis(

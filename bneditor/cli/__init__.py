@@ -38,7 +38,7 @@ GROUPS = {
         "convert": "save a network in another format",
     },
     "set up": {
-        "launcher": "add bneditor to a Linux desktop's menu, and offer it for network files",
+        "launcher": "add bneditor to a Linux desktop's menus",
         "self-test": "try this installation, in the real window",
     },
 }

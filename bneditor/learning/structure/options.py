@@ -96,7 +96,8 @@ def split_options(given: Mapping[str, Any]) -> tuple[dict[str, Any], Choices]:
 
 def with_method(options: Mapping[str, Any], prior: float | None = None) -> dict[str, Any]:
     """Add the method to keywords that lack it. A target and nothing else means a predictor."""
-    said = [name for name in OPTION_NAMES if options.get(name) not in (None, (), [])]
+    given = {name: value for name in OPTION_NAMES if (value := options.get(name)) is not None}
+    said = [name for name, value in given.items() if not isinstance(value, tuple | list) or value]
     return {"method": "predictor" if said == ["target"] and prior is None else "search", **options}
 
 
