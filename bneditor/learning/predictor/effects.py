@@ -78,7 +78,7 @@ class LinearFit:
 def with_cuts(
     design: Design, outcomes: Floats, free: Collection[str], job: Job
 ) -> dict[str, Column]:
-    """Cut those of the `free` quantities that predict better as intervals, or are spikes."""
+    """Cut those of the `free` quantities that predict better as intervals, or are far from normal."""
     lines = [_line(design, index) for index in range(len(design.columns))]
     terms = [design.block(index) @ line for index, line in enumerate(lines)]
     fit, spans = LinearFit(np.hstack(terms), outcomes, job), spans_of([t.shape[1] for t in terms])
@@ -93,7 +93,7 @@ def with_cuts(
             steps = np.where(known[:, None], above, above[known].mean(axis=0))
             rounded = (cut.row_numbers - design.standards[index].mean) / design.standards[index].sd
             loss = fit.loss(spans[index].start, np.where(known, numbers - rounded, 0))
-            if _is_spike(column, weights) or fit.gain(steps)[0] - loss > _GAIN_TO_CUT:
+            if _is_abnormal(column, weights) or fit.gain(steps)[0] - loss > _GAIN_TO_CUT:
                 columns[column.name] = cut
     return columns
 
@@ -167,9 +167,11 @@ def fit_line(
     return slopes * scale, float(mean), float(variance**0.5 * scale)
 
 
-def _is_spike(column: Column, weights: Floats) -> bool:
-    """Whether most cases share one of a few numbers, which no normal curve resembles."""
-    known = column.codes >= 0
+def _is_abnormal(column: Column, weights: Floats) -> bool:
+    """Whether most cases share one of a few numbers, or a normal curve gives 10% the wrong sign."""
+    known, (mean, sd) = column.codes >= 0, standard(column.row_numbers, weights)
+    if np.ptp(np.sign(column.row_numbers[known])) < 2 and abs(mean) < 1.28 * sd:
+        return True
     counts = np.bincount(
         np.unique(column.row_numbers[known], return_inverse=True)[1], weights[known]
     )

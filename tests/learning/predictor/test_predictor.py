@@ -198,3 +198,12 @@ def test_fitting_a_predictor_again_keeps_its_regression(target):
     assert bneditor.recipe_of(fitted.network) == bneditor.recipe_of(network)
     assert bneditor.fit(network, patients(400, seed=1)[0]).network[target] != network[target]
     assert "no longer a predictor" in " ".join(bneditor.fit(network, table, prior=2).notices)
+
+
+@pytest.mark.parametrize(("sign", "share"), [(1, 1), (-1, 1), (1, 0.05)])
+def test_a_skewed_input_gets_no_normal_curve_across_zero(sign, share):
+    random = np.random.default_rng(0)
+    fare = random.lognormal(0, 1, 400) * (random.random(400) < share)
+    ill = random.random(400) < expit(0.3 * fare - 1)
+    table = pd.DataFrame({"Fare": np.where(np.arange(400) < 9, np.nan, sign * fare), "Ill": ill})
+    assert len(bneditor.learn_structure(table, target="Ill")["Fare"].states) > 1
