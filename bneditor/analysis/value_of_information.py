@@ -300,20 +300,16 @@ def _in_time(solution: Solution, node: str, before: str | None) -> list[str]:
 
 
 def _best_told(
-    solution: Solution,
-    node: str,
-    decisions: Iterable[str],
-    tell: Callable[[Solver, str], Solver],
-    job: Job,
+    solution: Solution, node: str, told: list[str], tell: Callable[[Solver, str], Solver], job: Job
 ) -> tuple[InformationValue, Solution]:
-    told = {decision: exactly(tell(solution.solver, decision), job) for decision in decisions}
+    solved = {decision: exactly(tell(solution.solver, decision), job) for decision in told}
     now = solution.certainty_equivalent
     values = [
         InformationValue(node, d, each.certainty_equivalent, now, measure=solution.measure)
-        for d, each in told.items()
+        for d, each in solved.items()
     ]
     best = max(values, key=lambda each: each.value)
-    return priced(best, solution.solver, lambda s: tell(s, best.before), job), told[best.before]
+    return priced(best, solution.solver, lambda s: tell(s, best.before), job), solved[best.before]
 
 
 def is_editable(query: Query, found: InformationValue) -> bool:

@@ -26,7 +26,6 @@ from bneditor.model.graph import cycles, reach, with_descendants
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
-from bneditor.model.risk_attitude import UnsoundRiskAttitude
 from bneditor.model.rows import Health
 from bneditor.model.rules.formula.steps import names_step, tables_over
 from bneditor.model.state_edits import remove_state
@@ -91,8 +90,9 @@ def check(
     """
     job = job or Job()
     problems = check_without_engine(network, job)
+    if prior is None and all(each.severity is not Severity.ERROR for each in problems):
+        problems += _unsound_risk_attitude(network, job, memory_limit)
     problems += _impossible_states(network, prior, job, memory_limit)
-    problems += _unsound_risk_attitude(network, job, memory_limit) if prior is None else ()
     problems += _failed_expectations(network, job, memory_limit)
     return _errors_first(problems)
 
@@ -226,10 +226,8 @@ def _unsound_risk_attitude(network: Network, job: Job, limit: int | None) -> Ite
 
         try:
             Engine(network, limit).lower(job=job)
-        except UnsoundRiskAttitude as error:
+        except (ModelError, TooLarge) as error:
             yield Problem(Severity.ERROR, str(error), network.utilities[0])
-        except (ModelError, TooLarge):
-            return  # It is among the errors already, or the beliefs tell of it.
 
 
 def _may_lack_a_state(node: Node) -> bool:

@@ -7,11 +7,7 @@ from numbers import Real
 
 from bneditor.errors import ModelError
 
-_BURDEN = re.compile(
-    r"\b(cost|price|expense|expenditure|spend|spending|loss|losse|harm|damage|death|daly)s?"
-    r"($| (of|in|to|per)\b| ?\()",
-    re.IGNORECASE,
-)
+_BURDEN = "cost|price|expense|expenditure|spend|spending|loss|losses|harm|damage|death|daly"
 
 
 @dataclass(frozen=True)
@@ -53,7 +49,7 @@ class Criterion:
     @property
     def names_a_burden(self) -> bool:
         """True of "Cost" and "Total costs", but not of "Cost saved"."""
-        return bool(_BURDEN.search(self.name))
+        return bool(re.search(rf"\b({_BURDEN})s?($| (of|in|to|per)\b| ?\()", self.name.lower()))
 
     @property
     def sign(self) -> int:

@@ -18,7 +18,6 @@ from bneditor.model.findings import (
     Readings,
     checked_finding,
     checked_intervention,
-    describe_finding,
 )
 from bneditor.model.network import Network
 from bneditor.model.scenarios import Scenario, Track
@@ -252,18 +251,6 @@ def scenario_named(network: Network, name: str) -> Scenario:
     known = ", ".join(f"“{scenario.name}”" for scenario in network.scenarios[:12])
     others = f"There are {known}." if known else "The network has none."
     raise ModelError(f"There is no scenario named “{name}”. {others}")
-
-
-def describe_scenario(network: Network, scenario: Scenario) -> str:
-    """Give words such as "Cough = yes, do(Smoking = no)", or none if it enters nothing."""
-    words = []
-    for name, track in scenario.tracks.items():
-        count, last = len(track) - track.count(None), cast(Finding, track[-1])
-        step = f" at step {len(track) - 1:,}" * (len(track) > 1)
-        one = describe_finding(network[name].variable, last) + step
-        words.append(one if count == 1 else f"{name} at {count:,} steps")
-    words += [f"do({name} = {state})" for name, state in scenario.interventions.items()]
-    return ", ".join(words)
 
 
 def save_scenario(network: Network, name: str) -> Network:

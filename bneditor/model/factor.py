@@ -46,14 +46,6 @@ class Factor(Generic[V]):
         """Sum out all but `kept`, which become the scope in the order given."""
         return type(self)(tuple(kept), np.asarray(self._sum(self._grouped(kept))))
 
-    def sum_out(self, *variables: V) -> Self:
-        return self.marginal(self._without(variables))
-
-    def max_out(self, *variables: V) -> Self:
-        """Maximise over the variables. NaN loses to any number."""
-        kept = self._without(variables)
-        return type(self)(kept, np.asarray(np.fmax.reduce(self._grouped(kept), axis=-1)))
-
     def __mul__(self, other: Self) -> Self:
         scope = (*self.scope, *other._without(self.scope))
         values = self._multiply(self.aligned(scope), other.aligned(scope))

@@ -15,10 +15,6 @@ _FAMILY = quantity_variable("Total"), quantity_variable("Utility")
 _HALVINGS = 64
 
 
-class UnsoundRiskAttitude(ModelError):
-    """It doesn't suit the totals that can occur."""
-
-
 @dataclass(frozen=True)
 class RiskAttitude:
     """With neither a tolerance nor a formula, it is neutral."""

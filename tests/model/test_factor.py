@@ -40,8 +40,6 @@ def test_operations_agree_with_enumeration(form):
             assert at(both.reduce({v: state[v] for v in gone}), state) == pytest.approx(expected)
             alike = [at(whole, s) for s in STATES if all(s[v] == state[v] for v in kept)]
             assert at(whole.marginal(kept), state) == pytest.approx(sum(alike))
-            assert at(whole.sum_out(*gone), state) == pytest.approx(sum(alike))
-            assert at(whole.max_out(*gone), state) == pytest.approx(max(alike))
             summed = at(both.marginal(kept), state)
             assert at(sum_product(plain, kept), state) == pytest.approx(summed)
 

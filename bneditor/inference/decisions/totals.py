@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bneditor.arrays import Floats
-from bneditor.errors import TooLarge, Unsolvable
+from bneditor.errors import ModelError, TooLarge, Unsolvable
 from bneditor.inference.decisions.problem import Problem
 from bneditor.inference.lowering import Lowered
 from bneditor.job import Job
@@ -22,7 +22,7 @@ from bneditor.model.findings import forced_state, likelihoods
 from bneditor.model.graph import with_ancestors
 from bneditor.model.limits import MAX_STATES, table_fits
 from bneditor.model.network import Network
-from bneditor.model.risk_attitude import RiskAttitude, UnsoundRiskAttitude
+from bneditor.model.risk_attitude import RiskAttitude
 from bneditor.model.rows import normalised
 from bneditor.model.variable import unused_name
 from bneditor.text import utility_text
@@ -245,14 +245,12 @@ def _applied(total: Total, attitude: RiskAttitude) -> tuple[Total, RiskAttitude]
     values = attitude.utility(totals)
     if (undefined := ~np.isfinite(values)).any():
         at = utility_text(totals[undefined][0])
-        raise UnsoundRiskAttitude(
+        raise ModelError(
             f"The utility function {attitude.formula} has no value at a total of {at}."
         )
     if (falls := np.diff(values) < -1e-12 * np.abs(values[1:])).any():
         at = utility_text(totals[:-1][falls][0])
-        raise UnsoundRiskAttitude(
-            f"The utility function must rise with the total, but falls after {at}."
-        )
+        raise ModelError(f"The utility function must rise with the total, but falls after {at}.")
     return total._replace(values=attitude.utility(total.values)), attitude
 
 
@@ -273,7 +271,7 @@ def _product(network: Network, terms: Terms, attitude: RiskAttitude) -> tuple[To
 
 def _require_room(attitude: RiskAttitude, reach: float) -> None:
     if abs(attitude.tolerance or 0) < (least := reach / _LARGEST_EXPONENT):
-        raise UnsoundRiskAttitude(
+        raise ModelError(
             f"The totals lie too far apart for {attitude}. "
             f"It must be over {utility_text(least, 3)}."
         )

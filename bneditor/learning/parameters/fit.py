@@ -129,12 +129,10 @@ def fit(
     named = [network[name].name for name in ([locked] if isinstance(locked, str) else locked)]
     kept = [name for name in named if name in plain and name not in network.decisions]
     source = read_training(plain, cases, chosen, job)
-    is_default = prior is None and not (update or named or rules or shrink)
-    predictor = (
-        refitted(network, source, seed, job) if is_default and isinstance(source, Cases) else None
-    )
+    as_is = prior is None and not (update or named or rules or shrink)
+    predictor = refitted(network, source, seed, job) if as_is and isinstance(source, Cases) else ()
     apart, notices = (
-        (predictor.nodes, ()) if predictor else fit_rules_apart(plain, source, kept, priors, job)
+        (predictor, ()) if predictor else fit_rules_apart(plain, source, kept, priors, job)
     )
     if not predictor and is_predictor(network):
         notices += ("With its tables learned one by one, this is no longer a predictor.",)

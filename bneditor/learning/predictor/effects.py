@@ -78,7 +78,7 @@ class LinearFit:
 def with_cuts(
     design: Design, outcomes: Floats, free: Collection[str], job: Job
 ) -> dict[str, Column]:
-    """Cut those of the `free` quantities that predict better as intervals, or are far from normal."""
+    """Cut those of the `free` quantities that predict better as intervals, or aren't normal."""
     lines = [_line(design, index) for index in range(len(design.columns))]
     terms = [design.block(index) @ line for index, line in enumerate(lines)]
     fit, spans = LinearFit(np.hstack(terms), outcomes, job), spans_of([t.shape[1] for t in terms])

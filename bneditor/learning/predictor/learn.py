@@ -20,6 +20,7 @@ from bneditor.learning.structure.options import StructureOptions
 from bneditor.learning.structure.proposal import Proposal, ProposedArc
 from bneditor.model.learning_record import SearchRecord
 from bneditor.model.network import Network
+from bneditor.model.node import Node
 from bneditor.text import with_commas
 
 
@@ -77,26 +78,21 @@ def with_fitted(network: Network, predictor: Predictor, job: Job) -> Network:
     return network.replacing(replace(network[name], cpd=cpd) for name, cpd in cpds.items())
 
 
-def refitted(network: Network, cases: Cases, seed: int, job: Job) -> Network | None:
-    """Fit a predictor's regression again, with its cuts and arcs. None if it is no longer one."""
-    search = _search_of(network)
-    if not (search and is_predictor(network)) or not set(network) == set(search.nodes) <= set(
-        cases.names
-    ):
-        return None
-    options = StructureOptions("predictor", target=search.target)
-    predictor = Predictor.of(cases.select(network), options, (), seed, job)
-    if predictor.outcome.variable.is_quantity:
-        parents, columns = network[predictor.outcome.name].parents, predictor.design.columns
-        predictor = replace(
-            predictor, linked=[at for at, c in enumerate(columns) if c.name in parents]
-        )
-    own = predictor.with_arcs(network.arcs())
-    return with_fitted(network, own, job) if own else None
-
-
 def is_predictor(network: Network) -> bool:
     return _search_of(network) is not None and not is_altered(network)
+
+
+def refitted(network: Network, cases: Cases, seed: int, job: Job) -> tuple[Node, ...]:
+    """Fit a predictor's regression again, with its cuts and arcs. Other networks give no nodes."""
+    search = network.learning_record.search
+    if not (search and is_predictor(network) and {*network} == {*search.nodes} <= {*cases.names}):
+        return ()
+    options = StructureOptions("predictor", target=search.target)
+    found = Predictor.of(cases.select(network), options, (), seed, job)
+    ends = {end for arc in network.arcs() if search.target in arc for end in arc}
+    linked = [at for at, column in enumerate(found.design.columns) if column.name in ends]
+    own = replace(found, linked=linked).with_arcs(network.arcs())
+    return with_fitted(network, own, job).nodes if own else ()
 
 
 def _require_learnable(network: Network, columns: Collection[str]) -> None:

@@ -61,8 +61,7 @@ _GROUPS_FOR_THINGS = (
     "clipboard",
     "delete",
 )
-_JOINED = ("structure", "delete")
-"""These follow the group before them with no line, so that a node's menu fits a small screen."""
+_JOINED = ("structure", "grouping", "delete")  # With no line above, so that menus fit 768 pixels.
 _GROUPS_FOR_NOTHING = ("add", "clipboard", "layout", "whole", "folds", "picture", "export")
 
 

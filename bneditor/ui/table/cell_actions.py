@@ -33,10 +33,8 @@ class CellActions:
         if self._table.edit("Normalise table", cell_edits.normalise):
             self._say_if_unchanged(before, "Every row adds up to 1 already, or is locked.")
             if (values > 1).any():
-                self._table.session.noticed.emit(
-                    "If these were counts, undo and use Table > Read rows as counts. "
-                    "That also keeps how sure each row is."
-                )
+                hint = "To keep counts as confidence, undo and use Table > Read rows as counts."
+                self._table.session.noticed.emit(hint)
 
     def read_counts(self) -> None:
         """The counts are the numbers as they are shown, with or without a percent sign."""
