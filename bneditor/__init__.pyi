@@ -148,6 +148,7 @@ from .errors import NeedsConsent as NeedsConsent
 from .errors import NotEstimable as NotEstimable
 from .errors import TooLarge as TooLarge
 from .errors import UnclearSequences as UnclearSequences
+from .export.page.lesson import save_lesson as save_lesson
 from .export.page.publish import save_page as save_page
 from .export.report import save_report as save_report
 from .export.slides import save_graph as save_graph

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bneditor.cli.evidence import add_evidence_arguments, with_evidence
+from bneditor.cli.evidence import add_evidence_arguments, with_added_evidence
 from bneditor.cli.opening import open_network
+from bneditor.cli.steering import add_steering_arguments, steered
 from bneditor.cli.terminal import complain
 from bneditor.drawing.colours import DARK, LIGHT
-from bneditor.errors import ModelError, TooLarge
+from bneditor.errors import TooLarge
 from bneditor.inference.engine import Engine
-from bneditor.model.evidence import set_steps
 from bneditor.model.network import Network
-from bneditor.teaching.choices import DEFAULT_ORDER, HUGIN, ORDERS, SCHEMES
-from bneditor.teaching.lessons.registry import LESSON_OF, LESSONS
 from bneditor.teaching.steps import Stage
 
 if TYPE_CHECKING:
@@ -27,11 +24,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("out", metavar="OUT", type=Path, help=".svg, .png, .pdf, or .tex for TikZ")
-    lessons, stages = [lesson.name for lesson in LESSONS], list(map(str, LESSON_OF))
-    parser.add_argument("--lesson", choices=lessons, help="by default, that of the stage")
-    parser.add_argument(
-        "--stage", choices=stages, metavar="STAGE", help=f"one of {', '.join(stages)}"
-    )
+    add_steering_arguments(parser)
     steps = parser.add_argument_group("slides (of the stage, if one is given)")
     which = steps.add_mutually_exclusive_group()
     which.add_argument(
@@ -39,22 +32,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     which.add_argument("--slides", action="store_true", help="every step")
     which.add_argument("--summary", action="store_true", help="one slide for each stage")
-    steering = parser.add_argument_group("steering (options that take a NAME may be repeated)")
-    steering.add_argument("--order", choices=ORDERS, default=DEFAULT_ORDER, help="of elimination")
-    steering.add_argument("--scheme", choices=SCHEMES, default=HUGIN, help="of propagation")
-    for flag, meaning in (
-        ("--first", "eliminate this node by hand, before the order goes on"),
-        ("--root", "collect messages at a clique that holds this node"),
-        ("--cutset", "condition on this node, for Pearl's messages"),
-        ("--select", "light this node up"),
-    ):
-        steering.add_argument(flag, metavar="NAME", action="append", default=[], help=meaning)
-    steering.add_argument("--query", metavar="NODE", default="", help="the node to ask about")
-    steering.add_argument("--cause", metavar="NODE", default="", help="the node to intervene on")
-    steering.add_argument("--seed", type=int, default=0, help="for lessons that draw samples")
-    steering.add_argument(
-        "--merges", metavar="N", type=int, default=0, help="remove N loops by merging nodes"
-    )
     parser.add_argument("--dark", action="store_true", help="use the dark colours")
     add_evidence_arguments(parser)
 
@@ -69,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise argparse.ArgumentError(
             None, "a .tex file holds one graph: choose a --stage or --step"
         )
-    network = _with_evidence(open_network(arguments.file), arguments)
+    network = with_added_evidence(open_network(arguments.file), arguments)
     if (
         arguments.stage in (None, Stage.NETWORK)
         and not (tikz or several or arguments.lesson)
@@ -79,20 +56,6 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         _draw_steps(network, arguments, as_slides=several or not (tikz or arguments.step is None))
     return 0
-
-
-def _with_evidence(saved: Network, arguments: argparse.Namespace) -> Network:
-    """The file's own findings stay, except on the nodes that the options name."""
-    given = with_evidence(saved, arguments).entered
-    if both := sorted(given.tracks.keys() & given.interventions.keys()):
-        raise ModelError(f"“{both[0]}” is given both a finding and an intervention.")
-    findings = {
-        name: {step: finding for step, finding in enumerate(track) if finding is not None}
-        for name, track in given.tracks.items()
-    }
-    kept = set_steps(saved, given.steps).entered.without(given.interventions).changed(findings)
-    forced = kept.interventions | given.interventions
-    return saved.entering(replace(kept, interventions=forced, shown_step=given.shown_step))
 
 
 def _draw_canvas(network: Network, arguments: argparse.Namespace) -> None:
@@ -110,28 +73,13 @@ def _draw_canvas(network: Network, arguments: argparse.Namespace) -> None:
 
 def _draw_steps(network: Network, arguments: argparse.Namespace, as_slides: bool) -> None:
     from bneditor.export.slides import save_graph, save_slides
-    from bneditor.teaching.timeline import timeline
 
-    steps = timeline(
-        network,
-        order=arguments.order,
-        first=arguments.first,
-        root=arguments.root,
-        cutset=arguments.cutset,
-        query=arguments.query,
-        merges=arguments.merges,
-        lesson=arguments.lesson or LESSON_OF[arguments.stage or Stage.NETWORK].name,
-        cause=arguments.cause,
-        seed=arguments.seed,
-        scheme=arguments.scheme,
-    )
+    steps = steered(network, arguments)
     numbers, colours = _chosen(steps, arguments), DARK if arguments.dark else LIGHT
     if as_slides:
         save_slides(steps, arguments.out, numbers, selected=arguments.select, colours=colours)
     else:
         save_graph(steps, arguments.out, numbers[0], selected=arguments.select, colours=colours)
-    if steps.material.clash:
-        complain(steps.material.clash)
 
 
 def _chosen(steps: Timeline, arguments: argparse.Namespace) -> Sequence[int]:

@@ -69,6 +69,20 @@ def with_evidence(network: Network, arguments: argparse.Namespace) -> Network:
     return network.entering(replace(given, tracks=tracks, interventions=forced))
 
 
+def with_added_evidence(saved: Network, arguments: argparse.Namespace) -> Network:
+    """The file's own findings stay, except on the nodes that the options name."""
+    given = with_evidence(saved, arguments).entered
+    if both := sorted(given.tracks.keys() & given.interventions.keys()):
+        raise ModelError(f"“{both[0]}” is given both a finding and an intervention.")
+    findings = {
+        name: {step: finding for step, finding in enumerate(track) if finding is not None}
+        for name, track in given.tracks.items()
+    }
+    kept = set_steps(saved, given.steps).entered.without(given.interventions).changed(findings)
+    forced = kept.interventions | given.interventions
+    return saved.entering(replace(kept, interventions=forced, shown_step=given.shown_step))
+
+
 def _scenario(network: Network, arguments: argparse.Namespace) -> Scenario:
     """The other options overrule it, node by node."""
     if arguments.scenario is None:

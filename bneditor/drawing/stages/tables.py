@@ -26,7 +26,7 @@ _WIDEST_STATE = 130.0
 _MOST_COLUMNS = 3
 _SHARES: dict[str, float] = {Stage.TRIANGULATED: 0.33, Stage.CLIQUES: 0.33}
 _OF_GRAPHS = Stage.NETWORK, Stage.MORAL, Stage.TRIANGULATED, Stage.CLIQUES, Stage.TREE
-_PLOT_SIZE = 380, 220
+PLOT_SIZE = 380, 220
 
 
 def table_share(step: Step) -> float:
@@ -118,8 +118,8 @@ def _in_columns(boxes: list[Box], split: Sequence[int]) -> list[Box]:
 def _drawn(block: Table | Plot, colours: Colours) -> tuple[Group, dict[tuple[int, int], Box]]:
     """Its shapes, and the box of each cell by row and column."""
     if not isinstance(block, Table):
-        paper = Rectangle(Box(0, 0, *_PLOT_SIZE), fill=colours.surface)
-        return Group((paper, *line_chart(block, *_PLOT_SIZE, colours).shapes)), {}
+        paper = Rectangle(Box(0, 0, *PLOT_SIZE), fill=colours.surface)
+        return Group((paper, *line_chart(block, *PLOT_SIZE, colours).shapes)), {}
     head = [_content(heading, block, colours.muted) for heading in block.headings]
     rows = [head] + [
         [

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from bneditor.drawing import cards
@@ -13,11 +12,11 @@ from bneditor.drawing.colours import LIGHT
 from bneditor.drawing.layout import with_positions
 from bneditor.drawing.network_picture import arranged_picture
 from bneditor.drawing.text import elide
-from bneditor.errors import FileError, ModelError
+from bneditor.errors import ModelError
 from bneditor.export.page.cards import diagram_svg, field_html
 from bneditor.export.page.model import page_model
 from bneditor.export.page.publishable import publishable
-from bneditor.export.page.shell import Shell, escaped, viewer
+from bneditor.export.page.shell import Shell, escaped, html_path, viewer
 from bneditor.formats.storage import write_atomically
 from bneditor.job import Job
 from bneditor.model.criteria import PART
@@ -50,9 +49,7 @@ def save_page(
     `outputs` it is a form of those nodes alone. Returns a sentence for each scenario that is left
     out. Raises `ModelError` or `TooLarge` for what a page can't answer as the engine does.
     """
-    path, job = Path(path), job or Job()
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise FileError(f"The name “{path.name}” must end in .html.")
+    path, job = html_path(path), job or Job()
     title = title or network.name or path.stem
     is_form = inputs is not None or outputs is not None
     form = (_at_all_steps(network, inputs), _at_all_steps(network, outputs)) if is_form else None

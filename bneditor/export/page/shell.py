@@ -4,15 +4,17 @@ import base64
 import hashlib
 import html
 import json
+import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from importlib.resources import files
+from pathlib import Path
 
 from bneditor.drawing.colours import DARK, LIGHT, Colours
 from bneditor.drawing.shapes import Box, mix
 from bneditor.drawing.text import FONT_FAMILIES
-from bneditor.errors import TooLarge
+from bneditor.errors import FileError, TooLarge
 
 MAX_BYTES = 10_000_000
 
@@ -23,6 +25,13 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 def escaped(text: str) -> str:
     """Make text safe as an element's content and as an attribute's value."""
     return html.escape(_UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n")))
+
+
+def html_path(given: str | os.PathLike[str]) -> Path:
+    path = Path(given)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise FileError(f"The name “{path.name}” must end in .html.")
+    return path
 
 
 def viewer(svg: str, box: Box, label: str) -> str:
@@ -51,8 +60,15 @@ class Shell:
 
         return _COLOUR.sub(variable, draw(LIGHT))
 
-    def html(self, title: str, body: str, data: object, scripts: Sequence[str]) -> str:
-        """Write the page. `scripts` name files of `resources/page`, which find `data` in #data."""
+    def html(
+        self,
+        title: str,
+        body: str,
+        data: object,
+        scripts: Sequence[str],
+        styles: Sequence[str] = (),
+    ) -> str:
+        """Write the page. `scripts` and `styles` are in `resources/page`. `data` goes in #data."""
         folder = files("bneditor.resources") / "page"
         script = "\n".join((folder / name).read_text("utf-8") for name in scripts)
         fonts = ", ".join(f"'{name}'" for name in FONT_FAMILIES)
@@ -60,7 +76,7 @@ class Shell:
             f":root {{ font-family: {fonts}, sans-serif; {self._variables(LIGHT)} }}\n"
             "@media screen and (prefers-color-scheme: dark) "
             f"{{ :root {{ {self._variables(DARK)} }} }}\n"
-        ) + (folder / "page.css").read_text("utf-8")
+        ) + "".join((folder / name).read_text("utf-8") for name in ("page.css", *styles))
         policy = (
             f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; "
             "img-src data:; base-uri 'none'; form-action 'none'"

@@ -172,6 +172,8 @@ class CompileTab(QWidget):
             "This stage as slides…": exports.stage,
             "This step as a slide…": exports.step,
             "Chosen steps as slides…": exports.some,
+            "This lesson as a web page, with its tables…": exports.lesson_page,
+            "This stage as a web page, with its tables…": exports.stage_page,
             "This graph as TikZ or a picture…": exports.graph,
             "Copy this slide": exports.copy,
         }

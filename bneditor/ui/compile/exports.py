@@ -10,6 +10,7 @@ from bneditor.drawing.picture import Picture
 from bneditor.drawing.stages.slides import require_few_slides, slides
 from bneditor.errors import Error
 from bneditor.export.images import copy_picture
+from bneditor.export.page import LESSON_NOTICE
 from bneditor.export.slides import save_graph, save_slides, slide_paths
 from bneditor.job import Job
 from bneditor.text import counted
@@ -68,6 +69,12 @@ class Exports:
 
         self._choose(frame.step.stage, _GRAPHS, write)
 
+    def lesson_page(self) -> None:
+        self._page(None)
+
+    def stage_page(self) -> None:
+        self._page(self._frame.step.stage)
+
     def marks(self) -> None:
         """Mark a folder of students' networks, with the open one as the rubric."""
         session = self._session
@@ -122,6 +129,17 @@ class Exports:
             self._session.noticed.emit(str(refusal))
         else:
             self._choose(what, _SLIDES, write)
+
+    def _page(self, stage: str | None) -> None:
+        request = self._frame.request
+
+        def write(path: Path, job: Job) -> str:
+            from bneditor.export.page.lesson import save_lesson  # The window opens without numba.
+
+            save_lesson(request.timeline(job), path, stage=stage, job=job)
+            return f"Published “{path.name}”. {LESSON_NOTICE}"
+
+        self._choose(stage or "lesson", {"Web page (*.html)": ".html"}, write)
 
     def _choose(self, what: str, kinds: dict[str, str], write: Writer) -> None:
         name = f"{document_name(self._session)} {what}"

@@ -382,3 +382,13 @@ def test_a_folder_is_marked_against_the_open_network(lecturer, tmp_path):
     lecturer.wait()
     assert notices(lecturer.window) == ["Marked 1 network. Saved marks.csv."]
     assert "ada.bif,87.5,7,8,either → xray," in (tmp_path / "marks.csv").read_text("utf-8-sig")
+
+
+def test_a_stage_is_published_as_a_web_page(lecturer, tmp_path):
+    lecturer.push("Moralise")
+    actions = lecturer.part.export.menu().actions()
+    next(each for each in actions if each.text().startswith("This stage as a web")).trigger()
+    choose_file(lecturer.window, tmp_path / "moral")
+    lecturer.wait()
+    assert "shows the network's tables" in notices(lecturer.window)[0]
+    assert '"stages":[["moral",3]]' in (tmp_path / "moral.html").read_text("utf-8")
