@@ -44,6 +44,7 @@ _COURSE = {
         Example("connections", "The three connections", "Serial, diverging and converging"),
         Example("forced-landing", "Forced landing", "Factorisation and d-separation"),
         Example("lung-cancer", "Lung cancer", "Observing is not intervening"),
+        Example("simpson", "Simpson's paradox", "Better for every stone, yet worse overall"),
         Example("asia", "Asia", "The classic for learning how a network compiles"),
     ),
     "Diagnosis": (

@@ -91,6 +91,7 @@ class Timeline:
         """Those that fit the network."""
         asked = lesson_named(choices.lesson)
         self.lesson = asked if asked in self.lessons else JUNCTION_TREE
+        self.note *= not self.lesson.as_drawn
         chapters: Sequence[Chapter] = (
             Introduction(material),
             Moralisation(material),

@@ -5,7 +5,7 @@ Where that would need something that a decision has forgotten, single policy upd
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
@@ -34,6 +34,16 @@ class Best(NamedTuple):
     """Of the open decisions, in the order in which they are made."""
 
 
+class Round(NamedTuple):
+    """The terms that waited for one stage, their expectations there, and the choice made."""
+
+    stage: int
+    terms: list[Term]
+    expected: list[Term]
+    policy: Policy | None = None
+    worth: Term | None = None
+
+
 class Solver:
     """Raises `Unsolvable` where the diagram has an error that matters."""
 
@@ -44,7 +54,7 @@ class Solver:
         self.is_limited = not all(problem.diagram[name].remembers for name in self.order)
         self._known = {d: known_at(problem.diagram, d) for d in self.order if self.is_limited}
         self._updater: PolicyUpdater | None = None
-        self._expectations = expectations = Expectations(problem, self.known_from, memory_limit)
+        self.expectations = expectations = Expectations(problem, self.known_from, memory_limit)
         self._index = index = expectations.network.index
         self._last = last = [START] * len(expectations.sizes)
         """For each variable, the stage of the last open decision that can move it."""
@@ -61,9 +71,7 @@ class Solver:
         if not np.isfinite(values).all():
             raise Unsolvable(f"The diagram can't be solved, since “{name}” has an error.", name)
         scope = [self._index[parent] for parent in node.parents]
-        return self._expectations.term(
-            scope, values * self.problem.diagram.weight_of(name), (name,)
-        )
+        return self.expectations.term(scope, values * self.problem.diagram.weight_of(name), (name,))
 
     def varied(self, **changes: Any) -> "Solver":
         return Solver(replace(self.problem, **changes), self.memory_limit)
@@ -79,7 +87,7 @@ class Solver:
         other.known_from = {each: stage for each, stage in self.known_from.items() if each != name}
         if decision is not None:
             other.known_from[name] = self.order.index(decision)
-        other._expectations = self._expectations.knowing(other.known_from)
+        other.expectations = self.expectations.knowing(other.known_from)
         return other
 
     def knows(self, decision: str, name: str) -> bool:
@@ -100,7 +108,7 @@ class Solver:
             return self.order[: min(map(self.last_to_move, names)) + 1]
         pasts = []
         for name in names:
-            above = reach([self._index[name]], self._expectations.parents.__getitem__)
+            above = reach([self._index[name]], self.expectations.parents.__getitem__)
             movers = [decision for decision in self.order if self._index[decision] in above]
             pasts.append(with_ancestors(self.problem.diagram, movers).intersection(self.order))
         first = set[str]().union(*(own for own in pasts if not any(p < own for p in pasts)))
@@ -111,7 +119,7 @@ class Solver:
         return self._last[self._index[name]]
 
     def lies_above_a_finding(self, name: str) -> bool:
-        return self._expectations.matters_from.get(self._index[name]) == START
+        return self.expectations.matters_from.get(self._index[name]) == START
 
     @cached_property
     def by_induction(self) -> bool:
@@ -122,7 +130,7 @@ class Solver:
         for term in self._terms:
             waiting.setdefault(self._stage_of(term.scope), []).append(term.scope)
         for stage, name in reversed(list(enumerate(self.order))):
-            scopes = (self._expectations.scope_after(s, stage) for s in waiting.pop(stage, ()))
+            scopes = (self.expectations.scope_after(s, stage) for s in waiting.pop(stage, ()))
             needed = set[int]().union(*scopes) - {self._index[name]}
             if not needed.issubset(map(self._index.__getitem__, self._known[name])):
                 return False
@@ -142,7 +150,7 @@ class Solver:
         index, diagram = self._index, self.problem.diagram
         if self._updater is None:
             known = {index[d]: [index[name] for name in own] for d, own in self._known.items()}
-            self._updater = PolicyUpdater(self._expectations, self._terms, known, job)
+            self._updater = PolicyUpdater(self.expectations, self._terms, known, job)
         total, found = self._updater.best({index[d]: options[d] for d in self.order}, job)
         policies = {}
         for name in self.order:
@@ -153,17 +161,27 @@ class Solver:
         return Best(total, policies)
 
     def _by_induction(self, options: Mapping[str, list[int]], job: Job) -> Best:
+        policies = {}
+        for each in self.rounds(options, job):
+            if each.policy:
+                policies[each.policy.decision] = each.policy
+        return Best(sum(float(term.values) for term in each.expected), policies)
+
+    def rounds(self, options: Mapping[str, list[int]], job: Job) -> Iterator[Round]:
+        """Trace backward induction: a round for each open decision from the last, then `START`."""
         waiting: dict[int, list[Term]] = {}
         for term in self._terms:
             waiting.setdefault(self._stage_of(term.scope), []).append(term)
-        policies = {}
         for stage, name in reversed(list(enumerate(self.order))):
             job.check()
-            terms = self._expectations.all_expected(waiting.pop(stage, []), stage, job)
-            policies[name], worth = self._decide(name, terms, options[name])
+            terms = waiting.pop(stage, [])
+            expected = self.expectations.all_expected(terms, stage, job)
+            policy, worth = self._decide(name, expected, options[name])
             if terms:
                 waiting.setdefault(self._stage_of(worth.scope), []).append(worth)
-        return Best(sum(self._expected(waiting.get(START, []), job)), policies)
+            yield Round(stage, terms, expected, policy, worth)
+        terms = waiting.get(START, [])
+        yield Round(START, terms, self.expectations.all_expected(terms, START, job))
 
     @np.errstate(invalid="ignore")
     def utilities(self, job: Job) -> dict[str, float]:
@@ -174,26 +192,26 @@ class Solver:
     def option_changes(self, options: Mapping[str, list[int]], job: Job) -> dict[str, Floats]:
         """Give what fixing each option of each open decision adds, if one sweep can tell."""
         stages = [(self._index[name], options[name]) for name in self.order]
-        sweep = partial(option_changes, self._expectations, self._terms, stages, self._stage_of)
+        sweep = partial(option_changes, self.expectations, self._terms, stages, self._stage_of)
         found = self.by_induction and sweep(job)
         return {name: found[self._index[name]] for name in self.order} if found else {}
 
     def _expected(self, terms: list[Term], job: Job) -> list[float]:
-        return [float(term.values) for term in self._expectations.all_expected(terms, START, job)]
+        return [float(term.values) for term in self.expectations.all_expected(terms, START, job)]
 
     def _stage_of(self, scope: Iterable[int]) -> int:
         return max([self._last[variable] for variable in scope], default=START)
 
     def _family(self, scope: Scope) -> Family:
-        names, diagram = self._expectations.factors.names, self.problem.diagram
+        names, diagram = self.expectations.factors.names, self.problem.diagram
         return tuple([diagram[names[variable]].variable for variable in scope])
 
     def _decide(self, name: str, terms: list[Term], options: list[int]) -> tuple[Policy, Term]:
         """The policy, and what the terms are worth under it."""
-        decision, sizes = self._index[name], self._expectations.sizes
+        decision, sizes = self._index[name], self.expectations.sizes
         given = tuple(sorted({v for term in terms for v in term.scope} - {decision}))
         scope = (*given, decision)
-        self._expectations.require_room(scope)
+        self.expectations.require_room(scope)
         values = np.zeros([sizes[variable] for variable in scope])
         for term in terms:
             values += term.aligned(scope)

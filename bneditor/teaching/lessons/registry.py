@@ -22,6 +22,8 @@ class Lesson(NamedTuple):
     """What a network must have for it to fit."""
     controls: tuple[str, ...] = ()
     """Those that steer it, of "finding" and the fields of `Choices`."""
+    as_drawn: bool = False
+    """It shows the user's model, and not the plain network that is compiled for it."""
 
     @property
     def module(self) -> ModuleType:
@@ -55,7 +57,29 @@ SAMPLING = Lesson(
     _NOT_LARGE,
     ("query", "finding", "seed"),
 )
-LESSONS = (JUNCTION_TREE, SAMPLING)
+EM = Lesson(
+    "em",
+    "Learning by EM",
+    {"cases": "Cases", "e-step": "E-step", "m-step": "M-step", "climb": "Log-likelihood"},
+    "a plain network without errors, and a node with children and small tables around it",
+    ("query", "seed"),
+)
+CAUSES = Lesson(
+    "causes",
+    "Observing and intervening",
+    {"observe": "Observe", "intervene": "Intervene", "back-door": "Back doors", "adjust": "Adjust"},
+    "a plain network without errors, of up to 250 nodes and a million cells, with an arc",
+    ("cause", "query"),
+)
+DECISIONS = Lesson(
+    "decisions",
+    "Solving a decision",
+    {"diagram": "Diagram", "backwards": "Backwards", "strategy": "Expected utility"},
+    "a small influence diagram that adds up its utilities, and forgets nothing that matters",
+    ("finding",),
+    as_drawn=True,
+)
+LESSONS = (JUNCTION_TREE, SAMPLING, EM, CAUSES, DECISIONS)
 LESSON_OF = {stage: lesson for lesson in LESSONS for stage in lesson.stages}
 
 

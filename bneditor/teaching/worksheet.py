@@ -1,0 +1,138 @@
+"""Tables of plain numbers for a lesson, in which each number knows the ones that make it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bneditor.teaching.chapters.chapter import Chapter, StepRequest
+from bneditor.teaching.material import Material
+from bneditor.teaching.notation import Term
+from bneditor.teaching.questions import NumberQuestion
+from bneditor.teaching.steps import Arithmetic, Cell, Place, Step, Table
+from bneditor.text import utility_text
+
+
+@dataclass(frozen=True, eq=False)
+class Number:
+    """With `terms`, it is made as an `Arithmetic` is. Otherwise it may come from `inputs`."""
+
+    value: float
+    terms: Sequence[Sequence[Number]] = ()
+    divisor: Sequence[Number] = ()
+    largest: bool = False
+    inputs: Sequence[Number] = ()
+    decimals: int | None = None
+    """By default it is written with five significant digits."""
+
+    @property
+    def sources(self) -> list[Number]:
+        return [*(each for term in self.terms for each in term), *self.divisor, *self.inputs]
+
+    def needs(self, other: Number) -> bool:
+        return self is other or any(each.needs(other) for each in self.sources)
+
+    def __str__(self) -> str:
+        if self.decimals is not None:
+            return utility_text(round(float(self.value), self.decimals), 12)
+        # What is left where terms cancel is rounding.
+        noise = 1e-12 * max((abs(each.value) for each in self.sources), default=0)
+        return utility_text(float(self.value) if abs(self.value) > noise else 0.0)
+
+
+Row = Sequence[str | Number]
+
+
+def total(terms: Iterable[Sequence[Number]]) -> Number:
+    """Add up products."""
+    listed = list(terms)
+    return Number(sum(math.prod(each.value for each in term) for term in listed), listed)
+
+
+def difference(first: Number, second: Number, decimals: int = 5) -> Number:
+    return Number(first.value - second.value, inputs=[first, second], decimals=decimals)
+
+
+class Grid(NamedTuple):
+    """A `Table` whose cells may be `Number`s."""
+
+    title: str
+    headings: Sequence[Term]
+    rows: Sequence[Row]
+    labels: int = 1
+    stressed: Iterable[int] = ()
+    note: str = ""
+    place: Place = Place.LEFT
+
+
+def written(grids: Sequence[Grid], unknown: Number | None = None) -> list[Table]:
+    """Write a step's tables. `unknown`, and all that follows from it, reads "?"."""
+    grids = [_without_blank_labels(grid) for grid in grids]
+    cells = {
+        Cell(table, row, column): number
+        for table, grid in enumerate(grids)
+        for row, entries in enumerate(grid.rows)
+        for column, number in enumerate(entries)
+        if isinstance(number, Number) and not (unknown and number.needs(unknown))
+    }
+    homes = {number: cell for cell, number in reversed(cells.items())}
+
+    def found(numbers: Iterable[Number]) -> list[Cell]:
+        return [homes[each] for each in numbers]
+
+    sources: list[dict[tuple[int, int], Arithmetic | Sequence[Cell]]] = [{} for _ in grids]
+    for cell, number in cells.items():
+        if number.sources and all(each in homes for each in number.sources):
+            made = Arithmetic([*map(found, number.terms)], found(number.divisor), number.largest)
+            sources[cell.table][cell[1:]] = made if number.terms else found(number.inputs)
+    return [
+        Table(
+            grid.title,
+            grid.headings,
+            [
+                [str(each) if isinstance(each, str) or each in homes else "?" for each in row]
+                for row in grid.rows
+            ],
+            grid.labels,
+            frozenset(grid.stressed),
+            grid.note,
+            own,
+            grid.place,
+        )
+        for grid, own in zip(grids, sources, strict=True)
+    ]
+
+
+def _without_blank_labels(grid: Grid) -> Grid:
+    if grid.headings[0] or any(row[0] for row in grid.rows):
+        return grid
+    return grid._replace(headings=grid.headings[1:], rows=[row[1:] for row in grid.rows], labels=0)
+
+
+def ask(
+    prompt: str, number: Number, grids: Sequence[Grid], *slips: tuple[float, str]
+) -> NumberQuestion:
+    """Ask for a number of these tables. A slip is a usual wrong answer, with what is wrong."""
+    working = " + ".join(" × ".join(map(str, term)) for term in number.terms)
+    if below := " + ".join(map(str, number.divisor)):
+        working += f" / ({below})" if number.divisor[1:] else f" / {below}"
+    return NumberQuestion(prompt, number.value, working, slips, tables=written(grids, number))
+
+
+class Listed(Chapter):
+    """A chapter whose steps are few, and are all made at once."""
+
+    def __init__(
+        self, material: Material, steps: Iterable[Step], asked: tuple[str, str] = ("", "")
+    ) -> None:
+        super().__init__(material)
+        self._steps, self.asked = list(steps), asked
+        self.stage = self._steps[0].stage
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def step(self, request: StepRequest) -> Step:
+        return self._steps[request.number]
