@@ -177,7 +177,7 @@ def test_weights_and_criteria_count_as_in_the_best_of_all_policies(seed):
 def test_only_what_can_be_shown_is_offered():
     assert offered(umbrella()) >= {"decisions"} and not offered(umbrella()) & {"em", "causes"}
     assert not offered(bn.example("hiv")) & {"decisions", "em", "causes"}
-    assert "decisions" not in offered(bn.set_risk_attitude(umbrella(), "Happiness", 50))
+    assert "decisions" not in offered(bn.set_risk_attitude(umbrella(), 50))
     forgetful = bn.add_decision(bn.add_node(bn.Network(), "Seen"), "First", sees=["Seen"])
     forgetful = bn.add_decision(forgetful, "Second", sees=["First"])
     forgetful = bn.add_utility(forgetful, "Match", ["Seen", "Second"], [1, 0, 0, 1])
