@@ -42,6 +42,13 @@ class Number:
         return utility_text(float(self.value) if abs(self.value) > noise else 0.0)
 
 
+class Probability(Number):
+    """One that may be all but 0, and then needs no digits."""
+
+    def __str__(self) -> str:
+        return "<1e-06" if 0 < self.value < 1e-6 else super().__str__()
+
+
 Row = Sequence[str | Number]
 
 
@@ -52,7 +59,9 @@ def total(terms: Iterable[Sequence[Number]]) -> Number:
 
 
 def difference(first: Number, second: Number, decimals: int = 5) -> Number:
-    return Number(first.value - second.value, inputs=[first, second], decimals=decimals)
+    """Subtract them as they are written, so that the digits on show agree."""
+    a, b = (float(str(each).replace(",", "").replace("−", "-")) for each in (first, second))
+    return Number(a - b, inputs=[first, second], decimals=decimals)
 
 
 class Grid(NamedTuple):

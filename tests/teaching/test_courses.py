@@ -30,8 +30,12 @@ def checked(network, lesson, **choices):
         assert "nan" not in " ".join([step.sentence, *map(str, step.tables)]).split()
         for table in step.tables:
             for (row, column), made in table.sources.items():
-                if isinstance(made, Arithmetic):
-                    size = max(abs(number(step.tables[t].rows[r][c])) for t, r, c in made)
+                cells = [step.tables[t].rows[r][c] for t, r, c in made]
+                if isinstance(made, Arithmetic) and "<1e-06" not in [
+                    *cells,
+                    table.rows[row][column],
+                ]:
+                    size = max(abs(number(cell)) for cell in cells)
                     assert float(worked_out(step.tables, made)) == pytest.approx(
                         number(table.rows[row][column]), rel=3e-4, abs=size * 1e-4
                     )
@@ -84,7 +88,7 @@ def test_em_on_the_sprinkler_is_em_by_hand():
     assert curve[-1] == pytest.approx((counts * np.log(counts / 1000)).sum(), abs=0.01)
     true = (counts * np.log([[0.09, 0.21], [0.41, 0.29]])).sum()
     assert numbers(steps["A good fit need not be your tables"].tables[-1])[0] == pytest.approx(
-        [curve[-1], true, curve[-1] - true], abs=0.006
+        [curve[-1], true, curve[-1] - true], abs=0.011
     )
 
 
@@ -111,9 +115,8 @@ def test_simpsons_paradox_has_charigs_figures():
     assert "stratum “open” has the higher" in steps["Simpson’s paradox"].sentence
     assert "reversed" in steps["Both answers"].sentence
     adjusted = [357 / 700, 343 / 700] @ rates
-    assert numbers(steps["The engine’s answer"].tables[0])[:2].T == pytest.approx(
-        np.array([[273 / 350, 289 / 350], adjusted, adjusted]), abs=1e-5
-    )
+    shown = numbers(steps["The engine’s answer"].tables[0])[:2].T
+    assert shown == pytest.approx(np.array([[273 / 350, 289 / 350], adjusted, adjusted]), abs=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -20,10 +20,11 @@ from bneditor.teaching.material import Material
 from bneditor.teaching.notation import Fraction, Operator, Term, summed
 from bneditor.teaching.steps import Link, Mark, Scene, Step, question
 from bneditor.teaching.worksheet import Grid, Listed, Number, Row, ask, difference, total, written
-from bneditor.text import counted, listed, with_commas
+from bneditor.text import listed, with_commas
 
 _MOST_NODES, _MOST_CELLS, _MOST_STRATA, _MOST_SETS = 250, 1_000_000, 4096, 8
 _SHOWN_STRATA, _SHOWN_PATHS = 6, 3
+_WIDEST_HEADING = 16
 _TIE = 1e-9
 
 
@@ -113,11 +114,11 @@ class _Lesson:
 
     def observe(self) -> Iterator[Step]:
         cause, y, first = self.cause, self.y, self.options[0]
-        rows: list[Row] = [[x, *p.sources, p] for x, p in zip(self.options, self.seen, strict=True)]
-        headings = [cause, f"P({y}, {cause})", f"P({cause})", self.p_seen]
+        labels = f"P({y}, {cause})", f"P({cause})", self.p_seen
+        rows = [*zip(labels, *([*p.sources, p] for p in self.seen), strict=True)]
         note = "The joint probabilities are the engine’s."
         note += " What you have entered is left aside." * bool(self.material.known)
-        grids = [Grid("Observing", headings, rows, note=note)]
+        grids = [Grid("Observing", [cause, *self.options], rows, 1, [2], note)]
         yield Step(
             "observe",
             f"Observe {cause}",
@@ -125,7 +126,7 @@ class _Lesson:
             f"{self._each(self.seen)}.",
             self._scene(tag="observed"),
             written(grids),
-            formula=(f"{self.p_seen} = ", Fraction(headings[1], headings[2])),
+            formula=(f"{self.p_seen} = ", Fraction(*labels[:2])),
         )
         parents = self.network[cause].parents
         yield Step(
@@ -290,7 +291,7 @@ class _Lesson:
         parts = [[total([pair]) for pair in zip(s.rates, s.shares, strict=True)] for s in strata]
         sums = [total([part] for part in column) for column in zip(*parts, strict=True)]
         title = "Observing mixes the strata"
-        sentence = f"Observing weighs the strata of {z} by how common they are under each {cause}."
+        sentence = f"Observing weighs the strata of {z} by how common they are under each state of {cause}."
         signs = {_sign(stratum.rates) for stratum in strata}
         if (sign := _sign(self.seen)) and signs == {-sign} and strata[-1].label[0] != "…":
             title, (low, high) = "Simpson’s paradox", self.options[::-sign]
@@ -318,13 +319,14 @@ class _Lesson:
     ) -> list[Grid]:
         """Rates, weights and their products so far. The last of `results` is their sums."""
         z, labels = with_commas(self.given), [stratum.label for stratum in strata]
-        heads = [z, *self.options]
+        named = [f"{self.cause} = {option}" for option in self.options]
+        heads = [z, *(named if max(map(len, named)) <= _WIDEST_HEADING else self.options)]
 
         def grid(title: str, headings: list[str], rows: Iterable[Sequence[Number]]) -> Grid:
             filled: list[Row] = list(rows)
             filled += [[""] * len(headings[1:])] * (len(labels) - len(filled))
             cells = [[label, *row] for label, row in zip([*labels, "Sum"], filled, strict=False)]
-            return Grid(title, headings, cells, 1, [stressed, len(labels)])
+            return Grid(title, headings, cells, 1, {stressed, len(labels)} - {-1})
 
         rates = grid(f"Rates: P({self.y} | {self.cause}, {z})", heads, (s.rates for s in strata))
         weights = (
@@ -392,7 +394,9 @@ class _Lesson:
         rows = [[*row] for row in zip(self.options, *numbers, strict=True)]
         rows += [["Difference", *(difference(*pair) for pair in numbers)]] if rows[1:] else []
         every = len(self.network[self.cause].states)
-        note = f"The likeliest of {counted(every, 'state')}." * (every > len(self.options))
+        note = f"Only the likeliest of the {every} states of {self.cause}." * (
+            every > len(self.options)
+        )
         return Grid(f"The chance of {self.y}", [self.cause, *headings], rows, 1, [2], note)
 
     def _blocker(self, trail: Trail) -> str:

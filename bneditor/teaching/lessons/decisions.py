@@ -217,8 +217,8 @@ class _Lesson:
             asked and replace(asked, tables=written([grid]), scene=scene),
             formula=equations(
                 *([] if names[1:] else [(q, names[0])]),
-                (v, (Operator("max", name), q)),
-                (delta, (Operator("arg max", name), q)),
+                (v, (Operator("max", name), " ", q)),
+                (delta, (Operator("arg max", name), " ", q)),
             ),
         )
 

@@ -18,9 +18,19 @@ from bneditor.model.network import Network
 from bneditor.teaching.chapters.chapter import Chapter, arc_links, marked
 from bneditor.teaching.choices import Choices
 from bneditor.teaching.material import Material
-from bneditor.teaching.notation import Fraction, Operator, Script, Term, equations, summed, times
+from bneditor.teaching.notation import Operator, Script, Term, equations, summed, times
 from bneditor.teaching.steps import Mark, Place, Scene, Step, question
-from bneditor.teaching.worksheet import Grid, Listed, Number, Row, ask, difference, total, written
+from bneditor.teaching.worksheet import (
+    Grid,
+    Listed,
+    Number,
+    Probability,
+    Row,
+    ask,
+    difference,
+    total,
+    written,
+)
 from bneditor.text import counted, listed, with_commas
 
 CASES = 1_000
@@ -121,14 +131,14 @@ class _Lesson:
         true = {name: material.network[name].table for name in self.learned}
         every = start, maximised(self.expected), maximised(self.run.counts), true
         self.logs = [posteriors(tables)[0] for tables in every]
-        self.thetas = [{n: np.vectorize(Number)(t) for n, t in each.items()} for each in every]
+        self.thetas = [{n: np.vectorize(Probability)(t) for n, t in each.items()} for each in every]
         """At the start, after one iteration, at the end, and in the user's network."""
         self.q = posteriors(start)[1]
         climbed = np.add(self.run.log_likelihoods, CASES * constant)
         self.curve = [float(self.logs[0] @ self.counts), *climbed]
         self.product = times(factors := [*map(self._theta, self.learned)])
         if sum(map(len, factors)) > _LONGEST_PRODUCT:
-            self.product = Operator("Π", f"V: {hidden} and its children"), "θ(V | parents of V)"
+            self.product = Operator("Π", f"V = {hidden} or a child"), "θ(V | parents of V)"
 
     def cases(self, asked: str) -> Iterator[Step]:
         hidden, scene = self.hidden, self._scene()
@@ -177,13 +187,11 @@ class _Lesson:
     def e_step(self) -> Iterator[Step]:
         hidden = self.hidden
         for index, kind in enumerate(self.kinds[:_WORKED_CASES]):
-            columns = self._factors(self.thetas[0], kind)
-            products = [total([column]) for column in columns]
+            grid, products = self._products(self.thetas[0], index)
             q = [Number(v, [[p]], products) for v, p in zip(self.q[index], products, strict=True)]
-            factors = zip(self.learned, zip(*columns, strict=True), strict=True)
-            rows: list[Row] = [[self._theta(n, kind), *row] for n, row in factors]
-            rows += [["Product", *products], [f"q({hidden})", *q]]
-            grids = [Grid(f"Case {index + 1}", [hidden, *self.states], rows, 1, [len(rows) - 1])]
+            grids = [
+                grid._replace(rows=[*grid.rows, [f"q({hidden})", *q]], stressed=[len(grid.rows)])
+            ]
             yield Step(
                 "e-step",
                 f"E-step: case {index + 1}",
@@ -215,7 +223,7 @@ class _Lesson:
             ]
             tally = self._table(name, "Expected counts N", entries, counts)
             scene, family = self._scene(current=name), with_commas([name, *node.parents])
-            cell = self._assigned(name, (*entries[0], 0))
+            cell = self._assigned(self._cell(name, (*entries[0], 0)))
             yield Step(
                 "m-step",
                 f"Expected counts for {name}",
@@ -256,7 +264,7 @@ class _Lesson:
                         "That divides by all the cases, not by the row’s.",
                     ),
                 ),
-                formula=(f"{theta} = ", Fraction(f"N({family})", summed(name, f"N({family})"))),
+                formula=(f"{theta} = N({family}) / ", summed(name, f"N({family})")),
             )
 
     def climb(self) -> Iterator[Step]:
@@ -266,8 +274,13 @@ class _Lesson:
         )
         grids, (start, once, end, true) = zip(*map(self._likelihood, range(4)), strict=True)
 
-        def step(title: str, sentence: str, which: int, name: str = "{}") -> Step:
-            tables = written([*self._tables(self.thetas[which], name), grids[which]])
+        def step(title: str, sentence: str, which: int) -> Step:
+            thetas = self.thetas[which]
+            given = self._tables(thetas, "{}")
+            if any(grid.note for grid in given):
+                # Only a part of the tables fits, so show the part that makes the first p.
+                given = [self._products(thetas, 0)[0]]
+            tables = written([*given, grids[which]])
             return Step("climb", title, sentence, scene, tables, formula=formula)
 
         rest = ", but for a constant from the other tables" * (
@@ -278,8 +291,8 @@ class _Lesson:
             step("After one iteration", f"The new tables take ℓ from {start} to {once}.", 1),
             question=question("Can an iteration of EM lower ℓ?", ["Never"], ["Yes, at times"]),
         )
-        marks = sorted({0, 1, last, *(i for i in (2, 3, 5, 10, 20, 50) if i < last)})
-        rows: list[Row] = [[str(i), Number(self.curve[i], decimals=2)] for i in marks]
+        marks = sorted({0, 1, last, *(i for i in (2, 5) if i < last)})
+        row: Row = ["ℓ", *(Number(self.curve[i], decimals=2) for i in marks)]
         curves = [
             Curve("EM", range(last + 1), self.curve),
             Curve("Your tables", [0, last], [true.value] * 2, REFERENCE, dashed=True),
@@ -291,11 +304,11 @@ class _Lesson:
             f"The E-step and the M-step take turns, and ℓ never falls; EM stops after "
             f"{counted(last, 'iteration')}, since {why}.",
             scene,
-            written([Grid("", ["Iteration", "ℓ"], rows, place=Place.RIGHT)]),
+            written([Grid("", ["Iteration", *map(str, marks)], [row], place=Place.BELOW)]),
             formula=(Script("ℓ", "t+1"), " ≥ ", Script("ℓ", "t")),
             plots=[Plot("", curves, Axis("Iteration", whole=True), Axis("ℓ"), points=True)],
         )
-        yield step("Where EM stops", f"These tables give ℓ = {end}.", 2)
+        yield step("Where EM stops", f"EM’s last tables give ℓ = {end}.", 2)
         yield step("Your own tables", f"The tables that drew the cases give ℓ = {true}.", 3)
         gap = difference(end, true, 2)
         side = (
@@ -308,7 +321,11 @@ class _Lesson:
             if abs(gap.value) > 0.005
             else "fits as well as your tables"
         )
-        both = [self._tables(self.thetas[i], t)[:2] for i, t in ((2, "EM’s {}"), (3, "Your {}"))]
+        pairs = zip(
+            *(self._tables(self.thetas[i], t) for i, t in ((2, "EM’s {}"), (3, "Your {}"))),
+            strict=True,
+        )
+        compared = [grid for pair in list(pairs)[len(self.states) > 2 : 2] for grid in pair]
         scores = Grid("", ["EM’s ℓ", "Your ℓ", "Difference"], [[end, true, gap]], 0, [0])
         yield Step(
             "climb",
@@ -316,13 +333,7 @@ class _Lesson:
             f"EM {ends}; yet it need not recover them, since no case shows {self.hidden}: its "
             "states can be swapped, and quite other tables may fit as well.",
             scene,
-            written(
-                [
-                    *both[0],
-                    *(grid._replace(place=Place.RIGHT) for grid in both[1]),
-                    scores._replace(place=Place.BELOW),
-                ]
-            ),
+            written([*compared[::2], *compared[1::2], scores._replace(place=Place.BELOW)]),
             question(
                 "With ever more cases, must EM find your tables?", ["No"], ["Yes, in the limit"]
             ),
@@ -361,16 +372,16 @@ class _Lesson:
         """The states that an entry of a node's table gives the node and the hidden one."""
         return entry[-1], self._cell(name, entry)[self.hidden]
 
-    def _assigned(self, name: str, entry: Sequence[int]) -> str:
-        cell = self._cell(name, entry)
+    def _assigned(self, cell: Mapping[str, int]) -> str:
         return listed(f"{n} = {self.network[n].states[state]}" for n, state in cell.items())
 
     def _theta(self, name: str, kind: Mapping[str, int] | None = None) -> str:
         own, *parents = (
-            f"{n} = {self._labels(kind, [n])[0]}" if kind and n != self.hidden else n
+            self._assigned({n: kind[n]}) if kind and n != self.hidden else n
             for n in (name, *self.network[name].parents)
         )
-        return f"θ({own} | {with_commas(parents)})" if parents else f"θ({own})"
+        given = "…" if kind and parents[1:] else with_commas(parents)
+        return f"θ({own} | {given})" if parents else f"θ({own})"
 
     def _factors(self, thetas: Thetas, kind: Mapping[str, int]) -> list[list[Number]]:
         """For each hidden state, the case's entry of each table."""
@@ -380,23 +391,26 @@ class _Lesson:
             [thetas[n][*(case[m] for m in own)] for n, own in families.items()] for case in cases
         ]
 
+    def _products(self, thetas: Thetas, index: int) -> tuple[Grid, list[Number]]:
+        columns = self._factors(thetas, kind := self.kinds[index])
+        products = [total([column]) for column in columns]
+        factors = zip(self.learned, zip(*columns, strict=True), strict=True)
+        rows: list[Row] = [[self._theta(name, kind), *row] for name, row in factors]
+        rows.append(["Product", *products])
+        return Grid(f"Case {index + 1}", [self.hidden, *self.states], rows), products
+
     def _table(
         self, name: str, title: str, entries: Sequence[Sequence[int]], rows: Sequence[list[Number]]
     ) -> Grid:
-        """Some rows of a table over a node's family. Many parents share one column."""
-        node = self.network[name]
-        labels = [
-            [*node.parents],
-            *(self._labels(self._cell(name, e), node.parents) for e in entries),
+        """Some rows of a table over a node's family. The note has the states that they share."""
+        node, cells = self.network[name], [self._cell(name, entry) for entry in entries]
+        head = [p for p in node.parents if len({cell[p] for cell in cells}) > 1]
+        shared = self._assigned({p: cells[0][p] for p in node.parents if p not in head})
+        labelled = [
+            [*self._labels(cell, head), *row] for cell, row in zip(cells, rows, strict=True)
         ]
-        head, *labels = [[", ".join(each)] if each[2:] else each for each in labels]
-        every = math.prod(node.cpd.shape[:-1])
         return Grid(
-            title,
-            [*head, *node.states],
-            [[*label, *row] for label, row in zip(labels, rows, strict=True)],
-            len(head),
-            note=f"{len(entries)} of {every} rows." * (len(entries) < every),
+            title, [*head, *node.states], labelled, len(head), note=shared and f"For {shared}."
         )
 
     def _tables(self, thetas: Thetas, title: str) -> list[Grid]:
@@ -432,7 +446,7 @@ class _Lesson:
                 rows.append([label, *self._labels(kind, own), n, *q])
                 for state, share in enumerate(q):
                     terms.setdefault((kind[name] if own else state, state), []).append([n, share])
-        shared = listed(f"{n} = {self._labels(first, [n])[0]}" for n in given)
+        shared = self._assigned({name: first[name] for name in given})
         headings: list[Term] = ["Case", *own, "n", *(f"q({state})" for state in self.states)]
         note = "Where cases share a row, q is their mean, weighted by n." * (len(rows) < len(cases))
         title = f"The cases with {shared}" if given else "The cases after the E-step"
