@@ -122,7 +122,7 @@ class _Lesson:
         yield Step(
             "observe",
             f"Observe {cause}",
-            f"Where we only look at how {cause} turned out, the chance of {y} is "
+            f"If we only look at how {cause} turned out, the chance of {y} is "
             f"{self._each(self.seen)}.",
             self._scene(tag="observed"),
             written(grids),
@@ -132,7 +132,7 @@ class _Lesson:
         yield Step(
             "observe",
             "What observing also tells",
-            f"Seeing {cause} = {first} can also be evidence about what caused it: {listed(parents)}."
+            f"Seeing {cause} = {first} can also be evidence about its causes: {listed(parents)}."
             if parents
             else f"{cause} has no parents, so seeing it tells nothing about any cause of it.",
             self._scene([(parent, cause) for parent in parents], tag="observed"),
@@ -147,7 +147,7 @@ class _Lesson:
         yield Step(
             "intervene",
             f"Intervene on {cause}",
-            f"With the arcs read as causes, setting {cause} from outside drops its table from the "
+            f"With the arcs read as causes, setting {cause} drops its table from the "
             + (f"product, and cuts {cut}." if parents else "product; it has no arcs to cut."),
             scene,
             question=question(
@@ -291,7 +291,7 @@ class _Lesson:
         parts = [[total([pair]) for pair in zip(s.rates, s.shares, strict=True)] for s in strata]
         sums = [total([part] for part in column) for column in zip(*parts, strict=True)]
         title = "Observing mixes the strata"
-        sentence = f"Observing weighs the strata of {z} by how common they are under each state of {cause}."
+        sentence = f"Observing weighs the strata by their shares under each state of {cause}."
         signs = {_sign(stratum.rates) for stratum in strata}
         if (sign := _sign(self.seen)) and signs == {-sign} and strata[-1].label[0] != "…":
             title, (low, high) = "Simpson’s paradox", self.options[::-sign]

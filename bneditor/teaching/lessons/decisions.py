@@ -281,6 +281,7 @@ class _Lesson:
                 ),
             ]
             where, hardest = self._where(case), np.argmax([len({*map(str, us)}) for us in worths])
+            asked = {**case, **options[hardest]}
             when = f"When {decision} is decided" if decision else "Before any decision"
             yield Step(
                 "backwards" if decision else "strategy",
@@ -291,7 +292,7 @@ class _Lesson:
                 self._scene(decision, [source, *(self.names[v] for v in unknown)], case),
                 written(grids),
                 ask(
-                    f"What is the expectation of {words}{self._where({**case, **options[hardest]})}?",
+                    f"What is the expectation of {words}{self._where(asked)}?",
                     sums[hardest],
                     grids,
                 ),

@@ -2,7 +2,6 @@
 
 import bneditor
 from tests.ui.compile.test_compile_tab import Lecturer
-from tests.ui.driving import click
 
 
 def test_a_lecture_on_each(window, qtbot, settle):
@@ -11,11 +10,8 @@ def test_a_lecture_on_each(window, qtbot, settle):
     lessons, options = lecturer.part.stages.lesson, lecturer.part.options
 
     def take(title):
-        lessons.showPopup()
-        view = lessons.view()
-        at = view.visualRect(view.model().index(lessons.findText(title), 0)).center()
-        click(view.viewport(), at)
-        lecturer.wait()
+        lecturer.choose(lessons, lessons.findText(title))
+        assert lessons.currentText() == title
 
     assert lessons.findText("Solving a decision") < 0
     take("Observing and intervening")
