@@ -38,7 +38,8 @@ class Number:
         if self.decimals is not None:
             return utility_text(round(float(self.value), self.decimals), 12)
         # What is left where terms cancel is rounding.
-        noise = 1e-12 * max((abs(each.value) for each in self.sources), default=0)
+        terms = (abs(math.prod(each.value for each in term)) for term in self.terms)
+        noise = 0 if self.divisor or self.largest else 1e-12 * max(terms, default=0)
         return utility_text(float(self.value) if abs(self.value) > noise else 0.0)
 
 

@@ -280,7 +280,8 @@ class _Lesson:
                     Place.RIGHT,
                 ),
             ]
-            where, hardest = self._where(case), np.argmax([len({*map(str, us)}) for us in worths])
+            where = self._where(case)
+            hardest = int(np.argmax([len({*map(str, us)}) for us in worths]))
             asked = {**case, **options[hardest]}
             when = f"When {decision} is decided" if decision else "Before any decision"
             yield Step(

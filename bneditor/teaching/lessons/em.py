@@ -393,7 +393,7 @@ class _Lesson:
 
     def _products(self, thetas: Thetas, index: int) -> tuple[Grid, list[Number]]:
         columns = self._factors(thetas, kind := self.kinds[index])
-        products = [total([column]) for column in columns]
+        products: list[Number] = [Probability(total([each]).value, [each]) for each in columns]
         factors = zip(self.learned, zip(*columns, strict=True), strict=True)
         rows: list[Row] = [[self._theta(name, kind), *row] for name, row in factors]
         rows.append(["Product", *products])
@@ -406,7 +406,7 @@ class _Lesson:
         node, cells = self.network[name], [self._cell(name, entry) for entry in entries]
         head = [p for p in node.parents if len({cell[p] for cell in cells}) > 1]
         shared = self._assigned({p: cells[0][p] for p in node.parents if p not in head})
-        labelled = [
+        labelled: list[Row] = [
             [*self._labels(cell, head), *row] for cell, row in zip(cells, rows, strict=True)
         ]
         return Grid(
