@@ -48,7 +48,9 @@ def table_shapes(
         remark(0, f"Select it for its {wanted}" if wanted else "Too large to show here")
         return shapes
     parents = node.cpd.family[:-1]
-    for column, heading in enumerate((*node.parents, *node.states[:MAX_STATES])):
+    # A narrow column would show only the "Site 2." with which an instance's names begin.
+    names = [n.rpartition(".")[2] if node.group and "." in node.name else n for n in node.parents]
+    for column, heading in enumerate((*names, *node.states[:MAX_STATES])):
         write(0, column, heading, colours.muted if column < len(parents) else colours.text, True)
     values = node.table.reshape(-1, len(node.states))[:MAX_ROWS, :MAX_STATES].tolist()
     cases = islice(product(*(parent.states for parent in parents)), MAX_ROWS)

@@ -29,6 +29,7 @@ from bneditor.model.node import Node
 from bneditor.model.rows import Health
 from bneditor.model.rules.formula.steps import names_step, tables_over
 from bneditor.model.state_edits import remove_state
+from bneditor.model.submodels import tied_nodes
 from bneditor.model.time_edits import as_at_step, edit_at_step, steps_text
 from bneditor.model.unrolling import first_slice, phases
 from bneditor.model.variable import Kind
@@ -101,12 +102,15 @@ def check_without_engine(network: Network, job: Job) -> list[Problem]:
     """The part of `check` that needs no beliefs: what the tables and arcs show by themselves."""
     problems = list(_cycles(network))
     timed = {name for arc in network.temporal_arcs for name in arc[:2]}
+    # A note on a shared table is made once, at the template, where one repair serves all.
+    copies = {name for _, *others in tied_nodes(network) for name in others}
     for done, node in enumerate(network.nodes):
         if done % 100 == 0:
             job.report("Checking", done, len(network))
         problems += _duplicates(node)
-        problems += (_rows_over_time if node.later else row_problems)(network, node)
-        problems += _arcs(network, node, timed)
+        rows = (_rows_over_time if node.later else row_problems)(network, node)
+        found = (*rows, *_arcs(network, node, timed))
+        problems += (p for p in found if p.severity is Severity.ERROR or node.name not in copies)
         problems += _later_steps(network, node) if node.name in network.stepwise else ()
     problems += formula_problems(network, job)
     problems += decision_problems(network)

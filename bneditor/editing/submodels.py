@@ -20,6 +20,7 @@ from bneditor.model.submodels import (
     image_in,
     inputs_of,
     instance_around,
+    instances_of,
     is_alike,
     original_of,
     template_order,
@@ -46,6 +47,14 @@ def make_template(
         raise ModelError(f"“{path}” follows the template “{around.template}”. Detach it first.")
     roots = (name for name in network.members[path] if not network[name].parents)
     chosen = own_nodes(network, path, roots if inputs is None else inputs)
+    for instance in instances_of(network, path):
+        for name in (each for each in network.group(path).inputs if each not in chosen):
+            if not is_within(
+                (feed := network[instance.links.get(name, name)]).group, instance.path
+            ):
+                raise ModelError(
+                    f"“{name}” must stay an input: “{feed.label}” feeds it in “{instance.path}”."
+                )
     network = update_group(network, path, outputs=outputs)
     return network.with_groups([replace(network.group(path), is_template=True, inputs=chosen)])
 

@@ -20,7 +20,7 @@ from bneditor.model.report_plan import ReportPlan
 from bneditor.model.risk_attitude import RiskAttitude
 from bneditor.model.rules.formula.steps import names_step
 from bneditor.model.scenarios import Scenario
-from bneditor.model.variable import Kind, Timing
+from bneditor.model.variable import Kind, Timing, Variable
 from bneditor.notebook import Pictured
 
 
@@ -274,6 +274,18 @@ class Network(Mapping[str, Node], Pictured):
     def label_of(self, name: str) -> str:
         """What lists call the node. A name that is no node's stays as it is."""
         return self[name].label if name in self else name
+
+    def parent_headings(self, node: Node) -> tuple[str, ...]:
+        """What heads each parent's column in a node's table. Only another group is named."""
+
+        def heading(member: Variable) -> str:
+            parent = self.get(member.node_name)
+            if parent is None or not parent.group:
+                return member.name
+            words = parent.caption if parent.group == node.group else parent.label
+            return member.name.replace(parent.name, words, 1)
+
+        return tuple(map(heading, node.cpd.family[:-1]))
 
     def has_labels_of(self, other: "Network") -> bool:
         return self.nodes is other.nodes or (

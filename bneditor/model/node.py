@@ -195,6 +195,13 @@ class Node:
         return self.group + SEPARATOR + self.caption if self.group else self.title or self.name
 
     @property
+    def full_label(self) -> str:
+        """Its label and then its name, unless that says no more, as "Site 2.Rain" doesn't."""
+        dotted = f".{self.label}".replace(SEPARATOR, ".")
+        is_plain = self.caption == self.name or dotted.endswith(f".{self.name}")
+        return self.label if is_plain else f"{self.label} ({self.name})"
+
+    @property
     def states(self) -> tuple[str, ...]:
         return self.cpd.family[-1].states
 

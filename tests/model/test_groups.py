@@ -55,3 +55,12 @@ def test_groups_are_saved(farm, tmp_path, ending):
     bn.save(farm, tmp_path / f"farm.{ending}")
     opened = bn.load(tmp_path / f"farm.{ending}")
     assert (opened.groups, opened.members) == (farm.groups, farm.members)
+
+
+def test_a_shared_table_is_noted_once_and_a_copy_is_listed_by_its_label():
+    net = bn.add_node(bn.Network(), "Rain", ["yes", "no"])
+    net = bn.add_instances(bn.add_group(net, "Site 1", ["Rain"]), "Site 1", 2)
+    assert {problem.node for problem in bn.check(net)} == {"Rain"}
+    assert net["Site 2.Rain"].full_label == "Site 2 / Rain"
+    detached = bn.detach_instance(net, "Site 2")
+    assert {problem.node for problem in bn.check(detached)} == {"Rain", "Site 2.Rain"}

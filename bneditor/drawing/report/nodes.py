@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -53,7 +54,7 @@ class Entries:
         self.appendix: list[Block] = []
 
     def entry(self, node: Node, remark: str = "") -> list[Block]:
-        title = node.label if node.caption == node.name else f"{node.label} ({node.name})"
+        title = node.full_label
         facts = " ".join([*filter(None, [remark]), *_facts(node), *self._citations(node)])
         start = (
             heading(3, title, self._anchor(node)) + paragraph(node.note) + paragraph(facts, "muted")
@@ -117,7 +118,7 @@ class Entries:
         return [[lead, f"<p>{size} is in {link('the appendix', anchor)}.</p>"]]
 
     def _table(self, node: Node, cpd: CPD, chosen: Sequence[int]) -> list[Block]:
-        rows, parents = cpd.rows, [each.name for each in cpd.family[:-1]]
+        rows, parents = cpd.rows, self._network.parent_headings(replace(node, cpd=cpd, later=()))
         values, is_chance = rows.values.reshape(-1, cpd.shape[-1]), node.kind is Kind.CHANCE
         origins = [_ORIGINS[Origin(each)] for each in rows.origins.ravel()[chosen].tolist()]
         if cpd.rule is not None:

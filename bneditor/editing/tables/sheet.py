@@ -36,6 +36,8 @@ class Sheet:
     policy: Policy | None = None
     """What a decision's sheet shows. Its `node` then has the policy's parents and values."""
     stale: bool = False
+    headings: tuple[str, ...] = ()
+    """For the parents, where the window shows it."""
 
     @classmethod
     def of_decision(cls, node: Node, policy: Policy | None) -> "Sheet":

@@ -20,7 +20,6 @@ from bneditor.model.node import Node, Role
 from bneditor.ui.session import Session
 from bneditor.ui.widgets.basics import STRETCH, button, column, paragraph, row
 from bneditor.ui.widgets.inline_editor import InlineTable
-from bneditor.ui.widgets.node_chooser import node_caption
 from bneditor.ui.widgets.plain_table import ROOT, Index
 from bneditor.ui.widgets.popups import add_tick, passing_menu
 from bneditor.ui.window.search import SearchField
@@ -157,7 +156,7 @@ def _texts(node: Node) -> tuple[str, ...]:
         "" if cost is None else exact_text(cost) for cost in (node.observing_cost, node.repair_cost)
     )
     role = (node.role or "").capitalize()
-    return node_caption(node), role, observing, ", ".join(node.faults), repair
+    return node.full_label, role, observing, ", ".join(node.faults), repair
 
 
 def _read_cost(text: str) -> float | None:

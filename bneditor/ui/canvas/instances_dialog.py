@@ -9,12 +9,13 @@ from bneditor.editing.submodels import add_instances, make_template, possible_ch
 from bneditor.job import Job
 from bneditor.model.group_edits import fold_groups, update_group
 from bneditor.model.network import Network
-from bneditor.model.submodels import instances_of
+from bneditor.model.submodels import inputs_of, instances_of
 from bneditor.ui.canvas.view import CanvasView
 from bneditor.ui.widgets.basics import STRETCH, button, column, paragraph, row
 from bneditor.ui.widgets.fields import Options, form, whole_number
 
 _MOST_INSTANCES = 1000
+_SHARED = "All share this one"
 
 
 class InstancesDialog(QDialog):
@@ -25,9 +26,12 @@ class InstancesDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.count = whole_number("Instances to add", 1, _MOST_INSTANCES, 1)
         self.feeds = {
-            name: Options(network[name].caption, {"Not chained": None} | feeds)
+            name: Options(network[name].caption, feeds)
             for name, feeds in _feeds(network, path).items()
         }
+        for name, feed in _last_feeds(network, path).items():
+            if name in self.feeds:
+                self.feeds[name].choose(feed)
         self.fold = QCheckBox("Fold them all")
         self.fold.setChecked(network.by_path[path].folded)
         inputs = ((elide(network[n].caption, 160, 13), feeds) for n, feeds in self.feeds.items())
@@ -37,7 +41,7 @@ class InstancesDialog(QDialog):
         scroller.setWidgetResizable(True)
         scroller.setFrameShape(QScrollArea.Shape.NoFrame)
         about = f"“{network.by_path[path].title}” is the template, and edits to it reach them all."
-        about += " Chain an input to feed it from the one before." * bool(self.feeds)
+        about += " Choose where each gets its inputs." * bool(self.feeds)
         place = button("Place", self._place, "primary")
         buttons = row(STRETCH, button("Cancel", self.reject), place)
         self.setLayout(
@@ -55,12 +59,14 @@ class InstancesDialog(QDialog):
             self.count.value(),
             self.fold.isChecked(),
         )
-        chain = {name: feeds.value for name, feeds in self.feeds.items() if feeds.value}
+        fed = {name: feeds.value for name, feeds in self.feeds.items() if feeds.value}
+        chain = {name: output for name, output in fed.items() if output != name}
+        shared = {name: name for name in fed if name not in chain}
 
         def place(network: Network, _: Job) -> Network:
             outputs = [*network.group(path).outputs, *chain.values()]
             network = update_group(with_all_placed(network), path, outputs=outputs)
-            network = add_instances(network, path, count, chain)
+            network = add_instances(network, path, count, chain, shared)
             paths = [path, *(each.path for each in instances_of(network, path))]
             return fold_groups(network, paths) if fold else network
 
@@ -70,12 +76,28 @@ class InstancesDialog(QDialog):
 
 
 def _feeds(network: Network, path: str) -> dict[str, dict[str, object]]:
-    """For each input, the template's nodes that could feed it, with its outputs first."""
+    """What can feed each input: a copy, itself, or a node of the template, outputs first."""
     group = network.by_path[path]
     inner = (name for name in reversed(network.members[path]) if network[name].parents)
     inputs = group.inputs if group.is_template else None
     trial = make_template(network, path, inputs, [*group.outputs, *inner])
-    feeds: dict[str, dict[str, object]] = {}
+    feeds: dict[str, dict[str, object]] = {
+        name: {"Each has its own": None, _SHARED: name}
+        if name in trial.members[path]
+        else {_SHARED: None}
+        for name in inputs_of(trial, path)
+    }
     for name, output in possible_chains(trial, path):
-        feeds.setdefault(name, {})[f"From the previous {network[output].caption}"] = output
+        feeds[name][f"From the previous {network[output].caption}"] = output
     return feeds
+
+
+def _last_feeds(network: Network, path: str) -> dict[str, str]:
+    """What feeds the last instance, by the template's names, so that more go on in the same way."""
+    instances = instances_of(network, path)
+    if not instances:
+        return {}
+    before = {own: name for name, own in instances[-2].links.items()} if instances[1:] else {}
+    inside = network.members[path]
+    links = instances[-1].links.items()
+    return {name: own if own in inside else before.get(own, "") for name, own in links}

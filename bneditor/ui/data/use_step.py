@@ -99,7 +99,7 @@ class UseStep(QWidget):
             clear(line)
 
         self.more.append(chooser)
-        self._fields.insertRow(len(self.more), "", line)
+        self._fields.addRow("", line)
         chooser.setFocus()
 
     @Slot()

@@ -120,7 +120,10 @@ class OpenTable(QObject):
 
     def _follow_network(self) -> None:
         whole = self.whole and self._latest_whole(self.whole)
-        if whole is not self.whole:
+        sheet, network = self.sheet, self.session.network
+        if whole is not self.whole or (
+            sheet and sheet.headings != network.parent_headings(sheet.node)
+        ):
             self._open(whole)
 
     def _latest_whole(self, node: Node) -> Node | None:
@@ -164,6 +167,9 @@ class OpenTable(QObject):
                 self.session.background.submit(
                     self, lambda _: node.cpd.rows, lambda _: self._open(whole)
                 )
+        if self.sheet is not None:
+            headings = self.session.network.parent_headings(self.sheet.node)
+            self.sheet = replace(self.sheet, headings=headings)
         self.changed.emit()
 
 

@@ -15,8 +15,10 @@ from PySide6.QtWidgets import (
 )
 
 from bneditor.editing.tables.sheet import Sheet
+from bneditor.model.group import SEPARATOR, is_within
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.submodels import is_overridden, original_of
 from bneditor.model.variable import Kind
 from bneditor.ui.commands import Command
 from bneditor.ui.table.open_table import OpenTable
@@ -85,7 +87,8 @@ class Toolbar(QWidget):
         node, sheet = self._table.node, self._table.sheet
         if node is None:
             return
-        title = _heading(self._table.session.network, node) + (_subject(sheet) if sheet else "")
+        network = self._table.session.network
+        title = _heading(network, node) + (_subject(sheet) if sheet else "") + _reach(network, node)
         self.title.setText(title)
         self.title.setToolTip(plain_tooltip(title))
         self.kinds.setEnabled(node.kind is not Kind.DECISION and not node.variable.is_quantity)
@@ -119,11 +122,24 @@ class Toolbar(QWidget):
 def _heading(network: Network, node: Node) -> str:
     """Such as P(Alarm | Burglary, Earthquake)."""
     names = [each.name for each in node.cpd.family[:-1]]
-    given = ", ".join(network[name].label if name in network else name for name in names)
+    given = ", ".join(network.label_of(name).removeprefix(node.group + SEPARATOR) for name in names)
     family = " ".join((f"{node.label} | {given}" if given else node.label).split())
     return {Kind.UTILITY: f"U({family})", Kind.DECISION: f"Policy for {family}"}.get(
         node.kind, f"P({family})"
     )
+
+
+def _reach(network: Network, node: Node) -> str:
+    """Where an edit goes, if the node is in a template or an instance."""
+    if node.name not in network or node.kind is Kind.DECISION:
+        return ""
+    if found := original_of(network, node.name):
+        verb = "overrides" if is_overridden(network, node.name) else "an edit overrides"
+        return f" · {verb} the table of {found[0].template}"
+    is_followed = any(
+        each.template and is_within(node.group, each.template) for each in network.groups
+    )
+    return " · an edit reaches the instances" * is_followed
 
 
 def _subject(sheet: Sheet) -> str:

@@ -1,5 +1,6 @@
 """A drop-down list of the network's nodes that have states, or that pass another test."""
 
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker, Signal, Slot
@@ -68,12 +69,12 @@ class NodeChooser(QComboBox):
         if self._nodes is self._session.network.nodes:
             return
         self._nodes = self._session.network.nodes
-        listed = {node.id: node_caption(node) for node in self._nodes if self._offers(node)}
+        listed = {node.id: node.full_label for node in self._nodes if self._offers(node)}
         if listed != self._listed:
             self._listed, kept = listed, self.currentData()
             with QSignalBlocker(self):
                 self.clear()
-                for node_id in sorted(listed, key=lambda each: listed[each].casefold()):
+                for node_id in sorted(listed, key=lambda each: _in_number_order(listed[each])):
                     self.addItem(listed[node_id], node_id)
                 self.setCurrentIndex(self.findData(kept))
         self._announce()
@@ -86,5 +87,6 @@ class NodeChooser(QComboBox):
             self.chosen.emit()
 
 
-def node_caption(node: Node) -> str:
-    return node.label if node.caption == node.name else f"{node.label} ({node.name})"
+def _in_number_order(text: str) -> str:
+    """A key by which Site 2 comes before Site 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), text.casefold())

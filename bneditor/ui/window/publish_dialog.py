@@ -26,7 +26,6 @@ from bneditor.ui.session import Session
 from bneditor.ui.widgets.basics import STRETCH, button, column, paragraph, row
 from bneditor.ui.widgets.fields import form
 from bneditor.ui.widgets.file_dialogs import ask_where, document_name
-from bneditor.ui.widgets.node_chooser import node_caption
 from bneditor.ui.window.search import SearchField, node_text, ranked
 
 NODE, INPUT, OUTPUT = range(3)
@@ -99,7 +98,7 @@ class PublishDialog(QDialog):
         nodes.header().setStretchLastSection(False)
         nodes.header().setSectionResizeMode(NODE, QHeaderView.ResizeMode.Stretch)
         for name, node in self._network.items():
-            item = QTreeWidgetItem(nodes, [node_caption(node)])
+            item = QTreeWidgetItem(nodes, [node.full_label])
             item.setSizeHint(NODE, QSize(0, self.fontMetrics().height() + 10))
             is_output = node.role is Role.HYPOTHESIS or node.kind is not Kind.CHANCE
             is_input = node.role in (Role.SYMPTOM, Role.RISK_FACTOR)

@@ -1,11 +1,16 @@
 import random
 
+import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 import bneditor
 from bneditor.drawing.arrangement import View
 from bneditor.drawing.shapes import Text
+from bneditor.errors import ModelError
+from bneditor.model.group_edits import rename_group
+from bneditor.ui.table.open_table import OpenTable
+from bneditor.ui.table.toolbar import Toolbar
 from tests.drawing.test_arrangement import nested
 from tests.ui.driving import click_button, come_back, dialog_of, press, type_text
 
@@ -89,6 +94,12 @@ def test_instances_are_chained_overridden_reverted_and_detached(canvas):
     come_back(canvas.window)
     canvas.settle()
     assert canvas.network["Site 3.Wet"].parents == ("Site 3.Rain", "Site 2.Wet")
+    canvas.session.reveal("Rain")
+    canvas.run("Place instances…")
+    feeds = (dialog := dialog_of(canvas.window)).feeds.items()
+    assert {name: each.value for name, each in feeds} == {"Rain": None, "Hose": "Wet"}
+    click_button(dialog, "Cancel")
+    come_back(canvas.window)
     canvas.session.edit("Edit", lambda net: bneditor.set_table(net, "Site 2.Rain", [0.9, 0.1]))
     canvas.session.reveal("Site 2.Rain")
     assert "own" in canvas.says("Site 2.Rain")
@@ -104,6 +115,31 @@ def test_instances_are_chained_overridden_reverted_and_detached(canvas):
     assert canvas.network["Site 3.Wet"].parents == ("Site 3.Rain", "Wet")
     canvas.run("Detach the instance")
     assert [each.template for each in canvas.network.groups] == ["", "Site 1", ""]
+
+
+def test_inputs_are_chosen_and_shared(canvas):
+    group(canvas, "Site 1", "Rain", "Hose", "Wet")
+    canvas.session.reveal("Hose")
+    canvas.run("Use as an input")
+    assert canvas.network.group("Site 1").inputs == ("Rain",)
+    canvas.run("Place instances…")
+    dialog = dialog_of(canvas.window)
+    assert list(dialog.feeds) == ["Rain"]
+    dialog.feeds["Rain"].setCurrentText("All share this one")
+    click_button(dialog, "Place")
+    come_back(canvas.window)
+    canvas.settle()
+    assert canvas.network["Site 2.Wet"].parents == ("Rain", "Site 2.Hose")
+    with pytest.raises(ModelError, match="must stay an input"):
+        bneditor.make_template(canvas.network, "Site 1", [])
+
+    canvas.session.reveal("Site 2.Wet")
+    press(canvas.window, "Ctrl+T")
+    table, toolbar = canvas.window.findChild(OpenTable), canvas.window.findChild(Toolbar)
+    assert table.sheet.headings == ("Site 1 / Rain", "Hose")
+    assert toolbar.title.text().endswith("an edit overrides the table of Site 1")
+    canvas.session.edit("Rename", lambda net: rename_group(net, "Site 1", "Source"))
+    assert table.sheet.headings == ("Source / Rain", "Hose")
 
 
 def test_no_run_of_commands_loses_a_card_or_a_note(blank):

@@ -4,7 +4,7 @@ from functools import partial
 
 from bneditor.editing import submodels
 from bneditor.errors import ModelError
-from bneditor.model.group import is_within
+from bneditor.model.group import Group, is_within, lineage
 from bneditor.model.submodels import (
     inputs_of,
     instance_around,
@@ -12,6 +12,7 @@ from bneditor.model.submodels import (
     is_overridden,
     original_of,
 )
+from bneditor.model.variable import Kind
 from bneditor.ui.canvas.actions.base import Actions
 from bneditor.ui.canvas.instances_dialog import InstancesDialog
 from bneditor.ui.commands import Command
@@ -29,6 +30,13 @@ class Submodels(Actions):
                 self._make_template,
                 when=self._has_plain_group,
                 needs="a selected group that is no template or instance",
+            ),
+            command(
+                "Use as an input",
+                self._toggle_input,
+                when=self._can_be_input,
+                checked=lambda: self._can_be_input() and self.node.name in self._home().inputs,
+                needs="one selected node in a group that is no instance",
             ),
             command("Place instances…", self._place, when=self.has_group, needs="a selected group"),
             instance("Edit the template", self._edit_template),
@@ -58,6 +66,24 @@ class Submodels(Actions):
     def _make_template(self) -> None:
         self.session.edit(
             "Make a template", partial(submodels.make_template, group=self.group.path)
+        )
+
+    def _can_be_input(self) -> bool:
+        is_grouped = self.has_one_node() and bool(self.node.group)
+        return is_grouped and self.node.kind is not Kind.UTILITY and not self._instance()
+
+    def _home(self) -> Group:
+        """The innermost template round the node, or else its group as it would be as one."""
+        network, path = self.session.network, self.node.group
+        around = (network.by_path[each] for each in reversed(lineage(path)))
+        found = next((group for group in around if group.is_template), None)
+        return found or submodels.make_template(network, path).by_path[path]
+
+    def _toggle_input(self) -> None:
+        name, home = self.node.name, self._home()
+        inputs = [each for each in home.inputs if each != name] + [name] * (name not in home.inputs)
+        self.session.edit(
+            "Choose inputs", partial(submodels.make_template, group=home.path, inputs=inputs)
         )
 
     def _place(self) -> None:

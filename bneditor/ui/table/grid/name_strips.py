@@ -114,7 +114,7 @@ class ParentStrip(_NameStrip):
                 QRect(0, level.start, self.width(), len(level))
                 if sheet.transposed
                 else QRect(level.start, 0, len(level), self.height()),
-                parent.name,
+                sheet.headings[axis],
                 f"{parent.name}{source}\nClick to filter by its state, or drag to move it.",
                 range(axis, axis + 1),
                 tone="accent" if filtered else "muted",

@@ -124,7 +124,8 @@ class TableGrid(QWidget):
             right = {Kind.UTILITY: SIGN_WIDTH, Kind.DECISION: wanted + 16}.get(
                 sheet.node.kind, right
             )
-            widths = [self._width_of([parent.name, *parent.states]) for parent in sheet.parents]
+            columns = zip(sheet.headings, sheet.parents, strict=True)
+            widths = [self._width_of([heading, *parent.states]) for heading, parent in columns]
             # All the states are shown if the parents stay legible beside them, else a few.
             all_fit = narrowest * (sheet.state_count + len(widths) * 0.75) + SIGN_WIDTH <= room
             room_for_parents = room - narrowest * min(sheet.state_count, 6 if all_fit else 3)
