@@ -5,7 +5,8 @@ engine uses them only to guide sampling.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +40,20 @@ def iterations(
 
     A message keeps the share `damping` of its last value, and no entry of it falls below `least`.
     """
+    down = factors.ancestral_order
+    schedule = np.concatenate([down[::-1], down])
+    # The first pass starts from the priors, and has no earlier messages to keep a share of.
+    first = np.concatenate([down, schedule]), 0.0
+    return passes(factors, observations, chain([first], repeat((schedule, damping))), least)
+
+
+def passes(
+    factors: Factors,
+    observations: Observations,
+    schedules: Iterable[tuple[Ints, float]],
+    least: float = 1e-300,
+) -> Iterator[Iteration]:
+    """Yield the state after each schedule: the tables that send in turn, and their damping."""
     starts, message_starts = offsets(factors.sizes), offsets(factors.sizes[factors.scopes])
     log_beliefs, log_messages = np.zeros(starts[-1]), np.zeros(message_starts[-1])
     for variable, finding in observations.items():
@@ -46,15 +61,10 @@ def iterations(
         with np.errstate(divide="ignore"):
             own[:] = np.log(likelihood_of(finding, len(own)))
     graph = (factors.scope_starts, factors.scopes, factors.table_starts, factors.tables)
-    down = factors.ancestral_order
-    schedule = np.concatenate([down[::-1], down])
-    # The first pass starts from the priors, and has no earlier messages to keep a share of.
-    tables, kept = np.concatenate([down, schedule]), 0.0
-    while True:
+    for tables, damping in schedules:
         state = (starts, log_beliefs, message_starts, log_messages)
-        change = _send_all(tables, *graph, *state, kept, least)
+        change = _send_all(tables, *graph, *state, damping, least)
         yield Iteration(log_beliefs.copy(), log_messages.copy(), change)
-        tables, kept = schedule, damping
 
 
 def offsets(lengths: Ints) -> Ints:

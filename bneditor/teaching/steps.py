@@ -72,6 +72,8 @@ class Vertex(NamedTuple):
     at: tuple[float, float]
     """Its centre, in the units of the canvas."""
     boxed: bool = False
+    among: tuple[int, ...] = ()
+    """With these, `at` is measured from the middle of where these variables are drawn."""
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,7 @@ _ROOM = (44.0, 56.0)
 """The least gap across or down between variables, for edges, messages and findings."""
 _SLICE_GAPS = (300.0, 170.0)
 _SCALES = (0.6, 0.7, 0.8, 0.9, 1.0, 1.15)
+_SPREAD = (1.1, 1.4)
 _SCREEN = (1000.0, 430.0)
 """What a laptop has for a graph."""
 _LEGIBLE_SCALE = 0.55
@@ -103,6 +104,9 @@ class Layouts:
         self._of_variables: Layout | None = None
         self._of_cliques: tuple[Layout, Layout] | None = None
         """For an overview, and for a close look. They differ only for a large tree."""
+        self._among: tuple[tuple[Vertex, ...], Layout, Layout] | None = (
+            earlier._among if earlier else None
+        )
         self._of_vertices: dict[tuple[Vertex, ...], Layout] = (
             earlier._of_vertices if earlier else {}
         )
@@ -116,7 +120,9 @@ class Layouts:
             self._of_cliques = earlier._of_cliques
 
     def of(self, scene: Scene) -> Layout:
-        if vertices := scene.vertices:
+        if (vertices := scene.vertices) and vertices[0].among:
+            return self._among_variables(vertices)
+        if vertices:
             if vertices not in self._of_vertices:
                 labels = [name_label(vertex.label) for vertex in vertices]
                 boxes = _drawn_together([vertex.at for vertex in vertices], labels)
@@ -127,6 +133,19 @@ class Layouts:
             return self._of_cliques[bool(scene.tables and scene.focus)]
         self._of_variables = self._of_variables or self._variables()
         return self._of_variables
+
+    def _among_variables(self, vertices: tuple[Vertex, ...]) -> Layout:
+        """The network's own arrangement, spread out to make room for more nodes."""
+        variables = self.of(Scene(()))
+        if self._among is None or self._among[0] != vertices or self._among[1] is not variables:
+            labels, spatial_index = [name_label(each.label) for each in vertices], SpatialIndex()
+            for node, (vertex, label) in enumerate(zip(vertices, labels, strict=True)):
+                xs, ys = zip(*(variables.boxes[v].centre for v in vertex.among), strict=True)
+                at = fmean(xs) * _SPREAD[0] + vertex.at[0], fmean(ys) * _SPREAD[1] + vertex.at[1]
+                free = spatial_index.free_position(centred(at, label), 14)
+                spatial_index.put(node, Box(*free, *label.size))
+            self._among = vertices, variables, Layout(labels, spatial_index.boxes)
+        return self._among[2]
 
     def _cliques(self) -> tuple[Layout, Layout]:
         material, cliques = self.material, range(len(self.material.cliques))

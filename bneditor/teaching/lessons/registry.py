@@ -57,6 +57,21 @@ SAMPLING = Lesson(
     _NOT_LARGE,
     ("query", "finding", "seed"),
 )
+LOOPY = Lesson(
+    "loopy",
+    "Loopy belief propagation",
+    {"factor-graph": "Messages on the factor graph", "rounds": "Round by round"},
+    _NOT_LARGE,
+    ("query", "finding"),
+)
+TRELLIS = Lesson(
+    "trellis",
+    "Forward-backward and Viterbi",
+    {"trellis": "Trellis", "filtering": "Forward", "smoothing": "Backward", "viterbi": "Viterbi"},
+    "up to 6 chance nodes that repeat, with arcs from one step back, at most 8 joint hidden "
+    "states and no findings past step 39",
+    as_drawn=True,
+)
 EM = Lesson(
     "em",
     "Learning by EM",
@@ -79,7 +94,7 @@ DECISIONS = Lesson(
     ("finding",),
     as_drawn=True,
 )
-LESSONS = (JUNCTION_TREE, SAMPLING, EM, CAUSES, DECISIONS)
+LESSONS = (JUNCTION_TREE, SAMPLING, LOOPY, TRELLIS, EM, CAUSES, DECISIONS)
 LESSON_OF = {stage: lesson for lesson in LESSONS for stage in lesson.stages}
 
 

@@ -12,7 +12,7 @@ from bneditor.model.evidence import retract, set_finding, step_named
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.teaching.choices import DEFAULT_ORDER, ORDERS, SCHEMES, order_title
-from bneditor.teaching.lessons.registry import JUNCTION_TREE, LESSON_OF
+from bneditor.teaching.lessons.registry import JUNCTION_TREE, LESSON_OF, LOOPY
 from bneditor.teaching.steps import Stage
 from bneditor.ui.compile.frames import Frame, Position
 from bneditor.ui.compile.player import Player
@@ -162,6 +162,8 @@ class Options(QWidget):
         self.cost = self._button("Why is it slow?", player.show_cost)
         self.merge = self._button("Merge the nodes", steering.merge)
         self.merge.setToolTip("Go on with a merged copy. Your network stays as it is.")
+        self.loopy = self._button("Go loopy", lambda: player.go(Position(next(iter(LOOPY.stages)))))
+        self.loopy.setToolTip("Send the messages round the loop anyway: loopy belief propagation")
         self.unmerge = self._button("Unmerge", steering.unmerge)
         self.condition = self._button("Condition", player.forward)
         self.hint = paragraph(look="muted")
@@ -170,7 +172,15 @@ class Options(QWidget):
         self._finding_group = _group(label("Finding"), self.node, self.state)
         self._cause_group = _group(label("Cause"), self.cause)
         groups = self._order_group, self._cause_group, self._query_group, self._finding_group
-        buttons = self.undo, self.reset, self.cost, self.merge, self.condition, self.unmerge
+        buttons = (
+            self.undo,
+            self.reset,
+            self.cost,
+            self.merge,
+            self.condition,
+            self.loopy,
+            self.unmerge,
+        )
         self.setLayout(row(*groups, self.scheme, self.again, *buttons, self.hint, spacing=10))
         player.changed.connect(self._follow)
         session.selection_changed.connect(self._follow_selection)
@@ -193,6 +203,7 @@ class Options(QWidget):
         self.reset.setVisible(steered and stage in _AFTER_ELIMINATING)
         self.cost.setVisible(stage is Stage.TREE)
         self.unmerge.setVisible(bool(frame and frame.timeline.merged))
+        self.loopy.setVisible(bool(frame and frame.step.merge and LOOPY in frame.timeline.lessons))
         for offer in self.merge, self.condition:
             offer.setVisible(bool(frame and frame.step.merge))
             offer.setEnabled(not player.stale)
