@@ -30,7 +30,7 @@
     const graph = element("graph");
     graph.style.setProperty("--least", `${Number(graph.dataset.width) * 0.72}px`);
     graph.style.setProperty("--most", `${Number(graph.dataset.width) * 1.6}px`);
-    graph.scrollLeft = (graph.scrollWidth - graph.clientWidth) / 2;
+    graph.scrollLeft = graph.scrollWidth * Number(graph.dataset.focus) - graph.clientWidth / 2;
     point(null);
   }
 

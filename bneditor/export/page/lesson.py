@@ -127,14 +127,19 @@ def _graph(step: Step, layouts: Layouts, lit: list[int], colours: Colours) -> st
     scale = width / window.width
     drawing = SceneShapes(step.scene, layouts.material, layout, colours, lit, window, scale)
     shapes = list(magnified(drawing, colours.surface))
-    # Without the empty paper round it, a graph is larger on a phone.
-    if scale > 0.6 and window.grown(1).encloses(layout.bounds):
+    is_whole = window.grown(1).encloses(layout.bounds)
+    # Without the empty paper round it, a graph is larger on a phone. A magnifier needs that paper.
+    if is_whole and scale > 0.6:
         window = layout.bounds.grown(16)
     legend = list(legend_shapes(step.scene, colours))
     key = _svg(legend, Box(-4, -12, 340, 24), "Key to the added edges") if legend else ""
     graph = _svg(shapes, window, f"The graph at this step: {step.title}")
-    width = window.width * min(scale, 1)
-    return f'<figure><div id="graph" data-width="{width:.0f}">{graph}</div>{key}</figure>'
+    x = Box.union([layout.boxes[node] for node in step.scene.focus] or [window]).centre[0]
+    return (
+        f'<figure><div id="graph" class="{"whole" if is_whole else "part"}" '
+        f'data-width="{window.width * min(scale, 1):.0f}" '
+        f'data-focus="{(x - window.x) / window.width:.2f}">{graph}</div>{key}</figure>'
+    )
 
 
 def _plot(plot: Plot, colours: Colours) -> str:
