@@ -29,10 +29,10 @@ from bneditor.ui.window.search import SearchField
 FOLDER = Path(import_module("bneditor.manual").__path__[0])
 
 _READING_ORDER = (
-    *("first-network", "window", "canvas", "tables", "checking", "findings", "analyses"),
-    *("scenarios", "compilation", "data", "learning", "structure", "validation", "causes"),
-    *("decisions", "time", "publishing", "formats", "command-line", "python", "limits"),
-    *("install", "bif"),
+    *("first-network", "window", "canvas", "tables", "quantities", "groups", "checking"),
+    *("findings", "analyses", "scenarios", "decisions", "time", "causes", "data", "learning"),
+    *("structure", "validation", "compilation", "lessons", "publishing", "formats"),
+    *("command-line", "python", "limits", "install", "bif"),
 )
 """Any other pages come after these."""
 
