@@ -153,7 +153,7 @@ class Weighting(Sampler):
 
     @property
     def _formula(self) -> Term:
-        return f"{self._goal} ≈ ", Fraction(summed(self._event, "w"), summed("all", "w"))
+        return f"{self._goal} ≈ ", summed(self._event, "w"), " / ", summed("all", "w")
 
     def _sample(self, shown: Sequence[int], job: Job) -> Step:
         material, number = self.material, shown[-1]
