@@ -47,7 +47,8 @@ class Acceptability:
         cheaper, dearer = map(self.strategies.index, pair)
         cost, gain = (each[dearer] - each[cheaper] for each in (self.costs, self.effects))
         start = (
-            f"Against “{self.names[cheaper]}”, “{self.names[dearer]}” costs "
+            f"Against “{typed.words_for(frontier[index - 1])}”, "
+            f"“{typed.words_for(frontier[index])}” costs "
             f"{typed.ratio(frontier[index - 1], frontier[index])[1]} for each unit of "
             f"{typed.axes.effect.label}"
         )
@@ -65,11 +66,12 @@ class Acceptability:
         return np.linspace(0, float(f"{most:.1g}"), count)
 
     @property
-    def table(self) -> Table:
+    def tables(self) -> list[Table]:
         rows = [Row((price, *self.chances(price).tolist())) for price in self._prices(11).tolist()]
         columns = [Column(name, Unit.PERCENT) for name in self.names]
         title = "Chance of being cost-effective"
-        return Table(title, [Column("Willingness to pay", Unit.PRICE), *columns], rows)
+        table = Table(title, [Column("Willingness to pay", Unit.PRICE), *columns], rows)
+        return [table, *self.typed.key([self.typed.strategies[n] for n in self.strategies])]
 
     @property
     def plots(self) -> list[Plot]:

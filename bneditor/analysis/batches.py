@@ -75,6 +75,12 @@ class InputVariations:
         self.tied = {name: names for names in tied_nodes(self.model) for name in names}
         self.draw = unused_name("Draw·", {*self.model, *self.model.constants})
 
+    @property
+    def is_one_choice(self) -> bool:
+        """Whether there is one decision and it sees nothing, so its options are all policies."""
+        first, *others = self.open
+        return not (others or self.problem.diagram[first].parents or self.problem.made)
+
     @cached_property
     def cut_offs(self) -> list[str]:
         """The open decisions that act on a quantity's number. Any change moves their policies."""
@@ -289,10 +295,9 @@ class Batch:
     @cached_property
     def best(self) -> Worth:
         """Follow the best policy of each draw."""
-        variations, (first, *others) = self.variations, self.variations.open
-        if others or variations.problem.diagram[first].parents or variations.problem.made:
+        if not self.variations.is_one_choice:
             return self.under({})
-        totals, noises, _ = zip(*map(self.under, variations.options().values()), strict=True)
+        totals, noises, _ = zip(*map(self.under, self.variations.options().values()), strict=True)
         return Worth(np.fmax.reduce(totals), np.fmax.reduce(noises), {})
 
     def regret(self, policies: Policies) -> Floats:
@@ -315,7 +320,8 @@ class Batch:
                 break
             worst = int(left.argmax())
             # At the very end of a range a case may be impossible, and the policy there arbitrary.
-            inside = {n: v[worst] + 1e-9 * (v.mean(0) - v[worst]) for n, v in self.columns.items()}
+            given = {n: v for n, v in self.columns.items() if not np.isnan(v[worst]).any()}
+            inside = {n: v[worst] + 1e-9 * (np.nanmean(v, 0) - v[worst]) for n, v in given.items()}
             found.append(variations.solved_at(inside))
             regret = np.fmin(left, self.regret(kept(found[-1][1])))
             if regret[worst] >= left[worst]:

@@ -1,6 +1,7 @@
 """The best policy of an influence diagram, as tables."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import islice
 
@@ -51,8 +52,11 @@ class BestPolicy(Reportable):
             expected = Column("Expected", Unit.PLAIN if self.query.utility_error else Unit.UTILITY)
             columns = [Column("Criterion"), expected, Column("Counts for", Unit.PRICE)]
             tables.append(Table("Criteria", columns, rows))
-        if len(solution.utilities) > 1:
-            rows = [Row(each, nodes=each[:1]) for each in solution.utilities.items()]
+        totals = defaultdict[str, float](float)
+        for name, amount in solution.utilities.items():
+            totals[self.query.source(name)] += amount  # Over time, a utility has many copies.
+        if len(totals) > 1:
+            rows = [Row(each, nodes=each[:1]) for each in totals.items()]
             columns = [Column("Utility"), Column("Expected, times its weight", Unit.UTILITY)]
             tables.append(Table("Utilities", columns, rows))
         return Result("Decisions", sentence.strip(), tables)

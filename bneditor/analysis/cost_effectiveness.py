@@ -1,8 +1,10 @@
 """Cost-effectiveness: dominance, the frontier of strategies, and their incremental ratios."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise, product, starmap
 from typing import NamedTuple
 
@@ -28,7 +30,7 @@ MOST_FOUND = 64
 """How many further strategies the search of the frontier may find."""
 FRONTIER, DOMINATED, EXTENDED = "on the frontier", "dominated", "extendedly dominated"
 _ROUNDING = 1e-10
-_LONGEST_NAME, _MOST_LABELS = 28, 8
+_LONGEST_NAME, _LONGEST_IN_SENTENCE, _MOST_LABELS = 28, 120, 8
 
 
 class Axes(NamedTuple):
@@ -104,18 +106,40 @@ class CostEffectiveness(Reportable):
         tables = [self._table("Frontier", self.frontier, [*starmap(Column, steps.items())])]
         if others := [each for each in self.strategies if each.status != FRONTIER]:
             tables.append(self._table("Off the frontier", others, [Column("Why")]))
-        named = [(self.name_of(each), each.description) for each in self.strategies]
-        if rows := [Row(each, sentence=each[1]) for each in named if not each[1].endswith(each[0])]:
-            tables.append(Table("What they do", [Column("Strategy"), Column("Choices")], rows))
+        tables += self.key(self.strategies)
         return Result("Cost-effectiveness", self._sentence(), tables, plots=[self._plot()])
 
-    def name_of(self, strategy: Strategy) -> str:
+    @cached_property
+    def _numbered(self) -> list[Strategy]:
+        """Those whose descriptions are too long for a name, or don't tell them apart."""
+        counts = Counter(each.description for each in self.strategies)
+        return [
+            each
+            for each in self.strategies
+            if len(self._choices(each)) > _LONGEST_NAME or counts[each.description] > 1
+        ]
+
+    def _choices(self, strategy: Strategy) -> str:
         model = self.query.model
         prefix = f"{model.label_of(model.decisions[0])} = " * (len(model.decisions) == 1)
-        long = [s for s in self.strategies if len(s.description) > len(prefix) + _LONGEST_NAME]
-        if strategy in long:
-            return f"Strategy {long.index(strategy) + 1}"
         return strategy.description.removeprefix(prefix)
+
+    def name_of(self, strategy: Strategy) -> str:
+        """Give a short name, for tables and charts. `key` explains those that are numbers."""
+        if strategy in self._numbered:
+            return f"Strategy {self._numbered.index(strategy) + 1}"
+        return self._choices(strategy)
+
+    def words_for(self, strategy: Strategy) -> str:
+        """Name a strategy in a sentence, with what it does if that is not too long."""
+        name, choices = self.name_of(strategy), self._choices(strategy)
+        return name + f" ({choices})" * (name != choices and len(choices) < _LONGEST_IN_SENTENCE)
+
+    def key(self, strategies: Sequence[Strategy]) -> list[Table]:
+        """Give a table of what the numbered ones among some strategies do, if there are any."""
+        numbered = (each for each in strategies if each in self._numbered)
+        rows = [Row((self.name_of(s), s.description), sentence=s.description) for s in numbered]
+        return [Table("What they do", [Column("Strategy"), Column("Choices")], rows)] * bool(rows)
 
     def ratio(self, cheaper: Strategy, dearer: Strategy) -> tuple[float, str]:
         """Give an ICER and its text, with the digits that the errors of its differences leave."""
@@ -129,13 +153,13 @@ class CostEffectiveness(Reportable):
         per = f"for each unit of {effect.label} {'gained' if effect.more_is_better else 'averted'}"
         if len(frontier) == 1:
             only = "is the only strategy" if len(self.strategies) == 1 else "dominates the others"
-            return f"“{self.name_of(best)}” {only}, so it is best at any willingness to pay."
-        winner = best.description if len(best.description) < 120 else self.name_of(best)
+            return f"“{self.words_for(best)}” {only}, so it is best at any willingness to pay."
         index = max(frontier.index(best), 1)
         cheaper, dearer = frontier[index - 1 : index + 1]
+        winner = self.name_of(best) if best in self._numbered else best.description
         return (
-            f"“{self.name_of(dearer)}” costs {self.ratio(cheaper, dearer)[1]} {per}, compared with "
-            f"“{self.name_of(cheaper)}”. At a willingness to pay of "
+            f"“{self.words_for(dearer)}” costs {self.ratio(cheaper, dearer)[1]} {per}, compared "
+            f"with “{self.words_for(cheaper)}”. At a willingness to pay of "
             f"{utility_text(effect.worth, 9)}, the highest net benefit is that of “{winner}”."
             + " The frontier may have more strategies, between these."
             * (not self.complete)

@@ -1,8 +1,8 @@
 """Risk profiles: the distribution of the total, under the best policy and under each option."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -31,14 +31,20 @@ from bneditor.inference.decisions.totals import distinct, terms_of, total_by_pat
 from bneditor.inference.engine import Engine
 from bneditor.job import Job
 from bneditor.model.evidence import Question
+from bneditor.model.factor import Factor
 from bneditor.model.findings import Interventions
-from bneditor.text import quoted_list
+from bneditor.text import quoted_list, utility_texts
 
 MOST_OUTCOMES = 16
-"""More are shown in as many ranges."""
+"""More are shown in up to as many ranges."""
 MOST_OPTIONS = 12
 """A decision with more has no profiles for its options."""
 _ROUNDING = 1e-12
+_TAIL = 0.002
+"""The ranges reach this near to either end of the distribution. The outer two are open."""
+_POINTS_IN_A_CELL, _MOST_POINTS = 64, 2**18
+_MOST_STEPS = 800
+"""In a chart's curve."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +53,8 @@ class RiskProfile:
     """Each total that can occur, from the worst."""
     probabilities: Floats
     certainty_equivalent: float
+    errors: tuple[float, float]
+    """Of a probability and of a quantile, from not knowing the shape within the grids' cells."""
 
     @property
     def mean(self) -> float:
@@ -136,8 +144,11 @@ class Outcomes(RiskProfile, Reportable):
         low, high = float(low - margin), float(high + margin)
         curves = []
         for series, (option, each) in enumerate(self.options.items()):
-            xs = np.concatenate([[low], np.repeat(each.values.clip(low, high), 2), [high]])
-            ys = np.repeat(np.append(0, np.cumsum(each.probabilities)), 2)
+            totals = each.values.clip(low, high)
+            steps = totals if len(totals) <= _MOST_STEPS else np.linspace(low, high, _MOST_STEPS)
+            reached = totals.searchsorted([-math.inf, *steps], "right")
+            so_far = np.append(0, np.cumsum(each.probabilities))[reached]
+            xs, ys = np.concatenate([[low], np.repeat(steps, 2), [high]]), np.repeat(so_far, 2)
             curves.append(Curve(option, xs, ys, series))
         chance = Axis("Chance of this total or worse", (0, 1), percent=True)
         return Plot("", curves, Axis("Total utility", short=True), chance)
@@ -168,9 +179,10 @@ def outcome_distribution(
         for option in (states[each] for each in left if decision or len(left) <= MOST_OPTIONS):
             options[option] = _profile(query, solution.taking(name, option, job), job)
     best = _profile(query, solution, job)
-    return Outcomes(
-        best.values, best.probabilities, best.certainty_equivalent, query, name, options
-    )
+    errors = (each.errors for each in (best, *options.values()))
+    error, utility_error = np.max([(query.error, query.utility_error), *errors], axis=0).tolist()
+    query = replace(query, error=error, utility_error=utility_error)
+    return Outcomes(**vars(best), query=query, decision=name, options=options)
 
 
 def _profile(query: Query, solution: Solution, job: Job) -> RiskProfile:
@@ -180,18 +192,50 @@ def _profile(query: Query, solution: Solution, job: Job) -> RiskProfile:
         if names:
             joint = Engine(plain, query.memory_limit).joint(names, plain.entered, None, job)
     except TooLarge:
-        totals, joint = total_by_paths(solution.network, terms, job)
+        (totals, joint), names = total_by_paths(solution.network, terms, job), []
+    variance, neutral = np.zeros(totals.shape), solution.diagram.neutral
+    for name, deviation in query.deviations.items():
+        own = Factor(neutral[name].parents, neutral.weight_of(name) * deviation)
+        variance += own.aligned(names) ** 2 if set(own.scope) <= set(names) else 0
+    possible, errors = joint.ravel() > 0, (0.0, 0.0)
+    totals, joint, deviations = (each.ravel()[possible] for each in (totals, joint, variance**0.5))
+    if deviations.any():
+        errors = float(joint**2 @ (deviations > 0)) / 4, float(joint @ deviations) / 4
+        totals, joint = _spread(totals, joint, deviations)
     values, indices = distinct(totals)
-    chances = np.asarray(np.bincount(indices, joint.ravel()), np.float64)
-    return RiskProfile(values[chances > 0], chances[chances > 0], solution.certainty_equivalent)
+    chances = np.asarray(np.bincount(indices, joint), np.float64)
+    return RiskProfile(values, chances, solution.certainty_equivalent, errors)
+
+
+def _spread(totals: Floats, chances: Floats, deviations: Floats) -> tuple[Floats, Floats]:
+    """Spread each total evenly across its cell of the grids. A point mass has no deviation."""
+    count = min(max(_MOST_POINTS // len(totals), 1), _POINTS_IN_A_CELL)
+    offsets = math.sqrt(12) * ((np.arange(count) + 0.5) / count - 0.5)
+    points = totals[:, None] + deviations[:, None] * offsets
+    return points.ravel().clip(totals.min(), totals.max()), np.repeat(chances / count, count)
+
+
+def _ranges(found: RiskProfile) -> tuple[list[str], Floats]:
+    """Give ranges with round ends, and their chances. Each includes its lower end."""
+    low, high = found.quantile(_TAIL), found.quantile(1 - _TAIL)
+    low, high = (low, high) if low < high else found.values[[0, -1]]
+    least = (high - low) / (MOST_OUTCOMES - 1)
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(power * factor for factor in (1, 2, 2.5, 5, 10, 20) if power * factor >= least)
+    edges = step * np.arange(math.floor(low / step) + 1, math.floor(high / step) + 1)
+    ends = utility_texts(edges.tolist())
+    labels = [f"under {ends[0]}", *map(" to ".join, pairwise(ends)), f"{ends[-1]} or more"]
+    indices = edges.searchsorted(found.values + _ROUNDING * (step + np.abs(found.values)))
+    return labels, np.asarray(np.bincount(indices, found.probabilities, len(labels)), np.float64)
 
 
 def _outcome_rows(found: Outcomes) -> Iterator[Row]:
-    chances, values = found.probabilities, found.values.tolist()
-    labels = utilities(values[: MOST_OUTCOMES + 1])
-    if len(values) > MOST_OUTCOMES:
-        chances, edges = np.histogram(found.values, MOST_OUTCOMES, weights=chances)
-        values = labels = [" to ".join(ends) for ends in pairwise(utilities(edges.tolist()))]
+    if len(found.values) > MOST_OUTCOMES:
+        labels, chances = _ranges(found)
+        values: Sequence[str | float] = labels
+    else:
+        labels, chances = utilities(found.values.tolist()), found.probabilities
+        values = found.values.tolist()
     so_far = np.minimum(np.cumsum(chances), 1).round(14).tolist()
     for value, label, chance, text, worse in zip(
         values, labels, chances.tolist(), percents(chances.tolist()), so_far, strict=True

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bneditor.analysis.acceptability import Acceptability, acceptability
-from bneditor.analysis.batches import Batch, InputVariations
+from bneditor.analysis.batches import ROUNDING, Batch, Columns, InputVariations, Policies
 from bneditor.analysis.credible_intervals import (
     FEWEST_DRAWS,
     drawn_rows,
@@ -68,7 +68,8 @@ class Sampled(NamedTuple):
 
     @classmethod
     def of(cls, values: Floats) -> "Sampled":
-        return cls(float(values.mean()), float(values.std(ddof=1) / math.sqrt(len(values))))
+        mean, error = float(values.mean()), float(values.std(ddof=1) / math.sqrt(len(values)))
+        return cls(mean, error if error > ROUNDING * abs(mean) else 0.0)
 
     @property
     def text(self) -> str:
@@ -110,7 +111,7 @@ class UncertainInputs(Reportable):
             else "No draw gains from knowing the inputs (EVPI)."
         )
         tables = [self._chances_table(count), self._values_table()]
-        tables += [self.acceptability.table] if self.acceptability else []
+        tables += self.acceptability.tables if self.acceptability else []
         plots = self.acceptability.plots if self.acceptability else ()
         return Result("Uncertain inputs", sentence + self.notes, tables, plots=plots)
 
@@ -172,26 +173,29 @@ def uncertain_inputs(
     query, solution, job = variations.query, variations.solution, variations.job
     count = draws or (DRAWS_ON_GRIDS if query.error else USUAL_DRAWS)
     columns, copies = _drawn(variations, np.random.default_rng(seed), count, otherwise)
-    copied = {each: columns[original] for each, original in copies.items()}
-    batch = Batch(variations, columns | copied, "Solving the draws")
+    batch = Batch(variations, _with_copies(columns, copies), "Solving the draws")
     best, noise, _ = batch.best
     if failed := int(np.isnan(best).sum()):
         raise ModelError(
             f"In {failed:,} of {count:,} draws a formula has no value, as where a probability "
             "passes 1, or the findings are impossible. Narrow the constants' distributions."
         )
-    options = {name: batch.under(each).total for name, each in variations.options(decision).items()}
+    always = variations.options(decision)
+    options = {name: batch.under(each).total for name, each in always.items()}
     is_best = np.array([*options.values()]) >= best - noise
     chances = (is_best & (is_best.cumsum(axis=0) == 1)).mean(axis=1).tolist()
-    found = batch.cover(MOST_POLICIES, lambda each: each.policies)
-    worths = np.column_stack([batch.under(each.policies).total for _, each in found])
+    policies: list[Policies] = [{**solution.policies, **each} for each in always.values()]
+    if not variations.is_one_choice:
+        alone = _with_copies(_one_at_a_time(columns), copies)
+        for each in batch, Batch(variations, alone, "Varying each input alone"):
+            found = each.cover(MOST_POLICIES, lambda solved: solved.policies)
+            policies += [solved.policies for _, solved in found]
+    worths = np.column_stack([batch.under(each).total for each in policies])
     worths = np.where(best[:, None] - worths > noise[:, None], worths, best[:, None])
     evpi, evppi = _values_of_knowing(variations.model.risk_attitude, best, worths, columns)
     notes = variations.cut_offs_text + _strays_text(variations, columns)
-    if len(found) == MOST_POLICIES and (worths.max(axis=1) < best).any():
-        notes += (
-            f" Each input's value is for a choice among {MOST_POLICIES} policies, so may be more."
-        )
+    if (worths.max(axis=1) < best - query.utility_error).any():
+        notes += " There are too many policies to try, so each input's value may be more."
     return UncertainInputs(
         query,
         strategy_text(query, solution, job),
@@ -252,7 +256,20 @@ def _drawn(
     return columns, copies
 
 
-def _strays_text(variations: InputVariations, columns: Mapping[Input, Floats]) -> str:
+def _with_copies(columns: Columns, copies: Mapping[Input, Input]) -> Columns:
+    return {**columns, **{each: columns[of] for each, of in copies.items()}}
+
+
+def _one_at_a_time(columns: Columns) -> Columns:
+    """Keep one input of each draw, in turn. What is best then may be best in no whole draw."""
+    alone = {}
+    for turn, (each, values) in enumerate(columns.items()):
+        alone[each] = np.full_like(values, np.nan)
+        alone[each][turn :: len(columns)] = values[turn :: len(columns)]
+    return alone
+
+
+def _strays_text(variations: InputVariations, columns: Columns) -> str:
     """A value may have been edited, and its distribution forgotten."""
     strays = [
         each.name
@@ -266,7 +283,7 @@ def _strays_text(variations: InputVariations, columns: Mapping[Input, Floats]) -
 
 
 def _values_of_knowing(
-    attitude: RiskAttitude, best: Floats, worths: Floats, columns: Mapping[Input, Floats]
+    attitude: RiskAttitude, best: Floats, worths: Floats, columns: Columns
 ) -> tuple[Sampled, dict[Input, Sampled]]:
     """Give the EVPI and each EVPPI, as gains in the certainty equivalent.
 

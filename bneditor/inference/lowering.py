@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from bneditor.arrays import Floats
 from bneditor.errors import UnknownNode, Unsolvable
 from bneditor.job import Job
 from bneditor.model.graph import with_ancestors
@@ -47,6 +48,8 @@ class Lowered:
     utility_error: float = 0.0
     """How far an expected utility may be from the model's, in units of utility."""
     settled: bool = True
+    deviations: Mapping[str, Floats] = field(default_factory=dict)
+    """For each utility on grids, its standard deviation about each of its table's entries."""
 
     def name(self, name: str, step: int | None = None) -> str:
         """Give the lowered name of a model's node, at `step` or the one on show.

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bneditor.arrays import Ints
 from bneditor.errors import TooLarge
-from bneditor.inference.decisions.best_policy import FollowBestPolicy
+from bneditor.inference.decisions.best_policy import FollowBestPolicy, following_policy
 from bneditor.inference.engine import Engine
 from bneditor.inference.lowering import Lowered, Unroll
 from bneditor.inference.quantities.solver import without_interventions
@@ -25,7 +24,7 @@ from bneditor.model.findings import Finding, Readings
 from bneditor.model.network import Network
 from bneditor.model.prior_sample import PriorSample
 from bneditor.model.scenarios import Scenario
-from bneditor.model.variable import Kind, Range
+from bneditor.model.variable import Range
 
 MAX_TRIED_CELLS = 2e9
 """In the cases that are drawn, to find enough that fit the findings."""
@@ -41,13 +40,7 @@ def without_time_or_decisions(model: Network, job: Job) -> Network:
         return network
     lowered = Engine(model).lower(model.entered, None, job)
     lowered.require_policy_for(lowered.network)
-    nodes = [
-        replace(node, cpd=lowered.network[node.name].cpd) if node.kind is Kind.DECISION else node
-        for node in network.nodes
-        if node.kind is not Kind.UTILITY
-    ]
-    findings = {**network.findings, **network.interventions}
-    return Network(tuple(nodes), entered=Scenario("", findings))
+    return following_policy(network, lowered.network)
 
 
 def drawn(network: Network, rows: int, random: np.random.Generator, job: Job) -> Values:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from statistics import NormalDist
 
 import pytest
 
@@ -64,7 +65,8 @@ def assert_honest(result):
 def test_decision_analyses_state_their_error(undecided, analysis, options):
     assert_honest(result := analysis.result(undecided, Job(), **options))
     table = result.tables[0]
-    assert any("≈" in text for text in table.texts(table.rows[0]))
+    longest = max(table.rows, key=lambda row: abs(row.bars[0].end))
+    assert any("≈" in text for text in table.texts(longest))
 
 
 @pytest.mark.parametrize(
@@ -152,3 +154,27 @@ def test_solve_gives_the_error_in_json(tmp_path, capsys):
     assert main(["solve", str(tmp_path / "risks.bif"), "--json"]) == 0
     data = json.loads(capsys.readouterr().out)
     assert abs(data["expected_utility"] + 32_000) < data["accuracy"]["utility_error"]
+
+
+def chosen(quantity, gain):
+    net = bn.add_utility(bn.add_quantity(bn.add_decision(bn.Network(), "D"), "X", quantity), "U")
+    return bn.set_formula(net, "U", f'If(D == "yes", {gain}, 0)', add_arcs=True)
+
+
+def test_a_risk_profile_on_grids_is_as_good_as_it_says():
+    found, true = bn.outcome_distribution(chosen("Normal(30, 100)", "X")), NormalDist(30, 100)
+    assert found.chance_below(0) == pytest.approx(true.cdf(0), rel=found.query.error)
+    figures = [found.deviation, found.quantile(0.05), found.quantile(0.95)]
+    expected = [100, true.inv_cdf(0.05), true.inv_cdf(0.95)]
+    assert figures == pytest.approx(expected, abs=found.query.utility_error)
+    assert found.query.utility_error < 0.5
+    rows = {row.label: row.values[1] for row in found.result().tables[0].rows}
+    assert rows["50 to 100"] == pytest.approx(true.cdf(100) - true.cdf(50), rel=found.query.error)
+
+
+def test_a_long_tail_is_one_open_range_and_a_point_mass_stays_whole():
+    found = bn.outcome_distribution(chosen("Bernoulli(0.3) * LogNormal(5, 1)", "100 - X"))
+    assert (found.values[-1], found.probabilities[-1]) == pytest.approx((100, 0.7))
+    rows = found.result().tables[0].rows
+    assert (rows[0].label, rows[-1].label) == ("under −1,600", "0 or more")
+    assert min(row.values[1] for row in rows) > 1e-4

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import bneditor as bn
+from bneditor.analysis import registry
 from bneditor.cli import main
 from tests.inference.decisions.policies import Enumeration, follows_a_decision, random_diagram
 
@@ -80,3 +81,10 @@ def test_the_command(tmp_path, capsys):
     options = ["--cost-effectiveness", "--willingness-to-pay", "4000", "--effect", "Years"]
     assert main(["solve", str(path), *options, "--json"]) == 0
     assert "“e” costs 3,000 for each unit" in json.loads(capsys.readouterr().out)["sentence"]
+
+
+def test_the_best_policy_adds_up_each_utility_over_the_steps():
+    result = registry.BEST_POLICY.result(bn.Engine(bn.example("hiv")), bn.Job())
+    totals = dict(row.values for row in result.tables[-1].rows)
+    assert list(totals) == ["Drugs", "Care", "Alive"]
+    assert totals["Drugs"] + totals["Care"] == pytest.approx(50_602, abs=0.5)

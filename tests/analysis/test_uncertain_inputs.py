@@ -95,3 +95,42 @@ def test_refusals_name_their_cause():
     net = bn.set_constant(bn.example("hiv"), "Relative risk", 0.509, "Normal(0.5, 1)")
     with pytest.raises(bn.ModelError, match="draws a formula has no value"):
         bn.uncertain_inputs(net, draws=100)
+
+
+def hedge(formula, typed):
+    net = bn.add_decision(bn.Network(), "Act", ["left", "right", "hedge"])
+    net = bn.set_constant(bn.set_constant(net, "A", typed, "Normal(0, 1)"), "B", 0, "Normal(0, 1)")
+    return bn.set_formula(bn.add_utility(net, "U", ["Act"]), "U", formula)
+
+
+def test_an_option_that_is_best_in_no_draw_may_be_best_on_average():
+    net = hedge('If(Act == "hedge", 0.8, If(Act == "left", A > 0, A <= 0))', 1)
+    assert bn.uncertain_inputs(net, draws=100).evpi.text == "0.2"
+
+
+def test_an_option_that_is_best_in_no_draw_may_be_best_given_one_input():
+    net = hedge('If(Act == "hedge", If(A > 0, 0.8, 0.1), If(Act == "left", B > 0, B <= 0))', 0)
+    values = {each.name: value for each, value in bn.uncertain_inputs(net).evppi.items()}
+    assert values["A"].value == near(0.15, abs=0.05)
+
+
+def test_each_rows_value_agrees_with_enumeration_at_the_others_means():
+    net = bn.set_confidence(bn.set_confidence(staged(1), "X", 3), "R", 3)
+    found = bn.uncertain_inputs(net, {"W": "yes"})
+    for each in [*found.evppi][:2]:
+        # The worth is nearly linear in each row, so the other rows can stay at their means.
+        table, worths = net[each.name].table.copy(), []
+        for row in found.draws[each][:150]:
+            table[each.cell] = row
+            worths.append(policies(bn.set_table(net, each.name, table)))
+        gains = np.max(worths, axis=1) - np.array(worths)[:, policies(net).argmax()]
+        error = np.hypot(found.evppi[each].error, gains.std() / 150**0.5)
+        assert abs(found.evppi[each].value - gains.mean()) < 3 * error < gains.mean() * 1.5
+
+
+def test_a_numbered_strategy_is_explained():
+    long = "the combination of both drugs, for good"
+    net = bn.rename_state(bn.example("hiv"), "Therapy", "combination", long)
+    result = bn.uncertain_inputs(bn.set_steps(net, 3), draws=100).result()
+    assert f"“Strategy 1 ({long})” costs" in result.sentence
+    assert [row.values for row in result.tables[-1].rows] == [("Strategy 1", f"Therapy = {long}")]

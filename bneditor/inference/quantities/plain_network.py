@@ -80,6 +80,7 @@ def discretised(above: Lowered, solver: QuantitySolver, job: Job) -> Lowered:
         error=plain.error,
         utility_error=plain.error * plain.utility_spread,
         settled=plain.settled,
+        deviations=plain.deviations,
     )
 
 
@@ -90,6 +91,7 @@ class _Plain:
         self.nodes = dict(network.items())
         self.findings: dict[str, Finding] = dict(network.findings)
         self.owners: dict[str, str] = {}
+        self.deviations: dict[str, Floats] = {}
         self.error, self.settled = 0.0, True
         self.utility_spread = 0.0
         """About how far the utilities that rest on grids lie from their means."""
@@ -196,8 +198,10 @@ class _Plain:
         if node.name in model.numbers:
             tree = model.numbers[node.name]
             boxes = Boxes.of({slot: ends(slot) for slot in slots_of(tree)})
-            values = np.nan_to_num(boxes.value(tree, boxes.gauss_points(tree)).mean(axis=0))
-            self._set((*(variables[slot] for slot in slots_of(tree)), own), values)
+            values = boxes.value(tree, boxes.gauss_points(tree))
+            mean, deviation = np.nan_to_num([values.mean(axis=0), (values - values[0]).std(axis=0)])
+            self._set((*(variables[slot] for slot in slots_of(tree)), own), mean)
+            self.deviations[node.name] = deviation.reshape(self.nodes[node.name].cpd.shape[:-1])
         elif node.kind is Kind.UTILITY:
             if any(is_quantity(self._network[name]) for name in node.parents):
                 family = (variables[model.state(parent)] for parent in node.cpd.family[:-1])
