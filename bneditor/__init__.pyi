@@ -288,6 +288,9 @@ from .teaching.costs import Cost as Cost
 from .teaching.costs import Saving as Saving
 from .teaching.costs import arc_savings as arc_savings
 from .teaching.costs import order_costs as order_costs
+from .teaching.marks import Marked as Marked
+from .teaching.marks import Marks as Marks
+from .teaching.marks import mark_networks as mark_networks
 from .teaching.steps import Step as Step
 from .teaching.timeline import Timeline as Timeline
 from .teaching.timeline import timeline as timeline
