@@ -81,6 +81,7 @@ def editor(stage: Stage) -> QWidget:
 
 
 def first_network(stage: Stage) -> QWidget:
+    stage.window.resize(1000, 540)
     stage.open("lung-cancer", {"X-ray": "positive", "Bronchitis": "yes"})
     stage.edit(lambda network: replace(network, annotations=()))
     stage.fit()
@@ -96,10 +97,10 @@ def tables(stage: Stage) -> QWidget:
     return stage.parts.table
 
 
-def findings(stage: Stage) -> QWidget:
-    stage.open("lung-cancer", {"Dyspnea": "yes"})
-    stage.edit(lambda network: bneditor.intervene(network, "Bronchitis", "yes"))
-    stage.select("Lung cancer", "Smoking")
+def quantities(stage: Stage) -> QWidget:
+    stage.open("cost-risk")
+    stage.select("Total cost")
+    stage.fit()
     return stage.window
 
 
@@ -114,10 +115,9 @@ def analyses(stage: Stage) -> QWidget:
 def compilation(stage: Stage) -> QWidget:
     stage.open("asia", {"asia": "yes", "dysp": "yes"})
     stage.run("Compile tab")
-    stage.parts.compile.show_stage("propagation")
-    stage.settle()
+    stage.run("Propagate")
     player = stage.parts.compile.player
-    player.go_to_number(player.frame.timeline.spans["propagation"][4])
+    player.go_to_number(player.frame.timeline.spans["propagation"][7])
     stage.settle()
     return stage.parts.compile
 
@@ -156,7 +156,7 @@ def time(stage: Stage) -> QWidget:
 SCENES = {
     scene.__name__.replace("_", "-"): scene
     for scene in (
-        *(editor, first_network, tables, findings, analyses),
+        *(editor, first_network, tables, quantities, analyses),
         *(compilation, data, learning, decisions, time),
     )
 }
