@@ -56,6 +56,7 @@ class Run:
         roamer = self.roamer
         in_bar = {name for name in roamer.offered if name.startswith("/")}
         self._say(f"never chosen: {sorted(in_bar - roamer.chosen.keys())}")
+        self._say(f"controls used: {sorted(roamer.handled)}")
         return (
             f"Seed {self.seed}: {self.number + 1} actions, {len(self.faults)} faults. "
             f"{roamer.interrupted} actions met work under way. Cards compared {roamer.compared} "

@@ -7,13 +7,15 @@ from PySide6.QtCore import Qt, QThread, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 
-from bneditor.analysis.registry import ANALYSES
+from bneditor.analysis.registry import ANALYSES, Group
 from bneditor.drawing.annotations import annotation_box
 from bneditor.drawing.shapes import Box
 from bneditor.model.annotations import AnnotationKind
 from bneditor.model.presets import DECISION, PRESETS, UTILITY
+from bneditor.teaching.lessons.registry import LESSON_OF
 from bneditor.ui.canvas.handles import grips, handles
 from bneditor.ui.canvas.tools import dragged
+from bneditor.ui.compile.frames import Position
 from bneditor.ui.window.main_window import open_window, windows
 from tests.ui.roaming import checks, hands
 from tests.ui.roaming.checks import PATIENCE, Fault, wait_until
@@ -23,8 +25,7 @@ from tests.ui.roaming.user import User
 SPELL = 100
 """So many actions start on one file, and dwell on one part of the window."""
 _PLACES = ("Network", "Table", "Table", "Inspector", "Checker", "Inspector", "Analyses")
-_PLACES += ("Outline",)
-_PLACES += ("Compile", "Data", "Data", "Data", "Time")
+_PLACES += ("Analyses", "Outline", "Compile", "Compile", "Data", "Data", "Data", "Time")
 _LONG_ENOUGH = 2
 """Seconds, after which the user cancels."""
 
@@ -109,7 +110,11 @@ class Roamer(User):
         if self._place == "Data":
             files = dice.choice(materials.studies)[dice.random() < 0.2 :]
         elif self._place == "Time":
-            files = [materials.folder / dice.choice(("machine-wear.bif", "process.bif"))]
+            files = [dice.choice(materials.processes)]
+        elif self._place in ("Analyses", "Inspector") and dice.random() < 0.5:
+            files = [dice.choice(materials.diagrams)]
+        elif self._place in ("Network", "Outline") and dice.random() < 0.5:
+            files = [materials.folder / "river.bif"]
         elif dice.random() < 0.12:
             files = [dice.choice((materials.large, materials.too_large))]
         self.say(f"dwell on {self._place}")
@@ -147,6 +152,8 @@ class Roamer(User):
             Spot(tabs, tabs.tabRect(tab).center()).click()
         elif self._place == "Data" and self.dice.random() < 0.08:
             self._start_learning()
+        elif self._place == "Compile" and self.dice.random() < 0.3:
+            self._study()
         elif panel is None and self.dice.random() < 0.15:
             self.press_main_button(window.centre.currentWidget())
         elif panel is None:
@@ -154,7 +161,9 @@ class Roamer(User):
         elif not window.session.selection and self.dice.random() < 0.6:
             self._use_canvas()
         elif panel is parts.analyses and (not panel.shown or self.dice.random() < 0.1):
-            analysis = self.dice.choice(ANALYSES)
+            deciding = (Group.DECIDE, Group.SURE) if window.session.network.is_diagram else ()
+            weights = [1 + 3 * (each.group in deciding) for each in ANALYSES]
+            (analysis,) = self.dice.choices(ANALYSES, weights)
             self.say(f"open {analysis.title}")
             panel.open(analysis)
         elif panel is parts.table and not panel.isVisible():
@@ -276,6 +285,22 @@ class Roamer(User):
             step = workbench.show_step(title)
             breathe()
             self.press_main_button(step)
+
+    def _study(self):
+        """A lesson shows little, and asks nothing, until someone steps through it."""
+        tab, luck = self.window.parts.compile, self.dice.random()
+        if luck < 0.3:
+            stage = self.dice.choice(list(LESSON_OF))
+            self.say(f"turn to the stage {stage}")
+            tab.player.go(Position(stage))
+        elif luck < 0.5 and not tab.player.exercising:
+            self.say("begin an exercise")
+            Spot(tab.exercise).click()
+        elif tab.player.question:
+            self.use_widget(tab.narration)
+        else:
+            self.say("step on")
+            tab.player.forward()
 
     def _is_busy(self):
         return any(worker.jobs for window in windows for worker in _workers(window))

@@ -13,13 +13,15 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLineEdit,
     QMenu,
+    QScrollArea,
     QWidget,
 )
 
+from bneditor.model.rules.formula.parser import written_name
 from bneditor.ui.window.main_window import windows
 from tests.ui.roaming import hands
 from tests.ui.roaming.hands import LEFT, MIDDLE, PLAIN, RIGHT, Spot, breathe, press, write
-from tests.ui.roaming.materials import KEYS, TEXTS
+from tests.ui.roaming.materials import FORMULAS, KEYS, TEXTS
 
 _HELD = (*[PLAIN] * 7, Qt.ShiftModifier, Qt.ControlModifier, Qt.AltModifier)
 
@@ -30,7 +32,7 @@ class User:
         self.dice = random.Random()
         self.offered, self.chosen = set(), Counter()
         """Menu items, by their paths."""
-        self._handled = Counter()
+        self.handled = Counter()
 
     @property
     def window(self):
@@ -65,16 +67,19 @@ class User:
                 spot.move()
 
     def use_widget(self, within):
-        """Any control in sight. Those that have had the least use are the likeliest."""
+        """Any control within reach. Those that have had the least use are the likeliest."""
         controls = [each for each in within.findChildren(QWidget) if _is_control(each)]
         if not controls:
             self.press_key()
             return
         names = [_name(each) for each in controls]
         alike = Counter(names)
-        weights = [1 / alike[name] / (1 + self._handled[name]) ** 0.5 for name in names]
+        weights = [1 / alike[name] / (1 + self.handled[name]) ** 0.5 for name in names]
         (widget,) = self.dice.choices(controls, weights)
-        self._handled[_name(widget)] += 1
+        self.handled[_name(widget)] += 1
+        for holder in within.findChildren(QScrollArea):
+            if holder.isAncestorOf(widget):
+                holder.ensureWidgetVisible(widget)
         area = widget.visibleRegion().boundingRect()
         if isinstance(widget, QAbstractButton | QComboBox):
             self.say(f"click {_name(widget)}")
@@ -103,6 +108,9 @@ class User:
 
     def type_text(self):
         text, ending = self.dice.choice(TEXTS), self.dice.choice(("Return", "Return", "Tab", ""))
+        if self.dice.random() < 0.3 and self.window.loader.editor:
+            names = self.dice.choices([*self.window.session.network] or ["A"], k=2)
+            text = self.dice.choice(FORMULAS).format(*map(written_name, names))
         self.say(f"type {text[:30]!r} {ending} in {_name(QApplication.focusWidget())}")
         if isinstance(QApplication.focusWidget(), QLineEdit) and self.dice.random() < 0.8:
             press("Ctrl+A")
@@ -165,6 +173,8 @@ class User:
             dialog.setOption(QFileDialog.DontConfirmOverwrite)
             ending = kind.partition("*")[2].rstrip(")").partition(" ")[0]
             path = materials.written / f"{dice.randrange(4)}{dice.choice((ending, ending, ''))}"
+        elif dialog.fileMode() == QFileDialog.Directory:
+            path = dice.choice((materials.students, materials.written))
         else:
             tables = [table for _, table in materials.studies]
             usual = tables if "csv" in dialog.selectedNameFilter() else materials.networks
@@ -205,11 +215,19 @@ class User:
 
 
 def _is_control(widget):
-    if not (widget.isVisible() and widget.isEnabled()) or widget.visibleRegion().isEmpty():
+    if not (widget.isVisible() and widget.isEnabled() and _can_be_seen(widget)):
         return False
     custom = type(widget).mousePressEvent.__class__.__name__ == "function"
     stock = ("QAbstractButton", "QAbstractSlider", "QTabBar", "QHeaderView", "QSplitterHandle")
     return custom or widget.focusPolicy() != Qt.NoFocus or any(map(widget.inherits, stock))
+
+
+def _can_be_seen(widget):
+    """Now, or after scrolling."""
+    holder = widget.parentWidget()
+    while holder is not None and not isinstance(holder, QScrollArea):
+        holder = holder.parentWidget()
+    return not (holder or widget).visibleRegion().isEmpty()
 
 
 def _name(widget):
