@@ -111,9 +111,11 @@ def change_variable(
     weights: RowWeights = frozendict(),
 ) -> Network:
     """Give a node another name, states or bounds. All that speaks of it follows."""
-    if network[name].variable.is_quantity and variable.bounds is None:
+    old = network[name].variable
+    renames_state = variable.is_quantity and variable.states != old.states
+    if old.is_quantity and (variable.bounds is None or renames_state):
         raise ModelError(f"“{name}” is a quantity, and has no states. It can be given intervals.")
-    variable = replace(variable, kind=network[name].kind, timing=network[name].variable.timing)
+    variable = replace(variable, kind=old.kind, timing=old.timing)
     return replace_variable(network, name, variable, sources, weights)
 
 

@@ -220,6 +220,7 @@ def describe_step(network: Network) -> str:
 
 
 def _checked_track(variable: Variable, given: Sequence[Given] | Mapping[int, Given]) -> Track:
+    variable.require_states()
     once = not variable.repeats
     if isinstance(given, Mapping):
         if not all(isinstance(step, int) and step >= 0 for step in given):

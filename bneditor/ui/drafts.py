@@ -26,7 +26,9 @@ def is_modified(field: Field) -> bool:
 
 
 def set_modified(field: Field, modified: bool) -> None:
-    (field if isinstance(field, QLineEdit) else field.document()).setModified(modified)
+    """A field may have closed while a dialog asked about its text."""
+    if shiboken6.isValid(field):
+        (field if isinstance(field, QLineEdit) else field.document()).setModified(modified)
 
 
 class Draft(NamedTuple):

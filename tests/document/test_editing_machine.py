@@ -2,7 +2,9 @@
 
 import pickle
 import tempfile
+import warnings
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +19,11 @@ from bneditor.editing.expectations import expect_belief
 from bneditor.editing.instances import carried
 from bneditor.editing.submodels import possible_chains
 from bneditor.model.edits import drop_arc, drop_nodes
+from bneditor.model.node import Counted
 from bneditor.model.rules.formula.parser import written_name
+from bneditor.model.rules.logistic import Logistic
 from bneditor.model.submodels import without_misfits
+from tests.formats.showcase import SHOWCASE
 
 NAMES = st.sampled_from(["A", "a b", "a_b", "table", "温度", "1", '"; }', "<b>x</b>", "50%"])
 FORMULAS = st.sampled_from(
@@ -30,6 +35,34 @@ has_nodes = precondition(lambda machine: len(machine.network) > 0)
 
 def pick(choices, number):
     return list(choices)[number % len(choices)]
+
+
+@cache
+def sample(name):
+    return bneditor.with_positions(SHOWCASE[name]())
+
+
+def work_in(network):
+    """Findings count only on a timeline, and the step on show never does."""
+    if network.is_dynamic:
+        return bneditor.show_step(network, 0)
+    return bneditor.set_steps(bneditor.retract(network), 1)
+
+
+def figures(network):
+    """Every belief and the expected utility, in no order. None where they are slow or withheld."""
+    if network.computed or len(network) > 14 or not network:
+        return None
+    try:
+        beliefs = bneditor.Engine(network).query(network.entered)
+    except bneditor.Error:
+        return None
+    if beliefs.withheld:
+        return None
+    if network.is_diagram:  # Options that tie may be chosen in another order.
+        solution = beliefs.solution
+        return [solution.expected_utility] if solution and not solution.is_local else None
+    return sorted(chance for name in beliefs for chance in beliefs[name].values())
 
 
 class Editing(RuleBasedStateMachine):
@@ -52,14 +85,18 @@ class Editing(RuleBasedStateMachine):
         return self.document.history.network
 
     def edit(self, change, *arguments, **options):
-        with suppress(bneditor.ModelError):
+        with suppress(bneditor.ModelError), warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)  # Of rules that are dropped.
             edited = carried(self.network, change(self.network, *arguments, **options))
             self.document.history.push("Edit", edited)
             self.place += 1
             self.steps[self.place :] = [pickle.dumps(edited)]
 
-    @initialize()
-    def sketch(self):
+    @initialize(name=st.sampled_from([None, *SHOWCASE]))
+    def sketch(self, name):
+        if name:
+            self.edit(lambda _: sample(name))
+            return
         self.add_node("Cause", ["yes", "no"])
         self.add_node("Effect", ["low", "mid", "high"])
         self.add_arc(0, 1)
@@ -157,6 +194,94 @@ class Editing(RuleBasedStateMachine):
         ]
         self.edit(*edits[kind])
 
+    @has_nodes
+    @rule(node=PICKS, other=PICKS, text=NAMES, kind=st.integers(0, 11))
+    def change_diagram(self, node, other, text, kind):
+        net, update = self.network, bneditor.update_nodes
+        name, utility = pick(net, node), pick(net.utilities or net, node)
+        at = {"position": (other, node)}
+        formula = f"2 * {written_name(pick(net, other))} + {pick([*net.constants, 'step'], other)}"
+        edits = [
+            partial(bneditor.add_decision, name=text, sees=[name], remembers=other < 50, **at),
+            partial(bneditor.add_utility, name=text, parents=[name], **at),
+            partial(bneditor.set_kind, name=name, kind=pick(bneditor.Kind, other)),
+            partial(bneditor.set_formula, name=utility, formula=formula, add_arcs=True),
+            partial(bneditor.set_criterion, name=text, utilities=[utility], discount=other / 500),
+            partial(bneditor.set_risk_attitude, tolerance=other * 1000 or None),
+            partial(bneditor.set_risk_attitude, formula="ln(Total + 1e6)"),
+            partial(update, names=[utility], counted=pick(Counted, other), weight=other / 7),
+            partial(update, names=[name], remembers=False),
+            partial(bneditor.set_constant, name=text, value=other, distribution="Beta(2, 8)"),
+            lambda net: bneditor.rename_constant(net, pick(net.constants or "?", other), text),
+            lambda net: bneditor.remove_constant(net, pick(net.constants or "?", other)),
+        ]
+        self.edit(edits[kind])
+
+    @has_nodes
+    @rule(node=PICKS, other=PICKS, lag=st.integers(1, 2), kind=st.integers(0, 6))
+    def change_time(self, node, other, lag, kind):
+        name, step = pick(self.network, node), other % self.network.steps
+        *arc, reach = pick(self.network.temporal_arcs or [(name, name, 1)], other)
+        edits = [
+            (bneditor.add_temporal_arc, pick(self.network, other), name, lag),
+            (bneditor.set_lag, *arc, reach, lag),
+            (partial(bneditor.remove_arc, lag=reach), *arc),
+            (bneditor.set_timing, [name], pick(bneditor.Timing, other)),
+            (bneditor.set_steps, other % 5 + 1),
+            (bneditor.show_step, step),
+            (bneditor.set_finding_at, name, step, self.network[name].states[0]),
+        ]
+        self.edit(*edits[kind])
+
+    @has_nodes
+    @rule(node=PICKS, other=PICKS, text=NAMES, kind=st.integers(0, 9))
+    def restructure(self, node, other, text, kind):
+        net, node = self.network, pick(self.network.nodes, node)
+        name, parent = node.name, pick(node.parents or net, other)
+        scenario = pick([each.name for each in net.scenarios] or "?", other)
+        edits = [
+            (bneditor.absorb_node, name),
+            (bneditor.remove_nodes, [name]),
+            (bneditor.remove_arc, parent, name),
+            (bneditor.merge_nodes, [parent, name], text),
+            (bneditor.merge_states, name, node.states[:2]),
+            (lambda net: bneditor.set_table(net, name, Logistic.blank(node.cpd.family)),),
+            (bneditor.save_scenario, text),
+            (bneditor.enter_scenario, scenario),
+            (bneditor.rename_scenario, scenario, text),
+            (bneditor.remove_scenario, scenario),
+        ]
+        self.edit(*edits[kind])
+
+    @has_nodes
+    @rule(node=PICKS, other=PICKS, text=NAMES, kind=st.integers(0, 14))
+    def keep_beliefs(self, node, other, text, kind):
+        net, node = self.network, pick(self.network.nodes, node)
+        name, state = node.name, pick(node.states, other)
+        parent = net[pick(node.parents or net, other)]
+        cite = partial(bneditor.set_source, name=name, text=text)
+        edits = [
+            (cite,),
+            (partial(cite, state=state),),
+            (partial(cite, parent=parent.name),),
+            (partial(cite, given={parent.name: parent.states[-1]}),),
+            (partial(bneditor.update_nodes, unmeasured=True, causal_role="outcome"), [name]),
+            (partial(bneditor.set_report, question=text, targets=[name]),),
+            (partial(bneditor.add_to_report, target=(name, state)), "finding_sensitivity"),
+            (bneditor.set_confidence, name, other + 1),
+            (bneditor.rename_node, name, text),
+            (bneditor.rename_state, name, state, text),
+            (bneditor.reorder_states, name, node.states[::-1]),
+            (bneditor.reorder_parents, name, node.parents[::-1]),
+            (bneditor.add_group, text, [name]),
+            (bneditor.detach_instance, node.group),
+            (bneditor.ungroup, node.group),
+        ]
+        before = figures(net)
+        self.edit(*edits[kind])
+        if before is not None:
+            np.testing.assert_allclose(figures(self.network), before, rtol=1e-9, atol=1e-9)
+
     @invariant()
     def has_instances_that_fit_their_templates(self):
         assert without_misfits(self.network, []).regrouped() == self.network
@@ -175,6 +300,7 @@ class Editing(RuleBasedStateMachine):
     def save(self):
         self.document.save(self.network, self.path)
         self.saved = pickle.loads(self.steps[self.place])
+        assert bneditor.load(self.path) == self.saved
 
     @precondition(lambda machine: machine.path.exists())
     @rule()
@@ -202,11 +328,9 @@ class Editing(RuleBasedStateMachine):
 
     @invariant()
     def knows_whether_it_is_saved(self):
-        same = self.saved is not None and (
-            bneditor.retract(self.network) == bneditor.retract(self.saved)
-        )
+        same = self.saved is not None and work_in(self.network) == work_in(self.saved)
         assert self.document.modified != same
 
 
 TestEditing = Editing.TestCase
-TestEditing.settings = settings(max_examples=25, stateful_step_count=30)
+TestEditing.settings = settings(max_examples=20, stateful_step_count=30)

@@ -109,6 +109,7 @@ def _isolate(folder):
         screens = [{"name": "desk", "width": 1920, "height": 1080}]
         (folder / "screens.json").write_text(json.dumps({"screens": screens}))
         os.environ["QT_QPA_PLATFORM"] = "offscreen:configfile=screens.json"
+    os.environ["CUPS_SERVER"] = str(folder / "no printers")
     os.chdir(folder)
     QApplication.setAttribute(Qt.AA_DontUseNativeDialogs)
 

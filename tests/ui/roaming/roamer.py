@@ -75,6 +75,8 @@ class Roamer(User):
         if QThread.currentThread().loopLevel():
             if popup := QApplication.activePopupWidget():
                 self.use_popup(popup)
+            elif dialog := QApplication.activeModalWidget():
+                dialog.close()
             else:
                 Spot(self.window).send(QTest.mouseRelease, hands.LEFT, hands.PLAIN)
 
@@ -82,8 +84,8 @@ class Roamer(User):
         weights = {
             self._use_place: 36,
             self._use_canvas: 14,
-            self._use_menu_bar: 10,
-            self._select: 7,
+            self._use_menu_bar: 13,
+            self._select: 11,
             self.press_key: 10,
             self.type_text: 6,
             partial(self.use_widget, self.window): 6,

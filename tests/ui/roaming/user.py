@@ -153,7 +153,8 @@ class User:
 
     def use_dialog(self, dialog):
         luck = self.dice.random()
-        if luck < 0.12:
+        # Printing would use the machine's printers, or write outside the scratch folder.
+        if luck < 0.12 or dialog.inherits("QPrintDialog"):
             self.say(f"leave {_name(dialog)}")
             dialog.close()
         elif isinstance(dialog, QFileDialog):
