@@ -279,6 +279,8 @@ class _Update:
         linked = before.by_path.get(instance.path)
         if old is None or was is None or linked is None or not linked.template:
             return node.cpds if fits else wanted
+        if old.kind is not original.kind:
+            return wanted  # An override's numbers would mean something else.
         is_edited = old.cpds != original.cpds
         is_rebound = any(
             linked.links.get(m.node_name) != (v.name if (v := variables.get(m.node_name)) else None)

@@ -1,5 +1,6 @@
 """Edits, undoes, redoes, saves, reopens and recovers at random, against a plain list of pickles."""
 
+import itertools
 import pickle
 import tempfile
 import warnings
@@ -70,7 +71,7 @@ class Editing(RuleBasedStateMachine):
         super().__init__()
         self.temporary = tempfile.TemporaryDirectory()
         self.path = Path(self.temporary.name) / "model.bif"
-        self.saved = bneditor.Network()
+        self.saved, self.numbers = bneditor.Network(), itertools.count()
         self.start(Document())
 
     def teardown(self):
@@ -83,6 +84,10 @@ class Editing(RuleBasedStateMachine):
     @property
     def network(self):
         return self.document.history.network
+
+    def new_position(self):
+        """A file with all its nodes in one spot is laid out as it opens."""
+        return next(self.numbers) * 10.5, -3.0
 
     def edit(self, change, *arguments, **options):
         with suppress(bneditor.ModelError), warnings.catch_warnings():
@@ -104,7 +109,7 @@ class Editing(RuleBasedStateMachine):
 
     @rule(name=NAMES, states=st.lists(NAMES, min_size=1, max_size=3, unique=True))
     def add_node(self, name, states):
-        self.edit(bneditor.add_node, name, states, position=(len(self.steps) * 10.5, -3.0))
+        self.edit(bneditor.add_node, name, states, position=self.new_position())
 
     @has_nodes
     @rule(parent=PICKS, child=PICKS)
@@ -149,7 +154,9 @@ class Editing(RuleBasedStateMachine):
         self.edit(bneditor.set_constant, "Rate", parent / 10)
         options = {"add_arcs": True, "notify": lambda _: None}
         if is_new:
-            self.edit(bneditor.add_quantity, name, text, unit="£", position=(0, 0), **options)
+            self.edit(
+                bneditor.add_quantity, name, text, unit="£", position=self.new_position(), **options
+            )
         else:
             self.edit(bneditor.set_formula, list(self.network)[-1], text, **options)
 
@@ -199,7 +206,7 @@ class Editing(RuleBasedStateMachine):
     def change_diagram(self, node, other, text, kind):
         net, update = self.network, bneditor.update_nodes
         name, utility = pick(net, node), pick(net.utilities or net, node)
-        at = {"position": (other, node)}
+        at = {"position": self.new_position()}
         formula = f"2 * {written_name(pick(net, other))} + {pick([*net.constants, 'step'], other)}"
         edits = [
             partial(bneditor.add_decision, name=text, sees=[name], remembers=other < 50, **at),

@@ -247,3 +247,8 @@ def test_a_stand_in_that_was_changed_outside_wins():
     assert "changed outside" in changed.source.notices[0]
     assert (len(changed.source.notices), changed.computed) == (1, ())
     assert changed["Total"].variable.bounds == discretised(costs())["Total"].variable.bounds
+
+
+def test_a_quantity_has_no_state_to_rename():
+    with pytest.raises(bn.ModelError, match="has no states"):
+        bn.rename_state(bn.add_quantity(bn.Network(), "X", "Normal(0, 1)"), "X", "any", "all")

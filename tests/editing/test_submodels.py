@@ -10,6 +10,7 @@ from bneditor.editing.instances import carried
 from bneditor.model import edits
 from bneditor.model.submodels import tied_nodes, without_misfits
 from bneditor.ui.session import Session
+from tests.formats import showcase
 
 FLOW = [[0.9, 0.1], [0.6, 0.4], [0.5, 0.5], [0.1, 0.9]]
 OTHER = [[0.2, 0.8], [0.3, 0.7], [0.4, 0.6], [0.7, 0.3]]
@@ -185,3 +186,9 @@ def test_the_window_edits_all_instances_in_one_undo_step(qapp):
     session.undo()
     assert session.network == catchment()
     session.close()
+
+
+def test_an_override_goes_when_its_original_becomes_another_kind():
+    changed = bn.set_kind(showcase.river(), "Spill", "decision")
+    assert not bn.is_overridden(changed, "Reach 3.Spill")
+    assert bn.loads(bn.dumps(changed)) == changed

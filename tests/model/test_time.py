@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import bneditor as bn
 from bneditor.editing.typed_findings import paste_findings, read_finding
+from tests.formats.showcase import cohort
 from tests.processes import hidden_chain, random_process, two_chains
 
 GOLDEN = Path(__file__).parents[1] / "formats" / "version-1-time.bif"
@@ -190,3 +191,10 @@ def test_later_rows_are_averaged_over_the_steps_that_they_serve():
     rain = bn.TimeEngine(net).query().smoothed("Rain")
     without = bn.remove_arc(bn.add_temporal_arc(net, "Umbrella", "Rain"), "Rain", "Rain", lag=1)
     assert without["Rain"].later[0].rows.values[0] == pytest.approx(rain[1:].mean(axis=0))
+
+
+def test_a_utility_takes_no_finding_at_any_step():
+    with pytest.raises(bn.ModelError, match="is a utility"):
+        bn.set_finding_at(cohort(), "Years", 1, "utility")
+    with pytest.raises(bn.ModelError, match="is a utility"):
+        bn.set_sequence(cohort(), {"Years": [None, "utility"]})

@@ -1,6 +1,7 @@
 """Text that is still being typed reaches the recovery copy, a save and the question on quitting."""
 
 import pytest
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 import bneditor as bn
@@ -163,6 +164,16 @@ def test_text_with_a_mistake_is_not_dropped_by_quitting(rain):
     answer(rain, "Cancel")
     assert rain.parts.table.typing.editor.field.text() == "0.3."
     rain.close()
+    answer(rain, "Discard the text")
+    assert rain not in windows
+
+
+def test_text_can_be_discarded_after_its_field_has_closed(rain):
+    in_cell(rain)
+    type_text("0.3.")
+    rain.close()
+    rain.parts.table.typing.editor.cancel()
+    QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
     answer(rain, "Discard the text")
     assert rain not in windows
 
