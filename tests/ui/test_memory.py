@@ -6,6 +6,7 @@ import weakref
 import pytest
 
 import bneditor as bn
+from bneditor.ui.compile.thumbnails import StageThumbnails
 from bneditor.ui.runtime.garbage_collector import Collector
 from tests.ui.driving import put
 
@@ -25,6 +26,7 @@ def tree_of_a_new_document(window, settle):
 
 def test_the_engine_goes_with_its_document(window, settle, qtbot):
     tree = tree_of_a_new_document(window, settle)
+    qtbot.waitUntil(window.findChild(StageThumbnails).isEnabled)
     window.opening.new()
     qtbot.waitUntil(lambda: tree() is None)
 

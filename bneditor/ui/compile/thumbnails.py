@@ -48,6 +48,7 @@ class StageThumbnails(QWidget):
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             grid.addWidget(each, *divmod(index, 2), 1, 1 + index // 2)
         self._soon = Soon(self, 150, self._draw)
+        session.opened.connect(self._clear)
         for signal in session.changed, session.live.changed, theme().changed:
             signal.connect(self._follow)
         self._follow()
@@ -80,13 +81,18 @@ class StageThumbnails(QWidget):
         if self.isVisible():
             self._soon.request()
 
+    @Slot()
+    def _clear(self) -> None:
+        """The layouts hold the engine's tree, which must go with its document."""
+        self._session.background.drop(self)
+        self._layouts = self._nodes = None
+        self._show_images([(stage, QImage(), "") for stage in _TITLES])
+
     def _draw(self) -> None:
         session, colours = self._session, theme().colours
         network, answer = session.network, session.live.answer
         if len(network) == len(network.utilities):
-            session.background.drop(self)
-            self._layouts = self._nodes = None
-            self._show_images([(stage, QImage(), "") for stage in _TITLES])
+            self._clear()
         elif answer.compilation and answer.network.has_tables_of(network):
             # Findings change none of this, and leave the nodes the very same tuple.
             if self._nodes is network.nodes and self._colours is colours:

@@ -115,7 +115,9 @@ def test_a_name_that_is_taken_keeps_the_field_open(canvas):
 
 def drop(canvas, data):
     at, how = QPointF(300, 200), (Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
-    QApplication.sendEvent(canvas.port, QDragEnterEvent(at, Qt.DropAction.CopyAction, data, *how))
+    QApplication.sendEvent(
+        canvas.port, QDragEnterEvent(at.toPoint(), Qt.DropAction.CopyAction, data, *how)
+    )
     QApplication.sendEvent(canvas.port, QDropEvent(at, Qt.DropAction.CopyAction, data, *how))
     canvas.settle()
 

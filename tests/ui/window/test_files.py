@@ -212,7 +212,7 @@ def test_a_file_dropped_on_the_canvas_opens(window, path, filed):
     point = QPointF(window.centre.geometry().center())
     actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
     rest = actions, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
-    QApplication.sendEvent(handle, QDragEnterEvent(point, *rest))
+    QApplication.sendEvent(handle, QDragEnterEvent(point.toPoint(), *rest))
     QApplication.sendEvent(handle, drop := QDropEvent(point, *rest))
     filed(window)
     assert window.session.network == RAIN
