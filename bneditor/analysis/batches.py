@@ -14,7 +14,6 @@ import numpy as np
 
 from bneditor.analysis.inputs import Input, InputKind
 from bneditor.analysis.query import Model, Query
-from bneditor.analysis.registry import NotApplicable
 from bneditor.arrays import Floats
 from bneditor.errors import ImpossibleEvidence, ModelError, TooLarge
 from bneditor.inference.decisions.policy import Policy
@@ -57,15 +56,10 @@ class InputVariations:
     def __init__(
         self, model: Model, evidence: Question, do: Interventions | None, job: Job | None
     ) -> None:
-        network = Engine.of(model).network
-        if not (network.decisions and network.utilities):
-            raise NotApplicable("This needs a decision and a utility.")
         self.job = job or Job()
-        self.query, self.solution = Query.solved(model, evidence, do, job)
+        self.query, self.solution = Query.undecided(model, evidence, do, job)
         self.model, self.problem = self.query.model, self.solution.solver.problem
-        self.open = [name for name in self.solution.policies if name in self.problem.open]
-        if not self.open:
-            raise NotApplicable("Every decision is fixed or made, so no input can change one.")
+        self.open = self.solution.solver.order
         if self.solution.is_local:
             raise ModelError("The policy is only locally best, so no threshold of it is certain.")
         diagram = self.problem.diagram

@@ -255,9 +255,8 @@ class _Search:
     def fixed(self) -> Iterator[Strategy]:
         """Always take one option, at all steps. Decisions past `MOST_FIXED` combinations adapt."""
         problem, copies = self.solution.solver.problem, dict[str, list[str]]()
-        for name in self.solution.policies:
-            if name in problem.open:
-                copies.setdefault(self.query.source(name), []).append(name)
+        for name in self.solution.solver.order:
+            copies.setdefault(self.query.source(name), []).append(name)
         choices: list[list[dict[str, list[int]]]] = []
         for names in copies.values():
             left = sorted(set.intersection(*(set(problem.options[name]) for name in names)))

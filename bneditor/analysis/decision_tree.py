@@ -58,12 +58,7 @@ def decision_tree(
     It forks on what each open decision sees, on that decision, and last on the utilities' parents.
     A chance node has no fork where all that follows is the same in each of its states.
     """
-    network = Engine.of(model).network
-    if not (network.decisions and network.utilities):
-        raise NotApplicable("This needs a decision and a utility. Add them, and draw their arcs.")
-    query, solution = Query.solved(model, evidence, do, job := job or Job())
-    if not solution.solver.order:
-        raise NotApplicable("Every decision is fixed or made. Open one to see its tree.")
+    query, solution = Query.undecided(model, evidence, do, job := job or Job())
     if not solution.solver.by_induction:
         raise NotApplicable(
             "In a tree each decision knows all that comes before it. Here one has limited memory, "
@@ -72,9 +67,8 @@ def decision_tree(
     levels, averaged = _levels(query, solution)
     joint, payoffs = _paths(solution, levels, job)
     root = _Rollback(solution, levels, joint, payoffs).branch(())
-    return DecisionTree(
-        query, _certain(root, solution) if network.risk_attitude else root, averaged
-    )
+    root = _certain(root, solution) if query.model.risk_attitude else root
+    return DecisionTree(query, root, averaged)
 
 
 def _certain(branch: Branch, solution: Solution) -> Branch:

@@ -18,7 +18,7 @@ from bneditor.arrays import Floats
 from bneditor.errors import ImpossibleEvidence, ModelError
 from bneditor.inference.beliefs import Beliefs
 from bneditor.inference.engine import Engine
-from bneditor.inference.lowering import Lowered, Unroll
+from bneditor.inference.lowering import Lowered, unrolled
 from bneditor.inference.quantities.marginal import Marginal, inner_cuts
 from bneditor.job import Job
 from bneditor.model.edits import change_variable
@@ -171,10 +171,7 @@ def find_drivers(
     quantity or below it are left out of that ranking, and each input gets its blame for them.
     """
     source, job = Engine.of(model), job or Job()
-    asked = source.network.entering(scenario_of(source.network, evidence, do))
-    lowered = Lowered(asked, asked)
-    if Unroll.applies(asked):
-        lowered = Unroll()(lowered, source.memory_limit, job)
+    lowered = unrolled(source.network.entering(scenario_of(source.network, evidence, do)), job)
     network = lowered.network
     node = final_quantity(network) if quantity is None else network[lowered.name(quantity)]
     if node is None or not (node.is_computed and node.variable.bounds and node.parents):

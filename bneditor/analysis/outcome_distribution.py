@@ -171,8 +171,7 @@ def outcome_distribution(
         raise NotApplicable("This needs a utility. Add one, with arcs from what it depends on.")
     (query, solution), job = Query.solved(model, evidence, do, job), job or Job()
     problem, options = solution.solver.problem, {}
-    undecided = (name for name in solution.policies if name in problem.open)
-    name = next(undecided, None) if decision is None else query.name(decision)
+    name = next(iter(solution.solver.order), None) if decision is None else query.name(decision)
     if name is not None:
         states = solution.diagram[name].states
         left = problem.options.get(name, range(len(states)))

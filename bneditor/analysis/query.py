@@ -7,8 +7,10 @@ from typing import Concatenate, NamedTuple, ParamSpec, Protocol, Self, TypeVar
 
 from bneditor.analysis.accuracy import Accuracy
 from bneditor.analysis.overlay import Overlay
+from bneditor.analysis.registry import NotApplicable
 from bneditor.analysis.results import Action, Result, Row
 from bneditor.errors import ModelError
+from bneditor.inference.decisions.best_policy import cut_off_error
 from bneditor.inference.decisions.solution import Solution
 from bneditor.inference.engine import Engine
 from bneditor.inference.identifiability import unidentified, unidentified_text
@@ -57,6 +59,24 @@ class Query(Lowered):
         """Also give the best policy, or raise if there is none."""
         solution = (engine := Engine.of(model)).solve(evidence, do, job)
         return cls.of(engine, evidence, do, job), solution
+
+    @classmethod
+    def undecided(
+        cls, model: Model, evidence: Question, do: Interventions | None, job: Job | None
+    ) -> tuple[Self, Solution]:
+        """As `solved`, for an analysis that needs a utility and a decision that is still open."""
+        network = Engine.of(model).network
+        if not (network.decisions and network.utilities):
+            raise NotApplicable("This needs a decision and a utility. Add them, with their arcs.")
+        query, solution = cls.solved(model, evidence, do, job)
+        if not solution.solver.order:
+            raise NotApplicable("Every decision is fixed or made. This needs one that is open.")
+        return query, solution
+
+    def covering(self, other: Solution, job: Job) -> Self:
+        """Widen the error of utilities, for another solution that may read more quantities."""
+        more = 0 if other is self.solution else cut_off_error(other, self, job)
+        return replace(self, utility_error=self.utility_error + more) if more else self
 
     def names(self, names: Iterable[str]) -> list[str]:
         return list(dict.fromkeys(super().names(names)))

@@ -22,6 +22,7 @@ from bneditor.analysis.results import (
     Table,
     Unit,
     percent,
+    percents,
     points,
 )
 from bneditor.arrays import Floats
@@ -36,7 +37,7 @@ from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.scenarios import Scenario
 from bneditor.model.variable import unused_name
-from bneditor.text import PERCENT, percent_texts, utility_texts
+from bneditor.text import utility_texts
 
 MOST_STACKED = 8
 """Stacked bars take a chart for each node."""
@@ -72,6 +73,12 @@ class ScenarioComparison(Reportable):
         """What `expected_utilities` are, in words."""
         return "certainty equivalent" if self.network.risk_attitude else "expected utility"
 
+    @property
+    def accuracy(self) -> Accuracy:
+        """Of the least accurate beliefs."""
+        errors = (each.error if each.settled else np.inf for each in self.beliefs.values())
+        return Accuracy(max(errors, default=0.0))
+
     def table(self, name: str) -> Floats:
         """A node's beliefs, with a row for each scenario in `beliefs`."""
         return np.array([beliefs.vector(name) for beliefs in self.beliefs.values()])
@@ -87,11 +94,13 @@ class ScenarioComparison(Reportable):
         quantities = [node for node in every if node.variable.is_quantity]
         # Where the selection chose the nodes, a click on a row must not change it.
         clickable = self.targets is None
-        if stacked:
-            tables = [_stacked(self, node, clickable) for node in nodes[:MOST_STACKED]]
-        else:
-            tables = [_grouped(self, nodes, clickable)]
-        words, plots = [_headline(self, nodes)], []
+        with self.accuracy.applied():
+            if stacked:
+                tables = [_stacked(self, node, clickable) for node in nodes[:MOST_STACKED]]
+            else:
+                tables = [_grouped(self, nodes, clickable)]
+            words, plots = [_headline(self, nodes)], []
+        tables = [replace(each, accuracy=self.accuracy) for each in tables]
         if quantities:
             shown = quantities[:MOST_STACKED]
             tables = [*(_quantity(self, node, clickable) for node in shown), *tables]
@@ -231,7 +240,7 @@ def _grouped(comparison: ScenarioComparison, nodes: Sequence[Node], clickable: b
     def rows(node: Node) -> Iterator[Row]:
         for state, beliefs in zip(node.states, comparison.table(node.name).T.tolist(), strict=True):
             label = f"{node.label} = {state}"
-            texts = [*map(_belief_text, comparison.beliefs.values(), beliefs)]
+            texts = [*map(percent, beliefs)]
             yield Row(
                 (node.name, state, *beliefs),
                 label,
@@ -244,10 +253,6 @@ def _grouped(comparison: ScenarioComparison, nodes: Sequence[Node], clickable: b
     columns = [Column("Node"), Column("State"), *(Column(name, Unit.PERCENT) for name in names)]
     every = [row for node in nodes for row in rows(node)]
     return Table("Beliefs", columns, every, names, grouped=True, span=(0, 1), axis=PROBABILITY)
-
-
-def _belief_text(beliefs: Beliefs, belief: float) -> str:
-    return PERCENT.texts([belief, 1 - belief], beliefs.error if beliefs.settled else np.inf)[0]
 
 
 def _quantity(comparison: ScenarioComparison, node: Node, clickable: bool) -> Table:
@@ -283,7 +288,7 @@ def _listing(names: Sequence[str], figures: Sequence[str]) -> str:
 def _stacked(comparison: ScenarioComparison, node: Node, clickable: bool) -> Table:
     rows = []
     for name, beliefs in zip(comparison.beliefs, comparison.table(node.name).tolist(), strict=True):
-        ends, texts = list(accumulate(beliefs, initial=0.0)), percent_texts(beliefs)
+        ends, texts = list(accumulate(beliefs, initial=0.0)), percents(beliefs)
         best = int(np.argmax(beliefs))
         quoted = 0 if len(beliefs) == 2 else best
         rows.append(

@@ -15,7 +15,6 @@ from numpy.typing import ArrayLike
 from bneditor.analysis.overlay import NodeMark, Overlay
 from bneditor.analysis.plots import Axis
 from bneditor.analysis.query import Model, Query, of_query
-from bneditor.analysis.registry import NotApplicable
 from bneditor.analysis.results import (
     Action,
     Bar,
@@ -29,7 +28,6 @@ from bneditor.analysis.results import (
 )
 from bneditor.errors import ModelError
 from bneditor.inference.decisions.solution import Solution
-from bneditor.inference.engine import Engine
 from bneditor.job import Job
 from bneditor.model.edits import add_arc, add_node, set_table
 from bneditor.model.evidence import Question
@@ -169,18 +167,22 @@ def information_values(
     """Value perfect information on each chance node that is unknown and can be known in time."""
     query, solution, before = solve_open(model, evidence, do, before, job := job or Job())
     entered = {*query.do, *(n for n, to in query.findings.items() if isinstance(to, str | float))}
-    names, values = list(query.network) if nodes is None else [*map(query.name, nodes)], []
-    unvalued = []
+    names = list(query.network) if nodes is None else [*map(query.name, nodes)]
+    values, unvalued, widest = list[InformationValue](), [], query
     for done, name in enumerate(names):
         job.report("Valuing information", done, len(names))
         is_unknown = query.is_chance(name) and name not in entered and name not in query.owners
         in_time = solution.solver.could_know(name) if is_unknown else []
         if in_time and before in (None, *in_time):
             try:
-                values += [found for found, _ in seen_or_told(solution, name, before, job)]
+                for found, informed in seen_or_told(solution, name, before, job):
+                    values.append(found)
+                    widest = max(
+                        widest, query.covering(informed, job), key=lambda q: q.utility_error
+                    )
             except _OnlyLocal:
                 unvalued.append(query.network[name].label)
-    return InformationValues(query, values, unvalued)
+    return InformationValues(widest, values, unvalued)
 
 
 def add_test(network: Network, node: str, test: ArrayLike, before: str) -> Network:
@@ -199,15 +201,8 @@ def solve_open(
     model: Model, evidence: Question, do: Interventions | None, before: str | None, job: Job
 ) -> tuple[Query, Solution, str | None]:
     """Solve a diagram that has an open decision. Also give the lowered name of `before`."""
-    network = Engine.of(model).network
-    if not (network.decisions and network.utilities):
-        raise NotApplicable("This needs a decision and a utility. Add them, and draw their arcs.")
-    query, solution = Query.solved(model, evidence, do, job)
+    query, solution = Query.undecided(model, evidence, do, job)
     before = before and query.name(before)
-    if not solution.solver.order:
-        raise NotApplicable(
-            "Every decision is fixed or made, so there is nothing that information could change."
-        )
     if solution.is_local:
         raise _OnlyLocal
     if before is not None and before not in solution.solver.order:

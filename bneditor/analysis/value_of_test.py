@@ -170,6 +170,7 @@ def value_of_test(
     engine = Engine(plain, query.memory_limit)
     choices = engine.joint([reading.name, found.before], plain.findings, plain.interventions, job)
     perfect = _for_certain(informed, measured, found, job)
+    query = query.covering(informed, job)
     return ValueOfTest(query, state, test, price or 0.0, found, perfect, informed, reading, choices)
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from bneditor.inference.causal_graph import CausalGraph
-from bneditor.inference.lowering import Lowered, Unroll
-from bneditor.job import Job
+from bneditor.inference.lowering import unrolled
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.rows import Origin
@@ -23,9 +22,7 @@ def unidentified(model: Network, entered: Scenario, names: Iterable[str]) -> Uni
     """Find which of some nodes' beliefs could differ between models that fit the cases alike."""
     if not (entered.interventions and was_learned_with_hidden_nodes(model)):
         return {}
-    model = model.entering(entered)
-    lowered = Lowered(model, model)
-    lowered = Unroll()(lowered, None, Job()) if Unroll.applies(model) else lowered
+    lowered = unrolled(model.entering(entered))
     network, forced = lowered.network, lowered.network.interventions
     parents, given = {node.name: node.parents for node in network.nodes}, []
     for name, finding in network.findings.items():

@@ -139,3 +139,9 @@ class Unroll:
         entered = unrolled_scenario(dynamic, dynamic.entered, dynamic.steps)
         copies = copy_names(dynamic, dynamic.steps)
         return replace(above, network=plain.entering(entered), copies=copies)
+
+
+def unrolled(model: Network, job: Job | None = None) -> Lowered:
+    """Lower a model's time alone. Its quantities, decisions and utilities stay."""
+    lowered = Lowered(model, model)
+    return Unroll()(lowered, None, job or Job()) if Unroll.applies(model) else lowered

@@ -10,7 +10,7 @@ from bneditor.arrays import Ints
 from bneditor.errors import TooLarge
 from bneditor.inference.decisions.best_policy import FollowBestPolicy, following_policy
 from bneditor.inference.engine import Engine
-from bneditor.inference.lowering import Lowered, Unroll
+from bneditor.inference.lowering import unrolled
 from bneditor.inference.quantities.solver import without_interventions
 from bneditor.job import Job
 from bneditor.learning.numeric_cases import (
@@ -34,8 +34,7 @@ _MOST_EMPTY_BATCHES = 10
 
 def without_time_or_decisions(model: Network, job: Job) -> Network:
     """Lower a model that holds its question, but keep its formulas."""
-    network = Unroll()(Lowered(model, model), None, job).network if Unroll.applies(model) else model
-    network = without_interventions(network)
+    network = without_interventions(unrolled(model, job).network)
     if not FollowBestPolicy.applies(network):
         return network
     lowered = Engine(model).lower(model.entered, None, job)

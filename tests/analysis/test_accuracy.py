@@ -178,3 +178,22 @@ def test_a_long_tail_is_one_open_range_and_a_point_mass_stays_whole():
     rows = found.result().tables[0].rows
     assert (rows[0].label, rows[-1].label) == ("under −1,600", "0 or more")
     assert min(row.values[1] for row in rows) > 1e-4
+
+
+@pytest.mark.parametrize("stacked", [False, True])
+def test_scenarios_keep_to_the_error_of_their_beliefs(stacked):
+    found = bn.compare_scenarios(bn.example("asia"), [bn.Scenario("Prior")], ["smoke"])
+    found.beliefs["Prior"].error = 0.1
+    (table,) = found.result(stacked).tables
+    row = table.rows[0]
+    assert table.texts(row)[-1] == "≈50%"
+    assert "≈50%" in row.sentence
+
+
+def test_the_error_covers_a_cut_off_that_lies_within_an_interval():
+    net, unit = chosen("Normal(0, 100)", "X + 20"), NormalDist()
+    true = 100 * unit.pdf(0.2) - 20 * unit.cdf(-0.2)
+    (found,) = values = bn.information_values(net)
+    assert abs(found.value - true) < values.query.utility_error < 0.5
+    seeing = bn.Engine(bn.add_arc(net, "X", "D"))
+    assert abs(seeing.solve().expected_utility - 20 - true) < seeing.lower().utility_error < 0.5

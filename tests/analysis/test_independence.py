@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import bneditor
 from bneditor.analysis.graph.factorisation import count_text
+from tests.diagrams import wildcatter
 
 NAMES = "ABCDEFG"
 _ARCS = st.sets(st.sampled_from(list(combinations(NAMES, 2))), max_size=10)
@@ -78,3 +79,16 @@ def test_the_factorisation_of_asia(shared):
     assert (product.parameters, product.joint_parameters) == (18, 255)
     assert str(product).startswith("P(asia) P(smoke) P(tub | asia)")
     assert count_text(10**5000) == "1.0 × 10^5000"
+
+
+@pytest.mark.parametrize("finding", [1.0, "> 0", "readings 1 2"])
+def test_only_a_number_on_a_quantity_blocks_a_trail(finding):
+    net = bneditor.add_quantity(bneditor.Network(), "A", "Normal(0, 1)")
+    net = bneditor.add_quantity(net, "X", "Normal(A, 1)", ["A"])
+    net = bneditor.set_finding(bneditor.add_quantity(net, "B", "Normal(X, 1)", ["X"]), "X", finding)
+    assert bneditor.d_separated(net, "A", "B") == (finding == 1.0)
+
+
+def test_an_attitude_to_risk_adds_no_node_to_a_blanket():
+    net = bneditor.set_risk_attitude(wildcatter(), 100)
+    assert bneditor.markov_blanket(net, "Oil") == {"Drill", "Test", "Result", "Reward"}

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from bneditor.analysis.graph.lowered_graph import LoweredGraph
 from bneditor.errors import ModelError
 from bneditor.inference.causal_graph import CausalGraph, Visit
-from bneditor.model.findings import likelihoods
+from bneditor.model.findings import Readings, likelihoods
 from bneditor.model.graph import path_back, reach
 from bneditor.model.network import Network
 
@@ -196,6 +196,8 @@ class _BayesBall:
 
 
 def _is_certain(network: Network, name: str) -> bool:
-    """A likelihood that leaves one state is as good as an observation."""
-    weights = likelihoods(network[name].variable, network.findings[name])
-    return sum(weight > 0 for weight in weights) == 1
+    """A likelihood that leaves one state is as good as an observation. A range is not."""
+    node, finding = network[name], network.findings[name]
+    if isinstance(finding, Readings) or (node.is_computed and node.variable.bounds):
+        return isinstance(finding, float)
+    return sum(weight > 0 for weight in likelihoods(node.variable, finding)) == 1

@@ -10,6 +10,8 @@ from itertools import islice
 from typing import Literal
 
 from bneditor.analysis.graph.lowered_graph import LoweredGraph
+from bneditor.analysis.overlay import NodeMark, Overlay
+from bneditor.analysis.results import Column, Reportable, Result, Row, Table
 from bneditor.errors import ModelError
 from bneditor.inference.causal_graph import CausalGraph, FrontDoor
 from bneditor.model.graph import cycles
@@ -23,7 +25,7 @@ Method = Literal["back door", "front door", "no effect", "do-calculus", "not ide
 
 
 @dataclass(frozen=True)
-class Identification:
+class Identification(Reportable):
     cause: str
     effect: str
     method: Method
@@ -92,6 +94,25 @@ class Identification:
         return (
             f"With {names} unmeasured, {effect} is not identifiable: "
             "no number of cases can settle it without further assumptions."
+        )
+
+    def result(self) -> Result:
+        """Give the verdict, the formula and the minimal sets, with marks for the canvas."""
+        rows = []
+        for names in map(self.listed, self.sets):
+            text = ", ".join(names) or "Nothing (the empty set)"
+            nodes = tuple(dict.fromkeys(self.cards[name] for name in names))
+            rows.append(Row((text,), text, nodes=nodes))
+        title = f"{'Some of the minimal' if self.has_more_sets else 'Minimal'} adjustment sets"
+        marks = {self.cause: NodeMark("accent", "cause"), self.effect: NodeMark("accent", "effect")}
+        marks |= dict.fromkeys(self.covariates, NodeMark("success", "adjusted for"))
+        marks |= dict.fromkeys(self.mediators, NodeMark("finding", "front door"))
+        cards = {self.cards[name]: mark for name, mark in marks.items()}
+        return Result(
+            "Causal effect",
+            self.verdict + f"\n{self.formula}." * bool(self.formula),
+            [Table(title, [Column("Adjust for")], rows)] * bool(rows),
+            Overlay("The ringed nodes are those in the formula.", cards, depends_on_evidence=False),
         )
 
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 
-from bneditor.errors import Unsolvable
+import numpy as np
+
+from bneditor.errors import ImpossibleEvidence, TooLarge, Unsolvable
 from bneditor.inference.decisions.policy import Policy
 from bneditor.inference.decisions.problem import Problem
 from bneditor.inference.decisions.solution import Solution
@@ -20,6 +23,7 @@ class FollowBestPolicy:
 
     def __init__(self) -> None:
         self._last: tuple[Problem, Solution | Unsolvable] | None = None
+        self._errors: dict[Solution, float] = {}
 
     @staticmethod
     def applies(network: Network) -> bool:
@@ -36,8 +40,11 @@ class FollowBestPolicy:
         )
         plain = problem.under(policies)
         forced = {name: policy.choose() for name, policy in problem.fixed_policies.items()}
+        if solution and solution not in self._errors:
+            self._errors = {solution: cut_off_error(solution, above, job)}
         return replace(
             above,
+            utility_error=above.utility_error + (self._errors[solution] if solution else 0),
             network=plain.entering(replace(plain.entered, interventions=problem.do | forced)),
             solution=solution,
             unsolved=unsolved,
@@ -58,6 +65,35 @@ class FollowBestPolicy:
             except Unsolvable as error:
                 self._last = problem, error
         return problem, self._last[1]
+
+
+def cut_off_error(solution: Solution, lowered: Lowered, job: Job) -> float:
+    """Estimate the most that a policy loses by reading quantities in intervals.
+
+    Its choice changes at an interval's end, where the best cut-off may be in the middle. With a
+    regret that is linear there, that loses an eighth of the interval's chance times the rise.
+    A sixth allows for uneven intervals.
+    """
+    if not lowered.error:
+        return 0.0
+    from bneditor.inference.junction_tree import JunctionTree  # It loads numba.
+
+    error, plain = 0.0, solution.network
+    tree = JunctionTree(plain, solution.solver.memory_limit)
+    for policy in map(solution.policies.__getitem__, solution.solver.order):
+        values, choices = policy.values, policy.choices[..., None]
+        regrets = np.take_along_axis(values, choices, -1) - values
+        for axis, name in enumerate(policy.parents):
+            source = lowered.model.get(lowered.origin(name).name)
+            if source and source.variable.is_quantity and np.diff(choices, axis=axis).any():
+                with suppress(ImpossibleEvidence, TooLarge):
+                    joint = tree.joint(policy.parents, plain.findings, plain.interventions, job)
+                    p, lost = np.moveaxis(joint, axis, 0), np.moveaxis(regrets, axis, 0)
+                    chosen = np.moveaxis(choices, axis, 0)
+                    rises = np.take_along_axis(lost[1:], chosen[:-1], -1)
+                    rises += np.take_along_axis(lost[:-1], chosen[1:], -1)
+                    error += float(np.nansum(rises[..., 0] * np.maximum(p[1:], p[:-1]))) / 6
+    return error
 
 
 def following_policy(diagram: Network, lowered: Network) -> Network:

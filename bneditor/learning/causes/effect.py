@@ -10,7 +10,6 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from bneditor.analysis.graph.identification import Identification, identify_effect, marked
-from bneditor.analysis.identification import identification_result
 from bneditor.analysis.query import Model
 from bneditor.analysis.registry import NotApplicable
 from bneditor.analysis.results import (
@@ -106,7 +105,7 @@ class CausalEffect(Reportable):
             figure = number(mean) if self.state is None else percent(np.nan_to_num(mean))
             rows += [Row((title, mean, None, None), title, figure)] * (state is not None)
         columns = [*map(Column, ("Measure", "Estimate", "From", "To"))]
-        graph = identification_result(self.identification)
+        graph = self.identification.result()
         return replace(
             graph,
             sentence="\n".join([self.summary, *self.notices, graph.sentence]),
@@ -150,7 +149,7 @@ class _Unestimated(Reportable):
     reason: str
 
     def result(self) -> Result:
-        graph = identification_result(self.identification)
+        graph = self.identification.result()
         return replace(graph, sentence=f"{graph.sentence}\n{self.reason}".rstrip())
 
 
