@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 
@@ -29,12 +30,17 @@ class Notation(NamedTuple):
             vouched = max(math.floor(-math.log10(min(doubt, 1))), 2)
             return "≈" + self._replace(digits=vouched)._text(probability, False, 0)
         form = f".{self.digits - 2}%" if self.percent else f".{self.digits}f"
-        if probability < step / 2:
+        if (rounded := float(round(_tidied(probability), self.digits))) <= 0:
             return f"<{step:{form}}"
-        return f">{1 - step:{form}}" if probability >= 1 - step / 2 else format(probability, form)
+        return f">{1 - step:{form}}" if rounded >= 1 else format(rounded, form)
 
 
 PERCENT = Notation()
+
+
+def _tidied(value: float) -> Decimal:
+    """Drop the rounding errors, so that a tie such as 57.45% always goes to the even digit."""
+    return Decimal(f"{value:.13g}")
 
 
 def percent_texts(probabilities: Sequence[float]) -> list[str]:
@@ -47,7 +53,7 @@ def utility_text(value: float, digits: int = 5) -> str:
         text = f"{value:.{digits}g}"
     else:
         decimals = max(digits - 1 - math.floor(math.log10(abs(value) or 1)), 0)
-        text = f"{value + 0.0:,.{decimals}f}"
+        text = f"{_tidied(value + 0.0):,.{decimals}f}"
         text = text.rstrip("0").removesuffix(".") if decimals else text
     return text.replace("-", "−", 1) if value < 0 else text
 
