@@ -12,6 +12,8 @@ from bneditor.drawing.text import BASELINE, FONT_FAMILIES, text_width
 
 _SAMPLE = "Lung cancer, Smoking 38.5%"
 _MANY_POINTS = 64
+_OVERRUN = 0.2
+"""In font sizes: what a text may take of the space after it."""
 
 
 @cache
@@ -64,14 +66,6 @@ def outline(shape: Rectangle | Ellipse | Path) -> QPainterPath:
     return path
 
 
-def baseline_start(text: Text) -> tuple[float, float]:
-    """The point at which Qt must start to write `text`."""
-    x, y = text.at
-    if share := text.share_before:
-        x -= share * metrics(text.size, text.bold).horizontalAdvance(text.text)
-    return x, y + text.size * BASELINE
-
-
 def paint_picture(painter: QPainter, picture: Picture, target: QRectF) -> None:
     """Paint a picture as large as fits in `target`, and centred there."""
     box = picture.box
@@ -100,7 +94,7 @@ def paint_shape(painter: QPainter, shape: Shape) -> None:
     if isinstance(shape, Text):
         painter.setFont(font(shape.size, shape.bold))
         painter.setPen(pen(shape.colour))
-        painter.drawText(QPointF(*baseline_start(shape)), shape.text)
+        _paint_text(painter, shape)
     elif isinstance(shape, Path) and _is_long_hairline(shape):
         # On a dense screen, Qt takes seconds to stroke a long zigzag as one path.
         painter.setPen(QPen(brush(shape.stroke), shape.stroke_width))
@@ -109,6 +103,19 @@ def paint_shape(painter: QPainter, shape: Shape) -> None:
         painter.setPen(pen(shape.stroke, shape.stroke_width, shape.dashed))
         painter.setBrush(brush(shape.fill))
         painter.drawPath(outline(shape))
+
+
+def _paint_text(painter: QPainter, text: Text) -> None:
+    """Where this machine's font would overrun the measured room, the text is narrowed."""
+    room = text_width(text.text, text.size, text.bold) + _OVERRUN * text.size
+    width = metrics(text.size, text.bold).horizontalAdvance(text.text)
+    painter.save()
+    painter.translate(text.at[0], 0)
+    painter.scale(room / max(width, room), 1)
+    painter.drawText(
+        QPointF(-text.share_before * width, text.at[1] + text.size * BASELINE), text.text
+    )
+    painter.restore()
 
 
 def _is_long_hairline(path: Path) -> bool:

@@ -165,7 +165,7 @@ class Question:
     tables: Sequence[Table] = ()
     """What it takes to work the answer out. The step's own are hidden meanwhile."""
     scene: Scene | None = None
-    """By default, that of the step before."""
+    """By default the step's own if a number is asked for, and else that of the step before."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from bneditor.teaching.chapters.chapter import (
 )
 from bneditor.teaching.material import Material, Potential
 from bneditor.teaching.methods.variable_elimination import Bucket, Buckets, factor_name
-from bneditor.teaching.notation import Operator, Term, equations, summed, times
+from bneditor.teaching.notation import Operator, Script, Term, equations, summed, times
 from bneditor.teaching.panels import (
     asked_node,
     belief_question,
@@ -93,7 +93,9 @@ class VariableElimination(Chapter):
             )
         over = range_text(material, (bucket.variable for bucket in plan.buckets))
         few = plan.given <= _MOST_SPELT_OUT
-        factors = self._product(range(plan.given)) if few else (Operator("Π", "factors φ"), "φ")
+        factors = (
+            self._product(range(plan.given)) if few else (Operator("Π", "i"), Script("φ", "i"))
+        )
         joint = summed(over, factors)
         return Step(
             self.stage,

@@ -204,7 +204,7 @@ class CanvasTab(QWidget):
             rows = self.model.contents(node).rows
             if digit < len(rows):
                 self._observing.toggle(node, rows[digit][0])
-        elif key != Qt.Key.Key_Escape:
+        elif key != Qt.Key.Key_Escape or self.view.presenting:
             return False
         elif self._tools.drawing_arcs:
             self._tools.draw_arcs(False)

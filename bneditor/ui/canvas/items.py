@@ -11,7 +11,8 @@ from PySide6.QtWidgets import (
 )
 
 from bneditor.drawing.shapes import Box, Group, Shape, Text
-from bneditor.export.painter import baseline_start, brush, font, metrics, outline, pen
+from bneditor.drawing.text import BASELINE
+from bneditor.export.painter import brush, font, metrics, outline, pen
 
 _Item = QGraphicsPathItem | QGraphicsSimpleTextItem
 _Flag = QGraphicsItem.GraphicsItemFlag
@@ -71,8 +72,10 @@ def _apply(item: _Item, shape: Shape) -> None:
         item.setFont(font(shape.size, shape.bold))
         item.setText(shape.text)
         item.setBrush(brush(shape.colour))
-        x, baseline = baseline_start(shape)
-        item.setPos(x, baseline - metrics(shape.size, shape.bold).ascent())
+        (x, y), sizes = shape.at, metrics(shape.size, shape.bold)
+        if shape.share_before:
+            x -= shape.share_before * sizes.horizontalAdvance(shape.text)
+        item.setPos(x, y + shape.size * BASELINE - sizes.ascent())
     else:
         assert isinstance(item, QGraphicsPathItem)
         item.setPen(pen(shape.stroke, shape.stroke_width, shape.dashed))

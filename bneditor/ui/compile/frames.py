@@ -10,7 +10,7 @@ from bneditor.errors import ImpossibleEvidence
 from bneditor.job import Job
 from bneditor.model.network import Network
 from bneditor.teaching.choices import Choices
-from bneditor.teaching.questions import EdgeQuestion
+from bneditor.teaching.questions import EdgeQuestion, NumberQuestion
 from bneditor.teaching.steps import Link, Mark, Scene, Step
 from bneditor.teaching.timeline import Timeline
 from bneditor.teaching.trees import Pair
@@ -104,8 +104,10 @@ class FrameBuilder:
         step = timeline.step(number, selected, job)
         scene = step.scene
         if request.asking and (question := step.question):
-            scene = question.scene or timeline.step(number - 1, selected, job).scene
-            scene = replace(scene, scores={})
+            # The step's own graph gives no number away, and the last may be about another case.
+            if not isinstance(question, NumberQuestion):
+                scene = timeline.step(number - 1, selected, job).scene
+            scene = replace(question.scene or scene, scores={})
             if question.about:
                 scene = replace(scene, marks=dict.fromkeys(question.about, Mark.INVOLVED))
             if isinstance(question, EdgeQuestion):

@@ -3,8 +3,10 @@ import subprocess
 from itertools import combinations
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 import shapely
+from PySide6.QtGui import QImage, QPainter
 
 import bneditor
 from bneditor.drawing.cards import card_box
@@ -16,6 +18,7 @@ from bneditor.drawing.stages.layout import Layouts
 from bneditor.drawing.stages.scenes import framing, magnifier_for, picked
 from bneditor.drawing.stages.slides import SLIDE, slides
 from bneditor.drawing.stages.tikz import to_tikz
+from bneditor.export.painter import paint_shape
 from bneditor.formats.examples import example, examples
 from bneditor.teaching.steps import Stage
 
@@ -138,3 +141,13 @@ def test_no_name_is_cut_in_the_middle(shared):
     texts = [text for slide in slides(timeline, numbers) for text in texts_in(slide.shapes)]
     assert not [text for text in texts if "…" in text]
     assert tag_lines("PVSAT, SHUNT, VENTALV, ARTCO2") == ["PVSAT, SHUNT,", "VENTALV, ARTCO2"]
+
+
+def test_painted_text_keeps_to_its_measured_room(qapp):
+    text = Text("P(V) = Σ ← + ∝ ≠ " * 4, (0, 10), "#000000", 13, bold=True)
+    image = QImage(900, 20, QImage.Format.Format_Grayscale8)
+    image.fill(255)
+    with QPainter(image) as painter:
+        paint_shape(painter, text)
+    inked = np.frombuffer(image.bits(), np.uint8).reshape(20, -1).min(axis=0) < 255
+    assert 0.8 * text.box.right < np.flatnonzero(inked)[-1] <= text.box.right + 3

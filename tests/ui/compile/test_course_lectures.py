@@ -27,6 +27,12 @@ def test_a_lecture_on_each(window, qtbot, settle):
     cases = lecturer.rows()
     lecturer.push("Draw again")
     assert lecturer.title == "Hide Stone" and lecturer.rows() != cases
+    lecturer.push("Exercise")
+    lecturer.push("E-step")
+    lecturer.press("Right")
+    frame = lecturer.part.player.frame
+    assert frame.asking and frame.scene.findings == frame.step.scene.findings
+    lecturer.push("Exercise")
 
     lecturer.open(bneditor.example("three-doors-decision"))
     lecturer.wait()

@@ -119,6 +119,8 @@ def test_a_table_can_be_shown_while_presenting(burglary):
     for keys, shown in (("F5", False), ("Ctrl+T", True), ("Esc", False)):
         press(burglary, keys)
         assert burglary.parts.presenting and burglary.parts.table.isVisible() == shown
+    press(burglary, "Esc")
+    assert not burglary.parts.presenting and burglary.session.selection
 
 
 def test_the_text_size_reaches_the_panels(burglary):
