@@ -78,7 +78,7 @@ class OptionScorer:
         """`scorer` makes what gives the posteriors of some nodes of a plain network."""
         self._diagram, self._decision = diagram, diagram[decision].variable
         self._chance = chance_network(diagram)
-        self._later = with_descendants(self._chance, [decision])
+        self._later = with_descendants(diagram, [decision])
         self._solved = lru_cache(_MOST_REMEMBERED)(self._solve)
         self._engine, self._job, self._doubts = Engine(diagram), Job(), dict[str, None]()
         self._posteriors: Posteriors | None = None
@@ -95,8 +95,8 @@ class OptionScorer:
     def score(self, cases: Cases, numbers: Mapping[str, Floats], job: Job) -> OptionPredictions:
         """What follows from the decision can't be known when it is made, and is left out."""
         decision, unknown = self._decision, [name for name in cases.names if name in self._later]
-        notices = [f"“{decision.name}” comes before {listed(unknown)}, and is scored without."]
-        notices *= bool(unknown)
+        later = listed(name for name in unknown if name != decision.name)
+        notices = [f"“{decision.name}” comes before {later}, and is scored without."] * bool(later)
         known = [column for column in cases.columns if column.name not in unknown]
         if self._posteriors is None:
             logs, values = self._one_by_one(cases, unknown, numbers, job)

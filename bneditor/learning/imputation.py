@@ -139,5 +139,6 @@ def _filled(meaning: ColumnSpec, whole: Column) -> Column:
     if coded is column:
         return replace(whole, declared=coded.variable)
     fills = (coded.codes == MISSING) & (whole.codes != MISSING)
+    fills &= ~np.isin(column.codes, meaning.unseen)
     codes = np.where(fills, whole.codes.astype(np.int32) + column.size, column.codes)
     return Column.of_texts(column.name, pa.concat_arrays([column.texts, whole.texts]), codes)

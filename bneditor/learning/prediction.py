@@ -22,13 +22,9 @@ from bneditor.job import Job
 from bneditor.learning.best_options import ByCase, OptionPredictions, OptionScorer
 from bneditor.learning.cases.choices import Choices
 from bneditor.learning.cases.decision_columns import chance_network, require_decided
-from bneditor.learning.cases.prepare import (
-    match_nodes,
-    rows_text,
-    states_by_node,
-)
+from bneditor.learning.cases.prepare import match_nodes, rows_text, states_by_node
 from bneditor.learning.cases.sequences import Recording, read_sequences, takes_sequences
-from bneditor.learning.cases.table_match import chosen_rows, nodes_of
+from bneditor.learning.cases.table_match import chosen_parts, chosen_rows, nodes_of
 from bneditor.learning.cases.unrolled_cases import batches, for_wide_table
 from bneditor.learning.numeric_cases import PERCENTILES, numeric_posteriors, values_of
 from bneditor.learning.observed_families import inferred_part, observed_families, observed_logs
@@ -145,7 +141,7 @@ def predict_file(
 
     def parts() -> Iterator[Cases]:
         nonlocal rows
-        for part in scorer.parts(chosen_rows(each, network, chosen)[0] for each in tables):
+        for part in scorer.parts(chosen_parts(tables, network, chosen)):
             predictions = scorer.score(part, job)
             rows += len(part)
             notices.update(dict.fromkeys(said for each in predictions for said in each.notices))
@@ -240,9 +236,8 @@ class _SequenceScorer:
 
 def _impossible_notice(cases: Cases, logs: Floats) -> list[str]:
     rows = np.flatnonzero(np.isinf(logs))
-    return [f"Impossible in this network, and not scored: {rows_text(cases, rows)}."] * bool(
-        len(rows)
-    )
+    notice = f"Impossible in this network, and not scored: {rows_text(cases, rows)}."
+    return [notice] if len(rows) else []
 
 
 class _Scorer:
@@ -269,7 +264,9 @@ class _Scorer:
         """Every table must have the columns of the first."""
         names = list(self._order)
         nodes = nodes_of(table, self._network, self._choices)
-        answers = [column for column, node in nodes.items() if node in names]
+        # Other targets may depend on the option that was taken.
+        withheld = set(names) - set(self._decisions if names[1:] else ())
+        answers = [column for column, node in nodes.items() if node in withheld]
         if answers and len(answers) == len(nodes):
             raise ModelError(f"No other column has a node, to predict “{names[0]}” from.")
         choices = replace(self._choices, leave_out=(*self._choices.leave_out, *answers))

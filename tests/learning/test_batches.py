@@ -42,6 +42,31 @@ def test_each_case_gets_its_options_values(later_decision):
     assert "Impossible" in found.notices[-1]
 
 
+def test_what_comes_after_a_decision_is_no_evidence_for_it(tmp_path):
+    net = bneditor.add_decision(umbrella(), "Tea", ["yes", "no"], sees=["Umbrella"])
+    net = bneditor.add_node(net, "Full", parents=["Tea"], table=[[0.9, 0.1], [0.2, 0.8]])
+    net = bneditor.add_utility(net, "Warmth", ["Tea"], [3, 1])
+    cases = {"Clouds": ["yes"] * 2, "Umbrella": ["take", "leave"], "Tea": ["no", "yes"]}
+    found = bneditor.predict(net, cases | {"Full": [None, "no"]}, "Umbrella")
+    np.testing.assert_allclose(found.values, [BY_HAND[0] + 3] * 2)
+    bneditor.predict_file(net, cases, out := tmp_path / "out.csv", ["Umbrella", "Seen"])
+    rows = list(csv.DictReader(out.read_text("utf-8-sig").splitlines()))
+    assert [float(row["P(Seen=yes)"]) for row in rows] == pytest.approx([0.9, 0.2])
+    assert [float(row["Value(Umbrella=take)"]) for row in rows] == pytest.approx(found.values[:, 0])
+
+
+def test_a_filter_that_no_row_passes_is_refused(tmp_path):
+    net, none = umbrella(), 'Clouds == "maybe"'
+    with pytest.raises(bneditor.ModelError, match="No row passes"):
+        bneditor.predict(net, CASES, "Umbrella", where=none)
+    with pytest.raises(bneditor.ModelError, match="No row passes"):
+        bneditor.predict_file(net, CASES, tmp_path / "out.csv", "Umbrella", where=none)
+    assert not (tmp_path / "out.csv").exists()
+    assert (
+        "keeps 2 of 5" in bneditor.predict(net, CASES, "Umbrella", where='Clouds=="no"').notices[0]
+    )
+
+
 def test_an_attitude_to_risk_gives_certainty_equivalents():
     net = bneditor.remove_nodes(umbrella(), ["Teasing", "Seen"])
     found = bneditor.predict(bneditor.set_risk_attitude(net, 50), {"Snow": ["yes"]}, "Umbrella")

@@ -23,6 +23,7 @@ from bneditor.learning.cases.spelling import INITIALS, folded, name_key, truth_o
 from bneditor.model.intervals import holds_upper_bound
 from bneditor.model.limits import MAX_STATES
 from bneditor.model.variable import Variable
+from bneditor.text import with_commas
 
 UNKNOWN = -2
 _MOST_TEXTS_TO_NAME = 2 * MAX_STATES
@@ -54,6 +55,8 @@ class ColumnSpec:
     notices: tuple[str, ...] = ()
     numbers: Floats | None = None
     """For a numeric node, the number of each of the column's texts, or NaN."""
+    unseen: tuple[int, ...] = ()
+    """The indices of texts that count as missing only because the node has no such state."""
 
     @cached_property
     def coded(self) -> Column:
@@ -221,6 +224,23 @@ def spec_for_node(
         if numbers is not None:
             numbers[profile.indices_of(text)] = np.nan
     return ColumnSpec(column, use, variable, lookup, notices=notices, numbers=numbers)
+
+
+def without_unseen(spec: ColumnSpec, profile: ColumnProfile) -> ColumnSpec:
+    """Where all the states are numbers, as those of a count are, take any other number as a gap."""
+    if spec.use is not Use.STATES or spec.variable is None or spec.lookup is None:
+        return spec
+    unseen = (spec.lookup == UNKNOWN) & ~np.isnan(profile.numbers)
+    if not unseen.any() or not all(map(_NUMBER_START.match, spec.variable.states)):
+        return spec
+    values = with_commas(profile.texts(unseen & (profile.tally > 0)))
+    notice = f"In “{spec.column.name}”, numbers that weren't learned from count as missing"
+    return replace(
+        spec,
+        lookup=np.where(unseen, MISSING, spec.lookup).astype(np.int16),
+        notices=spec.notices + (f"{notice}: {values}.",) * bool(values),
+        unseen=tuple(np.flatnonzero(unseen).tolist()),
+    )
 
 
 def _quantity_spec(

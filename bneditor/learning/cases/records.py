@@ -12,7 +12,13 @@ from bneditor.arrays import Floats
 from bneditor.formats.cases.table import Cases
 from bneditor.learning.cases.choices import Choices
 from bneditor.learning.cases.column_spec import ColumnProfile, ColumnSpec
-from bneditor.model.learning_record import ColumnRecord, LearningRecord, Options, plain
+from bneditor.model.learning_record import (
+    ColumnRecord,
+    LearningRecord,
+    Options,
+    SearchRecord,
+    plain,
+)
 from bneditor.model.network import Network
 
 _MOST_SPELLINGS = 200
@@ -22,6 +28,12 @@ _OF_ONE_RUN = ("network", "arcs", "job", "watch")
 def record_in(network: Network, choices: Choices) -> LearningRecord:
     """Return the network's record, or an empty one if the choices turn it off."""
     return network.learning_record if choices.remembered else LearningRecord()
+
+
+def predictor_search(record: LearningRecord) -> SearchRecord | None:
+    """Return the record of the arcs, if they were learned as a predictor's."""
+    search = record.search
+    return search if search and search.options.get("method") == "predictor" else None
 
 
 def recalled(table: Cases, network: Network, choices: Choices, nodes: dict[str, str]) -> Choices:

@@ -1,7 +1,7 @@
 """Matches a whole table to a network."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,10 +21,17 @@ from bneditor.learning.cases.column_spec import (
     Use,
     spec_for_node,
     survey_of,
+    without_unseen,
 )
 from bneditor.learning.cases.conventions import counts_column, na_marks_gaps
 from bneditor.learning.cases.new_variables import inferred_spec
-from bneditor.learning.cases.records import column_record, range_notice, recalled, record_in
+from bneditor.learning.cases.records import (
+    column_record,
+    predictor_search,
+    range_notice,
+    recalled,
+    record_in,
+)
 from bneditor.learning.cases.row_filter import AbsentColumn, passing_rows
 from bneditor.learning.cases.spelling import name_key
 from bneditor.model.learning_record import ColumnRecord, LearningRecord, plain
@@ -184,6 +191,8 @@ def match(
     if earlier is not None and earlier.source is source and _same_rows(earlier.table, table):
         table = earlier.table
     meanings, questions, surveys = [], [], []
+    search = predictor_search(record_in(network, choices))
+    inputs = set(search.nodes) - {search.target} if search else set()
     for index, column in enumerate(table.columns):
         job.report("Matching the columns", index, len(table.columns))
         name = nodes.get(column.name) or unused_name(column.name, network)
@@ -193,7 +202,8 @@ def match(
             meanings.append(earlier.meanings[index])
         else:
             surveys.append(survey_of(column, question[0]))
-            meanings.append(_meaning(surveys[-1], question[1], only_nodes))
+            meaning = _meaning(surveys[-1], question[1], only_nodes)
+            meanings.append(without_unseen(meaning, surveys[-1]) if name in inputs else meaning)
         questions.append(question)
     found = tuple(meanings), tuple(questions), tuple(surveys)
     return Matching(table, network, choices, *found, source, asked, said)
@@ -205,9 +215,21 @@ def chosen_rows(table: Cases, network: Network, choices: Choices) -> tuple[Cases
     A filter that the network remembers drops no row here. The choices that are returned have none.
     """
     if choices.where:
-        passing, _ = passing_rows(table, _settled(table, network, choices)[1])
-        table = table.keeping(passing)
+        table, said = _filtered(table, _settled(table, network, choices)[1], is_asked=True)
+        table = replace(table, notices=(*table.notices, *said))
     return table, replace(choices, where="")
+
+
+def chosen_parts(parts: Iterable[Cases], network: Network, choices: Choices) -> Iterator[Cases]:
+    """Do as `chosen_rows` does, for a table that is read in parts."""
+    rows = 0
+    for part in parts:
+        if choices.where:
+            part = part.keeping(passing_rows(part, _settled(part, network, choices)[1])[0])
+        rows += len(part)
+        yield part
+    if choices.where and not rows:
+        raise ModelError(f"No row passes the filter {choices.where}.")
 
 
 def _settled(table: Cases, network: Network, choices: Choices) -> tuple[dict[str, str], Choices]:

@@ -5,8 +5,9 @@ proportional odds model of McCullagh (1980). A penalty that isn't given maximise
 likelihood, by the updates of MacKay (1992).
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -28,6 +29,11 @@ _MAX_STEPS = 100
 
 _Slopes = tuple[float, Floats, Callable[[], Floats]]
 """The log-likelihood, its gradient, and a function that gives the Fisher information."""
+
+
+def spans_of(sizes: Iterable[int]) -> list[slice]:
+    """Lay blocks of these sizes end to end."""
+    return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,11 +14,7 @@ from bneditor.learning.cases.prepare import unlearned
 from bneditor.learning.gaussian_cases import GaussianCases
 from bneditor.learning.parameters.counts import Counter, Tables, with_tables
 from bneditor.learning.parameters.estimator import Priors
-from bneditor.learning.parameters.regression import (
-    Regression,
-    Standard,
-    as_regression,
-)
+from bneditor.learning.parameters.regression import Regression, Standard, as_regression
 from bneditor.model.cpd import CPD
 from bneditor.model.network import Network
 from bneditor.model.node import Node
@@ -41,10 +37,10 @@ def with_stand_ins(network: Network) -> tuple[Network, list[str]]:
 
 
 def standard_of(numbers: Floats, weights: Floats) -> Standard:
-    known = ~np.isnan(numbers)
-    if not known.all():
+    """Return the weighted mean and deviation of the numbers that aren't NaN."""
+    if not (known := ~np.isnan(numbers) & (weights > 0)).all():
         numbers, weights = numbers[known], weights[known]
-    if not weights.any():
+    if not len(numbers):
         return Standard()
     shares = weights / weights.sum()
     mean = float(numbers[0] + shares @ (numbers - numbers[0]))

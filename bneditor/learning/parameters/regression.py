@@ -34,7 +34,7 @@ _DIGITS = 7
 
 
 class Standard(NamedTuple):
-    """A column's mean and deviation. Moments are taken about the first."""
+    """A column's mean and deviation. The deviation is never 0."""
 
     mean: float = 0.0
     sd: float = 1.0
@@ -134,10 +134,7 @@ class Regression:
             return self.node
         family = self.node.cpd.family
         text = self._text(table, [member for member in family[:-1] if not member.is_quantity])
-        if len(text) > MAX_LENGTH:
-            raise TooLarge(
-                f"“{self.node.name}” has too many parents for its formula to be learned."
-            )
+        require_short(text, self.node.name)
         old = self.node.cpd.rule
         assert isinstance(old, Formula)
         return replace(self.node, cpd=CPD(family, None, Formula(text, old.orders)))
@@ -168,12 +165,8 @@ class Regression:
             return by_state(written_name(switches[0].name), switches[0].states, options)
         intercept, *weights, variance = table.tolist()
         sd, sizes = math.sqrt(variance), (np.abs(self.means) + self._sds).tolist()
-        terms = [rounded_text(intercept, sd)]
-        for parent, weight, size in zip(self._cpd.parents, weights, sizes, strict=False):
-            terms.append(
-                f"{'+-'[weight < 0]} {rounded_text(abs(weight), sd / size)}*{written_name(parent)}"
-            )
-        return f"Normal({' '.join(terms)}, {rounded_text(sd, sd)})"
+        terms = map(slope_text, self._cpd.parents, weights, (sd / size for size in sizes))
+        return normal_text([rounded_text(intercept, sd), *terms], sd)
 
 
 def _solved(covariances: Floats, products: Floats) -> Floats:
@@ -195,6 +188,19 @@ def by_state(name: str, states: Sequence[str], options: Sequence[str]) -> str:
         by_state(name, states[at], options[at]) for at in (slice(half), slice(half, None))
     )
     return f"If({test}, {first}, {rest})"
+
+
+def slope_text(parent: str, slope: float, scale: float) -> str:
+    return f"{'+-'[slope < 0]} {rounded_text(abs(slope), scale)}*{written_name(parent)}"
+
+
+def normal_text(terms: Sequence[str], sd: float) -> str:
+    return f"Normal({' '.join(terms)}, {rounded_text(sd, sd)})"
+
+
+def require_short(formula: str, name: str) -> None:
+    if len(formula) > MAX_LENGTH:
+        raise TooLarge(f"“{name}” has too many parents for its formula to be learned.")
 
 
 def rounded_text(number: float, scale: float) -> str:

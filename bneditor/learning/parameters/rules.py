@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from bneditor.formats.cases.table import Cases
 from bneditor.job import Job
 from bneditor.learning.cases.sequences import Recording
 from bneditor.learning.parameters.estimator import NO_DATA, Estimator, Priors, is_locked
-from bneditor.learning.parameters.glm import Link, fit_glm
+from bneditor.learning.parameters.glm import Link, fit_glm, spans_of
 from bneditor.learning.parameters.moments import standard_of
 from bneditor.model.cpd import CPD, Rule
 from bneditor.model.family_changes import Family
@@ -103,8 +102,7 @@ def fit_logistic(
     rising = counts if order is None else counts[:, order]
     link: Link = "logit" if order is None else "ordinal"
     found = fit_glm(np.hstack(columns), rising, link=link, penalty=penalty, job=job)
-    ends = np.cumsum([0, *(coding.shape[1] for coding in codings)]).tolist()
-    blocks = [slice(*pair) for pair in pairwise(ends)]
+    blocks = spans_of(coding.shape[1] for coding in codings)
     effects = [coding @ found.coefficients[at] for coding, at in zip(codings, blocks, strict=True)]
     intercepts = found.intercepts if order is None else found.intercepts[ranks(order)]
     rule = replace(Logistic.of(intercepts, effects, order), is_fitted=True)

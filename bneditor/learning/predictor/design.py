@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from bneditor.arrays import Floats
 from bneditor.formats.cases.table import Column
 from bneditor.job import Job
+from bneditor.learning.parameters.glm import spans_of
+from bneditor.learning.parameters.moments import standard_of
 from bneditor.learning.parameters.regression import Standard
 
 _ROUNDS, _STEPS = 8, 4
@@ -31,7 +32,7 @@ class Design:
     @classmethod
     def of(cls, columns: Sequence[Column], weights: Floats, job: Job) -> "Design":
         standards = [
-            standard(each.row_numbers, weights) if each.variable.is_quantity else Standard()
+            standard_of(each.row_numbers, weights) if each.variable.is_quantity else Standard()
             for each in columns
         ]
         blocks = list(map(_block, columns, standards))
@@ -66,20 +67,6 @@ class Design:
         return [
             at for each in inputs for at in range(self.spans[each].start, self.spans[each].stop)
         ]
-
-
-def spans_of(sizes: Sequence[int]) -> list[slice]:
-    """Lay blocks of these sizes end to end."""
-    return [slice(*ends) for ends in pairwise(np.cumsum([0, *sizes]).tolist())]
-
-
-def standard(numbers: Floats, weights: Floats) -> Standard:
-    """Return the mean and deviation of the numbers that are there. The deviation is never 0."""
-    known = ~np.isnan(numbers) & (weights > 0)
-    if not known.any() or not np.ptp(numbers[known]):
-        return Standard(float(numbers[known].max(initial=-np.inf)) if known.any() else 0.0)
-    mean = np.average(numbers[known], weights=weights[known])
-    return Standard(mean, np.average((numbers[known] - mean) ** 2, weights=weights[known]) ** 0.5)
 
 
 def _block(column: Column, scale: Standard) -> Floats:

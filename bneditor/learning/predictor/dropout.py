@@ -10,8 +10,9 @@ import numpy as np
 
 from bneditor.arrays import Floats
 from bneditor.job import Job
+from bneditor.learning.parameters.glm import spans_of
 from bneditor.learning.predictor.arcs import Parents
-from bneditor.learning.predictor.design import Design, spans_of
+from bneditor.learning.predictor.design import Design
 
 _DROPPED = 0.3
 _MOST_VALUES = 1_000_000

@@ -15,9 +15,10 @@ from bneditor.arrays import Floats
 from bneditor.formats.cases.table import MISSING, Column
 from bneditor.job import Job
 from bneditor.learning.cases.discretise import Spread, interval_variable
-from bneditor.learning.parameters.glm import fit_glm
+from bneditor.learning.parameters.glm import fit_glm, spans_of
+from bneditor.learning.parameters.moments import standard_of
 from bneditor.learning.parameters.regression import LEAST_VARIANCE
-from bneditor.learning.predictor.design import Design, spans_of, standard
+from bneditor.learning.predictor.design import Design
 from bneditor.model.variable import Variable
 
 _PENALTIES = 2.0 ** np.arange(-5, 9)
@@ -147,7 +148,7 @@ def fit_line(
     design: Design, numbers: Floats, inputs: Sequence[int], job: Job
 ) -> tuple[Floats, float, float]:
     """Fit a ridge regression on some inputs. Return each column's slope, the mean and the noise."""
-    weights, (mean, scale) = design.weights, standard(numbers, design.weights)
+    weights, (mean, scale) = design.weights, standard_of(numbers, design.weights)
     bases = [np.zeros((len(design.means), 0))]
     for index in inputs:
         column, basis = design.columns[index], _line(design, index)
@@ -169,7 +170,7 @@ def fit_line(
 
 def _is_abnormal(column: Column, weights: Floats) -> bool:
     """Whether most cases share one of a few numbers, or a normal curve gives 10% the wrong sign."""
-    known, (mean, sd) = column.codes >= 0, standard(column.row_numbers, weights)
+    known, (mean, sd) = column.codes >= 0, standard_of(column.row_numbers, weights)
     if np.ptp(np.sign(column.row_numbers[known])) < 2 and abs(mean) < 1.28 * sd:
         return True
     counts = np.bincount(
@@ -220,7 +221,7 @@ def _line(design: Design, index: int) -> Floats:
         return np.array([[-1.0], [1.0]])
     if (numbers := _positions(column)) is None:
         return np.eye(column.size)
-    mean, sd = standard(numbers, design.means[design.spans[index]])
+    mean, sd = standard_of(numbers, design.means[design.spans[index]])
     return (numbers[:, None] - mean) / sd
 
 

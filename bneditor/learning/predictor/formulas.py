@@ -4,12 +4,17 @@ from collections.abc import Sequence
 
 from bneditor.arrays import Floats
 from bneditor.editing.tables.rules import guess_orders
-from bneditor.errors import TooLarge
-from bneditor.learning.parameters.regression import by_state, rounded_text
+from bneditor.learning.parameters.regression import (
+    by_state,
+    normal_text,
+    require_short,
+    rounded_text,
+    slope_text,
+)
 from bneditor.learning.predictor.design import Design
 from bneditor.model.cpd import CPD
 from bneditor.model.rules import Formula
-from bneditor.model.rules.formula.parser import MAX_LENGTH, written_name
+from bneditor.model.rules.formula.parser import written_name
 from bneditor.model.variable import Variable
 
 
@@ -33,15 +38,12 @@ def linear_cpd(
             centre, spread = design.standards[index]
             slope = float(own[0] / spread)
             intercepts -= slope * centre
-            size = rounded_text(abs(slope), sd / (abs(centre) + spread))
-            terms.append(f"{'+-'[slope < 0]} {size}*{written_name(parent.name)}")
+            terms.append(slope_text(parent.name, slope, sd / (abs(centre) + spread)))
         else:
             intercepts += own[0]
             terms.append(f"+ {_by_state(parent, own - own[0], sd)}")
     start = _by_state(outcome, intercepts, sd) if outcome else rounded_text(intercepts.item(), sd)
-    text = f"Normal({' '.join([start, *terms])}, {rounded_text(sd, sd)})"
-    if len(text) > MAX_LENGTH:
-        raise TooLarge(f"“{variable.name}” has too many parents for its formula to be learned.")
+    require_short(text := normal_text([start, *terms], sd), variable.name)
     family = (*filter(None, [outcome]), *(design.columns[at].variable for at in parents), variable)
     return CPD(family, None, Formula(text, guess_orders(Formula, family)[0]))
 

@@ -15,6 +15,18 @@ _RARE = 3
 """Where a number has fewer cases, new cases will bring others, which states couldn't take."""
 
 
+def with_numeric_outcome(matching: Matching, target: str) -> Matching:
+    """Read the outcome as a quantity, if it has no node and would be discretised unasked."""
+    meanings = list(matching.meanings)
+    for index, (meaning, survey) in enumerate(zip(meanings, matching.surveys, strict=True)):
+        is_cut = meaning.use is Use.INTERVALS and meaning.coded.name == target
+        if is_cut and target not in matching.network and _is_free(meaning, survey, _MOST_STATES):
+            notice = f"“{target}” is predicted as a number. To predict intervals, discretise it."
+            numeric = spec_for_node(survey, quantity_variable(target), (notice,))
+            meanings[index] = meaning if len(numeric.unknown_rows) else numeric
+    return replace(matching, meanings=tuple(meanings))
+
+
 def with_numbers(
     matching: Matching, target: str, *, afresh: bool = False
 ) -> tuple[Matching, list[str]]:

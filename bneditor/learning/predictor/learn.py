@@ -10,15 +10,15 @@ from bneditor.errors import ModelError
 from bneditor.formats.cases.table import Cases
 from bneditor.job import Job
 from bneditor.learning.cases.column_spec import Use
+from bneditor.learning.cases.records import predictor_search
 from bneditor.learning.cases.table_match import Matching
-from bneditor.learning.predictor.inputs import with_numbers
+from bneditor.learning.predictor.inputs import with_numbers, with_numeric_outcome
 from bneditor.learning.predictor.predictor import Predictor
 from bneditor.learning.structure.counts import Flags
 from bneditor.learning.structure.cpdag import PDAG
 from bneditor.learning.structure.merge import keeps_parents, typed_warning
 from bneditor.learning.structure.options import StructureOptions
 from bneditor.learning.structure.proposal import Proposal, ProposedArc
-from bneditor.model.learning_record import SearchRecord
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.text import with_commas
@@ -29,7 +29,7 @@ def propose_predictor(
 ) -> Proposal:
     """Propose the cuts and arcs that predict the options' target."""
     network, target = matching.network, str(options.target)
-    matching, free = with_numbers(matching, target)
+    matching, free = with_numbers(with_numeric_outcome(matching, target), target)
     cases = matching.cases
     _require_learnable(network, cases.names)
     predictor = Predictor.of(cases, options, free, seed, job)
@@ -79,7 +79,7 @@ def with_fitted(network: Network, predictor: Predictor, job: Job) -> Network:
 
 
 def is_predictor(network: Network) -> bool:
-    return _search_of(network) is not None and not is_altered(network)
+    return predictor_search(network.learning_record) is not None and not is_altered(network)
 
 
 def refitted(network: Network, cases: Cases, seed: int, job: Job) -> tuple[Node, ...]:
@@ -113,17 +113,12 @@ def require_no_prior(prior: float | None) -> None:
 
 def is_altered(network: Network) -> bool:
     """Whether it was learned as a predictor, but has since got other tables or arcs."""
-    if (search := _search_of(network)) is None:
+    if (search := predictor_search(network.learning_record)) is None:
         return False
     arcs, found = {a for a in network.arcs() if set(a) <= set(search.nodes)}, set(search.found)
     is_held = any(keeps_parents(network[name]) for name in search.nodes)
     is_cut = search.target is None or any(search.target in arc for arc in found - arcs)
     return is_held or is_cut or not arcs <= found or network.learning_record.tables is not None
-
-
-def _search_of(network: Network) -> SearchRecord | None:
-    search = network.learning_record.search
-    return search if search and search.options.get("method") == "predictor" else None
 
 
 class FoldPredictor:
@@ -142,7 +137,7 @@ class FoldPredictor:
         _require_learnable(network, whole.cases.names)
         # The nodes of a predictor were cut with the outcomes of all the cases in view.
         record = network.learning_record
-        afresh = _search_of(network) is not None
+        afresh = predictor_search(record) is not None
         numeric, free = with_numbers(whole, str(self._options.target), afresh=afresh)
         asked: Mapping[str, Any] = record.choices or {}
         chosen = {target, *asked.get("cut", ()), *asked.get("keep", ())}

@@ -26,6 +26,7 @@ from bneditor.learning.prediction import (
     predict,
     predict_steps,
 )
+from bneditor.learning.predictor.inputs import with_numeric_outcome
 from bneditor.learning.predictor.learn import FoldPredictor, is_altered
 from bneditor.learning.structure.constraints import column_index
 from bneditor.learning.structure.learn import accept_proposal, learn_structure, propose_arcs
@@ -118,6 +119,8 @@ def cross_validate(
         options["method"] = with_method({**options, "target": target}, prior)["method"]
     if options.get("method") in TARGETED:
         options.setdefault("target", target)
+    if predicts := options.get("method") == "predictor":
+        whole = with_numeric_outcome(whole, options["target"])
     variable = require_target(whole.cases, target)
     owners = groups_in(whole.table[groups]) if groups else None
     if owners is None:
@@ -132,7 +135,6 @@ def cross_validate(
         prior is None and was_shrunk(given),
     )
     regressor = Regressor(whole.cases, whole.numbers(), target)
-    predicts = options.get("method") == "predictor"
     predictor = FoldPredictor(whole, given, target, options, prior) if predicts else None
 
     def test(fold: int, job: Job) -> _Tested:

@@ -101,11 +101,34 @@ def test_whole_cases_get_the_odds_of_a_multinomial_regression(seed):
 
 
 def test_a_quantity_gets_a_linear_regression(table):
-    network = bneditor.learn_structure(table, target="Pressure", quantities=["Pressure"])
+    network = bneditor.learn_structure(table, target="Pressure")
     engine, known = bneditor.Engine(network), {"Dose": 0.0, "Smokes": "no", "Ill": "no"}
     own = engine.query({**known, "Age": 60.0, "Sex": "male"})["Pressure"]
     assert (own.mean, own.sd) == (pytest.approx(140, abs=1), pytest.approx(6, rel=0.05))
     assert engine.query()["Pressure"].sd == pytest.approx(table.Pressure.std(), rel=0.03)
+
+
+def test_a_numeric_outcome_is_cut_only_when_asked(table):
+    few = table[:120]
+    assert bneditor.cross_validate(few, "Pressure", folds=2).model.rmse < 8
+    cut = bneditor.learn_structure(few, target="Pressure", cut={"Pressure": 3})
+    assert len(cut["Pressure"].states) == 3
+
+
+def test_a_count_that_was_never_seen_is_a_gap_but_is_never_filled(table):
+    few = table[:200].assign(Kin=np.resize([0, 1, 2, 0, 4], 200))
+    network = bneditor.learn_structure(few, target="Ill", where="Kin < 4")
+    new = few[few.Kin == 4]
+    assert network["Kin"].states == ("0", "1", "2")
+    assert chances_of(network, new) == pytest.approx(chances_of(network, new.drop(columns="Kin")))
+    assert any("missing: 4." in each for each in bneditor.validate(network, few, "Ill").notices)
+    assert (
+        bneditor.cross_validate(few, "Ill", network, folds=2, where="").model.weights.sum() == 200
+    )
+    assert bneditor.complete_cases(network, new)["Kin"].text(0) == "4"
+    for wrong in ({"Kin": "many"}, {"Sex": 1}):
+        with pytest.raises(bneditor.FileError, match="not a state"):
+            chances_of(network, new.assign(**wrong))
 
 
 def test_a_missing_input_that_would_decide_leaves_doubt(shared):
