@@ -1,6 +1,6 @@
 // Numbers as text, as bneditor/text.py writes them.
 /* global sum, largest */
-/* exported percentTexts, utilityTexts, evidenceText, meanText */
+/* exported percentTexts, utilityTexts, evidenceText, meanText, roughText */
 "use strict";
 
 /** A tie, such as 6.25%, goes to the even digit as in Python. Rounding errors must not break it. */
@@ -22,6 +22,12 @@ function numberText(value, digits) {
     ? Number(size.toPrecision(digits)).toExponential()
     : tidied(size).toLocaleString("en", { ...ROUNDING, maximumFractionDigits: decimals });
   return value < 0 ? `−${text}` : text;
+}
+
+/** With a ≈, and to the power of ten nearest its error. @param {number} value @param {number} error */
+function roughText(value, error) {
+  const step = 10 ** Math.round(Math.log10(error || 1e-6 * Math.abs(value) || 1));
+  return `≈${numberText(Math.round(value / step) * step, 10)}`;
 }
 
 /** With digits enough to tell apart all that differ by more than rounding. @param {number[]} values */

@@ -3,12 +3,13 @@
 /* exported Inference */
 "use strict";
 
-/** @typedef {{weights: number[], state: number, forced: boolean}} Finding A soft one's state is -1. */
+/** @typedef {{weights: number[], state: number, forced: boolean, text?: string, span?: number[]}} Finding A soft one's state is -1. */
 /** @typedef {Map<number, Finding>} Findings */
 /** @typedef {Map<number, number[]>} ByDecision */
 /** @typedef {{likelihoods: number, derivative: number}} Observable */
 /** @typedef {{least: number, spread: number, sign: number, worth: number}} Utility */
 /** @typedef {{plan: PlanData, total: number, selector: Observable, utilities: Utility[],
+ *   cells?: Record<number, Cells>, error?: {share: number, probability: number, utility: number, trials: number},
  *   variables: (Observable & {size: number, parents: number[], cpt: number})[],
  *   decisions: {variable: number, derivative: number}[]}} Model */
 /** @typedef {{logEvidence: number, beliefs: number[][], utilities: number[], total: number,

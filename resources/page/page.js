@@ -1,5 +1,6 @@
 // Shows the answer on the cards and the list, and keeps the findings in the link's fragment.
 /* global Inference, only, sum, largest, element, startView, percentTexts, utilityTexts, evidenceText, meanText */
+/* global numberText, roughText, quantityFinding, isFarOut, showQuantity */
 "use strict";
 
 /** @typedef {{name: string, label: string, states: string[], shortened?: string[], bounds?: string[],
@@ -8,6 +9,15 @@
  *   scenarios: [number, Finding][][]}} A form has null for each node that it hides. */
 const page = JSON.parse(element("data").textContent ?? "");
 const inference = new Inference(page.model);
+const { cells = {}, error: measured } = page.model;
+for (const entry of [page.entered, ...page.scenarios].flat())
+  if (entry[1].text) entry[1] = /** @type {Finding} */ (quantityFinding(cells[entry[0]], entry[1].text));
+/** On grids, no figure may look exact. @param {number[]} values */
+const worthTexts = (values) => (measured ? values.map((value) => roughText(value, measured.utility)) : utilityTexts(values));
+/** @param {number[]} chances */
+const chanceTexts = (chances) => percentTexts(chances).map((text, i) => (!measured || !text.includes(".") ? text
+  : measured.probability < 0.002 ? text.replace(/^(?=\d)/, "≈")
+  : chances[i] < 0.005 ? "<1%" : chances[i] > 0.995 ? ">99%" : `≈${Math.round(100 * chances[i])}%`));
 const scenarioList = /** @type {HTMLSelectElement} */ (element("scenario"));
 /** @param {string} selector @param {ParentNode} within */
 const all = (selector, within = document) => /** @type {HTMLElement[]} */ ([...within.querySelectorAll(selector)]);
@@ -28,8 +38,9 @@ const rulesOut = (weights) => weights.every((weight) => weight === 0 || weight =
 /** @param {Findings} entered */
 function fragmentOf(entered) {
   const encoded = (/** @type {string} */ text) => encodeURIComponent(text.replace(/\p{Cs}/gu, "\ufffd"));
-  return [...entered].map(([v, { weights, state, forced }]) => {
+  return [...entered].map(([v, { weights, state, forced, text }]) => {
     const { name, states } = page.nodes[v];
+    if (text) return `${encoded(name)}=${encoded(text.replace("= ", (sign, at) => (at ? sign : "")))}`;
     return state < 0 ? `likelihood:${encoded(name)}=${weights}` : `${forced ? "do:" : ""}${encoded(name)}=${encoded(states[state])}`;
   }).join("&");
 }
@@ -41,6 +52,10 @@ function findingOf(part) {
   const [name, value] = rest.map((text) => new URLSearchParams(`x=${text.replaceAll("+", "%2B")}`).get("x") ?? "");
   const v = page.inputs.find((each) => page.nodes[each].name === name);
   if (v === undefined) return `There is no input “${name}”.`;
+  if (cells[v]) {
+    const found = kind ? `“${name}” takes a number or a range.` : quantityFinding(cells[v], value);
+    return typeof found === "string" ? found : [v, found];
+  }
   const { states } = page.nodes[v], state = states.indexOf(value);
   if (kind === "likelihood:") {
     const weights = value.split(",").map((text) => (text ? Number(text) : NaN));
@@ -73,8 +88,9 @@ function enter(entered) {
 }
 
 /** Such as "Smoking = yes". @param {[number, Finding]} entry */
-function described([v, { weights, state, forced }]) {
+function described([v, { weights, state, forced, text }]) {
   const { label, states } = page.nodes[v];
+  if (text) return `${label}${/^[=<>≤≥]/.test(text) ? "" : ":"} ${text}`;
   if (state >= 0) return forced ? `do(${label} = ${states[state]})` : `${label} = ${states[state]}`;
   const out = states.filter((_, each) => !weights[each]);
   return out.length && rulesOut(weights)
@@ -88,7 +104,7 @@ function clashText() {
     if (!finding.forced && clash.delete(v) && inference.isPossible(clash)) clash.set(v, finding);
   const told = [...clash].filter(([, { forced }]) => !forced).map(described);
   const setting = told.length < clash.size ? " under the interventions" : "";
-  return `The evidence is impossible: ${new Intl.ListFormat("en-GB").format(told)} ${told[1] ? "clash" : "can't occur"}${setting}.`;
+  return `The evidence is impossible${measured ? ", or beyond this page's grids" : ""}: ${new Intl.ListFormat("en-GB").format(told)} ${told[1] ? "clash" : "can't occur"}${setting}.`;
 }
 
 /** @param {string[]} alerts */
@@ -97,6 +113,11 @@ function show(alerts) {
   try {
     answer = inference.answer(findings);
     if (!answer) alerts.push(clashText());
+    const beliefs = answer?.beliefs;
+    if (beliefs && Object.entries(cells).some(([v, own]) => isFarOut(own, beliefs[Number(v)]))) {
+      answer = null;
+      alerts.push("These findings are too far out for this page's grids, so no figures are shown.");
+    }
   } catch (error) {
     alerts.push(/** @type {Error} */ (error).message);
   }
@@ -109,8 +130,8 @@ function show(alerts) {
   }
   for (const arc of all("[data-into]")) arc.classList.toggle("cut", Boolean(findings.get(Number(arc.dataset.into))?.forced));
   element("alert").textContent = alerts.join(" ");
-  element("status").textContent = !findings.size ? `Click a state to enter a finding${document.querySelector("#list .note") ? ", or a title for its note" : ""}.`
-    : `P(evidence) = ${answer ? evidenceText(answer.logEvidence) : "–"}`;
+  element("status").textContent = !findings.size ? `Click a state${measured ? " or a curve" : ""} to enter a finding${document.querySelector("#list .note") ? ", or a title for its note" : ""}.`
+    : `P(evidence)${[...findings.values()].some(({ text }) => text?.startsWith("=")) ? " or density" : ""} ${measured ? "≈" : "="} ${answer ? evidenceText(answer.logEvidence) : "–"}`;
   element("findings").replaceChildren(...[...findings].map((entry) => Object.assign(document.createElement("button"), {
     textContent: `${described(entry)} ×`,
     ariaLabel: `Retract ${described(entry)}`,
@@ -126,7 +147,7 @@ function show(alerts) {
 function summaryOf(v, { beliefs, options, made, utilities, total }) {
   const { states, bounds, caption } = page.nodes[v], values = options.get(v), finding = findings.get(v);
   if (caption) {
-    const whole = utilityTexts([sum(caption.summed.map((k) => utilities[k])), ...utilities])[0];
+    const whole = worthTexts([sum(caption.summed.map((k) => utilities[k])), ...utilities])[0];
     return caption.before + (caption.summed.length ? whole : "") + caption.after;
   }
   if (!inference.decisions.includes(v)) return bounds ? meanText(beliefs[v], bounds.map(Number)) : "";
@@ -134,7 +155,7 @@ function summaryOf(v, { beliefs, options, made, utilities, total }) {
   const [worth, ...texts] = utilityTexts([total, ...values]);
   const best = states.filter((_, option) => texts[option] === worth && finding?.weights[option] !== 0);
   if (finding && finding.state >= 0) return "fixed";
-  return !best.length ? `best policy: ${worth}` : best.length === states.length ? "all equally good" : `best: ${best.join(" or ")}`;
+  return !best.length ? `best policy: ${measured ? worthTexts([total])[0] : worth}` : best.length === states.length ? "all equally good" : `best: ${best.join(" or ")}`;
 }
 
 /** @param {HTMLElement} view */
@@ -147,13 +168,17 @@ function showNode(view) {
   };
   view.classList.toggle("found", Boolean(finding));
   view.classList.toggle("forced", Boolean(finding?.forced));
+  if (cells[v]) {
+    const texts = showQuantity(view, cells[v], answer?.beliefs[v], finding, measured?.share ?? 0);
+    return Object.entries(texts).forEach(([name, text]) => write(`.${name}`, text));
+  }
   write("text.badge", finding?.forced ? "do" : !finding || finding.state >= 0 ? "=" : rulesOut(finding.weights) ? "≠" : "~");
   // A card's summary is centred, and a letter takes about 5.5 pixels. The list has it whole.
   const summary = [...(answer ? summaryOf(v, answer) : "")], centre = view.querySelector("text.summary")?.getAttribute("x");
   const room = centre ? Math.floor((2 * Number(centre) - 16) / 5.5) : Infinity;
   write(".summary", summary.length > room ? `${summary.slice(0, room - 2).join("")}…` : summary.join(""));
   const utility = v - page.model.variables.length;
-  if (utility >= 0) return write(".figure", answer ? utilityTexts([answer.utilities[utility]])[0] : "–");
+  if (utility >= 0) return write(".figure", answer ? worthTexts([answer.utilities[utility]])[0] : "–");
 
   const chances = answer?.beliefs[v] ?? states.map(() => 0);
   const values = view.querySelector("circle") ? undefined : answer?.options.get(v);
@@ -166,7 +191,7 @@ function showNode(view) {
     held = [...ranked.slice(0, listed).sort((a, b) => a - b).map((state) => [state]), ranked.slice(listed)];
   }
   const amounts = held.map((own) => (values ? largest(own.map((s) => values[s])) : sum(own.map((s) => chances[s]))));
-  const texts = values ? utilityTexts(amounts) : percentTexts(amounts);
+  const texts = values ? worthTexts(amounts) : chanceTexts(amounts);
   const low = Math.min(...amounts, 0), high = largest(amounts);
   view.classList.toggle("weighed", Boolean(values));
   rows.forEach((row, index) => {
@@ -210,6 +235,7 @@ function act(event) {
   if (!row?.dataset.state) {
     if (near("#view")) list(card ? membersOf(card) : []);
     if (card && event instanceof KeyboardEvent) element("close").focus();
+    if (card?.dataset.node) all("#list .field:not([hidden]) input")[0]?.focus();
     listedCard = card ?? listedCard;
     return;
   }
@@ -229,10 +255,23 @@ function act(event) {
 }
 
 element("main").addEventListener("click", act);
+element("main").addEventListener("change", ({ target }) => {
+  const input = /** @type {HTMLInputElement} */ (target), v = Number(input.closest("section")?.dataset.node);
+  const found = input.value.trim() && quantityFinding(cells[v], input.value), entered = new Map(findings);
+  if (typeof found !== "string") return enter(entered.set(v, found));
+  if (found) element("alert").textContent = found;
+  else if (entered.delete(v)) enter(entered);
+});
+if (measured) {
+  const percent = (/** @type {number} */ share) => numberText(Math.ceil(1000 * share + 1e-9) / 10, 3);
+  element("accuracy").textContent = `Approximate, on fixed grids. In ${measured.trials} trials, means and percentiles were within `
+    + `${percent(measured.share)}% of a standard deviation, and probabilities within ${percent(measured.probability)} points`
+    + `${measured.utility ? `; values within ${numberText(measured.utility, 2)}` : ""}. Other findings may do worse.`;
+}
 element("clear").onclick = () => enter(new Map());
 scenarioList.onchange = () => enter(new Map(page.scenarios[scenarioList.selectedIndex - 1]));
 addEventListener("hashchange", readFragment);
-const view = document.querySelector("svg");
+const view = /** @type {SVGSVGElement | null} */ (document.querySelector("#view"));
 if (view) {
   startView(view);
   view.addEventListener("keydown", (event) => {

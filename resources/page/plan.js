@@ -3,7 +3,7 @@
 "use strict";
 
 /** @typedef {{shape: number[], views: number[][]}} Step */
-/** @typedef {{cells: number[], given: [number, number[]][], steps: Step[]}} PlanData */
+/** @typedef {{cells: number[], given: [number, number[]][], steps: Step[], isRough?: boolean}} PlanData */
 
 /** The product of two numbers above this can't underflow. */
 const SMALLEST = 1e-150;
@@ -23,7 +23,9 @@ function logSum(x, y) {
 
 class Plan {
   /** @param {PlanData} data */
-  constructor({ cells, given, steps }) {
+  constructor({ cells, given, steps, isRough = false }) {
+    /** On grids, the far tails may underflow, which is far less than the grids' own error. */
+    this.isRough = isRough;
     this.tables = cells.map((count) => new Float64Array(count));
     /** The log of the factor by which each table has been divided. */
     this.scales = new Float64Array(cells.length);
@@ -89,7 +91,7 @@ class Plan {
     if (most === zero) return true;
     if (this.inLogs) for (let i = 0; i < values.length; i++) values[i] -= most;
     else if (most !== 1) for (let i = 0; i < values.length; i++) values[i] /= most;
-    return this.inLogs || least / most > SMALLEST;
+    return this.inLogs || this.isRough || least / most > SMALLEST;
   }
 
   /** The logs of a table's entries after a run, up to `scales`. @param {number} table */

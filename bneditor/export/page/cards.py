@@ -72,6 +72,16 @@ def field_html(node: Node, number: int, is_input: bool = True) -> str:
     rows = "".join(row.format(parts.format(escaped(state))) for state in node.states)
     if node.kind is Kind.UTILITY:
         rows = '<p class="figure value"></p>'
+    if node.variable.is_quantity:
+        entry = (
+            f'<input aria-label="Finding for {escaped(node.label)}" enterkeyhint="done" '
+            'placeholder="A number, &gt; 800k or 5 to 9">'
+        )
+        rows = (
+            f'{entry * is_input}<div class="plot"><span class="remark"></span>'
+            f'<svg aria-hidden="true" {_HISTOGRAM}</div><p class="ends"><span class="from"></span>'
+            '<span class="to"></span></p><p class="mean"></p><p class="spread"></p>'
+        )
     note = f'<p class="note">{escaped(node.note)}</p>' if node.note else ""
     return (
         f'<section class="field {node.kind}" data-node="{number}"><h3>{escaped(node.label)}</h3>'
@@ -87,7 +97,30 @@ def _placeholder(node: Node) -> CardContents:
     return CardContents(node.variable, (1 / count,) * count, verdict="–")
 
 
+def _density(node: Node, colours: Colours) -> Iterator[str]:
+    """The parts of a quantity's card that the script fills, where the canvas has them."""
+    box = cards.row_boxes(node)[0]
+    foot, middle = box.bottom - 15, box.centre[0]
+    yield (
+        f'<svg x="{box.x + 3:g}" y="{box.y:g}" width="{box.width - 6:g}" '
+        f'height="{foot - box.y:g}" {_HISTOGRAM}'
+    )
+    for name, text in {
+        "remark": Text("", (box.right - 4, box.y + 8), colours.muted, 10, False, "end"),
+        "from": Text("", (box.x, foot + 9), colours.muted, 10),
+        "to": Text("", (box.right, foot + 9), colours.muted, 10, False, "end"),
+        "mean": Text("", (middle, box.bottom + 8), colours.text, 12, True, "middle"),
+        "spread": Text("", (middle, box.bottom + 25), colours.muted, 11, False, "middle"),
+    }.items():
+        yield _part(name, text)
+
+
 def _card(node: Node, colours: Colours) -> Iterator[str]:
+    if node.variable.is_quantity:
+        body, *shapes = card_shapes(node, CardContents(node.variable), colours)
+        yield from (_part("body", body), *map(svg_element, shapes))
+        yield from () if node.display is Display.NAME else _density(node, colours)
+        return
     contents, boxes = _placeholder(node), cards.row_boxes(node)
     body, *shapes = card_shapes(node, contents, colours)
     yield _part("body", body)
@@ -145,6 +178,10 @@ def _folded(
         yield f'<g data-node="{numbers[name]}">{svg_element(shapes[start])}{rows}</g>'
 
 
+_HISTOGRAM = (
+    'class="histogram" viewBox="0 0 1 1" preserveAspectRatio="none">'
+    '<path class="curve"/><path class="stems"/></svg>'
+)
 _BUTTON = ' role="button" tabindex="0"'
 
 

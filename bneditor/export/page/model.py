@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from bneditor.arrays import Floats
 from bneditor.errors import ModelError, TooLarge
-from bneditor.export.page.plan import Plan, Table
+from bneditor.export.page.plan import Plan, Scope, Table
 from bneditor.inference.decisions.problem import Problem
 from bneditor.inference.factors import Factors
+from bneditor.inference.quantities.fixed_grid import FixedGrid
 from bneditor.job import Job
 from bneditor.model.decision_order import (
     known_at,
@@ -32,37 +34,47 @@ MAX_CELLS = 16_000_000
 """In all the tables that the script holds. Each takes 8 bytes."""
 MAX_WORK = 200_000_000
 """The multiplications of one click."""
+_MAX_GRIDDED = 500_000
+"""The numbers other than 0 in the tables on a grid."""
 _STEP_WORK = 100
 """What it costs to start a step, in multiplications."""
 
+_Factor = tuple[Scope, Floats]
+_Factors = tuple[list[int], list[str], dict[int, _Factor], list[_Factor]]
+"""The variables' sizes, the nodes that own them, their CPDs, and the utilities."""
 
-def page_model(diagram: Network, job: Job) -> dict[str, Any]:
-    """Compile a network without time, quantities or arcs between utilities.
+
+def page_model(diagram: Network, job: Job, grid: FixedGrid | None = None) -> dict[str, Any]:
+    """Compile a network without time or arcs between utilities. With quantities, give its `grid`.
 
     The variables are the nodes that have states, in order, and then any hidden ones.
     """
-    _require_small_tables(diagram)
     plain = Problem.of(diagram.entering(Scenario())).under({})
-    factors, index = Factors.of(plain), plain.index
-    faulty = [factors.names[factors.owner(variable)] for variable in factors.unsound]
-    faulty += [name for name in diagram.utilities if not np.isfinite(diagram[name].table).all()]
-    if faulty:
-        raise ModelError(f"Mend the errors before publishing: see {quoted_list(faulty)}.")
+    index = plain.index
+    sizes, owners, tables, utilities = _on_grid(grid) if grid else _from_tables(diagram, plain)
     known = {index[d]: [index[name] for name in own] for d, own in _requisite(diagram).items()}
-    selector = len(factors.names)
-    plan = Plan([*factors.sizes.tolist(), len(diagram.utilities) + 1])
-    cpts = [
-        plan.table([*known[v], v]) if v in known else plan.table(factors.scope(v), factors.table(v))
-        for v in range(selector)
-    ]
+    if seen := [owners[v] for own in known.values() for v in own if grid and v in grid.grids]:
+        raise ModelError(
+            f"A page can't solve a decision that observes a quantity. "
+            f"Give “{seen[0]}” intervals to publish."
+        )
+    selector = len(sizes)
+    plan = Plan([*sizes, len(diagram.utilities) + 1])
+    cpts = {
+        v: plan.table([*known[v], v]) if v in known else plan.table(*tables[v])
+        for v in sorted({*known, *tables})
+    }
     likelihoods = [plan.table([variable]) for variable in (*range(len(plain)), selector)]
-    terms = [_term(plan, diagram, plain, k) for k in range(len(diagram.utilities))]
+    terms = [_term(plan, diagram, k, *utility) for k, utility in enumerate(utilities)]
     job.report("Compiling")
-    total = plan.eliminate([*cpts, *likelihoods, *(table for table, _ in terms)], job)
+    factors = [*cpts.values(), *likelihoods, *(table for table, _ in terms)]
+    total = (
+        plan.eliminate_with_sums(factors, grid.sums, job) if grid else plan.eliminate(factors, job)
+    )
     derivatives = plan.differentiate(total, [*likelihoods, *(cpts[v] for v in known)])
     # Each option's value takes a solution, and that takes a run for each decision.
     runs = (1 + sum(plan.sizes[decision] for decision in known)) * (1 + len(known))
-    _require_room(plan, runs, [factors.names[factors.owner(v)] for v in range(selector)])
+    _require_room(plan, runs, owners)
     variables = [
         {
             "size": plan.sizes[variable],
@@ -74,7 +86,8 @@ def page_model(diagram: Network, job: Job) -> dict[str, Any]:
         for variable, name in enumerate(plain)
     ]
     return {
-        "plan": plan.data(),
+        "plan": plan.data() | ({"isRough": True} if grid else {}),
+        "work": runs * plan.work,
         "total": total.number,
         "variables": variables,
         "decisions": [{"variable": v, "derivative": derivatives[cpts[v].number]} for v in known],
@@ -86,17 +99,46 @@ def page_model(diagram: Network, job: Job) -> dict[str, Any]:
     }
 
 
-def _term(plan: Plan, diagram: Network, plain: Network, k: int) -> tuple[Table, dict[str, float]]:
+def _from_tables(diagram: Network, plain: Network) -> _Factors:
+    _require_small_tables(diagram)
+    factors, nodes = Factors.of(plain), [diagram[name] for name in diagram.utilities]
+    owners = [factors.names[factors.owner(v)] for v in range(len(factors.names))]
+    faulty = [owners[variable] for variable in factors.unsound]
+    faulty += [node.name for node in nodes if not np.isfinite(node.table).all()]
+    if faulty:
+        raise ModelError(f"Mend the errors before publishing: see {quoted_list(faulty)}.")
+    tables = {v: (tuple(factors.scope(v)), factors.table(v)) for v in range(len(owners))}
+    utilities = [(tuple(plain.index[p] for p in n.parents), n.table.ravel()) for n in nodes]
+    return factors.sizes.tolist(), owners, tables, utilities
+
+
+def _on_grid(grid: FixedGrid) -> _Factors:
+    """Numbers keep 7 digits, which is far more than the grids are good to, to keep a page small."""
+    tables = {v: (table.scope, table.dense(grid.sizes)) for v, table in grid.tables.items()}
+    if (count := sum(int(np.count_nonzero(each)) for _, each in tables.values())) > _MAX_GRIDDED:
+        largest = grid.owners[max(tables, key=lambda v: np.count_nonzero(tables[v][1]))]
+        raise TooLarge(f"On a grid, “{largest}” needs too large a table.", count, (largest,))
+    for v, (scope, values) in tables.items():
+        rounded, used = values.copy(), np.flatnonzero(values)
+        rounded[used] = [float(f"{value:.7g}") for value in values[used].tolist()]
+        tables[v] = scope, rounded
+    utilities = [(table.scope, table.values) for table in grid.utilities.values()]
+    return grid.sizes, grid.owners, tables, utilities
+
+
+def _term(
+    plan: Plan, diagram: Network, k: int, parents: Scope, own: Floats
+) -> tuple[Table, dict[str, float]]:
     """A utility's table, turned so that more is better, and shifted so that its least is 0."""
     node = diagram[diagram.utilities[k]]
     criterion = diagram.criterion(node.criterion)
-    values = criterion.sign * node.weight * node.table[..., 0]
+    values = criterion.sign * node.weight * own
     least, spread = float(values.min()), float(np.ptp(values))
     if not math.isfinite(criterion.worth * (abs(least) + spread) * len(diagram.utilities)):
         raise ModelError(f"The values of “{node.name}” are too large to add up.")
     table = np.ones((plan.sizes[-1], *values.shape))
     table[k + 1] = (values - least) / (spread or 1)
-    scope = [len(plan.sizes) - 1, *(plain.index[parent] for parent in node.parents)]
+    scope = [len(plan.sizes) - 1, *parents]
     utility = {"least": least, "spread": spread, "sign": criterion.sign, "worth": criterion.worth}
     return plan.table(scope, table), utility
 

@@ -22,6 +22,7 @@ from numpy.typing import ArrayLike
 
 from bneditor.arrays import Floats
 from bneditor.inference.factors import flatten
+from bneditor.inference.quantities.convolution import CliqueTree
 from bneditor.inference.triangulation import Graph, triangulate
 from bneditor.job import Job
 
@@ -93,6 +94,41 @@ class Plan:
             if bucket := buckets.pop(ranks[variable], None):
                 put(self._contract(bucket, [variable]))
         return self._contract(buckets[len(ranks)], [])
+
+    def eliminate_with_sums(
+        self, tables: Sequence[Table], sums: Sequence[Scope], job: Job
+    ) -> Table:
+        """As `eliminate`. In each of `sums`, the third variable's index is the sum of the others'.
+
+        It goes a clique at a time, so that no table over two parts of a sum is made.
+        """
+        scopes = [*(table.scope for table in tables), *sums]
+        messages: dict[int, Table] = {}
+        for clique in reversed(CliqueTree(scopes, self.sizes, job).cliques):
+            bucket = [tables[index] for index in clique.tables if index < len(tables)]
+            bucket += [messages.pop(id(child)) for child in clique.children]
+            waiting = [scopes[index] for index in clique.tables if index >= len(tables)]
+            while waiting:
+                triple = waiting.pop()
+                bucket = self._convolve(bucket, triple, set(clique.separator).union(*waiting))
+            messages[id(clique)] = self._contract(bucket, clique.own)
+        return self._contract(list(messages.values()), [])
+
+    def _convolve(self, tables: list[Table], triple: Scope, kept: set[int]) -> list[Table]:
+        """Replace the tables over two of a sum's variables with one over the third."""
+        one, other, _ = sorted(triple, key=kept.__contains__)
+        first = [table for table in tables if one in table.scope]
+        second = [table for table in tables if other in table.scope and table not in first]
+        rest = [table for table in tables if table not in first + second]
+        operands = [self._contract(each or [self._one], []) for each in (first, second)]
+        kept = kept.union(*(table.scope for table in rest))
+        scope = [*dict.fromkeys(v for t in operands for v in t.scope if v not in triple), *triple]
+        result = self.table(v for v in scope if v in kept)
+        views = [self.view(table, scope) for table in (result, *operands)]
+        # The total is no axis: a step along either part is a step along it too.
+        views = [[*view, a + c, b + c] for *view, a, b, c in views]
+        self.steps.append(Step([self.sizes[variable] for variable in scope[:-1]], views))
+        return [*rest, result]
 
     def _contract(self, tables: list[Table], summed: list[int]) -> Table:
         """Multiply from the smallest up, so that few products are as large as the clique."""

@@ -16,6 +16,7 @@ from bneditor.errors import ModelError
 from bneditor.export.page.cards import diagram_svg, field_html
 from bneditor.export.page.model import page_model
 from bneditor.export.page.publishable import publishable
+from bneditor.export.page.quantities import quantity_model
 from bneditor.export.page.shell import Shell, escaped, html_path, viewer
 from bneditor.formats.storage import write_atomically
 from bneditor.job import Job
@@ -30,7 +31,7 @@ from bneditor.model.utility_formulas import flattened
 from bneditor.model.variable import Kind
 from bneditor.text import quoted_list
 
-_SCRIPTS = "plan.js", "inference.js", "view.js", "figures.js", "page.js"
+_SCRIPTS = "plan.js", "inference.js", "view.js", "figures.js", "quantities.js", "page.js"
 
 
 def save_page(
@@ -57,7 +58,7 @@ def save_page(
     if form:
         left_out |= _require_fitting_form(network, *form)
     diagram = flattened(network) if network.joins_utilities else network
-    model = page_model(diagram, job)
+    model = (quantity_model if diagram.computed else page_model)(diagram, job)
     # The script's nodes are the model's variables, and then its utilities.
     nodes = sorted(diagram.nodes, key=lambda node: node.kind is Kind.UTILITY)
     numbers = {node.name: number for number, node in enumerate(nodes)}
@@ -76,6 +77,7 @@ def save_page(
     shell = Shell()
     main = _form(network, numbers, *form) if form else _diagram(network, numbers, shell)
     body = f'{_header(title, network.note, scenarios, is_form)}<main id="main">{main}</main>'
+    body += '<p id="accuracy"></p>' * bool(diagram.computed)
     page = shell.html(title, f'{body}<p id="alert" role="alert"></p>', data, _SCRIPTS)
     job.check()
     write_atomically(path, page.encode())
@@ -96,7 +98,8 @@ def _require_fitting_form(
     if not inputs or not outputs:
         raise ModelError("A form needs at least one input and one output.")
     for name in inputs:
-        network[name].variable.require_states()
+        if not network[name].variable.is_quantity:
+            network[name].variable.require_states()
 
     def unseen(scenario: Scenario) -> str:
         entered = (*scenario.tracks, *scenario.interventions)
@@ -109,9 +112,12 @@ def _require_fitting_form(
 
 
 def _findings(network: Network, scenario: Scenario, numbers: Mapping[str, int]) -> list[Any]:
-    listed = []
+    listed: list[Any] = []
     for name, finding in (scenario.findings | scenario.interventions).items():
         variable = network[name].variable
+        if variable.is_quantity:
+            listed.append([numbers[name], {"text": str(finding)}])  # The script weighs it.
+            continue
         state, weights = observed_state(variable, finding), likelihoods(variable, finding)
         forced = name in scenario.interventions
         own = {"weights": weights, "state": -1 if state is None else state, "forced": forced}
@@ -128,7 +134,7 @@ def _node_data(original: Network, diagram: Network, node: Node) -> dict[str, Any
     room = min(cards.face_size(node)[0], 192) - 2 * cards.PADDING - 5
     room -= cards.figure_width(node.variable) + (cards.PIE + 14) * (node.display is Display.PIE)
     data["shortened"] = [elide(state, room, cards.TEXT_SIZE, True) for state in node.states]
-    if bounds := node.variable.bounds:
+    if (bounds := node.variable.bounds) and not node.is_computed:
         data["bounds"] = [repr(float(each)).replace("inf", "Infinity") for each in bounds]
     return data
 

@@ -10,7 +10,7 @@ from bneditor.model.findings import Readings
 from bneditor.model.network import Network
 from bneditor.model.scenarios import Scenario
 from bneditor.model.unrolling import unroll
-from bneditor.model.variable import Timing
+from bneditor.model.variable import Range, Timing
 from bneditor.text import quoted_list
 
 MAX_NODES = 2_000
@@ -36,10 +36,6 @@ def _require_supported(network: Network) -> None:
     if (count := sum(steps if n.variable.repeats else 1 for n in network.nodes)) > MAX_NODES:
         over = f" over {steps:,} steps" * (steps > 1)
         raise TooLarge(f"A page holds {MAX_NODES:,} nodes, and this network has {count:,}{over}.")
-    if network.computed:
-        raise ModelError(
-            f"A page can't compute quantities, such as {quoted_list(network.computed)}."
-        )
     if network.risk_attitude and network.utilities:
         raise ModelError("A page can't weigh an attitude to risk. Remove it to publish.")
     forgetful = [name for name in network.decisions if not network[name].remembers]
@@ -53,12 +49,20 @@ def _objection(network: Network, scenario: Scenario) -> str:
     for name, track in scenario.tracks.items():
         if any(isinstance(finding, Readings) for finding in track):
             return f"“{name}” has readings"
+        variable = network[name].variable
+        numeric = any(isinstance(finding, float | Range) for finding in track)
+        if numeric and network.computed and not variable.is_quantity:
+            return f"“{name}” has a number, and a page knows only its intervals"
         if len(track) > network.steps:
             return f"“{name}” has a finding past the last step"
     if network.is_dynamic and scenario.steps != network.steps:
         ends = any(node.variable.timing is Timing.LAST_STEP for node in network.nodes)
         if ends or network.is_diagram:
             return f"it runs for {scenario.steps:,} steps, and the page for {network.steps:,}"
+    for name, value in scenario.interventions.items():
+        is_quantity = network[name].is_computed and network[name].variable.bounds
+        if is_quantity or (network.computed and isinstance(value, float)):
+            return f"it sets the quantity “{name}” by hand"
     if scenario.interventions and was_learned_with_hidden_nodes(network):
         forced = quoted_list(scenario.interventions)
         return f"tables learned with hidden nodes may not settle the effect of setting {forced}"

@@ -35,12 +35,12 @@ class Table(NamedTuple):
 
 
 @dataclass
-class _Clique:
+class Clique:
     own: list[int]
     """The variables that are summed out here."""
     separator: Scope
     tables: list[int] = field(default_factory=list)
-    children: list["_Clique"] = field(default_factory=list)
+    children: list["Clique"] = field(default_factory=list)
 
 
 class CliqueTree:
@@ -52,8 +52,8 @@ class CliqueTree:
         members = np.array([each for scope in scopes for each in scope], np.int64)
         found = triangulate(Graph(np.array(sizes, np.int64), starts, members), None, None, job)
         steps, first, last = (found.vertices[key].tolist() for key in ("step", "start", "stop"))
-        home: dict[int, _Clique] = {}
-        self._cliques: list[_Clique] = []
+        home: dict[int, Clique] = {}
+        self.cliques: list[Clique] = []
         """Each comes before its children."""
         for variable in sorted(range(len(sizes)), key=steps.__getitem__, reverse=True):
             near = found.neighbours[first[variable] : last[variable]].tolist()
@@ -62,8 +62,8 @@ class CliqueTree:
                 parent.own.append(variable)
                 home[variable] = parent
                 continue
-            home[variable] = _Clique([variable], tuple(near))
-            self._cliques.append(home[variable])
+            home[variable] = Clique([variable], tuple(near))
+            self.cliques.append(home[variable])
             if parent:
                 parent.children.append(home[variable])
         for index, scope in enumerate(scopes):
@@ -72,7 +72,7 @@ class CliqueTree:
     def work(self, sizes: Sequence[int], sparse: Sequence[bool]) -> float:
         """Estimate the entries that a propagation visits or stores, if some tables are `sparse`."""
         total = 0.0
-        for clique in self._cliques:
+        for clique in self.cliques:
             scopes = [self._scopes[index] for index in clique.tables if sparse[index]]
             scopes.sort(key=lambda scope: _cells(scope, sizes))
             saving = max(sizes[scopes.pop()[-1]] / _ENTRIES_PER_ROW, 1) if scopes else 1
@@ -86,7 +86,7 @@ class CliqueTree:
         """Compute the log of the sum of the tables' product, and each variable's marginal."""
         messages: dict[int, Floats] = {}
         log_total = 0.0
-        for clique in reversed(self._cliques):
+        for clique in reversed(self.cliques):
             job.check()
             [message] = _marginals(
                 self._gather(clique, tables, messages), [clique.separator], sizes
@@ -97,7 +97,7 @@ class CliqueTree:
             log_total += math.log(peak)
         marginals: list[Floats] = [np.empty(0)] * len(sizes)
         ratios: dict[int, Floats] = {}
-        for clique in self._cliques:
+        for clique in self.cliques:
             job.check()
             inputs = self._gather(clique, tables, messages)
             if clique.separator:
@@ -113,7 +113,7 @@ class CliqueTree:
 
     @staticmethod
     def _gather(
-        clique: _Clique, tables: Sequence[Table], messages: dict[int, Floats]
+        clique: Clique, tables: Sequence[Table], messages: dict[int, Floats]
     ) -> list[Table]:
         incoming = [Table(child.separator, messages[id(child)]) for child in clique.children]
         return [tables[index] for index in clique.tables] + incoming

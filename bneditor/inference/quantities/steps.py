@@ -158,7 +158,7 @@ class Steps(list[Step]):
                 return tree
             return self._within_limit(tree.name, list(map(self._plain, tree.arguments)), 2)
         if tree.name in ("+", "-", "sum", "mean"):
-            return self._paired("+", [self._plain(term) for term in _terms(tree)])
+            return self._paired("+", [self._plain(term) for term in terms_of(tree)])
         arguments = list(tree.arguments)
         if tree.name == "*" and is_draw(arguments[1]):
             # A chance times a cost is a choice, which needs one grid and not two.
@@ -305,13 +305,13 @@ def _margin(prior: Prior, value: float) -> float:
     return max(1e-8 * min(prior.width, abs(value) or math.inf), 2e-11 * abs(value))
 
 
-def _terms(tree: Tree) -> Iterable[Tree]:
+def terms_of(tree: Tree) -> Iterable[Tree]:
     """Give what a sum adds up."""
     match tree:
         case Call("+" | "sum", arguments):
-            return [term for argument in arguments for term in _terms(argument)]
+            return [term for argument in arguments for term in terms_of(argument)]
         case Call("-", (first, second)):
-            return [*_terms(first), *(call("*", Number(-1), term) for term in _terms(second))]
+            return [*terms_of(first), *(call("*", Number(-1), term) for term in terms_of(second))]
         case Call("mean", arguments):
             return [call("/", term, Number(len(arguments))) for term in arguments]
     return [tree]
@@ -321,7 +321,7 @@ def _shifted(tree: Call) -> Call:
     """Write a number plus noise as one draw, which has a density."""
     if tree.name not in ("+", "sum") or not tree.random:
         return tree
-    terms = list(_terms(tree))
+    terms = list(terms_of(tree))
     [noise, *others] = [term for term in terms if is_random(term)]
     if others or not isinstance(noise, Call) or noise.name not in _SHIFTED:
         return tree
