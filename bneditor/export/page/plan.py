@@ -103,16 +103,20 @@ class Plan:
         It goes a clique at a time, so that no table over two parts of a sum is made.
         """
         scopes = [*(table.scope for table in tables), *sums]
-        messages: dict[int, Table] = {}
+        sent: dict[int, tuple[list[Table], list[Scope], list[int]]] = {}
         for clique in reversed(CliqueTree(scopes, self.sizes, job).cliques):
             bucket = [tables[index] for index in clique.tables if index < len(tables)]
-            bucket += [messages.pop(id(child)) for child in clique.children]
             waiting = [scopes[index] for index in clique.tables if index >= len(tables)]
-            while waiting:
-                triple = waiting.pop()
-                bucket = self._convolve(bucket, triple, set(clique.separator).union(*waiting))
-            messages[id(clique)] = self._contract(bucket, clique.own)
-        return self._contract(list(messages.values()), [])
+            summed, kept = list(clique.own), set(clique.separator)
+            for more, triples, variables in (sent.pop(id(child)) for child in clique.children):
+                bucket, waiting, summed = bucket + more, waiting + triples, summed + variables
+            # A message over two parts of a sum would be large, so the parent takes the work on.
+            if not any(len(kept.intersection(triple)) > 1 for triple in waiting):
+                while waiting:
+                    bucket = self._convolve(bucket, waiting.pop(), kept.union(*waiting))
+                bucket, summed = [self._contract(bucket, summed)], []
+            sent[id(clique)] = bucket, waiting, summed
+        return self._contract([table for bucket, _, _ in sent.values() for table in bucket], [])
 
     def _convolve(self, tables: list[Table], triple: Scope, kept: set[int]) -> list[Table]:
         """Replace the tables over two of a sum's variables with one over the third."""

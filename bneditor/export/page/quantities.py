@@ -13,7 +13,7 @@ from bneditor.model.network import Network
 
 MAX_ERROR = 0.1
 """As `GridError.worst`."""
-_GOOD_ERROR = 0.02
+_GOOD_ERROR = 0.03
 _QUICK_WORK = 12_000_000
 """The multiplications of a click that feels immediate."""
 _MOST_CELLS = 4_000_000

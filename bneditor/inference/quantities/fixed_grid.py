@@ -108,7 +108,8 @@ class FixedGrids:
         """
         steps, sums = self._model.steps, self.sums if convolved else {}
         # Findings in a total's tail are the likeliest, and finer cells there cost little.
-        grids = [grid.refined(level + (index in sums)) for index, grid in enumerate(self._first)]
+        finer = set(sums) & set(self._shown)
+        grids = [grid.refined(level + (index in finer)) for index, grid in enumerate(self._first)]
         made = FixedGrid()
         replaced = {part for each in sums.values() for part in each.parts}
         kept = dict.fromkeys(i for i in (*self._shown, *range(len(steps))) if i not in replaced)
