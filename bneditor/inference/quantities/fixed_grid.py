@@ -157,4 +157,4 @@ class FixedGrids:
         if (tree := self._model.numbers.get(name)) is None:
             return np.asarray(self.network[name].table, float)
         boxes = Boxes.of({slot: grids[slot].ends for slot in slots_of(tree)})
-        return np.nan_to_num(boxes.value(tree, boxes.gauss_points(tree)).mean(axis=0))
+        return np.asarray(np.nan_to_num(boxes.value(tree, boxes.gauss_points(tree)).mean(axis=0)))
