@@ -107,7 +107,7 @@ def _without_choices(diagram: Network) -> Network:
     return plain
 
 
-def _probes(network: Network, prior: Beliefs) -> Iterator[dict[str, Finding]]:
+def _probes(network: Network, prior: Beliefs) -> Iterator[Mapping[str, Finding]]:
     """Give findings of each kind: on the widest and the deepest quantity, and on states."""
     found = {n: each for n, each in prior.quantities.items() if network[n].variable.is_quantity}
     order = [name for name in topological_order(network, network) if name not in network.utilities]
