@@ -27,6 +27,7 @@ def normalise_rows(network: Network, name: str, health: Health) -> Network:
     return _mended(network, name, health, lambda values: values)
 
 
+@np.errstate(all="ignore")
 def percentages_meant(values: Floats) -> Floats:
     """Read each row's large numbers as percentages. Gives NaN where they look like counts.
 
@@ -37,9 +38,8 @@ def percentages_meant(values: Floats) -> Floats:
         np.where(part, values, 0).sum(axis=-1, keepdims=True) for part in (large, ~large)
     )
     leftovers = np.where(large, 0, np.where(small > 0, values, 1))
-    with np.errstate(invalid="ignore"):
-        shares = leftovers / leftovers.sum(axis=-1, keepdims=True)
-        meant = np.where(large, values / 100, shares * (100 - total) / 100).round(14)
+    shares = leftovers / leftovers.sum(axis=-1, keepdims=True)
+    meant = np.where(large, values / 100, shares * (100 - total) / 100).round(14)
     # Beside whole numbers, as in 3 and 1, only a lone number of two digits is no count.
     lone = (large.sum(axis=-1, keepdims=True) == 1) & (total >= 10)
     fractions = (~large & (values % 1 != 0) & (values < 1)).any(axis=-1, keepdims=True)
