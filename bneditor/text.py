@@ -91,9 +91,9 @@ def probability_text(log_probability: float, digits: int = 6) -> str:
 MOST_LISTED = 8
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
+def counted(count: int, noun: str, plural: str = "", none: str = "no") -> str:
     """Such as "no arcs", "1 arc" or "1,200 arcs"."""
-    return f"{figure(count) if count else 'no'} {noun if count == 1 else plural or noun + 's'}"
+    return f"{figure(count) if count else none} {noun if count == 1 else plural or noun + 's'}"
 
 
 def figure(number: float) -> str:

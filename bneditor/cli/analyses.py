@@ -16,12 +16,12 @@ from bneditor.analysis.options import (
     Target,
 )
 from bneditor.analysis.registry import ANALYSES, Analysis
-from bneditor.cli.case_options import add_case_arguments, choices_of, naming, reading_of
+from bneditor.cli.case_options import add_case_arguments, choices_of, open_cases
 from bneditor.cli.evidence import add_evidence_arguments, split_pairs
-from bneditor.cli.numbers import not_negative
+from bneditor.cli.numbers import not_negative, probability
 from bneditor.cli.opening import open_network, open_with_evidence
 from bneditor.cli.results import add_output_arguments, say_result
-from bneditor.editing.tables.numbers import read_number, read_utility
+from bneditor.editing.tables.numbers import read_utility
 from bneditor.inference.engine import Engine
 from bneditor.job import Job
 from bneditor.model.evidence import step_named
@@ -61,7 +61,8 @@ def run(arguments: argparse.Namespace) -> int:
     with ExitStack() as reading:
         for flag, option in _options_of([analysis]).items():
             if (given := _given(arguments, flag)) is not None and isinstance(option, CaseTable):
-                options |= _cases(option, given, arguments, reading)
+                table = reading.enter_context(open_cases(given, arguments))
+                options |= {option.key: table, **choices_of(arguments)}
             elif given is not None:
                 options |= _keywords(option, given, network)
         result = analysis.result(Engine(network), Job(), **options)
@@ -140,15 +141,6 @@ def _keywords(option: Option, given: Any, network: Network) -> dict[str, Any]:
     return {option.key: _target(network, given) if isinstance(option, Target) else given}
 
 
-def _cases(
-    option: Option, path: str, arguments: argparse.Namespace, reading: ExitStack
-) -> dict[str, Any]:
-    from bneditor.formats.cases.reader import read_cases  # Other analyses needn't load Arrow.
-
-    reading.enter_context(naming(path))
-    return {option.key: read_cases(path, **reading_of(arguments)), **choices_of(arguments)}
-
-
 def _target(network: Network, text: str) -> tuple[str, str]:
     """Read NAME=STATE, or NAME for its first state."""
     if text in network or "=" not in text:
@@ -157,15 +149,8 @@ def _target(network: Network, text: str) -> tuple[str, str]:
     return variable.name, state
 
 
-def _probability(text: str) -> float:
-    share = read_number(text)
-    if share is None or not 0 <= share <= 1:
-        raise argparse.ArgumentTypeError(f"“{text}” is not a share such as 0.25 or 25%")
-    return share
-
-
 _READERS = {
-    "probability": (_probability, "P"),
+    "probability": (probability, "P"),
     "utility": (read_utility, "X"),
     "whole": (not_negative, "N"),
     "real": (float, "X"),

@@ -3,11 +3,14 @@
 import argparse
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bneditor.errors import FileError, ModelError, UnclearSequences
 from bneditor.formats.spreadsheets import read_row_numbers
 from bneditor.learning.cases.choices import MISSING_MARKS
+
+if TYPE_CHECKING:
+    from bneditor.formats.cases.table import Cases
 
 
 def add_case_arguments(parser: argparse.ArgumentParser, *, new_nodes: bool) -> None:
@@ -95,6 +98,15 @@ def choices_of(arguments: argparse.Namespace) -> dict[str, Any]:
         "quantities": getattr(arguments, "quantities", False) or getattr(arguments, "quantity", ()),
         "cut": dict(getattr(arguments, "cut", ())),
     }
+
+
+@contextmanager
+def open_cases(path: str, arguments: argparse.Namespace) -> Iterator["Cases"]:
+    """Read a table as the options say. Errors in using it name its file."""
+    from bneditor.formats.cases.reader import read_cases  # Help needn't wait for Arrow.
+
+    with naming(path):
+        yield read_cases(path, **reading_of(arguments))
 
 
 @contextmanager

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from bneditor.cli.opening import open_network
-from bneditor.cli.terminal import complain, counted, say, say_json
+from bneditor.cli.terminal import complain, say, say_json, say_lines
 from bneditor.editing.checker import check
 from bneditor.editing.problems import Problem, Severity
+from bneditor.text import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         for problem in problems:
             say(f"{problem.severity}: {problem.message}")
-        summary = f"{counted(errors, 'error')}, {counted(notes, 'note')}."
+        summary = f"{counted(errors, 'error', none='0')}, {counted(notes, 'note', none='0')}."
         say(summary + (f" {met} of {counted(expected, 'expectation')} met." if expected else ""))
     if errors:
         complain(f"{file} has {counted(errors, 'error')}.")
@@ -63,8 +64,7 @@ def _mark(arguments: argparse.Namespace) -> int:
     if arguments.json:
         say_json(to_data(result))
     elif not arguments.csv:
-        for line in to_csv(*result.tables).splitlines():
-            say(line)
+        say_lines(to_csv(*result.tables))
     complain(result.sentence)
     return 0
 

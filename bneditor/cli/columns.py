@@ -2,7 +2,7 @@
 
 import argparse
 
-from bneditor.cli.case_options import add_case_arguments, choices_of, naming, reading_of
+from bneditor.cli.case_options import add_case_arguments, choices_of, open_cases
 from bneditor.cli.opening import open_network
 from bneditor.cli.results import add_output_arguments, say_result
 from bneditor.cli.terminal import complain
@@ -16,14 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from bneditor.formats.cases.reader import read_cases
     from bneditor.learning.cases.overview import describe_columns
 
     network = open_network(arguments.network) if arguments.network else None
-    with naming(arguments.cases):
-        table = read_cases(arguments.cases, **reading_of(arguments))
+    with open_cases(arguments.cases, arguments) as table:
         overview = describe_columns(table, network, **choices_of(arguments))
-    for notice in overview.notices:
-        complain(notice)
+    complain(*overview.notices)
     say_result(overview.result(), arguments, most=len(overview.columns))
     return 0

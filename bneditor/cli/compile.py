@@ -4,10 +4,11 @@ import argparse
 from collections.abc import Iterable
 
 from bneditor.cli.opening import open_network
-from bneditor.cli.terminal import counted, say, say_columns, say_json
+from bneditor.cli.terminal import say, say_columns, say_json
 from bneditor.errors import ModelError
 from bneditor.inference.engine import Engine
 from bneditor.model.graph import cycles
+from bneditor.text import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
         )
         return 0
     for noun, edges in (("moral edge", moral), ("fill-in", fill_ins)):
-        say(counted(len(edges), noun))
+        say(counted(len(edges), noun, none="0"))
         say_columns([(first, "—", second) for first, second in edges], "  ")
     say(counted(len(cliques), "clique"))
     sized = zip(compiled.clique_cells, cliques, strict=True)

@@ -2,9 +2,9 @@
 
 import argparse
 
-from bneditor.cli.case_options import add_case_arguments, choices_of, naming, reading_of
+from bneditor.cli.case_options import add_case_arguments, choices_of, open_cases
 from bneditor.cli.numbers import not_negative
-from bneditor.cli.opening import open_network
+from bneditor.cli.opening import open_for_cases
 from bneditor.cli.terminal import complain
 
 
@@ -18,18 +18,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from bneditor.formats.cases.reader import read_cases
     from bneditor.formats.cases.writer import require_other_file, write_cases
     from bneditor.learning.imputation import complete_cases
 
-    network = open_network(arguments.file)
+    network = open_for_cases(arguments.file)
     require_other_file(arguments.cases, arguments.completed)
-    with naming(arguments.cases):
-        table = read_cases(arguments.cases, **reading_of(arguments))
+    with open_cases(arguments.cases, arguments) as table:
         completed = complete_cases(
             network, table, arguments.best, arguments.seed, **choices_of(arguments)
         )
     write_cases(completed, arguments.completed)
-    for notice in completed.notices:
-        complain(notice)
+    complain(*completed.notices)
     return 0

@@ -37,7 +37,13 @@ def add_evidence_arguments(parser: argparse.ArgumentParser) -> None:
         (("--do",), "forced", "NAME=STATE", "an intervention"),
     ):
         group.add_argument(
-            *flags, dest=key, metavar=shape, help=meaning, action="append", default=[], type=_pair
+            *flags,
+            dest=key,
+            metavar=shape,
+            help=meaning,
+            action="append",
+            default=[],
+            type=pair_text,
         )
     group.add_argument(
         "--scenario", metavar="NAME", help="start from this saved scenario (only one)"
@@ -70,10 +76,12 @@ def with_evidence(network: Network, arguments: argparse.Namespace) -> Network:
 
 
 def with_added_evidence(saved: Network, arguments: argparse.Namespace) -> Network:
-    """The file's own findings stay, except on the nodes that the options name."""
+    """Without a scenario, the file's own findings stay on the nodes that no option names."""
     given = with_evidence(saved, arguments).entered
     if both := sorted(given.tracks.keys() & given.interventions.keys()):
         raise ModelError(f"“{both[0]}” is given both a finding and an intervention.")
+    if arguments.scenario:
+        return saved.entering(given)
     findings = {
         name: {step: finding for step, finding in enumerate(track) if finding is not None}
         for name, track in given.tracks.items()
@@ -116,7 +124,7 @@ def _interventions(network: Network, arguments: argparse.Namespace) -> dict[str,
     return forced
 
 
-def _pair(text: str) -> str:
+def pair_text(text: str) -> str:
     """Also take "Cost > 5" and "Cost >= 5" for "Cost=> 5"."""
     if compared := re.fullmatch(r"([^=<>]+)([<>]=?\s*[-+.\d]+(?:[eE][-+]?\d+)?)", text):
         return f"{compared[1].strip()}={compared[2]}"

@@ -2,8 +2,9 @@
 
 import argparse
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from bneditor.cli.case_options import add_case_arguments, choices_of, naming, reading_of
+from bneditor.cli.case_options import add_case_arguments, choices_of, open_cases
 from bneditor.cli.numbers import not_negative
 from bneditor.cli.opening import open_network
 from bneditor.cli.structure_options import add_structure_arguments, structure_options
@@ -11,6 +12,9 @@ from bneditor.cli.terminal import complain, say, say_columns
 from bneditor.formats.files import save
 from bneditor.learning.structure.options import with_method
 from bneditor.model.network import Network
+
+if TYPE_CHECKING:
+    from bneditor.formats.cases.table import Cases
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -72,50 +76,42 @@ def run(arguments: argparse.Namespace) -> int:
     about_arcs = structure_options(arguments) or arguments.resamples is not None
     if about_arcs and (arguments.network or arguments.clusters is not None):
         raise argparse.ArgumentError(None, "no arcs are learned with --network or --clusters")
-    with naming(arguments.cases):
-        network = _fitted(arguments) if arguments.network else _from_nothing(arguments)
+    with open_cases(arguments.cases, arguments) as table:
+        network = (_fitted if arguments.network else _from_nothing)(table, arguments)
     save(network, arguments.out, notify=complain)
     return 0
 
 
-def _fitted(arguments: argparse.Namespace) -> Network:
-    from bneditor.formats.cases.reader import read_cases
+def _fitted(table: "Cases", arguments: argparse.Namespace) -> Network:
     from bneditor.learning.parameters.fit import fit
 
-    given = {
-        "max_iterations": arguments.max_iterations,
-        "confidence": arguments.update,
-        "update": arguments.update is not None,
-    }
+    given = {"max_iterations": arguments.max_iterations, "confidence": arguments.update}
     result = fit(
         open_network(arguments.network),
-        read_cases(arguments.cases, **reading_of(arguments)),
+        table,
         arguments.prior,
         arguments.seed,
         restarts=arguments.restarts,
         locked=arguments.lock,
         rules=dict(arguments.rule),
         shrink=arguments.shrink,
+        update=arguments.update is not None,
         **{name: value for name, value in given.items() if value is not None},
         **choices_of(arguments),
     )
-    for notice in result.notices:
-        complain(notice)
+    complain(*result.notices)
     say(result.summary)
     return result.network
 
 
-def _from_nothing(arguments: argparse.Namespace) -> Network:
-    from bneditor.formats.cases.reader import read_cases
+def _from_nothing(table: "Cases", arguments: argparse.Namespace) -> Network:
     from bneditor.learning.cases.prepare import prepare_cases
     from bneditor.learning.parameters.clusters import RESTARTS, cluster
     from bneditor.learning.structure.learn import accept_proposal, propose_arcs, weigh_arcs
 
-    table = read_cases(arguments.cases, **reading_of(arguments))
     if arguments.clusters is not None:
         cases = prepare_cases(table, **choices_of(arguments))
-        for notice in cases.notices:
-            complain(notice)
+        complain(*cases.notices)
         found = cluster(
             replace(cases, notices=()),
             arguments.clusters or None,
@@ -128,8 +124,7 @@ def _from_nothing(arguments: argparse.Namespace) -> Network:
     options = with_method(structure_options(arguments), arguments.prior)
     proposal = propose_arcs(table, arguments.seed, **options, **choices_of(arguments))
     network = accept_proposal(proposal, prior=arguments.prior)
-    for notice in proposal.notices:
-        complain(notice)
+    complain(*proposal.notices)
     say(f"Learned {len(network):,} nodes and {proposal.summary()}")
     if arguments.resamples is not None:
         weighed = weigh_arcs(proposal, arguments.resamples) if arguments.resamples else proposal

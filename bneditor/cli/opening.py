@@ -9,6 +9,7 @@ from bneditor.errors import FileError, NeedsConsent
 from bneditor.formats.files import load
 from bneditor.model.findings import describe_finding
 from bneditor.model.network import Network
+from bneditor.text import shortened
 
 MOST_FINDINGS_NAMED = 5
 
@@ -24,8 +25,15 @@ def open_network(path: str | PathLike[str], accept_changes: bool = False) -> Net
         if isinstance(error.__cause__, OSError):
             raise  # It names the file already.
         raise FileError(f"{path}: {error}") from None
-    for notice in network.source.notices:
-        complain(notice)
+    complain(*network.source.notices)
+    return network
+
+
+def open_for_cases(path: str) -> Network:
+    """Load a file to use on cases, and say so if it holds findings."""
+    network = open_network(path)
+    if not network.entered.is_empty:
+        complain("The file holds findings, which aren't used. Each case has its own.")
     return network
 
 
@@ -49,7 +57,5 @@ def _mention_unused(saved: Network, asked: Network) -> None:
         if asked.interventions.get(name) != state
     ]
     if unused:
-        listed = "; ".join(unused[:MOST_FINDINGS_NAMED]) + "; …" * (
-            len(unused) > MOST_FINDINGS_NAMED
-        )
+        listed = "; ".join(shortened(unused, MOST_FINDINGS_NAMED))
         complain(f"The file holds other findings, which were not used: {listed}")

@@ -48,8 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
         inputs=arguments.inputs,
         outputs=arguments.outputs,
     )
-    for sentence in left_out:
-        complain(sentence)
+    complain(*left_out)
     say(TABLES_NOTICE)
     say("The notes go with it." if arguments.notes else "Notes stay out, unless you add --notes.")
     return 0

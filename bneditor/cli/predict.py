@@ -3,7 +3,7 @@
 import argparse
 
 from bneditor.cli.case_options import add_case_arguments, choices_of, naming, reading_of
-from bneditor.cli.opening import open_network
+from bneditor.cli.opening import open_for_cases
 from bneditor.cli.terminal import complain
 
 
@@ -22,15 +22,12 @@ def run(arguments: argparse.Namespace) -> int:
     from bneditor.formats.cases.writer import require_other_file
     from bneditor.learning.prediction import predict_file
 
-    network = open_network(arguments.file)
-    if network.findings or network.interventions:
-        complain("The file holds findings. They aren't used: each case has its own.")
+    network = open_for_cases(arguments.file)
     require_other_file(arguments.cases, arguments.scored)
     cases = stream_cases(arguments.cases, **reading_of(arguments))
     with naming(arguments.cases):
         scored = predict_file(
             network, cases, arguments.scored, arguments.target, **choices_of(arguments)
         )
-    for notice in scored.notices:
-        complain(notice)
+    complain(*scored.notices)
     return 0

@@ -10,7 +10,7 @@ from bneditor.cli.opening import open_with_evidence
 from bneditor.cli.terminal import complain
 from bneditor.document.answers import start_engine
 from bneditor.editing.tables.numbers import read_amount
-from bneditor.errors import TooLarge
+from bneditor.errors import ModelError, TooLarge
 from bneditor.inference.beliefs import Estimate
 from bneditor.inference.engine import Engine
 from bneditor.inference.identifiability import unidentified, unidentified_text
@@ -63,6 +63,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise argparse.ArgumentError(None, "--joint needs a --target for each of its nodes")
     if not arguments.approximate and (arguments.samples, arguments.seed) != (None, None):
         raise argparse.ArgumentError(None, "--samples and --seed go with --approximate")
+    if arguments.above and (arguments.joint or arguments.most_probable or arguments.approximate):
+        raise argparse.ArgumentError(None, "--above goes with no other kind of question")
     asked = open_with_evidence(arguments)
     targets = arguments.target and [asked[name].name for name in dict.fromkeys(arguments.target)]
     engine = Engine(asked, arguments.memory_limit)
@@ -89,6 +91,8 @@ def _answer(engine: Engine, targets: list[str] | None, arguments: argparse.Names
     elif arguments.most_probable:
         say_explanation(engine.most_probable(network.entered, targets), arguments.json, not doubted)
     elif arguments.approximate:
+        for name in (name for name in names if network[name].variable.is_quantity):
+            raise ModelError(f"--approximate can't give the quantity “{name}”. Use --target.")
         wanted = arguments.samples or DEFAULT_SAMPLES
         estimates = engine.estimates(network.entered, seed=arguments.seed or 0)
         estimate = next(each for each in estimates if each.samples >= wanted)

@@ -2,9 +2,9 @@
 
 import argparse
 
-from bneditor.cli.case_options import add_case_arguments, choices_of, naming, reading_of
+from bneditor.cli.case_options import add_case_arguments, choices_of, open_cases, reading_of
 from bneditor.cli.opening import open_network
-from bneditor.cli.terminal import complain, say
+from bneditor.cli.terminal import complain, say_lines
 from bneditor.formats.files import save
 from bneditor.learning.cases.choices import Choices
 
@@ -19,7 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from bneditor.formats.cases.reader import read_cases
     from bneditor.learning.recipe import recipe_script, relearn
 
     network = open_network(arguments.file)
@@ -28,12 +27,10 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.python:
         if changes:
             raise argparse.ArgumentError(None, "--python prints the recipe as it was saved")
-        for line in recipe_script(network, arguments.cases, arguments.file, **reading).splitlines():
-            say(line)
+        say_lines(recipe_script(network, arguments.cases, arguments.file, **reading))
         return 0
-    with naming(arguments.cases):
-        learned = relearn(network, read_cases(arguments.cases, **reading), **changes)
-    for notice in learned.source.notices:
-        complain(notice)
+    with open_cases(arguments.cases, arguments) as table:
+        learned = relearn(network, table, **changes)
+    complain(*learned.source.notices)
     save(learned, arguments.out, notify=complain)
     return 0

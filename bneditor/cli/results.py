@@ -6,7 +6,7 @@ from itertools import starmap
 
 from bneditor.analysis.branches import Branch, Route
 from bneditor.analysis.results import Result, percent, to_csv, to_data, utility
-from bneditor.cli.terminal import say, say_columns, say_json
+from bneditor.cli.terminal import say, say_columns, say_json, say_lines
 
 ROWS_IN_TEXT = 15
 
@@ -34,8 +34,7 @@ def say_result(result: Result, arguments: argparse.Namespace, most: int = ROWS_I
     if arguments.json:
         say_json(to_data(result))
     elif arguments.csv:
-        for line in to_csv(*result.tables).splitlines():
-            say(line)
+        say_lines(to_csv(*result.tables))
     else:
         _say_text(result, most)
 

@@ -3,7 +3,7 @@
 import argparse
 
 from bneditor.cli.evidence import add_evidence_arguments
-from bneditor.cli.numbers import not_negative
+from bneditor.cli.numbers import not_negative, probability
 from bneditor.cli.opening import open_with_evidence
 
 
@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rows", metavar="N", type=not_negative, required=True)
     parser.add_argument("--seed", metavar="S", type=not_negative, default=0)
     parser.add_argument(
-        "--gaps", metavar="SHARE", type=float, default=0.0, help="of cells to leave empty, as 0.2"
+        "--gaps", metavar="SHARE", type=probability, default=0.0, help="of cells to leave empty"
     )
     add_evidence_arguments(parser)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
+from bneditor.cli.numbers import not_negative
 from bneditor.cli.terminal import complain
 from bneditor.model.network import Network
 from bneditor.teaching.choices import DEFAULT_ORDER, HUGIN, ORDERS, SCHEMES
@@ -33,9 +34,15 @@ def add_steering_arguments(parser: argparse.ArgumentParser) -> None:
         steering.add_argument(flag, metavar="NAME", action="append", default=[], help=meaning)
     steering.add_argument("--query", metavar="NODE", default="", help="the node to ask about")
     steering.add_argument("--cause", metavar="NODE", default="", help="the node to intervene on")
-    steering.add_argument("--seed", type=int, default=0, help="for lessons that draw samples")
     steering.add_argument(
-        "--merges", metavar="N", type=int, default=0, help="remove N loops by merging nodes"
+        "--seed", type=not_negative, default=0, help="for lessons that draw samples"
+    )
+    steering.add_argument(
+        "--merges",
+        metavar="N",
+        type=not_negative,
+        default=0,
+        help="remove N loops by merging nodes",
     )
 
 

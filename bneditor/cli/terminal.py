@@ -12,8 +12,14 @@ def say(line: str = "") -> None:
     print(_CONTROL.sub(" ", line))
 
 
-def complain(line: str) -> None:
-    print(f"bneditor: {_CONTROL.sub(' ', line)}", file=sys.stderr)
+def complain(*lines: str) -> None:
+    for line in lines:
+        print(f"bneditor: {_CONTROL.sub(' ', line)}", file=sys.stderr)
+
+
+def say_lines(text: str) -> None:
+    for line in text.splitlines():
+        say(line)
 
 
 def say_json(data: object) -> None:
@@ -24,7 +30,3 @@ def say_columns(rows: Sequence[Sequence[str]], indent: str = "") -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         say(indent + "  ".join(map(str.ljust, row, widths)).rstrip())
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from bneditor.analysis.courses import Figures, View
-from bneditor.cli.case_options import add_case_arguments, choices_of, naming, reading_of
-from bneditor.cli.evidence import split_pairs
+from bneditor.cli.case_options import add_case_arguments, choices_of, open_cases
+from bneditor.cli.evidence import pair_text, split_pairs
 from bneditor.cli.numbers import not_negative
 from bneditor.cli.opening import open_network
 from bneditor.cli.terminal import complain, say, say_columns, say_json
@@ -26,6 +26,7 @@ from bneditor.model.evidence import (
 )
 from bneditor.model.network import Network
 from bneditor.model.unrolling import unroll
+from bneditor.text import with_commas
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,9 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for flags, shape, meaning in (
         (("-e", "--evidence"), "NAME=S0,S1,,S3", "findings from step 0 on"),
         (("--do",), "NAME=STATE", "an intervention, at every step"),
-        (("--target",), "NAME", "only this node"),
     ):
-        add(*flags, metavar=shape, help=meaning, action="append", default=[])
+        add(*flags, metavar=shape, help=meaning, action="append", default=[], type=pair_text)
+    add("--target", metavar="NAME", help="only this node", action="append", default=[])
     length = parser.add_mutually_exclusive_group()
     length.add_argument("--steps", metavar="N", type=not_negative, help="how many in all")
     length.add_argument("--ahead", metavar="N", type=not_negative, help="predict N more")
@@ -58,6 +59,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    sources = [Path(each).resolve() for each in (arguments.file, arguments.cases) if each]
+    if arguments.csv and arguments.csv.resolve() in sources:
+        raise argparse.ArgumentError(None, "--csv would replace a file that is read")
     network = _entered(open_network(arguments.file), arguments)
     if arguments.unroll:
         save(unroll(network), arguments.unroll, notify=complain)
@@ -69,6 +73,8 @@ def run(arguments: argparse.Namespace) -> int:
         figures.beliefs(name)  # Raises if it is withheld.
     if doubted := engine.query(network.entered).unidentified if network.interventions else {}:
         complain(unidentified_text(doubted))
+    if not (is_exact := all(each.exact for each in figures.course.by_step)):
+        complain("The figures are approximate.")
     if arguments.csv:
         write_atomically(arguments.csv, figures.csv_pieces(arguments.target))
     if arguments.picture:
@@ -77,7 +83,7 @@ def run(arguments: argparse.Namespace) -> int:
 
         save_picture(course_picture(figures, arguments.target), arguments.picture)
     if arguments.json:
-        say_json(_data(figures, arguments.target))
+        say_json({**_data(figures, arguments.target), "exact": is_exact and not doubted})
         return 0
     say(figures.sentence)
     if not arguments.csv and not arguments.picture:
@@ -113,21 +119,17 @@ def _entered(network: Network, arguments: argparse.Namespace) -> Network:
 
 
 def _with_sequence(network: Network, arguments: argparse.Namespace) -> Network:
-    from bneditor.formats.cases.reader import read_cases
     from bneditor.learning.cases.choices import Choices
     from bneditor.learning.cases.sequences import read_sequences
-    from bneditor.text import with_commas
 
-    with naming(arguments.cases):
-        table = read_cases(arguments.cases, **reading_of(arguments))
+    with open_cases(arguments.cases, arguments) as table:
         recording = read_sequences(network, table, choices=Choices(**choices_of(arguments)))
-    for notice in recording.notices:
-        complain(notice)
+    complain(*recording.notices)
     names = recording.names
     if arguments.which not in names and (arguments.which or len(names) > 1):
         raise ModelError(f"Choose a sequence with --which. There are {with_commas(names)}.")
-    place = names.index(arguments.which) if arguments.which else 0
-    return set_sequence(network, recording.findings(place), recording.length(place))
+    index = names.index(arguments.which) if arguments.which else 0
+    return set_sequence(network, recording.findings(index), recording.length(index))
 
 
 def _data(figures: Figures, names: list[str]) -> dict[str, object]:

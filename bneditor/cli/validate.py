@@ -3,8 +3,8 @@
 import argparse
 from dataclasses import replace
 
-from bneditor.cli.case_options import add_case_arguments, choices_of, naming, reading_of
-from bneditor.cli.numbers import not_negative
+from bneditor.cli.case_options import add_case_arguments, choices_of, open_cases
+from bneditor.cli.numbers import not_negative, probability
 from bneditor.cli.opening import open_network
 from bneditor.cli.results import add_output_arguments, say_result
 from bneditor.cli.structure_options import add_structure_arguments, structure_options
@@ -24,7 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--folds", metavar="N", type=not_negative, default=10, help="(10)")
     parser.add_argument("--positive", metavar="STATE", help="for the curves; by default the rarest")
     parser.add_argument(
-        "--threshold", metavar="P", type=float, default=0.5, help="for saying that state (0.5)"
+        "--threshold",
+        metavar="P",
+        type=probability,
+        default=0.5,
+        help="for saying that state (0.5)",
     )
     parser.add_argument("--prior", metavar="N", type=float, help="added to every count")
     parser.add_argument("--seed", metavar="S", type=not_negative, default=0)
@@ -34,7 +38,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from bneditor.formats.cases.reader import read_cases
     from bneditor.learning.validation.cross_validation import cross_validate
     from bneditor.learning.validation.frozen import validate
     from bneditor.learning.validation.summary import describe_validation
@@ -43,16 +46,14 @@ def run(arguments: argparse.Namespace) -> int:
     options = structure_options(arguments)
     if arguments.frozen and (network is None or len(options) > 1 or arguments.prior is not None):
         raise argparse.ArgumentError(None, "--frozen needs --network, and learns nothing")
-    with naming(arguments.cases):
-        cases = read_cases(arguments.cases, **reading_of(arguments))
+    with open_cases(arguments.cases, arguments) as cases:
         options |= {"groups": arguments.groups, "choices": choices_of(arguments)}
         if network is not None and arguments.frozen:
             validation = validate(network, cases, **options)
         else:
             options |= {name: vars(arguments)[name] for name in ("folds", "seed", "prior")}
             validation = cross_validate(cases, network=network, **options)
-    for notice in validation.notices:
-        complain(notice)
+    complain(*validation.notices)
     result = describe_validation(validation, arguments.positive, arguments.threshold)
     if result.plots and not (arguments.json or arguments.csv or arguments.table):
         # Two hold the points of the curves, which nobody reads as text.

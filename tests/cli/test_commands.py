@@ -126,6 +126,7 @@ def test_withheld_beliefs_are_left_out_and_fail(run):
         ("--memory-limit 0.01kB", 1, "--approximate"),
         ("-e tub", 2, "needs an ="),
         ("--joint", 2, "needs a --target"),
+        ("--above 1 --most-probable", 2, "--above goes"),
         ("--seed 1", 2, "go with --approximate"),
         ("--memory-limit lots", 2, "not a size"),
     ],
@@ -198,3 +199,28 @@ def test_an_svg_chart_needs_no_qt(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "bneditor", *words]
     assert "PySide6" not in subprocess.run(command, capture_output=True, text=True).stderr
     assert "<svg" in (tmp_path / "a.svg").read_text("utf-8")
+
+
+def test_time_refuses_a_bare_name_and_never_writes_over_its_input(run, saved):
+    path = saved(bneditor.load(ASIA.parent / "machine-wear.bif"))
+    before = path.read_bytes()
+    for options in ("-e Wear", "--do Wear", f"--csv {path}"):
+        assert run("time", path, options).status == 2
+    assert path.read_bytes() == before
+    assert run("time", path, "--json").json["exact"]
+
+
+def test_a_scenario_takes_the_place_of_the_files_findings_in_a_picture(run, saved, tmp_path):
+    network = bneditor.load(ASIA)
+    network = bneditor.save_scenario(bneditor.set_finding(network, "dysp", "yes"), "Ill")
+    pictures = []
+    for held in (network, bneditor.set_finding(network, "smoke", "no")):
+        assert run("draw", saved(held), f"{tmp_path}/a.svg --scenario Ill").status == 0
+        pictures.append((tmp_path / "a.svg").read_text("utf-8"))
+    assert pictures[0] == pictures[1]
+
+
+def test_sampling_says_that_it_gives_no_quantity(run, saved):
+    path = saved(bneditor.add_quantity(bneditor.load(ASIA), "Cost", "Normal(0, 1)"))
+    assert "can't give the quantity “Cost”" in run("query", path, "--approximate").err
+    assert run("query", path, "--approximate --samples 10 --target tub").status == 0
