@@ -36,6 +36,9 @@ copy_and_build() {
     [ ! -d "$checkout/../shared" ] || ln -sfn "$(realpath "$checkout/../shared")" "$folder/shared"
     python3 -m pip wheel --quiet --no-deps -w "$folder/wheel" "$folder/checkout"
     rm -rf "$folder/checkout/build" "$folder"/checkout/*.egg-info
+    # The tests import the copy, which needs these where the wheel has them.
+    cp -r "$folder/checkout/resources" "$folder/checkout/bneditor/resources"
+    cp -r "$folder/checkout/docs" "$folder/checkout/bneditor/manual"
 }
 
 # Wine 8 lacks three libraries of Windows 10, or parts of them. These stand in.
