@@ -16,7 +16,7 @@ MAX_ERROR = 0.1
 _GOOD_ERROR = 0.03
 _QUICK_WORK = 12_000_000
 """The multiplications of a click that feels immediate."""
-_MOST_CELLS = 4_000_000
+_MOST_CELLS = 8_000_000
 
 
 def quantity_model(diagram: Network, job: Job) -> dict[str, Any]:
