@@ -37,6 +37,15 @@ BELIEFS = """evidence => {
         (given.map ? "likelihood:" : "") + [name, given].map(encodeURIComponent).join("="))));
     return JSON.stringify(inference.answer(found).beliefs);
 }"""
+STATED = "measured.share"
+
+
+def register():
+    rows = [f"R{i}\t{5 + i}%\t{1000 * i}\t{2000 * i}\t{5000 * i}" for i in range(1, 31)]
+    header = "Risk\tChance\tLow\tLikely\tHigh"
+    network = bneditor.add_risks(bneditor.Network(), "\n".join([header, *rows]))
+    network = bneditor.add_node(network, "Over budget", parents=["Total"])
+    return bneditor.set_formula(network, "Over budget", "Total > 450000")
 
 
 def largest_error(tab, network, name):
@@ -63,8 +72,8 @@ def main():
             metrics = tools.send("Performance.getMetrics")["metrics"]
             return next(each["value"] for each in metrics if each["name"] == "ThreadTime")
 
-        for name in NAMES:
-            network = bneditor.load(SHARED / f"networks/{name}.bif.gz")
+        networks = {name: bneditor.load(SHARED / f"networks/{name}.bif.gz") for name in NAMES}
+        for name, network in (networks | {"30 risks": register()}).items():
             path, start = Path(folder, f"{name}.html"), time.perf_counter()
             bneditor.save_page(network, path)
             seconds = time.perf_counter() - start
@@ -72,9 +81,10 @@ def main():
             before = cpu_seconds()
             script, whole = map(statistics.median, zip(*tab.evaluate(CLICKS), strict=True))
             cpu = (cpu_seconds() - before) * 1000 / 20
+            error = largest_error(tab, network, name) if name in NAMES else tab.evaluate(STATED)
             print(
                 f"{name:<11}{path.stat().st_size / 1e6:6.2f}{seconds:12.1f}{script:12.1f}"
-                f"{whole:18.1f}{cpu:9.1f}{largest_error(tab, network, name):15.0e}"
+                f"{whole:18.1f}{cpu:9.1f}{error:15.0e}"
             )
 
 
