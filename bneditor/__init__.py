@@ -19,19 +19,26 @@ _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 def __getattr__(name: str) -> Any:
     found = _load(name)
-    if isfunction(found) and found.__module__.split(".")[1] in ("model", "editing"):
-        found = globals()[name] = _reaching_instances(found)
+    if isfunction(found) and "network" in (hints := found.__annotations__):
+        made = getattr(hints["return"], "__name__", hints["return"])
+        if made in ("Network", "Pasted"):
+            found = globals()[name] = _reaching_instances(found, list(hints).index("network"))
     return found
 
 
-def _reaching_instances(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Make an edit of a template reach its instances, as each undo step in the window does."""
+def _reaching_instances(function: Callable[..., Any], index: int) -> Callable[..., Any]:
+    """Make an edit of a template reach its instances, as each undo step in the window does.
 
+    `index` is that of the argument `network`.
+    """
+
+    # Its module stays this one, so that pickle finds it by name.
     @wraps(function, assigned=("__name__", "__qualname__", "__doc__", "__annotations__"))
     def edit(*args: Any, **kwargs: Any) -> Any:
-        result, before = function(*args, **kwargs), args[0] if args else kwargs.get("network")
+        result = function(*args, **kwargs)
+        before = args[index] if index < len(args) else kwargs.get("network")
         after = getattr(result, "network", result)
-        if type(after) is not type(before) or not getattr(after, "groups", ()):
+        if before is None or not after.groups:
             return result
         whole = import_module("bneditor.editing.instances").carried(before, after)
         return whole if after is result else result._replace(network=whole)

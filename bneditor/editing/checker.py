@@ -70,10 +70,8 @@ def decision_problems(network: Network) -> Iterator[Problem]:
 def _movers(network: Network, name: str) -> list[str]:
     """The parents that can affect a node. One decision can signal only to one that forgets."""
     node = network[name]
-    parents = (*node.parents, *(parent for parent, _ in node.earlier_parents))
-    return [
-        p for p in parents if not (node.remembers and node.kind is network[p].kind is Kind.DECISION)
-    ]
+    recalls = node.remembers and node.kind is Kind.DECISION
+    return [p for p in node.predecessors if not (recalls and network[p].kind is Kind.DECISION)]
 
 
 LONGEST_CYCLE_SHOWN = 8

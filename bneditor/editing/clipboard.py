@@ -16,15 +16,15 @@ from bneditor.formats.files import loads
 from bneditor.model.annotations import Annotation
 from bneditor.model.constants import rename_constant, with_named_constants
 from bneditor.model.cpd import CPD
-from bneditor.model.edits import drop_arc, drop_nodes, with_variable
-from bneditor.model.family_changes import same_states
+from bneditor.model.edits import drop_arc, drop_nodes
 from bneditor.model.group import moved_paths
 from bneditor.model.learning_record import LearningRecord
 from bneditor.model.limits import require_nodes_fit
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.safeguards import require_cells_fit
-from bneditor.model.sources import sources_after
+from bneditor.model.sources import copied_sources
+from bneditor.model.submodels import image
 from bneditor.model.time_edits import stranded_arcs
 from bneditor.model.variable import Variable, made_unique, unused_name
 
@@ -46,7 +46,7 @@ def clip(
 
     The groups whose nodes are all copied go along.
     """
-    copied = {network[name].name for name in names}
+    copied = set(network.checked_names(names))
     whole = {path for path, members in network.members.items() if copied.issuperset(members)}
     paths = _clipped_paths(network, whole)
     nodes = [replace(n, group=paths.get(n.group, "")) for n in network.nodes if n.name in copied]
@@ -161,15 +161,11 @@ def _stand_in(node: Node) -> Node:
     return Node(node.id, cpd, note=_STAND_IN, position=node.position)
 
 
-def _copy(node: Node, new_id: int, renamed: dict[str, Variable]) -> Node:
-    cpds, cited = node.cpds, node.sources
-    for name in {member.node_name for cpd in cpds for member in cpd.family} & renamed.keys():
-        variable, sources = renamed[name], same_states(len(renamed[name].states))
-        cpds = tuple(with_variable(each, name, variable, sources) for each in cpds)
-        cited = sources_after(cited, "", replace(variable, name=name), variable, sources)
-    cpd, *later = cpds
+def _copy(node: Node, new_id: int, names: dict[str, Variable]) -> Node:
+    copy = node.with_cpds(image(node, names))
     # The card shows the title, so that takes the name's number too.
-    title = node.title and node.title + cpd.family[-1].name.removeprefix(node.name)
-    if node.group and cpd.family[-1].name != node.name:
+    title = node.title and node.title + copy.name.removeprefix(node.name)
+    if node.group and copy.name != node.name:
         title = node.caption  # Its group tells it from the original.
-    return replace(node, id=new_id, cpd=cpd, later=tuple(later), title=title, sources=cited)
+    cited = node.sources and copied_sources(node.sources, node.cpds, copy.cpds)
+    return replace(copy, id=new_id, title=title, sources=cited)

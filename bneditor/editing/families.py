@@ -64,4 +64,5 @@ def spread(rows: Rows, own_parents: tuple[str, ...], parents: Family) -> Rows:
 
 
 def with_rows(node: Node, family: Family, rows: Rows) -> Node:
-    return replace(node, cpd=CPD(family, rows))
+    edited = replace(node, cpd=CPD(family, rows))
+    return replace(edited, sources=edited.cited)

@@ -7,6 +7,7 @@ from frozendict import frozendict
 
 from bneditor.editing.removal import remove_nodes
 from bneditor.errors import ModelError
+from bneditor.formats.fields import DEFAULTS, NODE_FIELDS
 from bneditor.model.cpd import CPD
 from bneditor.model.edits import replace_variables, require_timely
 from bneditor.model.family_changes import ParentAdded, ParentRemoved, ParentsReordered, Sources
@@ -28,17 +29,9 @@ from bneditor.model.submodels import (
 from bneditor.model.unrolling import renamed
 from bneditor.model.variable import Kind, Variable, unused_name
 
-_DETAILS = (
-    "note",
-    "weight",
-    "criterion",
-    "counted",
-    "remembers",
-    "unit",
-    "looks",
-    "diagnostics",
-    "unmeasured",
-)
+_OWN = {"title", "group", "causal_role", "had_no_column", "duplicate_names", "sources", "comments"}
+_DETAILS = [field.name for field in NODE_FIELDS if field.name not in _OWN]
+"""The fields in which an instance follows its template."""
 
 
 def carried(before: Network, after: Network) -> Network:
@@ -150,6 +143,10 @@ class _Update:
         self._before, self._network, self._template = before, network, network.by_path[template]
         self._originals = [network[name] for name in network.members[template]]
         self._inputs = inputs_of(network, template)
+        self._details = {
+            node.name: {d: value for d in _DETAILS if (value := getattr(node, d)) != DEFAULTS[d]}
+            for node in self._originals
+        }
         self._inner = [g for g in network.groups if g.parent and is_within(g.parent, template)]
         self._taken = {*network, *network.constants}
         self._leaving = {
@@ -260,13 +257,14 @@ class _Update:
         group = rerooted(original.group, self._template.path, instance.path)
         if group != node.group and old and old.group == original.group and was is not node:
             raise self._refusal(instance)
-        cpd, *later = self._tables(instance, original, node, variables)
-        changed = replace(node, cpd=cpd, later=tuple(later), group=group)
+        changed = node.with_cpds(self._tables(instance, original, node, variables))
+        changed = replace(changed, group=group)
         if old is not None:
             # What an instance has made its own, such as a note, stays.
-            details = (each for each in _DETAILS if getattr(node, each) == getattr(old, each))
+            kept = (each for each in _DETAILS if getattr(node, each) == getattr(old, each))
             title = original.caption if node.title == old.caption else node.title
-            changed = replace(changed, title=title, **{d: getattr(original, d) for d in details})
+            details = {d: new for d in kept if (new := getattr(original, d)) != getattr(old, d)}
+            changed = changed.updated(title=title, **details)
         if changed != node:
             self._changed.append(changed)
 
@@ -338,8 +336,7 @@ class _Update:
             position=at and (at[0] + shift[0], at[1] + shift[1]),
             later=tuple(later),
             group=rerooted(original.group, self._template.path, instance.path),
-            **{each: getattr(original, each) for each in _DETAILS},
-        )
+        ).updated(**self._details[original.name])
 
     def _groups_of(self, instance: Group) -> Iterator[Group]:
         """The instance and its inner groups, with the outputs and links that the template has."""
@@ -367,7 +364,7 @@ def _refitted(cpd: CPD, wanted: CPD, heirs: Mapping[str, Variable]) -> CPD:
     """Give an overridden table the template's parents. `heirs` replace its own, by name."""
     swaps = {m: heirs[m.node_name].lagged(m.lag) for m in cpd.family if m.node_name in heirs}
     swaps = {old: new for old, new in swaps.items() if is_alike(old, new) and new in wanted.family}
-    cpd = renamed(cpd, {member: swaps.get(member, member) for member in cpd.family})
+    cpd = renamed(cpd, swaps)
     for axis in reversed(range(len(cpd.family) - 1)):
         if cpd.family[axis] not in wanted.family:
             cpd = cpd.after(ParentRemoved(axis))

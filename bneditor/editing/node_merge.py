@@ -1,12 +1,13 @@
 """Merging nodes into one, whose states are their combinations. The joint distribution is kept."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import compress, product
 
 import numpy as np
+from frozendict import frozendict
 
 from bneditor.editing.families import family_of, require_families_fit, sound_rows, spread, with_rows
 from bneditor.errors import ModelError, TooLarge
@@ -24,7 +25,7 @@ from bneditor.model.plain import require_chance, require_timeless
 from bneditor.model.rows import Rows
 from bneditor.model.safeguards import Notify, reports_dropped_rules, tell
 from bneditor.model.scenarios import Scenario
-from bneditor.model.sources import joined_sources
+from bneditor.model.sources import Subject, joined_sources
 from bneditor.model.variable import Variable, made_unique, unused_name
 from bneditor.text import quoted_list
 
@@ -77,6 +78,7 @@ def merge_nodes(
     return replace(
         network.entering(_known_as_one(network.entered, parts, merged)),
         nodes=tuple(nodes),
+        learning_record=network.learning_record.without(members),
         scenarios=tuple(
             _known_as_one(each, parts, merged)
             for each in network.scenarios
@@ -152,6 +154,8 @@ def _merged_node(
         group=common_path(node.group for node in members),
         role=first.role if all(node.role == first.role for node in members) else None,
         display=first.display,
+        unmeasured=any(node.unmeasured for node in members),
+        had_no_column=any(node.had_no_column for node in members),
         observing_cost=_total([node.observing_cost for node in members]),
         repair_cost=_total([node.repair_cost for node in members]),
         faults=tuple(compress(merged.states, map(any, at_fault))),
@@ -183,10 +187,22 @@ def _under(child: Node, parts: Family, merged: Variable) -> Node:
     rows = spread(child.cpd.rows, child.parents, (*kept, *parts))
     after = len(kept) + len(parts)
     return with_rows(
-        child,
+        replace(child, sources=joined_sources(_sources_under(child, parts, merged))),
         family,
         rows.rearranged(lambda a: a.reshape(*a.shape[: len(kept)], -1, *a.shape[after:])),
     )
+
+
+def _sources_under(child: Node, parts: Family, merged: Variable) -> Iterator[tuple[Subject, str]]:
+    names = {part.name for part in parts}
+    states = dict(zip(product(*(part.states for part in parts)), merged.states, strict=True))
+    for subject, text in child.cited.items():
+        if names.isdisjoint(given := subject.given):
+            yield (Subject(parent=merged.name) if subject.parent in names else subject), text
+        else:
+            rest = frozendict({name: state for name, state in given.items() if name not in names})
+            for each in product(*([given[p.name]] if p.name in given else p.states for p in parts)):
+                yield Subject(given=rest.set(merged.name, states[each])), text
 
 
 def _known_as_one(old: Scenario, parts: Family, merged: Variable) -> Scenario:

@@ -61,7 +61,7 @@ def remove_nodes(
     network: Network, names: Iterable[str], job: Job | None = None, notify: Notify | None = None
 ) -> Network:
     """Remove nodes, and average the rows of the children that stay."""
-    gone = {network[name].name for name in ([names] if isinstance(names, str) else names)}
+    gone = set(network.checked_names(names))
     weigher = Weigher(network, job)
     orphans = [n for n in network.nodes if n.name not in gone and not gone.isdisjoint(n.parents)]
     weigher.expect([n for n in orphans if any(has_effect(n, p) for p in n.parents if p in gone)])

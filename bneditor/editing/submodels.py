@@ -136,10 +136,7 @@ def revert_override(network: Network, name: str) -> Network:
     """Give a node of an instance its template's table again."""
     if (found := original_of(network, name)) is None:
         raise ModelError(f"“{name}” is in no instance, so it overrides nothing.")
-    cpd, *later = image_in(network, *found)
-    return carried(
-        network, network.replacing([replace(network[name], cpd=cpd, later=tuple(later))])
-    )
+    return carried(network, network.replacing([network[name].with_cpds(image_in(network, *found))]))
 
 
 def _instance(network: Network, name: str) -> Group:

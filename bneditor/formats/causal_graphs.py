@@ -7,8 +7,9 @@ from itertools import combinations, product
 import numpy as np
 
 from bneditor.errors import FileError
+from bneditor.formats.dialect import tame
 from bneditor.formats.draft import Draft, NodeDraft
-from bneditor.formats.export import centre_of, parents_first, tame
+from bneditor.formats.export import centre_of, parents_first
 from bneditor.formats.format import Format, Reading, Written
 from bneditor.formats.identifiers import distinct
 from bneditor.model.edits import DEFAULT_STATES

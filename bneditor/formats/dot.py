@@ -1,6 +1,6 @@
 """Writing the graph for Graphviz."""
 
-from bneditor.formats.export import tame
+from bneditor.formats.dialect import tame
 from bneditor.formats.format import Format, Written
 from bneditor.formats.identifiers import words_for
 from bneditor.model.network import Network

@@ -17,13 +17,13 @@ from bneditor.formats.numbers import pieces_of, plain_numbers
 from bneditor.formats.properties import PREFIX
 from bneditor.model.annotations import Annotation
 from bneditor.model.comments import Anchor, Comment
-from bneditor.model.cpd import Rule
 from bneditor.model.family_changes import Family
 from bneditor.model.graph import reach
 from bneditor.model.group import Group
 from bneditor.model.limits import MAX_NODES, MAX_STATES, require_table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Point
+from bneditor.model.rule import Rule
 from bneditor.model.scenarios import Scenario
 from bneditor.model.time_edits import MAX_LAG
 from bneditor.model.variable import UTILITY_STATES, Kind, Timing

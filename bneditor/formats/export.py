@@ -4,11 +4,9 @@ What a format has no words for travels as our properties, so that bneditor gets 
 """
 
 import math
-import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from enum import Enum, auto
+from dataclasses import replace
 from itertools import count
 from typing import TypeVar
 
@@ -19,11 +17,11 @@ from bneditor.arrays import Floats
 from bneditor.errors import FileError, TooLarge
 from bneditor.formats import unrolled_slices
 from bneditor.formats.bif.stand_ins import stand_in_properties
+from bneditor.formats.dialect import Dialect, Time, lowered, time_for
 from bneditor.formats.expressions.exporter import Outbound, Spelling
 from bneditor.formats.expressions.terms import Untranslatable
 from bneditor.formats.fields import PLURALS
 from bneditor.formats.format import Written
-from bneditor.formats.limited_memory import memory_losses, with_memory_arcs
 from bneditor.formats.limits import require_room
 from bneditor.formats.metadata_writer import (
     later_properties,
@@ -37,17 +35,13 @@ from bneditor.formats.properties import Pair, data_property, pairs_of
 from bneditor.model.annotations import Annotation, AnnotationKind
 from bneditor.model.cpd import CPD
 from bneditor.model.discretisation import discretised, needs_discretising
-from bneditor.model.edits import drop_nodes
 from bneditor.model.graph import cycles, reach, topological_order
 from bneditor.model.intervals import interval_names
 from bneditor.model.limits import require_table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node, Point
-from bneditor.model.plain import require_chance
 from bneditor.model.rules import Formula
-from bneditor.model.unrolling import unroll
-from bneditor.model.utility_formulas import flattened
-from bneditor.model.variable import Kind, Timing, Variable
+from bneditor.model.variable import Kind, Variable
 from bneditor.text import itemised, quoted_list
 
 T = TypeVar("T")
@@ -57,56 +51,6 @@ HALF_CARD = (76.0, 37.0)
 
 EARLIER = "earlier\0"
 """Marks, in an expression, the name of a parent in an earlier slice."""
-
-_UNFIT_FOR_TEXT = re.compile("[\0-\b\v-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-
-
-def tame(text: str) -> str:
-    """Return as much of a text as every format gives back unchanged."""
-    return _UNFIT_FOR_TEXT.sub("", text).strip()
-
-
-class Time(Enum):
-    """How a format holds a dynamic network. One that doesn't fit takes the next way that does."""
-
-    PLATE = auto()
-    """Whole."""
-    CLONES = auto()
-    """As two slices that repeat: for chance nodes that all repeat, with arcs of lag 1."""
-    SLICES = auto()
-    """As its first slices, which our properties fold again: if they give the same answers."""
-    UNROLLED = auto()
-
-
-class Decisions(Enum):
-    """What a format's decisions know."""
-
-    NO_FORGETTING = auto()
-    LIMITED_MEMORY = auto()
-    REFUSED = auto()
-
-
-@dataclass(frozen=True)
-class Dialect:
-    """How a format spells names and text, and what it has words for."""
-
-    program: str
-    node_names: Callable[[Sequence[str]], list[str]]
-    state_names: Callable[[Sequence[str]], list[str]]
-    shown: frozenset[str]
-    """The keys of the properties for which the format has words of its own."""
-    has_properties: bool = True
-    tame: Callable[[str], str] = tame
-    time: Time = Time.SLICES
-    decisions: Decisions = Decisions.NO_FORGETTING
-    native: Callable[[Outbound, CPD], object] | None = None
-    """Spells a formula that needs no table there, or raises `Untranslatable`."""
-    numbers: Callable[[Node], Sequence[float]] = lambda _: ()
-    """What the file says that a node's states stand for."""
-    names_constants: bool = False
-    has_weights: bool = False
-    joins_utilities: bool = False
-    """Its utilities can be formulas of others."""
 
 
 class Outgoing:
@@ -125,12 +69,12 @@ class Outgoing:
         if tangles := cycles(network):
             raise FileError(f"{dialect.program} can't take the cycle of {quoted_list(tangles[0])}.")
         self._dialect, self._given = dialect, network
-        self.time = _time_for(network, dialect)
+        self.time = time_for(network, dialect)
         """How the network's time is written. None if it has none."""
         self._lower()
         if self.time in (Time.PLATE, Time.CLONES) and self._stand_ins():
             # A quantity needs other intervals at each step.
-            self.time = _time_for(network, replace(dialect, time=Time.SLICES))
+            self.time = time_for(network, replace(dialect, time=Time.SLICES))
             self._lower()
         self.network = network = self._with_stand_ins()
         tabled = (n for n in network.nodes if n.name not in self.native and not keeps_rule(n))
@@ -143,7 +87,7 @@ class Outgoing:
         self._numbers = count()
 
     def _lower(self) -> None:
-        network, self.notices = _lowered(self._given, self._dialect, self.time)
+        network, self.notices = lowered(self._given, self._dialect, self.time)
         sliced = self.time is Time.SLICES
         network, self._copies = unrolled_slices.with_copies(network) if sliced else (network, {})
         self._real = network
@@ -374,76 +318,6 @@ class Outgoing:
             if words and not seen:
                 self._hidden.setdefault(words, []).extend([owner] if owner else [])
         return pairs
-
-
-def _time_for(network: Network, dialect: Dialect) -> Time | None:
-    if not network.is_dynamic:
-        return None
-    if not network.is_stationary or network.joins_utilities:
-        return Time.UNROLLED
-    if dialect.time in (Time.PLATE, Time.UNROLLED):
-        return dialect.time
-    timings = {node.variable.timing for node in network.nodes}
-    # Policies, expected utilities and last-step nodes depend on the number of steps.
-    if network.is_diagram or Timing.LAST_STEP in timings:
-        return Time.UNROLLED
-    is_simple = not network.unrepeated and all(lag == 1 for *_, lag in network.temporal_arcs)
-    return dialect.time if is_simple else Time.SLICES
-
-
-def _lowered(network: Network, dialect: Dialect, time: Time | None) -> tuple[Network, list[str]]:
-    """The network with the same answers in the other program, and notices of what that took."""
-    notices = []
-    if dialect.decisions is Decisions.REFUSED:
-        require_chance(network, network.decisions + network.utilities, dialect.program)
-    if time is Time.UNROLLED:
-        notices.append(
-            f"{dialect.program} gets {network.steps:,} steps, unrolled: "
-            "a plain network, which no longer repeats in time."
-        )
-        if network.expectations or network.annotations:
-            notices.append("Expectations, frames and notes on the canvas are left out.")
-        network = unroll(network)
-    network, losses = _with_plain_utilities(network, dialect)
-    notices += losses
-    if dialect.decisions is Decisions.LIMITED_MEMORY:
-        network, added = with_memory_arcs(network, dialect.program)
-        notices += added
-    else:
-        notices += memory_losses(network, dialect.program)
-    return network, notices
-
-
-def _with_plain_utilities(network: Network, dialect: Dialect) -> tuple[Network, list[str]]:
-    program, notices = dialect.program, []
-    if network.risk_attitude and network.utilities:
-        notices.append(
-            f"{program} will choose by the expected total, without {network.risk_attitude}, "
-            "so its best policy may differ."
-        )
-    if network.joins_utilities and not dialect.joins_utilities:
-        if parts := [name for name in network.utilities if name in network.parts]:
-            notices.append(
-                f"Formulas of {quoted_list(parts)} are written out, and take their place."
-            )
-        network = replace(drop_nodes(flattened(network), parts), criteria=network.criteria)
-    if not dialect.has_weights:
-        nodes = [network[name] for name in network.utilities]
-        if any(each.factor != 1 for each in network.used_criteria):
-            notices.append(f"{program} gets one total: the criteria are added up at their worth.")
-            nodes = [replace(n, weight=network.weight_of(n.name), criterion="") for n in nodes]
-            network = replace(network, criteria=())
-        network = network.replacing(map(_with_weight_inside, nodes))
-    return network, notices
-
-
-def _with_weight_inside(node: Node) -> Node:
-    """A formula must give the same numbers as the table, into which the weight is multiplied."""
-    rule = node.cpd.rule
-    if node.weight == 1 or not isinstance(rule, Formula) or node.cpd.stored or node.later:
-        return node
-    rule = replace(rule, text=f"{node.weight!r}*({rule.text})")
-    return replace(node, cpd=CPD(node.cpd.family, None, rule), weight=1.0)
 
 
 def _require_tables_fit(nodes: list[Node], dialect: Dialect) -> None:

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from bneditor.arrays import Floats
 from bneditor.errors import Error, FileError, ModelError
+from bneditor.formats.dialect import Decisions, Dialect, Time
 from bneditor.formats.draft import Draft, NodeDraft
-from bneditor.formats.export import Decisions, Dialect, Outgoing, Time
+from bneditor.formats.export import Outgoing
 from bneditor.formats.limited_memory import read_memory
 from bneditor.formats.network_builder import build
 from bneditor.model.network import Network

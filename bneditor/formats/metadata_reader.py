@@ -13,9 +13,10 @@ from bneditor.formats.fields import PLURALS, Field
 from bneditor.formats.outside_edits import CHECKS, ROW_KEYS, OutsideEdits, Owner, is_uniform
 from bneditor.formats.properties import PREFIX, Properties, data_of, text_of
 from bneditor.formats.records import LOCK_WORDS, ORIGIN_WORDS, UNFIT, checked
-from bneditor.model.cpd import CPD, Rule
+from bneditor.model.cpd import CPD
 from bneditor.model.family_changes import Family
 from bneditor.model.rows import Origin, Rows
+from bneditor.model.rule import Rule
 from bneditor.model.variable import Kind
 
 T = TypeVar("T")

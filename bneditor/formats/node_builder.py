@@ -15,7 +15,7 @@ from bneditor.formats.metadata_reader import MetadataReader
 from bneditor.formats.outside_edits import VariableEdit, checksum
 from bneditor.formats.properties import Properties
 from bneditor.model.comments import Anchor, Comment, row_of
-from bneditor.model.cpd import CPD, Rule
+from bneditor.model.cpd import CPD
 from bneditor.model.family_changes import (
     Family,
     ParentAdded,
@@ -27,6 +27,7 @@ from bneditor.model.findings import Finding, state_after
 from bneditor.model.limits import MAX_NODES
 from bneditor.model.node import Node, checked_field
 from bneditor.model.rows import Origin, Rows
+from bneditor.model.rule import Rule
 from bneditor.model.sources import sources_after
 from bneditor.model.variable import UTILITY_STATES, Kind, Variable, made_unique, unused_name
 

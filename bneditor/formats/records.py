@@ -17,7 +17,6 @@ from bneditor.arrays import Floats
 from bneditor.errors import Error
 from bneditor.model.annotations import Annotation, AnnotationKind
 from bneditor.model.comments import Anchor, Comment, ParentState
-from bneditor.model.cpd import Rule
 from bneditor.model.criteria import Criterion
 from bneditor.model.evidence import MAX_STEPS
 from bneditor.model.expectations import BeliefExpectation, Expectation, TrendExpectation
@@ -27,6 +26,7 @@ from bneditor.model.group import Group
 from bneditor.model.node import Point, checked_field
 from bneditor.model.risk_attitude import RiskAttitude
 from bneditor.model.rows import Origin
+from bneditor.model.rule import Rule
 from bneditor.model.scenarios import Scenario, Track
 from bneditor.model.variable import Kind, Range
 from bneditor.text import shortest_text

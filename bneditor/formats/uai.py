@@ -8,8 +8,9 @@ from itertools import islice
 import numpy as np
 
 from bneditor.arrays import Floats
+from bneditor.formats.dialect import Decisions, Dialect, Time
 from bneditor.formats.draft import Draft, NodeDraft
-from bneditor.formats.export import Decisions, Dialect, Outgoing, Time
+from bneditor.formats.export import Outgoing
 from bneditor.formats.format import Format, Reading, Written
 from bneditor.formats.numbers import lines_of
 from bneditor.model.limits import MAX_NODES, MAX_STATES

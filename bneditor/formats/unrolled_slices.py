@@ -81,7 +81,7 @@ def _with_table_of(
         names[member] = network[name].variable.lagged((step - at) * member.repeats)
     cpd, before = renamed(unshifted(copy.cpd, step), names), node.cpds[-1]
     # Renaming respells a formula, as from 'yes' to "yes", and the copy has been through that.
-    if cpd == renamed(before, {member: member for member in before.family}):
+    if cpd == renamed(before, {}):
         return node
     kept = {member for member in before.family if member.timing is not Timing.FIRST_STEP}
     # A table starts with the arcs that reach back to step 0, and keeps all others.

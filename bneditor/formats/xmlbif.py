@@ -9,8 +9,9 @@ import numpy as np
 
 from bneditor.arrays import Floats
 from bneditor.formats.bif import stand_ins
+from bneditor.formats.dialect import Dialect, tame
 from bneditor.formats.draft import Draft, NodeDraft
-from bneditor.formats.export import Dialect, Outgoing, tame
+from bneditor.formats.export import Outgoing
 from bneditor.formats.format import Format, Reading, Written
 from bneditor.formats.identifiers import distinct
 from bneditor.formats.network_builder import UNNAMED

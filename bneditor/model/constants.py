@@ -143,10 +143,8 @@ def _rewritten(
             rows = replace(rows, origins=origins)
         return CPD.overriding(cpd.family, rule, rows)
 
-    nodes = []
-    for user in users_of(network, name):
-        first, *later = map(rewritten, network[user].cpds)
-        nodes.append(replace(network[user], cpd=first, later=tuple(later)))
+    users = map(network.__getitem__, users_of(network, name))
+    nodes = [node.with_cpds(map(rewritten, node.cpds)) for node in users]
     return network.replacing(nodes) if nodes else network
 
 

@@ -1,6 +1,6 @@
 """Edits that make decisions and utilities."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
 from typing import Any
 
@@ -54,24 +54,33 @@ def set_criterion(
 
     `details` are fields of `Criterion`: `unit`, `more_is_better`, `worth` and `discount`. The
     others stay as they are. The name "" stands for the utilities that name no criterion.
+    A utility that joins takes on the `counted` that the others share, unless it has its own.
     Of a new criterion with a name such as "Cost", less is better, unless its amounts are negative.
     """
     known = [each.name for each in fields(Criterion)][1:]
     if unknown := [key for key in details if key not in known]:
         raise ModelError(f"A criterion has no “{unknown[0]}”. It has {', '.join(known)}.")
     name = Criterion(name).name.strip()
-    members = [network[each] for each in ([utilities] if isinstance(utilities, str) else utilities)]
+    members = [network[each] for each in network.checked_names(utilities)]
     if others := [node.name for node in members if node.kind is not Kind.UTILITY]:
         raise ModelError(f"“{others[0]}” is no utility, and so counts towards no criterion.")
     is_new = all(each.name != name for each in (*network.criteria, *network.used_criteria))
     if is_new and Criterion(name).names_a_burden and sign_of(members) >= 0:
         details = {"more_is_better": False, **details}
     if members:
-        network = network.replacing(replace(node, criterion=name) for node in members)
+        network = network.replacing(_joining(network, name, members))
     criteria = {each.name: each for each in network.criteria}
     criteria[name] = replace(network.criterion(name), **details)
     described = tuple(each for each in criteria.values() if each != Criterion(each.name))
     return network if described == network.criteria else replace(network, criteria=described)
+
+
+def _joining(network: Network, criterion: str, members: list[Node]) -> Iterator[Node]:
+    theirs = (network[name] for name in network.utilities if network[name].criterion == criterion)
+    ways = {node.counted for node in theirs if node.variable.repeats}
+    for node in members:
+        inherits = criterion and len(ways) == 1 and node.counted is Counted.EVERY_STEP
+        yield replace(node, criterion=criterion, counted=min(ways) if inherits else node.counted)
 
 
 def sign_of(utilities: Iterable[Node]) -> int:
@@ -110,10 +119,7 @@ def set_kind(network: Network, name: str, kind: Kind | str) -> Network:
     if Kind.UTILITY not in (kind, old.kind):
         variable = replace(old.variable, kind=kind)
         network = replace_variable(network, name, variable, same_states(len(old.states)))
-    elif children := [
-        *network.children[name],
-        *(c for p, c, _ in network.temporal_arcs if p == name),
-    ]:
+    elif children := network.successors[name]:
         raise ModelError(
             f"“{name}” can't become or stop being a utility with an arc to “{children[0]}”. "
             "Remove that first."
@@ -123,11 +129,13 @@ def set_kind(network: Network, name: str, kind: Kind | str) -> Network:
     else:
         variable = Variable(name, UTILITY_STATES if kind == Kind.UTILITY else DEFAULT_STATES)
     variable = replace(variable, kind=kind, timing=old.variable.timing)
-    first, *later = (CPD.blank((*cpd.family[:-1], variable)) for cpd in network[name].cpds)
-    if old.variable.is_quantity:
-        first, *later = (CPD((*cpd.family[:-1], variable), None, cpd.rule) for cpd in old.cpds)
+    cpds = (
+        CPD((*cpd.family[:-1], variable), None, cpd.rule)
+        if old.variable.is_quantity
+        else CPD.blank((*cpd.family[:-1], variable))
+        for cpd in network[name].cpds
+    )
     # Its weight and its part in diagnosis only made sense for its old kind.
     node = replace(old, weight=1.0, criterion="", diagnostics=Diagnostics())
-    node = replace(node, counted=Counted.EVERY_STEP, remembers=True)
-    node = replace(node, cpd=first, later=tuple(later))
-    return forget(network, [name]).replacing([node])
+    node = replace(node, counted=Counted.EVERY_STEP, remembers=True).with_cpds(cpds)
+    return forget(network, [name]).replacing([replace(node, sources=node.cited)])

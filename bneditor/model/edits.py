@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError
-from bneditor.model.cpd import CPD, Rule
+from bneditor.model.cpd import CPD
 from bneditor.model.evidence import forget
 from bneditor.model.family_changes import (
     Change,
@@ -29,6 +29,7 @@ from bneditor.model.limits import require_nodes_fit, require_table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.rows import Rows
+from bneditor.model.rule import Rule
 from bneditor.model.rules import Formula
 from bneditor.model.safeguards import require_cells_fit, require_growth_fits
 from bneditor.model.sources import fitted_sources, joined_sources, sources_after

@@ -16,27 +16,23 @@ def neighbourhood(network: Network, names: str | Iterable[str], depth: int = 1) 
     """Find these nodes, and all that lie within `depth` arcs of them, in either direction."""
     if depth < 0:
         raise ModelError("The depth of a neighbourhood can't be negative.")
-    return set(_distances(network, _known(network, names), depth))
+    return set(_distances(network, network.checked_names(names), depth))
 
 
 def ancestors(network: Network, names: str | Iterable[str]) -> set[str]:
     """Find these nodes and their ancestors."""
-    return set(reach(_known(network, names), lambda name: _parents(network, name)))
+    return set(reach(network.checked_names(names), lambda name: network[name].predecessors))
 
 
 def descendants(network: Network, names: str | Iterable[str]) -> set[str]:
     """Find these nodes and their descendants."""
-    later = _later_children(network)
-    return set(reach(_known(network, names), lambda n: (*network.children[n], *later.get(n, ()))))
+    return set(reach(network.checked_names(names), network.successors.__getitem__))
 
 
 def with_blankets(network: Network, names: Iterable[str]) -> set[str]:
     """Find these nodes, their children, and the parents of both."""
-    later, known = _later_children(network), _known(network, names)
-    heads = {
-        head for name in known for head in (name, *network.children[name], *later.get(name, ()))
-    }
-    return heads.union(*(_parents(network, head) for head in heads))
+    heads = {h for name in network.checked_names(names) for h in (name, *network.successors[name])}
+    return heads.union(*(network[head].predecessors for head in heads))
 
 
 def paths_between(network: Network, first: str, second: str) -> set[str]:
@@ -91,29 +87,13 @@ def _title(network: Network, names: list[str]) -> str:
     return network[hub(network, names)].caption
 
 
-def _known(network: Network, names: str | Iterable[str]) -> list[str]:
-    return [network[name].name for name in ([names] if isinstance(names, str) else names)]
-
-
-def _parents(network: Network, name: str) -> tuple[str, ...]:
-    node = network[name]
-    return *node.parents, *(parent for parent, _ in node.earlier_parents)
-
-
-def _later_children(network: Network) -> dict[str, list[str]]:
-    children: dict[str, list[str]] = {}
-    for parent, child, _ in network.temporal_arcs:
-        children.setdefault(parent, []).append(child)
-    return children
-
-
 def _distances(network: Network, starts: list[str], most: int) -> dict[str, int]:
-    distances, later = dict.fromkeys(starts, 0), _later_children(network)
+    distances = dict.fromkeys(starts, 0)
     queue = list(distances)
     for name in queue:
         if distances[name] >= most:
             break
-        for other in (*_parents(network, name), *network.children[name], *later.get(name, ())):
+        for other in (*network[name].predecessors, *network.successors[name]):
             if other not in distances:
                 distances[other] = distances[name] + 1
                 queue.append(other)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bneditor.errors import ModelError
 from bneditor.model.annotations import Annotation, AnnotationKind
+from bneditor.model.edits import update_nodes
 from bneditor.model.group import Group, common_path, is_within, moved_paths, path_in
 from bneditor.model.network import Network
 from bneditor.model.node import checked_field
@@ -19,7 +20,7 @@ def add_group(
     It lies in the innermost group that holds them all, and groups that are wholly among them nest
     in it. The `outputs` are by default the nodes with a child outside, or else those with none.
     """
-    chosen = {network[name].name for name in names}
+    chosen = set(network.checked_names(names))
     if not chosen:
         raise ModelError("A group needs at least one node.")
     parent = common_path(network[name].group for name in chosen)
@@ -108,12 +109,12 @@ def fold_groups(network: Network, groups: Iterable[str], folded: bool = True) ->
 def move_to_group(network: Network, names: Iterable[str], group: str = "") -> Network:
     """Move nodes into a group or, with none, out of all groups. A group that is left empty goes."""
     path = network.group(group).path if group else ""
-    return network.replacing(replace(network[name], group=path) for name in names).regrouped()
+    return update_nodes(network, names, group=path)
 
 
 def own_nodes(network: Network, path: str, names: Iterable[str]) -> tuple[str, ...]:
     """Return the names, each once. Raises `ModelError` unless all are in the group."""
-    chosen = tuple(dict.fromkeys([names] if isinstance(names, str) else names))
+    chosen = tuple(dict.fromkeys(network.checked_names(names)))
     for name in chosen:
         if not is_within(network[name].group, path):
             raise ModelError(f"“{name}” is not in the group “{path}”.")

@@ -69,8 +69,8 @@ class Network(Mapping[str, Node], Pictured):
 
     @cached_property
     def index(self) -> Mapping[str, int]:
-        """Each name's place in `nodes`."""
-        return {node.cpd.family[-1].name: place for place, node in enumerate(self.nodes)}
+        """Each name's index in `nodes`."""
+        return {node.cpd.family[-1].name: index for index, node in enumerate(self.nodes)}
 
     @cached_property
     def by_id(self) -> Mapping[int, Node]:
@@ -86,6 +86,14 @@ class Network(Mapping[str, Node], Pictured):
         for parent, child in self.arcs():
             children[parent].append(child)
         return children
+
+    @cached_property
+    def successors(self) -> Mapping[str, list[str]]:
+        """Each node's children, in its own slice and in later ones."""
+        later: dict[str, list[str]] = {}
+        for parent, child, _ in self.temporal_arcs:
+            later.setdefault(parent, list(self.children[parent])).append(child)
+        return {**self.children, **later} if later else self.children
 
     @cached_property
     def members(self) -> Mapping[str, list[str]]:
@@ -270,6 +278,10 @@ class Network(Mapping[str, Node], Pictured):
         for node in self.nodes:
             for parent in node.cpd.family[:-1]:
                 yield parent.name, node.name
+
+    def checked_names(self, names: str | Iterable[str]) -> list[str]:
+        """List one name or several. Raises `UnknownNode`."""
+        return [self[name].name for name in ([names] if isinstance(names, str) else names)]
 
     def label_of(self, name: str) -> str:
         """What lists call the node. A name that is no node's stays as it is."""

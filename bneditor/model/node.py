@@ -216,6 +216,11 @@ class Node:
         return tuple([(member.node_name, member.lag) for member in family if member.lag])
 
     @property
+    def predecessors(self) -> tuple[str, ...]:
+        """Its parents, in its own slice and in earlier ones."""
+        return *self.parents, *(parent for parent, _ in self.earlier_parents)
+
+    @property
     def cited(self) -> Citations:
         """Its `sources`, as they fit the states, parents and tables that it has now."""
         return self.sources and fitted_sources(self.sources, self.cpds)
@@ -223,6 +228,10 @@ class Node:
     @property
     def cpds(self) -> tuple[CPD, ...]:
         return self.cpd, *self.later
+
+    def with_cpds(self, cpds: Iterable[CPD]) -> "Node":
+        first, *later = cpds
+        return replace(self, cpd=first, later=tuple(later))
 
     def definition_at(self, step: int) -> CPD:
         return next((each for each in reversed(self.later) if each.lag <= step), self.cpd)

@@ -52,10 +52,10 @@ def require_growth_fits(network: Network, cpds: Iterable[CPD], factor: float) ->
 
 
 def dropped_rules_text(before: Network, after: Network) -> str:
-    """Say which nodes lost a rule, or a term of a formula, in an edit. Empty if none did."""
+    """Say which rules an edit dropped, shortened or could only approximate. Empty if none."""
     if before.nodes is after.nodes:
         return ""
-    dropped, shortened = [], []
+    dropped, shortened, rescaled = [], [], []
     for node in before.nodes:
         if count := _rule_count(node):
             if (now := after.by_id.get(node.id)) is None:
@@ -65,6 +65,8 @@ def dropped_rules_text(before: Network, after: Network) -> str:
                 lost = _rule_count(now) < count - max(len(node.later) - len(now.later), 0)
                 if not lost and _lost_term(node.cpd, now.cpd):
                     shortened.append(node.label)
+                if any(map(_rescaled_causes, node.cpds, now.cpds)):
+                    rescaled.append(node.label)
             dropped += [node.label] * lost
     subject = "rule of {} was" if len(dropped) == 1 else "rules of {} were"
     notices = (
@@ -74,7 +76,21 @@ def dropped_rules_text(before: Network, after: Network) -> str:
     )
     if shortened:
         notices.append(f"Its term was taken out of the formula of {quoted_list(shortened)}.")
+    if rescaled:
+        notices.append(
+            f"Beliefs may have moved: {quoted_list(rescaled)} has too many parents to rescale "
+            "row by row, so the effect of each cause was rescaled by itself."
+        )
     return " ".join(notices)
+
+
+def _rescaled_causes(old: CPD, new: CPD) -> bool:
+    """Whether a huge noisy-MAX lost states. Only losing its most severe ones is exact."""
+    states, left = old.family[-1].states, set(new.family[-1].states)
+    if not (left < set(states) and old.is_too_large_to_check and old.rule and new.pieces):
+        return False
+    rising = old.rule.state_orders(old.family)[len(old.family) - 1]
+    return left != {states[index] for index in rising[: len(left)]}
 
 
 def _lost_term(old: CPD, new: CPD) -> bool:

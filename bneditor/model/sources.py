@@ -1,6 +1,6 @@
 """Notes of where a node's numbers, states and arcs came from."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from frozendict import frozendict
@@ -22,9 +22,6 @@ class Subject(NamedTuple):
     step: int = 0
     """The first at which the table with those rows holds."""
 
-    def covers(self, given: Mapping[str, str], step: int) -> bool:
-        return bool(self.given) and self.step == step and self.given.items() <= given.items()
-
 
 Citations = frozendict[Subject, str]
 
@@ -44,8 +41,9 @@ def row_given(cpd: CPD, row: int) -> frozendict[str, str]:
 
 
 def row_sources(sources: Citations, cpd: CPD, row: int) -> list[str]:
-    given = row_given(cpd, row) if sources else {}
-    return [text for subject, text in sources.items() if subject.covers(given, cpd.lag)]
+    states = (row_given(cpd, row) if sources else {}).items()
+    rows = (each for each in sources if each.given and each.step == cpd.lag)
+    return [sources[each] for each in rows if each.given.items() <= states]
 
 
 def fitted_sources(sources: Citations, cpds: Sequence[CPD]) -> Citations:
@@ -93,16 +91,31 @@ def sources_after(
     )
 
 
+def copied_sources(sources: Citations, cpds: Sequence[CPD], copies: Sequence[CPD]) -> Citations:
+    """Give the sources of some tables to their copies, whose parents have other names or lags."""
+    pairs = list(zip(cpds, copies, strict=True))
+    members = (each for a, b in pairs for each in zip(a.family[:-1], b.family[:-1], strict=False))
+    names, steps = {a.name: b.name for a, b in members}, {a.lag: b.lag for a, b in pairs}
+    moved = {}
+    for (state, parent, given, step), text in fitted_sources(sources, cpds).items():
+        rows = frozendict({names[name]: each for name, each in given.items()})
+        moved[Subject(state, names.get(parent, ""), rows, steps[step] if rows else 0)] = text
+    return frozendict(moved)
+
+
 def citing(sources: Citations, family: Family, subjects: Iterable[Subject], text: str) -> Citations:
     """Give some subjects a source, in place of what they had. An empty text removes it."""
     found = dict(sources)
-    wide = {each for each in found if 0 < len(each.given) < len(family) - 1}
+    # A source from before an arc was added names fewer parents, and covers several rows.
+    scopes = {frozenset(each.given) for each in found if each.given}
     for subject in subjects:
-        for other in [each for each in wide if each.covers(subject.given, subject.step)]:
-            rest = dict.fromkeys(_others(other, subject, family), found.pop(other))
-            found, wide = rest | found, (wide - {other}) | rest.keys()
+        for scope in sorted((each for each in scopes if each < subject.given.keys()), key=sorted):
+            wide = subject._replace(given=frozendict({name: subject.given[name] for name in scope}))
+            if old := found.pop(wide, ""):
+                for rest in _others(wide, subject, family):
+                    found.setdefault(rest, old)
+                    scopes.add(frozenset(rest.given))
         found[subject] = text
-        wide.discard(subject)
     return frozendict({subject: each for subject, each in found.items() if each})
 
 

@@ -5,7 +5,6 @@ template's. A table is overridden exactly where it differs from the template's.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from bneditor.errors import ModelError
 from bneditor.model.cpd import CPD
@@ -70,19 +69,9 @@ def is_alike(first: Variable, second: Variable) -> bool:
 
 def image(node: Node, variables: Mapping[str, Variable]) -> tuple[CPD, ...]:
     """Return a template node's CPDs, with other variables in place of those that are named."""
-    cpds = []
-    for cpd in node.cpds:
-        family = {
-            each: variables[each.node_name].lagged(each.lag)
-            if each.node_name in variables
-            else each
-            for each in cpd.family
-        }
-        if cpd.rule is None or cpd.rule.kind != "formula":
-            cpds.append(CPD(tuple(family.values()), cpd.stored, cpd.rule))
-        else:
-            cpds.append(renamed(cpd, family))
-    return tuple(cpds)
+    members = {each for cpd in node.cpds for each in cpd.family}
+    names = {m: variables[m.node_name].lagged(m.lag) for m in members if m.node_name in variables}
+    return tuple([renamed(cpd, names) for cpd in node.cpds])
 
 
 def image_in(network: Network, instance: Group, node: Node) -> tuple[CPD, ...]:
@@ -129,8 +118,7 @@ def with_shared_tables(network: Network, tied: Iterable[Sequence[str]]) -> Netwo
             pairs = zip(first.cpds, node.cpds, strict=True)
             members = (each for a, b in pairs for each in zip(a.family, b.family, strict=True))
             variables = {a.node_name: network[b.node_name].variable for a, b in members}
-            cpd, *later = image(first, variables)
-            nodes.append(replace(node, cpd=cpd, later=tuple(later)))
+            nodes.append(node.with_cpds(image(first, variables)))
     return network.replacing(nodes)
 
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError, TooLarge
-from bneditor.model.cpd import CPD, Rule
+from bneditor.model.cpd import CPD
 from bneditor.model.edits import (
     as_parent,
     reorder_parents,
@@ -22,8 +22,10 @@ from bneditor.model.evidence import checked_tracks
 from bneditor.model.family_changes import ParentAdded, ParentRemoved, same_states
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.rule import Rule
 from bneditor.model.safeguards import reports_dropped_rules, require_growth_fits
 from bneditor.model.scenarios import Scenario
+from bneditor.model.sources import copied_sources, fitted_sources
 from bneditor.model.unrolling import renamed
 from bneditor.model.variable import Timing, Variable
 
@@ -84,7 +86,7 @@ def set_timing(network: Network, names: str | Iterable[str], timing: Timing | st
     Raises `ModelError` if an arc would then run against time, or a node has differing findings.
     """
     timing = timing_named(timing)
-    listed = [names] if isinstance(names, str) else list(names)
+    listed = network.checked_names(names)
     for name in listed:
         if network[name].variable.timing is not timing:
             network = _timed(network, name, timing)
@@ -135,8 +137,7 @@ def set_lag(network: Network, parent: str, child: str, lag: int, new_lag: int) -
     drop_temporal_arc(network, parent, child, lag)
     add_temporal_arc(network, parent, child, new_lag)
     node, variable = network[child], network[parent].variable
-    names = {member: member for member in node.later[-1].family}
-    tables = [renamed(node.later[-1], names | {variable.lagged(lag): variable.lagged(new_lag)})]
+    tables = [renamed(node.later[-1], {variable.lagged(lag): variable.lagged(new_lag)})]
     known = {_lagged_members(each): each for each in node.cpds}
     while (earlier := tables[0]).lag:
         staying = frozenset(each for each in earlier.family if 0 < each.lag < earlier.lag)
@@ -144,7 +145,11 @@ def set_lag(network: Network, parent: str, child: str, lag: int, new_lag: int) -
             if member.lag == tables[0].lag and staying not in known:
                 earlier = earlier.after(ParentRemoved(axis))
         tables.insert(0, known.get(staying, earlier))
-    return network.replacing([replace(node, cpd=tables[0], later=tuple(tables[1:]))])
+    same = [each for each in node.cpds if each in tables]
+    cited = fitted_sources(node.sources, same) | copied_sources(
+        node.sources, node.later[-1:], tables[-1:]
+    )
+    return network.replacing([replace(node.with_cpds(tables), sources=cited)])
 
 
 def _lagged_members(cpd: CPD) -> frozenset[Variable]:
@@ -214,5 +219,4 @@ def edit_at_step(
         return network
     if set(new.family) != set(old.family):
         raise ModelError("States and arcs are the same at every step. Change them on the network.")
-    first, *later = (new if each is old else each for each in node.cpds)
-    return network.replacing([replace(node, cpd=first, later=tuple(later))])
+    return network.replacing([node.with_cpds(new if each is old else each for each in node.cpds)])

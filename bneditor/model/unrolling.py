@@ -26,6 +26,7 @@ from bneditor.model.rules.formula.steps import (
     tables_over,
 )
 from bneditor.model.scenarios import Scenario
+from bneditor.model.sources import copied_sources
 from bneditor.model.variable import Kind, Timing, Variable
 
 _SLICE_GAP = 300.0
@@ -57,7 +58,7 @@ def unroll(network: Network, steps: int | None = None) -> Network:
     Static, first-step and last-step nodes keep their names. Decisions get arcs to remember by.
     """
     steps = checked_steps(network.steps if steps is None else steps)
-    return Network(
+    flat = Network(
         unrolled_nodes(network, steps),
         network.name,
         network.note,
@@ -67,7 +68,14 @@ def unroll(network: Network, steps: int | None = None) -> Network:
         distributions=network.distributions,
         risk_attitude=network.risk_attitude,
         criteria=tuple(replace(each, discount=0.0) for each in network.criteria),
-    ).regrouped()
+    )
+    cited = []
+    for node in (each for each in network.nodes if each.sources):
+        for step in range(steps if node.variable.repeats else 1):
+            copy = flat[name_at(node.name, step) if node.variable.repeats else node.name]
+            sources = copied_sources(node.sources, [node.definition_at(step)], copy.cpds)
+            cited.append(replace(copy, sources=sources))
+    return (flat.replacing(cited) if cited else flat).regrouped()
 
 
 def phases(network: Network) -> list[list[Node]]:
@@ -214,19 +222,18 @@ def repeated(network: Network) -> Network:
                 orders = (tuple(range(len(own.states))),) * 2
                 same = Formula(written_name(own.lagged(1).name), orders)
                 later = [CPD((own.lagged(1), own), None, same)]
-        nodes.append(replace(node, cpd=cpd, later=tuple(later)))
+        nodes.append(node.with_cpds([cpd, *later]))
     return network.replacing(nodes)
 
 
 def renamed(cpd: CPD, names: Mapping[Variable, Variable]) -> CPD:
-    """With other variables of the same states in its family. They may swap names."""
-    family = tuple([names[member] for member in cpd.family])
-    if cpd.rule is None:
-        return CPD(family, cpd.stored)
-    if isinstance(cpd.rule, Formula):
-        rule = respeller(cpd.rule, cpd.family, UNCHANGED)(family, 0)
-        if len(rule.text) <= MAX_LENGTH:
-            return CPD(family, cpd.stored, rule)
+    """Put other variables of the same states in place of some members. They may swap names."""
+    family = tuple([names.get(member, member) for member in cpd.family])
+    if not isinstance(cpd.rule, Formula):
+        return CPD(family, cpd.stored, cpd.rule)
+    rule = respeller(cpd.rule, cpd.family, UNCHANGED)(family, 0)
+    if len(rule.text) <= MAX_LENGTH:
+        return CPD(family, cpd.stored, rule)
     # A formula's text follows one name at a time, so no two may be alike on the way.
     passing = [replace(member, name=f"\0{axis}", lag=0) for axis, member in enumerate(family)]
     for stage in (passing, family):

@@ -12,9 +12,9 @@ from bneditor.drawing.report.answer import fingerprint
 from bneditor.drawing.report.contents import report_of
 from bneditor.editing.tables.cells import Cells, set_cells
 from bneditor.formats.fields import NETWORK_FIELDS, NODE_FIELDS, VARIABLE_FIELDS
-from bneditor.model.cpd import Rule
 from bneditor.model.learning_record import LearningRecord
 from bneditor.model.risk_attitude import RiskAttitude
+from bneditor.model.rule import Rule
 from bneditor.model.rules import RULES, Deterministic, Logistic, NoisyMax, Ranked
 from bneditor.model.variable import Kind, Timing
 from tests.formats.samples import CYCLE, everything

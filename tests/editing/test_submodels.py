@@ -90,6 +90,25 @@ def test_refusals(edit, message):
         edit(bn.add_node(catchment(), "Tide", ["low", "mid", "high"]))
 
 
+def test_an_instance_follows_each_field_that_it_has_not_made_its_own():
+    net = bn.update_nodes(catchment(2), ["Site 2.Out"], colour="#112233", observing_cost=3)
+    fields = {"display": "pie", "role": "symptom", "faults": ("no",), "unmeasured": True}
+    net = bn.update_nodes(net, ["Out"], colour="#ffffff", causal_role="outcome", **fields)
+    net = bn.rename_state(bn.add_instances(net, "Site 1"), "Out", "no", "dry")
+    for own in (net["Site 2.Out"], net["Site 3.Out"]):
+        assert {name: getattr(own, name) for name in fields} == fields | {"faults": ("dry",)}
+        assert own.causal_role is None
+    assert (net["Site 2.Out"].colour, net["Site 3.Out"].colour) == ("#112233", "#ffffff")
+
+
+def test_arcs_that_a_template_learns_reach_its_instances():
+    net = catchment(2)
+    proposal = bn.propose_arcs(bn.sample(net, 50, seed=1).select(["In", "Rain", "Out"]))
+    net = bn.accept_proposal(proposal, net, [("Rain", "Out"), ("In", "Rain")])
+    assert net["Site 2.Out"].parents == ("Site 2.Rain",)
+    assert not bn.is_overridden(net, "Site 2.Out")
+
+
 def test_a_template_holds_any_kind_of_node_and_goes_to_another_file():
     net = bn.add_decision(bn.add_quantity(catchment(2), "Cost", "Normal(5, 1)"), "Act", ["a", "b"])
     net = bn.add_quantity(net, "Twice", "2 * Cost", parents=["Cost"])

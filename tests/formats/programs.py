@@ -1,5 +1,7 @@
 """One small network, as other programs would write it. P(Wet = yes) is 0.41."""
 
+from functools import cache
+
 HUGIN = """% A garden
 net { node_size = (80 40); HR_Desc = "Two\\nlines"; HR_Grid_X = "10"; }
 node Rain { label = "It rains; 100%"; position = (10 200); states = ("yes" "no"); owner = "Ann"; }
@@ -112,3 +114,21 @@ potential (Rain | T_Rain) { data = ((0.6 0.4) (0.1 0.9)); }
 potential (Wet | Rain) { data = ((0.9 0.1) (0.2 0.8)); }
 }
 """
+
+
+@cache
+def pgmpy_bif_reader():
+    """pgmpy's reader, made to build its grammar once only, since that takes a second."""
+    from pgmpy.readwrite import BIFReader
+
+    variables = BIFReader.get_variable_grammar(None)
+    tables = BIFReader.get_probability_grammar(None)
+
+    class Reader(BIFReader):
+        def get_variable_grammar(self):
+            return variables
+
+        def get_probability_grammar(self):
+            return tables
+
+    return Reader

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import bneditor as bn
 from bneditor.editing.clipboard import copy_nodes, paste_nodes
+from tests.formats.programs import pgmpy_bif_reader
 from tests.formats.samples import TWO_NODES, without_comments
 from tests.processes import two_chains
 
@@ -117,9 +118,7 @@ def test_no_comment_troubles_pgmpy(tmp_path, monkeypatch, key_letters):
     monkeypatch.setattr("bneditor.formats.bif.writer.MAX_KEY_LETTERS", key_letters)
     network = bn.loads(everywhere("/* {} */", " ".join(WORDS) + "long " * 2000))
     bn.save(network, tmp_path / "a.bif")
-    from pgmpy.readwrite import BIFReader  # It takes seconds.
-
-    model = BIFReader(str(tmp_path / "a.bif")).get_model()
+    model = pgmpy_bif_reader()(str(tmp_path / "a.bif")).get_model()
     assert np.allclose(model.get_cpds("B").values.T, network["B"].table)
 
 

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 
 import bneditor
 from tests.diagrams import wildcatter
+from tests.formats.programs import pgmpy_bif_reader
 from tests.formats.samples import CASES, everything
 from tests.model.random_networks import assert_close, joint, networks
 from tests.processes import two_chains
@@ -57,12 +58,13 @@ def test_what_another_library_lacks_is_said():
 @given(networks())
 def test_pgmpy_gives_the_same_beliefs(tmp_path, network):
     from pgmpy import inference  # It takes seconds.
-    from pgmpy.readwrite import BIFReader, XDSLReader, XMLBIFReader
+    from pgmpy.readwrite import XDSLReader, XMLBIFReader
 
     model = bneditor.to_pgmpy(network)
     assert_same_model(bneditor.from_pgmpy(model), network)
     models = [model]
-    for ending, reader in {"bif": BIFReader, "xml": XMLBIFReader, "xdsl": XDSLReader}.items():
+    readers = {"bif": pgmpy_bif_reader(), "xml": XMLBIFReader, "xdsl": XDSLReader}
+    for ending, reader in readers.items():
         bneditor.save(network, tmp_path / f"a.{ending}", notify=print)
         models.append(reader(str(tmp_path / f"a.{ending}")).get_model())
     for each in models:

@@ -41,15 +41,12 @@ def real_networks(shared):
     return found
 
 
-def test_every_real_file_survives_a_save(real_networks):
+def test_every_real_file_survives_a_save_with_no_cards_or_notes_that_overlap(real_networks):
     for name, network in real_networks.items():
-        assert bneditor.loads(bneditor.dumps(network)) == network, name
-
-
-def test_no_cards_or_notes_of_a_real_file_overlap(real_networks):
-    for name, network in real_networks.items():
+        reopened = bneditor.loads(bneditor.dumps(network))
+        assert reopened == network, name
         # Saved from Python as it came, a drawing is still fitted on opening.
-        drawn = bneditor.with_positions(bneditor.loads(bneditor.dumps(network)))
+        drawn = bneditor.with_positions(reopened)
         notes = [annotation_box(each) for each in drawn.annotations if each.kind == "note"]
         for one, other in combinations([*map(card_box, drawn.nodes), *notes], 2):
             assert not one.overlaps(other), name

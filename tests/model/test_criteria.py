@@ -82,3 +82,13 @@ def test_under_a_utility_function_information_is_worth_the_price_that_breaks_eve
     assert (40 - value) ** 0.3 * (200 - value) ** 0.7 == pytest.approx(blind)
     test = bn.value_of_test(diagram([]), "Rain", "yes", 1, 1)
     assert (test.imperfect.value, test.perfect.value) == pytest.approx((value, value))
+
+
+def test_a_utility_that_joins_a_criterion_counts_as_the_others_do():
+    net = bn.update_nodes(therapy(), ["Price", "Care"], counted="half at both ends")
+    assert bn.set_criterion(net, "Cost", "Life")["Life"].counted == "half at both ends"
+    own = bn.update_nodes(net, ["Life"], counted="from step 1")
+    assert bn.set_criterion(own, "Cost", "Life")["Life"].counted == "from step 1"
+    mixed = bn.update_nodes(net, ["Price"], counted="every step")
+    assert bn.set_criterion(mixed, "Cost", "Life")["Life"].counted == "every step"
+    assert bn.set_criterion(mixed, "Cost", "Price") == mixed

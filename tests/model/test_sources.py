@@ -97,3 +97,25 @@ def test_a_later_steps_rows_have_their_own_sources():
 def test_a_source_for_nothing_is_refused(what):
     with pytest.raises(bn.ModelError):
         bn.set_source(cited(), "C", "Text", **what)
+
+
+def test_sources_follow_a_new_lag_and_unrolling():
+    net = bn.add_temporal_arc(bn.add_node(bn.Network(), "R"), "R", "R")
+    net = bn.set_source(net, "R", "Row", given={"R (t-1)": "no"}, step=1)
+    net = bn.set_source(bn.set_source(net, "R", "Arc", parent="R (t-1)"), "R", "All")
+    flat = bn.unroll(bn.set_lag(net, "R", "R", 1, 2), 4)
+    assert flat["R [1]"].sources == {Subject(): "All"}
+    assert flat["R [3]"].sources == {
+        Subject(): "All",
+        Subject(parent="R [1]"): "Arc",
+        Subject(given=frozendict({"R [1]": "no"})): "Row",
+    }
+
+
+def test_a_merge_keeps_sources_with_their_rows_and_an_absorbed_parent_leaves_none():
+    net = bn.set_table(bn.set_table(cited(), "A", [0.2, 0.3, 0.5]), "B", [0.5, 0.5])
+    merged = bn.merge_nodes(bn.update_nodes(net, ["D"], unmeasured=True), ["A", "D"], "M")
+    assert rows(merged["C"]) == {("y", "b & yes"): ["Row"], ("y", "b & no"): ["Row"]}
+    assert merged["C"].sources[Subject(parent="M")] == "Arc"
+    assert merged["M"].unmeasured
+    assert list(bn.absorb_node(net, "A")["C"].sources.values()) == ["Row", "State"]

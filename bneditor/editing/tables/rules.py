@@ -9,12 +9,13 @@ import numpy as np
 from frozendict import frozendict
 
 from bneditor.errors import ModelError
-from bneditor.model.cpd import CPD, Rule
+from bneditor.model.cpd import CPD
 from bneditor.model.edits import parent_axis, set_table, update_nodes
 from bneditor.model.family_changes import Family
 from bneditor.model.limits import require_table_fits
 from bneditor.model.network import Network
 from bneditor.model.rows import Origin
+from bneditor.model.rule import Rule
 from bneditor.model.rules import Deterministic, NoisyMax, Ranked
 from bneditor.model.safeguards import Notify, require_cells_fit, tell
 from bneditor.model.state_order import Guess, Order, order_text

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from bneditor.formats.export import Decisions, Dialect, Outgoing, Time, tame
+from bneditor.formats.dialect import Decisions, Dialect, Time, tame
+from bneditor.formats.export import Outgoing
 from bneditor.formats.expressions.exporter import Outbound
 from bneditor.formats.expressions.languages import AGENA
 from bneditor.formats.expressions.state_numbers import state_numbers

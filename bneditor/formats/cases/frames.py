@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,6 +13,9 @@ from bneditor.formats.cases.layout import column_names
 from bneditor.formats.cases.limits import require_cases_fit
 from bneditor.formats.cases.table import MISSING, Cases, Column, code_type
 from bneditor.formats.cases.workbooks import cell_text
+
+_TICKS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+"""In a second, which is what durations are read in."""
 
 
 def cases_of_frame(frame: Any) -> Cases:
@@ -36,12 +40,23 @@ def headed(headings: Sequence[str], columns: Sequence[Column]) -> Cases:
 
 def typed_column(series: Any) -> Column:
     """Code a series, a list or an Arrow array. Ordered categories keep their order."""
+    is_arrow = isinstance(series, pa.Array | pa.ChunkedArray)
     try:
-        is_arrow = isinstance(series, pa.Array | pa.ChunkedArray)
-        cells = series if is_arrow else pa.array(series, from_pandas=True)
-    except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
-        # Numbers and texts in one column. NaN alone differs from itself.
-        cells = pa.array([cell_text(cell) if (cell == cell) is True else "" for cell in series])
+        return _coded(series if is_arrow else pa.array(series, from_pandas=True))
+    except (pa.ArrowException, TypeError, OverflowError):
+        # Such as numbers among texts, or intervals. They are read as they print.
+        if hasattr(series, "cat"):
+            return _coded(pa.array(series.map(cell_text, na_action="ignore"), from_pandas=True))
+        cells = series.to_pylist() if is_arrow else series
+        return _coded(pa.array(list(map(_text_of, cells)), pa.string()))
+
+
+def _text_of(cell: object) -> str:
+    # NaN differs from itself, and pandas' NA won't say whether it does.
+    return cell_text(cell) if isinstance(same := cell == cell, bool | np.bool_) and same else ""
+
+
+def _coded(cells: pa.Array | pa.ChunkedArray) -> Column:
     if isinstance(cells, pa.ChunkedArray):
         cells = cells.combine_chunks()
     kind = cells.type
@@ -50,6 +65,8 @@ def typed_column(series: Any) -> Column:
     if pa.types.is_float16(kind) or pa.types.is_float32(kind) or pa.types.is_decimal(kind):
         # By way of text, so that 0.1 stays on a threshold of 0.1.
         cells = cells.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_duration(kind):
+        cells = pc.divide(cells.cast(pa.int64()).cast(pa.float64(), safe=False), _TICKS[kind.unit])
     if pa.types.is_floating(cells.type):
         cells = pc.if_else(pc.is_nan(cells), None, cells)
     coded = pc.dictionary_encode(cells)
@@ -60,8 +77,9 @@ def typed_column(series: Any) -> Column:
         texts = pc.if_else(values, "True", "False")
     else:
         texts = pc.utf8_trim_whitespace(values.cast(pa.string()))
-    if pa.types.is_timestamp(kind):
-        texts = pc.replace_substring_regex(texts, r"( 00:00:00)?\.0+$| 00:00:00$", "")
+    if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
+        # The same moment reads the same, however finely it was stored.
+        texts = pc.replace_substring_regex(texts, r"( 00:00:00)(\.0+)?$|\.0+([Z+-]|$)", r"\3")
     is_exact = pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_date32(kind)
     return replace(
         Column.of_texts("", texts, codes),

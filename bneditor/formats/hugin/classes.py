@@ -187,7 +187,7 @@ def _nodes(
 
     return [
         replace(
-            _copy(node, variables),
+            node.with_cpds(image(node, variables)),
             title=node.caption,
             position=shrunk(node.position),
             group=_within(instance, node.group),
@@ -195,8 +195,3 @@ def _nodes(
         for node in inner.nodes
         if node.name not in instance.inputs
     ]
-
-
-def _copy(node: Node, variables: Mapping[str, Variable]) -> Node:
-    cpd, *later = image(node, variables)
-    return replace(node, cpd=cpd, later=tuple(later))

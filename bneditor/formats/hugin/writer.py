@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from bneditor.formats.blocks import quoted
-from bneditor.formats.export import EARLIER, Decisions, Dialect, Outgoing, Time, tame
+from bneditor.formats.dialect import Decisions, Dialect, Time, tame
+from bneditor.formats.export import EARLIER, Outgoing
 from bneditor.formats.expressions.exporter import Outbound
 from bneditor.formats.expressions.languages import HUGIN
 from bneditor.formats.expressions.state_numbers import state_numbers

@@ -5,16 +5,8 @@ from itertools import count
 
 import numpy as np
 
-from bneditor.formats.export import (
-    Dialect,
-    Outgoing,
-    Time,
-    centre_of,
-    on_the_page,
-    outcomes_of,
-    parents_first,
-    tame,
-)
+from bneditor.formats.dialect import Dialect, Time, tame
+from bneditor.formats.export import Outgoing, centre_of, on_the_page, outcomes_of, parents_first
 from bneditor.formats.expressions.exporter import Outbound
 from bneditor.formats.expressions.languages import NETICA
 from bneditor.formats.expressions.state_numbers import state_numbers

@@ -17,12 +17,13 @@ from bneditor.learning.cases.sequences import Recording
 from bneditor.learning.parameters.estimator import NO_DATA, Estimator, Priors, is_locked
 from bneditor.learning.parameters.glm import Link, fit_glm, spans_of
 from bneditor.learning.parameters.moments import standard_of
-from bneditor.model.cpd import CPD, Rule
+from bneditor.model.cpd import CPD
 from bneditor.model.family_changes import Family
 from bneditor.model.limits import table_fits
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.rows import FEW_CASES, Origin, normalised
+from bneditor.model.rule import Rule
 from bneditor.model.rules import Logistic, NoisyMax
 from bneditor.model.rules.logistic import middles
 from bneditor.model.state_order import Order, likely_order, ranks

@@ -15,11 +15,12 @@ from bneditor.learning.cases.prepare import states_by_node
 from bneditor.learning.cases.sequences import Recording
 from bneditor.learning.cases.unrolled_cases import batches, copy_name
 from bneditor.learning.parameters.counts import Counter, Tables
-from bneditor.model.cpd import CPD, Rule
+from bneditor.model.cpd import CPD
 from bneditor.model.graph import ancestral_part, reach
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.rows import Rows
+from bneditor.model.rule import Rule
 from bneditor.model.unrolling import unrolled_nodes
 from bneditor.model.variable import Timing
 

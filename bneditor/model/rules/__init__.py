@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from bneditor.model.cpd import Rule
+from bneditor.model.rule import Rule
 from bneditor.model.rules.deterministic import Deterministic
 from bneditor.model.rules.formula import Formula
 from bneditor.model.rules.logistic import Logistic

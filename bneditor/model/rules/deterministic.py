@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from bneditor.arrays import Floats
-from bneditor.model.cpd import Rule
 from bneditor.model.family_changes import Change, Family, family_after, rows_after, shape_of
 from bneditor.model.limits import require_table_fits
 from bneditor.model.rows import Origin, Rows
+from bneditor.model.rule import Rule
 from bneditor.model.rules.parameters import items, misfit
 
 UNDECIDED = -1

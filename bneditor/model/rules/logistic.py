@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from bneditor.arrays import Floats
-from bneditor.model.cpd import Rule
 from bneditor.model.family_changes import (
     Change,
     Family,
@@ -15,8 +14,10 @@ from bneditor.model.family_changes import (
     ParentsReordered,
     VariableChanged,
     family_after,
+    moves_numbers,
     same_states,
 )
+from bneditor.model.rule import Rule
 from bneditor.model.rules.formula import Formula
 from bneditor.model.rules.formula.parser import written_name, written_state
 from bneditor.model.rules.formula.scales import scale_of
@@ -116,6 +117,14 @@ class Logistic(Rule):
         return replace(self, effects=self.of((), effects).effects, errors=None)
 
     def follow(self, family: Family, change: Change) -> "Logistic | None":
+        rule = self._with_effects_after(family, change)
+        is_reordered = not (isinstance(change, ParentAdded) or moves_numbers(family, change))
+        if rule and self.errors and is_reordered:
+            errors = replace(self, effects=self.errors)._with_effects_after(family, change)
+            return replace(rule, errors=errors.effects if errors else None)
+        return rule
+
+    def _with_effects_after(self, family: Family, change: Change) -> "Logistic | None":
         effects = [np.array(effect) for effect in self.effects]
         if family_after(family, change)[-1].is_quantity:
             return None

@@ -10,7 +10,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from bneditor.arrays import Floats
-from bneditor.model.cpd import Rule
 from bneditor.model.factor import Factor
 from bneditor.model.family_changes import (
     Change,
@@ -23,6 +22,7 @@ from bneditor.model.family_changes import (
 )
 from bneditor.model.limits import MAX_TABLE_CELLS
 from bneditor.model.rows import ERROR_TOLERANCE, normalised
+from bneditor.model.rule import Rule
 from bneditor.model.rules.parameters import checked_order, items, misfit, number
 from bneditor.model.state_order import Guess, Order, guess_order, order_after, ranks
 from bneditor.model.variable import Variable

@@ -10,7 +10,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from bneditor.arrays import Floats
-from bneditor.model.cpd import Rule
 from bneditor.model.family_changes import (
     Change,
     Family,
@@ -18,6 +17,7 @@ from bneditor.model.family_changes import (
     ParentRemoved,
     ParentsReordered,
 )
+from bneditor.model.rule import Rule
 from bneditor.model.rules.formula.continuous import Normal
 from bneditor.model.rules.formula.distribution import masses_between
 from bneditor.model.rules.parameters import checked_orders, items, misfit, number, with_item

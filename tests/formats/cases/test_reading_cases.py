@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import polars as pl
@@ -200,6 +201,25 @@ def test_categories_mixed_cells_and_nan():
         {"C": pl.Series(["b", None], dtype=pl.Categorical), "F": [float("nan"), 1]}
     )
     assert bneditor.read_cases(frame).to_dict() == {"C": ["b", None], "F": [None, "1"]}
+
+
+@pytest.mark.parametrize(
+    ("series", "texts"),
+    [
+        (pd.Series([np.int64(1), "a", np.float64(2.5), pd.NA]), ["1", "a", "2.5", None]),
+        (pd.Series([0, 1], dtype="Sparse[int]"), ["0", "1"]),
+        (pd.cut(pd.Series([9, 1, 99]), [0, 2, 10]), ["(2, 10]", "(0, 2]", None]),
+        (pd.Series([pd.Period("2020-01"), None]), ["2020-01", None]),
+        (pd.Series([90, None], dtype="timedelta64[s]"), ["90", None]),
+        (pd.Series([1_500_000_000], dtype="timedelta64[ns]"), ["1.5"]),
+        (pd.Series([pd.Timestamp("2020-01-02 03:04", tz="UTC")]), ["2020-01-02 03:04:00Z"]),
+        (pd.Series([pd.Timestamp("2020-01-02")]), ["2020-01-02"]),
+    ],
+)
+def test_every_type_of_series_keeps_its_values(series, texts):
+    cases = bneditor.read_cases({"A": series})
+    assert cases.to_dict() == {"A": texts}
+    assert cases.columns[0].order == ("(0, 2]", "(2, 10]") * hasattr(series, "cat")
 
 
 def test_cases_pickle(read):

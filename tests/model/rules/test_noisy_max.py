@@ -1,5 +1,6 @@
 import itertools
 import math
+import warnings
 
 import numpy as np
 import pytest
@@ -67,15 +68,28 @@ def test_400_parents_need_no_table():
     net = bn.Network()
     for place in range(400):
         net = bn.add_node(net, f"c{place}", table=[0.01, 0.99])
-    net = bn.add_node(net, "x")
-    causes = dict.fromkeys(list(net)[:-1], 0.3)
-    net = bn.set_noisy_or(net, "x", {}, leak=0.02)
-    for cause in causes:
-        net = bn.add_arc(net, cause, "x")
+    causes = dict.fromkeys(net, 0.3)
+    idle = NoisyMax((((0, 1), (0, 1)),) * 398, (0, 1), (0, 1))
+    net = bn.add_node(net, "x", parents=list(net)[:398], table=idle)
+    net = bn.add_arc(bn.add_arc(net, "c398", "x"), "c399", "x")
     net = bn.set_noisy_or(net, "x", causes, leak=0.02)
     assert belief(net, "x")["no"] == pytest.approx(0.98 * 0.997**400)
     with pytest.raises(bn.TooLarge):
         bn.set_row(net, "x", {}, [0.5, 0.5])
+
+
+def test_removing_a_state_of_a_huge_noisy_max_is_exact_or_says_so():
+    net = bn.Network()
+    for index in range(20):
+        net = bn.add_node(net, f"c{index}", table=[0.2, 0.8])
+    rule = NoisyMax((((0.1, 0.2, 0.7), (0, 0, 1)),) * 20, (0, 0, 1), (0, 1, 2))
+    net = bn.add_node(net, "x", ["severe", "mild", "none"], list(net), rule)
+    with warnings.catch_warnings(action="error"):
+        effects = bn.remove_state(net, "x", "severe")["x"].cpd.rule.effects
+        bn.remove_state(bn.add_state(net, "c0", "maybe"), "c0", "no")
+    assert effects[0][0] == pytest.approx((2 / 9, 7 / 9))
+    with pytest.warns(UserWarning, match="Beliefs may have moved: “x”"):
+        bn.remove_state(net, "x", "mild")
 
 
 def test_tiny_chances_survive():

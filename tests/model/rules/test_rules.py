@@ -13,7 +13,7 @@ from bneditor.editing.tables import default_rules
 from bneditor.editing.tables.rules import set_rule
 from bneditor.model.edits import drop_arc
 from bneditor.model.rows import Origin
-from bneditor.model.rules import RULES
+from bneditor.model.rules import RULES, Logistic
 from bneditor.model.state_edits import join_states
 from bneditor.model.state_order import likely_order
 from bneditor.model.variable import Variable
@@ -146,3 +146,13 @@ def test_parameters_that_do_not_fit_are_refused(first, wrong):
     for key in data:
         with pytest.raises(bn.ModelError):
             cpd.rule.from_data(data | {key: wrong}, cpd.family)
+
+
+def test_standard_errors_follow_a_reordering_but_not_a_new_arc():
+    net = bn.add_node(bn.add_node(bn.add_node(bn.Network(), "A"), "B"), "C")
+    effects = (((1.0, 0.0), (0.0, 0.0)), ((2.0, 0.0), (0.0, 0.0)))
+    net = bn.add_node(net, "X", parents="AB", table=Logistic((0.0, 0.0), effects, None, effects))
+    net = bn.reorder_states(bn.reorder_parents(net, "X", ["B", "A"]), "A", ["no", "yes"])
+    rule = bn.reorder_states(net, "X", ["no", "yes"])["X"].cpd.rule
+    assert rule.errors == rule.effects == (((0, 2), (0, 0)), ((0, 0), (0, 1)))
+    assert bn.add_arc(net, "C", "X")["X"].cpd.rule.errors is None

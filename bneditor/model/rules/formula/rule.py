@@ -10,7 +10,7 @@ from frozendict import frozendict
 
 from bneditor.arrays import Floats
 from bneditor.errors import Error
-from bneditor.model.cpd import CPD, Rule
+from bneditor.model.cpd import CPD
 from bneditor.model.family_changes import (
     Change,
     Family,
@@ -19,6 +19,7 @@ from bneditor.model.family_changes import (
     family_after,
     shape_of,
 )
+from bneditor.model.rule import Rule
 from bneditor.model.rules.formula.discretise import discretise, require_quick, row_means
 from bneditor.model.rules.formula.expression import (
     Call,

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from bneditor.editing.tables.rules import set_rule
-from bneditor.model.cpd import Rule
 from bneditor.model.family_changes import Family
 from bneditor.model.node import Node
+from bneditor.model.rule import Rule
 from bneditor.model.state_order import Order, order_text
 from bneditor.ui.session import Session
 from bneditor.ui.table.open_table import OpenTable

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QScrollArea
 
 from bneditor.editing.tables import default_rules
 from bneditor.editing.tables.rules import remove_rule, set_rule
-from bneditor.model.cpd import CPD, Rule
+from bneditor.model.cpd import CPD
 from bneditor.model.edits import update_nodes
 from bneditor.model.network import Network
 from bneditor.model.node import Node
+from bneditor.model.rule import Rule
 from bneditor.model.rules import Deterministic, Formula, Logistic, NoisyMax, Ranked
 from bneditor.ui.commands import Command
 from bneditor.ui.table.open_table import OpenTable
