@@ -168,7 +168,7 @@ def information_values(
     query, solution, before = solve_open(model, evidence, do, before, job := job or Job())
     entered = {*query.do, *(n for n, to in query.findings.items() if isinstance(to, str | float))}
     names = list(query.network) if nodes is None else [*map(query.name, nodes)]
-    values, unvalued, widest = list[InformationValue](), [], query
+    values, unvalued, queries = [], [], [query]
     for done, name in enumerate(names):
         job.report("Valuing information", done, len(names))
         is_unknown = query.is_chance(name) and name not in entered and name not in query.owners
@@ -177,12 +177,10 @@ def information_values(
             try:
                 for found, informed in seen_or_told(solution, name, before, job):
                     values.append(found)
-                    widest = max(
-                        widest, query.covering(informed, job), key=lambda q: q.utility_error
-                    )
+                    queries.append(query.covering(informed, job))
             except _OnlyLocal:
                 unvalued.append(query.network[name].label)
-    return InformationValues(widest, values, unvalued)
+    return InformationValues(max(queries, key=lambda each: each.utility_error), values, unvalued)
 
 
 def add_test(network: Network, node: str, test: ArrayLike, before: str) -> Network:

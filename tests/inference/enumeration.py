@@ -1,5 +1,7 @@
 """The reference that the engine is held to: the whole joint distribution, in logs."""
 
+from functools import lru_cache
+
 import numpy as np
 
 import bneditor
@@ -7,6 +9,29 @@ import bneditor
 
 def log_joint(network, evidence=(), do=()):
     """With an axis for each node, and not normalised."""
+
+    def frozen(entered):
+        return tuple((n, f if isinstance(f, str) else tuple(f)) for n, f in dict(entered).items())
+
+    return _log_joint(_Same(network), frozen(evidence), frozen(do)).copy()
+
+
+class _Same:
+    """A key that equals only that of the very same object."""
+
+    def __init__(self, value):
+        self.value = value
+
+    def __hash__(self):
+        return id(self.value)
+
+    def __eq__(self, other):
+        return self.value is other.value
+
+
+@lru_cache(maxsize=2)
+def _log_joint(same, evidence, do):
+    network = same.value
     names, evidence, do = list(network), dict(evidence), dict(do)
     total = np.zeros([len(node.states) for node in network.nodes])
 
@@ -36,12 +61,19 @@ def joint_weights(network, evidence=(), do=()):
 
 
 def log_evidence(network, evidence=(), do=()):
-    return np.logaddexp.reduce(log_joint(network, evidence, do).ravel())
+    return log_sum(log_joint(network, evidence, do).ravel())
+
+
+def log_sum(logs):
+    """Along the last axis."""
+    peaks = np.maximum(logs.max(axis=-1, keepdims=True), -1e300)
+    with np.errstate(divide="ignore"):
+        return np.log(np.exp(logs - peaks).sum(axis=-1)) + peaks[..., 0]
 
 
 def posterior(network, wanted, evidence=(), do=()):
     joint = log_joint(network, evidence, do)
-    joint = np.exp(joint - np.logaddexp.reduce(joint.ravel()))
+    joint = np.exp(joint - log_sum(joint.ravel()))
     return np.einsum(joint, range(joint.ndim), [list(network).index(name) for name in wanted])
 
 

@@ -4,21 +4,16 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 import bneditor
 from bneditor.model.edits import drop_arc
 from bneditor.model.rules.noisy_max import NoisyMax
 from tests.inference import enumeration
 
-seeds = st.integers(0, 2**32).map(np.random.default_rng)
 
-
-class Questioning(RuleBasedStateMachine):
-    @initialize(random=seeds, count=st.integers(2, 9), tiny=st.booleans())
-    def start(self, random, count, tiny):
+class Questioning:
+    def __init__(self, random):
+        count, tiny = random.integers(2, 10), random.random() < 0.5
         self.network = enumeration.random_network(random, count, tiny)
         self.engine, self.evidence, self.do = bneditor.Engine(self.network), {}, {}
 
@@ -39,36 +34,30 @@ class Questioning(RuleBasedStateMachine):
         self.network = network
         self.engine.update(network)
 
-    @rule(random=seeds)
     def observe(self, random):
         node = self.node(random)
         self.evidence[node.name] = str(random.choice(node.states))
 
-    @rule(random=seeds)
     def give_likelihood(self, random):
         node = self.node(random)
         weights = random.choice([0, 1, 1, 0.3, 0.8, 7, 1e-200, 1e200], len(node.states))
         self.evidence[node.name] = weights
 
-    @rule(random=seeds)
     def retract(self, random):
         for name in self.some_names(random, 4):
             self.evidence.pop(name, None)
             self.do.pop(name, None)
 
-    @rule(random=seeds)
     def intervene(self, random):
         node = self.node(random)
         self.do[node.name] = str(random.choice(node.states))
 
-    @rule(random=seeds)
     def change_numbers(self, random):
         node, before = self.node(random), self.engine.compile()
         table = enumeration.random_table(random, node.table.shape)
         self.edit(bneditor.set_table(self.network, node.name, table))
         assert node.cpd.rule or self.engine.compile().has_tree_of(before)
 
-    @rule(random=seeds)
     def make_noisy(self, random):
         node = self.node(random)
         *parents, size = node.table.shape
@@ -77,21 +66,18 @@ class Questioning(RuleBasedStateMachine):
         rule = NoisyMax(effects, leak, tuple(random.permutation(size).tolist()))
         self.edit(bneditor.set_table(self.network, node.name, rule))
 
-    @rule(random=seeds)
     def change_arc(self, random):
         parent, child = self.node(random), self.node(random)
         change = drop_arc if parent.name in child.parents else bneditor.add_arc
         with suppress(bneditor.ModelError):
             self.edit(change(self.network, parent.name, child.name))
 
-    @rule(random=seeds, fresh=st.booleans())
-    def ask_targets(self, random, fresh):
+    def ask_targets(self, random):
         if self.possible():
             names = self.some_names(random, 3)
-            engine = bneditor.Engine(self.network) if fresh else self.engine
+            engine = bneditor.Engine(self.network) if random.random() < 0.5 else self.engine
             self.check(engine.query(self.evidence, self.do, names), names)
 
-    @rule(random=seeds)
     def ask_joint(self, random):
         names = self.some_names(random, 4)
         if not self.possible():
@@ -100,9 +86,8 @@ class Questioning(RuleBasedStateMachine):
         joint = self.engine.joint(names, self.evidence, self.do)
         np.testing.assert_allclose(joint, self.expected(names), atol=1e-10)
 
-    @rule(random=seeds, over_all=st.booleans())
-    def ask_most_probable(self, random, over_all):
-        over = None if over_all else self.some_names(random, 4)
+    def ask_most_probable(self, random):
+        over = None if random.random() < 0.5 else self.some_names(random, 4)
         if not self.possible():
             self.check_clash(lambda: self.engine.most_probable(self.evidence, over, self.do))
             return
@@ -112,7 +97,6 @@ class Questioning(RuleBasedStateMachine):
         cell = tuple(self.network[name].states.index(state) for name, state in best.states.items())
         assert best.probability == pytest.approx(joint.max()) == joint[cell]
 
-    @invariant()
     def beliefs_are_right(self):
         if self.possible():
             self.check(self.engine.query(self.evidence, self.do), list(self.network))
@@ -124,11 +108,11 @@ class Questioning(RuleBasedStateMachine):
         expected = enumeration.log_evidence(self.network, self.evidence, self.do)
         assert beliefs.log_evidence == pytest.approx(expected, abs=1e-9)
         joint = enumeration.log_joint(self.network, self.evidence, self.do)
-        for name in names:
-            by_state = np.moveaxis(joint, self.network.index[name], 0)
-            logs = np.logaddexp.reduce(by_state.reshape(len(by_state), -1), axis=1) - expected
-            np.testing.assert_allclose(beliefs.vector(name), np.exp(logs), rtol=1e-9, atol=1e-300)
-            assert [p > 0 for p in beliefs.vector(name)] == list(logs > -np.inf)
+        by_state = (np.moveaxis(joint, self.network.index[name], 0) for name in names)
+        logs = np.concatenate([enumeration.log_sum(e.reshape(len(e), -1)) for e in by_state])
+        found = np.concatenate([beliefs.vector(name) for name in names])
+        np.testing.assert_allclose(found, np.exp(logs - expected), rtol=1e-9, atol=1e-300)
+        assert list(found > 0) == list(logs > -np.inf)
 
     def check_clash(self, ask):
         with pytest.raises(bneditor.ImpossibleEvidence) as raised:
@@ -139,5 +123,20 @@ class Questioning(RuleBasedStateMachine):
             assert self.possible({name: clash[name] for name in clash if name != spared})
 
 
-TestQuestioning = Questioning.TestCase
-TestQuestioning.settings = settings(max_examples=120, stateful_step_count=25)
+STEPS = [
+    *(Questioning.observe, Questioning.give_likelihood, Questioning.retract, Questioning.intervene),
+    *(Questioning.change_numbers, Questioning.make_noisy, Questioning.change_arc),
+    *(Questioning.ask_targets, Questioning.ask_joint, Questioning.ask_most_probable),
+]
+
+
+@pytest.mark.parametrize("first_seed", range(0, 120, 30))
+def test_a_random_walk_of_questions_and_edits(first_seed):
+    for seed in range(first_seed, first_seed + 30):
+        random = np.random.default_rng(seed)
+        walk = Questioning(random)
+        walk.beliefs_are_right()
+        # Each walk has its own mix, so that some pile up findings and others only edit.
+        for step in random.choice(STEPS, 25, p=random.dirichlet(np.ones(len(STEPS)))):
+            step(walk, random)
+            walk.beliefs_are_right()

@@ -25,6 +25,15 @@ dispatch.Kernel._run_compiled = fail
 engine = bneditor.Engine(bneditor.example("asia"))
 print(json.dumps([engine.compile().order, [dict(engine.query(each)) for each in {QUESTIONS}]]))
 """
+PRODUCTS = """
+import numpy
+net, states = bneditor.Network(), [f"s{n}" for n in range(12)]
+for name in "AB":
+    net = bneditor.add_node(net, name, states)
+table = numpy.random.default_rng(0).dirichlet(numpy.ones(12), (12, 12))
+net = bneditor.add_node(net, "C", states, ["A", "B"], table)
+print(bneditor.Engine(net).query({"C": "s1"}).vector("A"))
+"""
 CANCEL = """
 net = bneditor.example("asia")
 cases = bneditor.sample(net, 200, missing=0.2)
@@ -68,8 +77,15 @@ def first_run(script, folder):
     )
 
 
-def test_uncompiled_kernels_give_the_same_tree_and_beliefs(tmp_path):
-    order, answers = json.loads(first_run(STALLED + ASK, tmp_path))
+@pytest.fixture(scope="module")
+def stalled(tmp_path_factory):
+    """The lines that one process prints while the compiler never finishes."""
+    script = STALLED + CANCEL + "precompile.is_pending = lambda *_: True" + ASK + PRODUCTS
+    return first_run(script, tmp_path_factory.mktemp("stalled")).splitlines()
+
+
+def test_uncompiled_kernels_give_the_same_tree_and_beliefs(stalled):
+    order, answers = json.loads(stalled[-2])
     engine = bneditor.Engine(bneditor.example("asia"))
     assert tuple(order) == engine.compile().order
     for evidence, answer in zip(QUESTIONS, answers, strict=True):
@@ -77,24 +93,13 @@ def test_uncompiled_kernels_give_the_same_tree_and_beliefs(tmp_path):
             assert answer[name] == pytest.approx(belief, abs=1e-14)
 
 
-def test_uncompiled_products_give_the_same_beliefs(tmp_path):
-    script = """
-import numpy
-dispatch.Kernel._run_compiled = None
-net, states = bneditor.Network(), [f"s{n}" for n in range(12)]
-for name in "AB":
-    net = bneditor.add_node(net, name, states)
-table = numpy.random.default_rng(0).dirichlet(numpy.ones(12), (12, 12))
-net = bneditor.add_node(net, "C", states, ["A", "B"], table)
-print(bneditor.Engine(net).query({"C": "s1"}).vector("A"))
-"""
+def test_uncompiled_products_give_the_same_beliefs(stalled):
     weights = np.random.default_rng(0).dirichlet(np.ones(12), (12, 12))[..., 1].sum(axis=1)
-    answer = json.loads(first_run(STALLED + script, tmp_path))
-    assert answer == pytest.approx(weights / weights.sum())
+    assert json.loads(stalled[-1]) == pytest.approx(weights / weights.sum())
 
 
-def test_cancel_does_not_wait_for_the_compiler(tmp_path):
-    assert first_run(STALLED + CANCEL, tmp_path).split() == ["True"] * 3
+def test_cancel_does_not_wait_for_the_compiler(stalled):
+    assert stalled[:-2] == ["True"] * 3
 
 
 def test_a_kernel_is_compiled_here_if_no_child_can_start(tmp_path):

@@ -107,6 +107,7 @@ class Enumeration:
         self.net = net
         self.names = [name for name in net if name not in net.utilities]
         self.shape = [len(net[name].states) for name in self.names]
+        self.grid = np.indices(self.shape)
         self.weights, self.total, self.fixed = np.ones(self.shape), np.zeros(self.shape), {}
         entered = {**(evidence or {}), **(do or {})}
         for node in net.nodes:
@@ -125,8 +126,7 @@ class Enumeration:
                 self.weights *= self.spread([name], kept)
 
     def spread(self, names, table):
-        grid = np.indices(self.shape)
-        return np.asarray(table)[tuple(grid[self.names.index(name)] for name in names)]
+        return np.asarray(table)[tuple(self.grid[self.names.index(name)] for name in names)]
 
     def best(self, given=()):
         """The highest expected utility of all policies, with some decisions' `given`."""
@@ -141,7 +141,7 @@ class Enumeration:
         return joint / joint.sum()
 
     def _acting(self, name, parents, choices):
-        return self.spread(parents, choices) == np.indices(self.shape)[self.names.index(name)]
+        return self.spread(parents, choices) == self.grid[self.names.index(name)]
 
     def _policies(self, given):
         rules = []

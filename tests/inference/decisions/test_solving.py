@@ -40,12 +40,13 @@ def test_random_diagrams_against_every_policy(one_clique, monkeypatch):
             with pytest.raises(bn.ImpossibleEvidence):
                 bn.solve(net, evidence, do)
             continue
-        solution = bn.solve(net, evidence, do)
-        assert solution.expected_utility == pytest.approx(every.best(), abs=1e-9), seed
+        engine, best = bn.Engine(net), every.best()
+        solution = engine.solve(evidence, do)
+        assert solution.expected_utility == pytest.approx(best, abs=1e-9), seed
         joint = every.under(solution.policies)
         assert (joint * every.total).sum() == pytest.approx(solution.expected_utility, abs=1e-9)
-        assert sum(solution.utilities.values()) == pytest.approx(every.best(), abs=1e-9)
-        beliefs = bn.Engine(net).query(evidence, do)
+        assert sum(solution.utilities.values()) == pytest.approx(best, abs=1e-9)
+        beliefs = engine.query(evidence, do)
         assert list(beliefs) == every.names
         for axis, name in enumerate(every.names):
             marginal = np.einsum(joint, range(joint.ndim), [axis])
