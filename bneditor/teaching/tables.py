@@ -256,7 +256,7 @@ def arithmetic_text(tables: Sequence[Table], result: Cell) -> str:
     if (working := working_text(tables, result)) == "0 / 0":
         return "0 / 0 is taken as 0"
     try:
-        exact = worked_out(tables, made) == _number(shown)
+        exact = worked_out(tables, made) == shown_value(shown)
     except ArithmeticError:
         exact = False  # A cell such as "<0.1%" is no number.
     return f"{shown} {'=' if exact else '≈'} {working}"
@@ -279,7 +279,7 @@ def worked_out(tables: Sequence[Table], made: Arithmetic) -> Decimal:
     """Do the arithmetic on the numbers as they are shown."""
 
     def value(cell: Cell) -> Decimal:
-        return _number(_text(tables, cell))
+        return shown_value(_text(tables, cell))
 
     terms = [Decimal(math.prod(map(value, term))) for term in made.terms]
     top = max(terms) if made.largest else sum(terms, Decimal())
@@ -290,7 +290,7 @@ def _text(tables: Sequence[Table], cell: Cell) -> str:
     return tables[cell.table].rows[cell.row][cell.column]
 
 
-def _number(text: str) -> Decimal:
+def shown_value(text: str) -> Decimal:
     plain = text.replace(",", "").replace("\N{MINUS SIGN}", "-")
     return Decimal(plain.removesuffix("%")) / (100 if plain.endswith("%") else 1)
 

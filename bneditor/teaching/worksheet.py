@@ -7,11 +7,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bneditor.teaching.chapters.chapter import Chapter, StepRequest
-from bneditor.teaching.material import Material
 from bneditor.teaching.notation import Term
 from bneditor.teaching.questions import NumberQuestion
-from bneditor.teaching.steps import Arithmetic, Cell, Place, Step, Table
+from bneditor.teaching.steps import Arithmetic, Cell, Place, Table
+from bneditor.teaching.tables import shown_value
 from bneditor.text import utility_text
 
 
@@ -31,8 +30,10 @@ class Number:
     def sources(self) -> list[Number]:
         return [*(each for term in self.terms for each in term), *self.divisor, *self.inputs]
 
-    def needs(self, other: Number) -> bool:
-        return self is other or any(each.needs(other) for each in self.sources)
+    def gives_away(self, other: Number) -> bool:
+        """Whether it is made from `other`, or is another share of the same whole."""
+        is_fellow = bool(self.divisor) and self.divisor == other.divisor
+        return self is other or is_fellow or any(each.gives_away(other) for each in self.sources)
 
     def __str__(self) -> str:
         if self.decimals is not None:
@@ -59,10 +60,24 @@ def total(terms: Iterable[Sequence[Number]]) -> Number:
     return Number(sum(math.prod(each.value for each in term) for term in listed), listed)
 
 
-def difference(first: Number, second: Number, decimals: int = 5) -> Number:
+def quotient(top: Number, bottom: Number) -> Number:
+    return Number(top.value / bottom.value, [[top]], [bottom])
+
+
+def difference(first: Number, second: Number, decimals: int | None = None) -> Number:
     """Subtract them as they are written, so that the digits on show agree."""
-    a, b = (float(str(each).replace(",", "").replace("−", "-")) for each in (first, second))
-    return Number(a - b, inputs=[first, second], decimals=decimals)
+    gap = shown_value(str(first)) - shown_value(str(second))
+    return Number(float(gap), inputs=[first, second], decimals=decimals)
+
+
+def distance(first: Number, second: Number) -> Number:
+    return difference(first, second) if first.value > second.value else difference(second, first)
+
+
+def split_rows(entries: Sequence[int], most: int) -> tuple[list[int], list[int]]:
+    """Split entries into those that get a row each, and those that share the last of `most`."""
+    count = len(entries) if len(entries) <= most else most - 1
+    return list(entries[:count]), list(entries[count:])
 
 
 class Grid(NamedTuple):
@@ -78,14 +93,14 @@ class Grid(NamedTuple):
 
 
 def written(grids: Sequence[Grid], unknown: Number | None = None) -> list[Table]:
-    """Write a step's tables. `unknown`, and all that follows from it, reads "?"."""
+    """Write a step's tables. `unknown`, and all that would give it away, reads "?"."""
     grids = [_without_blank_labels(grid) for grid in grids]
     cells = {
         Cell(table, row, column): number
         for table, grid in enumerate(grids)
         for row, entries in enumerate(grid.rows)
         for column, number in enumerate(entries)
-        if isinstance(number, Number) and not (unknown and number.needs(unknown))
+        if isinstance(number, Number) and not (unknown and number.gives_away(unknown))
     }
     homes = {number: cell for cell, number in reversed(cells.items())}
 
@@ -129,20 +144,3 @@ def ask(
     if below := " + ".join(map(str, number.divisor)):
         working += f" / ({below})" if number.divisor[1:] else f" / {below}"
     return NumberQuestion(prompt, number.value, working, slips, tables=written(grids, number))
-
-
-class Listed(Chapter):
-    """A chapter whose steps are few, and are all made at once."""
-
-    def __init__(
-        self, material: Material, steps: Iterable[Step], asked: tuple[str, str] = ("", "")
-    ) -> None:
-        super().__init__(material)
-        self._steps, self.asked = list(steps), asked
-        self.stage = self._steps[0].stage
-
-    def __len__(self) -> int:
-        return len(self._steps)
-
-    def step(self, request: StepRequest) -> Step:
-        return self._steps[request.number]

@@ -1,6 +1,7 @@
 """The lessons on sampling, loopy propagation and the trellis."""
 
 import re
+from operator import sub
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import pytest
 import bneditor as bn
 from bneditor.model.scenarios import Scenario, Track
 from bneditor.teaching.steps import Arithmetic
-from bneditor.teaching.tables import worked_out
+from bneditor.teaching.tables import shown_value, worked_out
 
 
 def found(name, **findings):
@@ -59,9 +60,13 @@ def test_numbers_follow_from_those_on_show(net, lesson):
         assert not re.search(r"\bnan\b", f"{step.sentence} {' '.join(map(str, step.tables))}")
         for table in step.tables:
             for (row, index), made in table.sources.items():
-                assert isinstance(made, Arithmetic)
-                shown = float(table.rows[row][index])
-                assert float(worked_out(step.tables, made)) == pytest.approx(shown, rel=1e-3)
+                if isinstance(made, Arithmetic):
+                    worked = worked_out(step.tables, made)
+                else:
+                    assert table.headings[index] == "Distance"
+                    worked = abs(sub(*(shown_value(table.rows[row][c.column]) for c in made)))
+                shown = shown_value(table.rows[row][index])
+                assert float(worked) == pytest.approx(float(shown), rel=1e-3)
         if drawn := re.match(
             r"The random number (\S+) lies .* totals (\S+) and (\S+),", step.sentence
         ):
@@ -106,6 +111,18 @@ def test_the_umbrella_figures():
     assert deltas[0] == pytest.approx([0.8182, 0.5155, 0.0361, 0.0334, 0.0210], abs=1e-4)
     assert deltas[1] == pytest.approx([0.1818, 0.0491, 0.1237, 0.0173, 0.0024], abs=1e-4)
     assert [row[0] for row in path.tables[0].rows] == ["0 to 1", "2", "3 to 4"]
+
+
+def test_a_question_hides_the_other_shares_of_its_whole():
+    (table,) = stage(with_umbrellas(True, True), "filtering")[0].question.tables
+    assert [row[-2:] for row in table.rows] == [["0.45", "?"], ["0.1", "?"], ["0.55", ""]]
+
+
+def test_a_trellis_says_why_it_has_no_numbers():
+    net = bn.set_table(umbrella(), "Umbrella", [[0, 1], [0, 1]])
+    net = net.entering(Scenario("", {"Umbrella": Track(net["Umbrella"].states[:1])}))
+    steps = bn.timeline(net, lesson="trellis")
+    assert {(step.title, bool(step.warning)) for step in steps} == {("No beliefs", True)}
 
 
 def test_a_joint_trellis_ends_on_the_engines_answers():

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 from bneditor.job import Job
@@ -51,22 +50,26 @@ Maker = Callable[[Job], Step]
 
 
 class ListedChapter(Chapter):
-    """A chapter that lists a function for each of its steps."""
+    """Its steps are listed. One that takes work is listed as a function that makes it."""
 
-    warning = ""
-
-    @abstractmethod
-    def plan(self) -> Sequence[Maker]: ...
-
-    @cached_property
-    def _makers(self) -> Sequence[Maker]:
-        return self.plan()
+    def __init__(
+        self,
+        material: Material,
+        stage: str,
+        steps: Iterable[Step | Maker],
+        asked: tuple[str, str] = ("", ""),
+        warning: str = "",
+    ) -> None:
+        super().__init__(material)
+        self.stage, self._steps, self.asked, self._warning = stage, list(steps), asked, warning
 
     def __len__(self) -> int:
-        return len(self._makers)
+        return len(self._steps)
 
     def step(self, request: StepRequest) -> Step:
-        return replace(self._makers[request.number](request.job), warning=self.warning)
+        entry = self._steps[request.number]
+        step = entry if isinstance(entry, Step) else entry(request.job)
+        return replace(step, warning=step.warning or self._warning)
 
 
 def arc_links(arcs: Iterable[Pair], mark: Mark = Mark.PLAIN) -> list[Link]:

@@ -9,6 +9,7 @@ from bneditor.inference.engine import Engine
 from bneditor.inference.observations import observations_of
 from bneditor.teaching.choices import Choices
 from bneditor.teaching.material import Material
+from bneditor.teaching.panels import asked_node
 from bneditor.teaching.tables import MOST_ROWS
 
 MOST_VARIABLES = 80
@@ -30,8 +31,7 @@ class Problem:
         self.material, network = material, material.network
         self.factors = material.compilation.factors.intervened(material.forced)
         self.observations = observations_of(network, network.findings)
-        last = max(range(len(network)), key=lambda node: (node not in material.known, node))
-        self.query = network.index.get(choices.query, last)
+        self.query = network.index.get(choices.query, asked_node(material))
         self.asked = material.names[self.query], ""
 
     @cached_property
@@ -40,12 +40,3 @@ class Problem:
         network = self.material.network
         beliefs = Engine(network).query(network.entered)
         return [np.array(beliefs.vector(name)) for name in network]
-
-
-def decimal_text(number: float) -> str:
-    return f"{number:.5g}"
-
-
-def distance_text(estimate: float, exact: float) -> str:
-    """The distance between two numbers as they are shown, so that it can be checked."""
-    return decimal_text(abs(float(decimal_text(estimate)) - float(decimal_text(exact))))

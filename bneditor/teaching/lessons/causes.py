@@ -14,12 +14,23 @@ from bneditor.job import Job
 from bneditor.model.evidence import retract
 from bneditor.model.network import Network
 from bneditor.model.node import CausalRole
-from bneditor.teaching.chapters.chapter import Chapter, marked
+from bneditor.teaching.chapters.chapter import Chapter, ListedChapter, marked
 from bneditor.teaching.choices import Choices
+from bneditor.teaching.lessons.registry import CAUSES
 from bneditor.teaching.material import Material
 from bneditor.teaching.notation import Fraction, Operator, Term, summed
 from bneditor.teaching.steps import Link, Mark, Scene, Step, question
-from bneditor.teaching.worksheet import Grid, Listed, Number, Row, ask, difference, total, written
+from bneditor.teaching.worksheet import (
+    Grid,
+    Number,
+    Row,
+    ask,
+    difference,
+    quotient,
+    split_rows,
+    total,
+    written,
+)
 from bneditor.text import listed, with_commas
 
 _MOST_NODES, _MOST_CELLS, _MOST_STRATA, _MOST_SETS = 250, 1_000_000, 4096, 8
@@ -43,7 +54,10 @@ def chapters(material: Material, choices: Choices, job: Job) -> list[Chapter]:
     cause, effect = _pair(material.network, choices)
     lesson = _Lesson(material, cause, effect, job)
     stages = lesson.observe(), lesson.intervene(), lesson.back_door(), lesson.adjust()
-    return [Listed(material, steps, (effect, cause)) for steps in stages]
+    return [
+        ListedChapter(material, *each, (effect, cause))
+        for each in zip(CAUSES.stages, stages, strict=True)
+    ]
 
 
 def _pair(network: Network, choices: Choices) -> tuple[str, str]:
@@ -94,10 +108,7 @@ class _Lesson:
         self.state = state = int(np.argmax(gaps >= gaps.max() - _TIE))
         """The state of the effect on which observing and intervening differ most."""
         self.y = f"{effect} = {network[effect].states[state]}"
-        tops, bottoms = [*map(Number, joint[:, state])], [*map(Number, chances)]
-        self.seen = [
-            Number(a.value / b.value, [[a]], [b]) for a, b in zip(tops, bottoms, strict=True)
-        ]
+        self.seen = [*map(quotient, map(Number, joint[:, state]), map(Number, chances))]
         self.done = [*map(Number, done[:, state])]
         self.found = identify_effect(network, cause, effect)
         self.joints = {
@@ -345,9 +356,9 @@ class _Lesson:
         joint = joint.reshape(-1, *joint.shape[-2:])
         chances, both = joint.sum(axis=(1, 2)), joint[:, self.compared].sum(axis=2)
         likeliest = [z for z in np.argsort(-chances, kind="stable") if chances[z]]
-        count = len(likeliest) if len(likeliest) <= _SHOWN_STRATA else _SHOWN_STRATA - 1
+        shown, rest = split_rows(likeliest, _SHOWN_STRATA)
         strata = []
-        for group in filter(None, [*([z] for z in sorted(likeliest[:count])), likeliest[count:]]):
+        for group in filter(None, [*([z] for z in sorted(shown)), rest]):
             rates = joint[group][:, self.compared, self.state] / both[group]
             weights = both[group] if observing else chances[group, None]
             states = zip(self.given, entries[group[0]], strict=True)

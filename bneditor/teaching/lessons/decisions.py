@@ -18,12 +18,13 @@ from bneditor.model.findings import describe_finding
 from bneditor.model.graph import topological_order
 from bneditor.model.network import Network
 from bneditor.model.variable import Kind
-from bneditor.teaching.chapters.chapter import Chapter, marked
+from bneditor.teaching.chapters.chapter import Chapter, ListedChapter, marked
 from bneditor.teaching.choices import Choices
+from bneditor.teaching.lessons.registry import DECISIONS
 from bneditor.teaching.material import Material
 from bneditor.teaching.notation import Operator, Script, Term, equations, summed
 from bneditor.teaching.steps import Link, Mark, Place, Scene, Step, Vertex, question
-from bneditor.teaching.worksheet import Grid, Listed, Number, Row, ask, total, written
+from bneditor.teaching.worksheet import Grid, Number, Row, ask, split_rows, total, written
 from bneditor.text import listed, utility_text, with_commas
 
 if TYPE_CHECKING:
@@ -49,7 +50,8 @@ def chapters(material: Material, choices: Choices, job: Job) -> list[Chapter]:
     assert solved is not None
     lesson = _Lesson(*solved, job)
     stages = lesson.diagram(), lesson.backwards(), lesson.strategy()
-    return [Listed(material, steps) for steps in stages]
+    named = zip(DECISIONS.stages, stages, strict=True)
+    return [ListedChapter(material, *each) for each in named]
 
 
 @np.errstate(invalid="ignore", divide="ignore")
@@ -322,13 +324,10 @@ class _Lesson:
         kept = list(range(len(outcomes)))
         if len(kept) > _SHOWN_OUTCOMES:
             kept = [u for u in np.argsort(-ps.sum(axis=0), kind="stable") if ps[:, u].any()]
-        count = len(kept) if len(kept) <= _SHOWN_OUTCOMES else _SHOWN_OUTCOMES - 1
-        shown, rest = sorted(kept[:count]), kept[count:]
-        labels, weights, worths = (
-            [self._label(outcomes[u]) for u in shown],
-            ps[:, shown],
-            us[:, shown],
-        )
+        shown, rest = split_rows(kept, _SHOWN_OUTCOMES)
+        shown.sort()
+        labels = [self._label(outcomes[u]) for u in shown]
+        weights, worths = ps[:, shown], us[:, shown]
         if rest:
             mass, gain = ps[:, rest].sum(axis=1), (ps * us)[:, rest].sum(axis=1)
             labels.append(f"… {len(rest):,} more")

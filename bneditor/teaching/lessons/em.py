@@ -15,19 +15,20 @@ from bneditor.analysis.plots import REFERENCE, Axis, Curve, Plot
 from bneditor.job import Job
 from bneditor.model.cpd import CPD
 from bneditor.model.network import Network
-from bneditor.teaching.chapters.chapter import Chapter, arc_links, marked
+from bneditor.teaching.chapters.chapter import Chapter, ListedChapter, arc_links, marked
 from bneditor.teaching.choices import Choices
+from bneditor.teaching.lessons.registry import EM
 from bneditor.teaching.material import Material
 from bneditor.teaching.notation import Operator, Script, Term, equations, summed, times
 from bneditor.teaching.steps import Mark, Place, Scene, Step, question
 from bneditor.teaching.worksheet import (
     Grid,
-    Listed,
     Number,
     Probability,
     Row,
     ask,
     difference,
+    split_rows,
     total,
     written,
 )
@@ -65,7 +66,9 @@ def chapters(material: Material, choices: Choices, job: Job) -> list[Chapter]:
     hidden = min((name for name in network if _can_hide(network, name)), key=rank)
     lesson = _Lesson(material, hidden, choices.seed, job)
     stages = lesson.cases(choices.query), lesson.e_step(), lesson.m_step(), lesson.climb()
-    return [Listed(material, steps, (hidden, "")) for steps in stages]
+    return [
+        ListedChapter(material, *each, (hidden, "")) for each in zip(EM.stages, stages, strict=True)
+    ]
 
 
 def _blanket(network: Network, name: str) -> list[str]:
@@ -142,7 +145,7 @@ class _Lesson:
 
     def cases(self, asked: str) -> Iterator[Step]:
         hidden, scene = self.hidden, self._scene()
-        shown, rest = self._split(range(len(self.kinds)))
+        shown, rest = split_rows(range(len(self.kinds)), _LISTED_CASES)
         headings = ["Case", hidden, *self.seen, "n"]
         rows: list[Row] = [
             [str(i + 1), "?", *self._labels(self.kinds[i], self.seen), self.n[i]] for i in shown
@@ -354,11 +357,6 @@ class _Lesson:
             findings=tags | {index[self.hidden]: "hidden"},
         )
 
-    def _split(self, cases: Sequence[int], most: int = _LISTED_CASES) -> tuple[list[int], ...]:
-        """Those that get a row each, and those that share one."""
-        count = len(cases) if len(cases) <= most else most - 1
-        return list(cases[:count]), list(cases[count:])
-
     def _labels(self, kind: Mapping[str, int], names: Sequence[str]) -> list[str]:
         return [self.network[name].states[kind[name]] for name in names]
 
@@ -438,7 +436,7 @@ class _Lesson:
         rows: list[Row] = []
         terms: dict[tuple[int, int], list[list[Number]]] = {}
         for group in groups:
-            shown, rest = self._split(group, max(_LISTED_CASES // len(groups), 2))
+            shown, rest = split_rows(group, max(_LISTED_CASES // len(groups), 2))
             for part in filter(None, [*([i] for i in shown), rest]):
                 kind, n = self.kinds[part[0]], Number(self.counts[part].sum())
                 q = [Number(mean) for mean in self.counts[part] @ self.q[part] / n.value]
@@ -453,7 +451,7 @@ class _Lesson:
         return Grid(title, headings, rows, 1 + len(own), note=note), terms
 
     def _likelihood(self, which: int) -> tuple[Grid, Number]:
-        logs, (shown, rest) = self.logs[which], self._split(range(len(self.kinds)))
+        logs, (shown, rest) = self.logs[which], split_rows(range(len(self.kinds)), _LISTED_CASES)
         rows: list[list[Any]] = []
         for i in shown:
             p = Number(math.exp(logs[i]), self._factors(self.thetas[which], self.kinds[i]))

@@ -20,19 +20,15 @@ from bneditor.teaching.chapters.chapter import (
     node_findings,
 )
 from bneditor.teaching.choices import Choices
-from bneditor.teaching.lessons.approximation import (
-    Problem,
-    can_approximate,
-    decimal_text,
-    distance_text,
-)
+from bneditor.teaching.lessons.approximation import Problem, can_approximate
 from bneditor.teaching.material import Material, Potential
 from bneditor.teaching.notation import Operator, Script, Term, summed, times
 from bneditor.teaching.questions import NumberQuestion
 from bneditor.teaching.steps import Link, Mark, Message, Place, Scene, Step, Table, Vertex
 from bneditor.teaching.tables import Column, Panel, marginal, product, ratio, worked_tables
 from bneditor.teaching.trees import adjacency, spanning_forest
-from bneditor.text import counted
+from bneditor.teaching.worksheet import Number, distance
+from bneditor.text import counted, utility_text
 
 MOST_MESSAGES = 48
 MOST_ROUNDS = 30
@@ -47,7 +43,10 @@ fits = can_approximate
 
 def chapters(material: Material, choices: Choices, job: Job) -> list[Chapter]:
     graph = FactorGraph(material, choices)
-    return [Messages(graph), Rounds(graph)]
+    return [
+        ListedChapter(material, each.stage, each.plan(), graph.asked, material.clash)
+        for each in (Messages(graph), Rounds(graph))
+    ]
 
 
 class Sent(NamedTuple):
@@ -128,14 +127,11 @@ class FactorGraph(Problem):
         return worked_tables(self.material, [*panels, Panel("Total", [total], Place.BELOW), scaled])
 
 
-class LoopyChapter(ListedChapter):
-    def __init__(self, graph: FactorGraph) -> None:
-        super().__init__(graph.material)
-        self.graph, self.asked, self.warning = graph, graph.asked, graph.material.clash
-
-
-class Messages(LoopyChapter):
+class Messages:
     stage = "factor-graph"
+
+    def __init__(self, graph: FactorGraph) -> None:
+        self.graph, self.material = graph, graph.material
 
     def plan(self) -> list[Maker]:
         return [self._introduce, *(partial(self._message, each) for each in self._shown)]
@@ -247,14 +243,17 @@ def _scaling_question(
     return NumberQuestion(
         f"Scaled to sum to 1, what is the entry for {material.assignment(variable, 0)} of {what}?",
         numbers[0] / numbers.sum(),
-        f"{decimal_text(numbers[0])} / {decimal_text(numbers.sum())}",
+        f"{utility_text(numbers[0])} / {utility_text(numbers.sum())}",
         [(numbers[0], "That isn’t scaled yet.")],
         tables=tables[:-2],
     )
 
 
-class Rounds(LoopyChapter):
+class Rounds:
     stage = "rounds"
+
+    def __init__(self, graph: FactorGraph) -> None:
+        self.graph, self.material = graph, graph.material
 
     def plan(self) -> list[Maker]:
         if self.material.clash:
@@ -272,10 +271,6 @@ class Rounds(LoopyChapter):
                 break
         return states
 
-    def _beliefs(self, number: int) -> list[Column]:
-        state, nodes = self._states[number], range(len(self.material.network))
-        return [product(self.material, "Product", self.graph.heard(state, v), [v]) for v in nodes]
-
     def _round(self, number: int, job: Job) -> Step:
         material, graph, query = self.material, self.graph, self.graph.query
         exact, curve = graph.posteriors, []
@@ -286,10 +281,9 @@ class Rounds(LoopyChapter):
         worst = sorted(range(len(exact)), key=lambda node: -gaps[node].max())[:_MOST_COMPARED]
         rows = []
         for node in dict.fromkeys([*worst, query]):
-            pair = beliefs[node][at := int(gaps[node].argmax())], exact[node][at]
-            rows.append(
-                [material.assignment(node, at), *map(decimal_text, pair), distance_text(*pair)]
-            )
+            at = int(gaps[node].argmax())
+            pair = Number(beliefs[node][at]), Number(exact[node][at])
+            rows.append([material.assignment(node, at), *map(str, (*pair, distance(*pair)))])
         heard = graph.heard(self._states[number], query)
         belief = product(material, "Product", heard, [query])
         tables = graph.scaled(
@@ -313,9 +307,9 @@ class Rounds(LoopyChapter):
         )
 
     def _verdict(self, number: int, worst: Sequence[str]) -> str:
-        state, _, _, distance = worst
-        found = f"the largest distance from the engine’s exact beliefs is {distance}, at {state}."
-        if distance == "0":
+        state, _, _, gap = worst
+        found = f"the largest distance from the engine’s exact beliefs is {gap}, at {state}."
+        if gap == "0":
             found = "they match the engine’s exact beliefs."
         if number < len(self._states) - 1:
             return f"Beliefs are the products of what each variable has heard. So far {found}"
@@ -326,6 +320,6 @@ class Rounds(LoopyChapter):
         why = "Without loops, that is certain."
         if self.graph.has_loops:
             why = "With loops, that is not assured."
-        if distance != "0":
+        if gap != "0":
             why = "Messages that have come round a loop are multiplied as if they were independent."
         return f"The beliefs have settled, and {found} {why}"

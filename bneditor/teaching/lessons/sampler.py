@@ -1,9 +1,10 @@
 """What the stages of the lesson on sampling share: draws, tallies and convergence plots."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -14,21 +15,17 @@ from bneditor.arrays import Floats
 from bneditor.inference.likelihood_weighting import draw
 from bneditor.job import Job
 from bneditor.teaching.chapters.chapter import (
-    ListedChapter,
     Maker,
     arc_links,
     marked,
     node_findings,
 )
-from bneditor.teaching.lessons.approximation import (
-    Problem,
-    decimal_text,
-    distance_text,
-)
+from bneditor.teaching.lessons.approximation import Problem
 from bneditor.teaching.notation import Fraction, Term
-from bneditor.teaching.questions import NumberQuestion
-from bneditor.teaching.steps import Arithmetic, Cell, Mark, Scene, Step, Table, question
+from bneditor.teaching.steps import Mark, Scene, Step, Table, question
 from bneditor.teaching.tables import MOST_ROWS
+from bneditor.teaching.worksheet import Grid, Number, Row, ask, distance, quotient, total, written
+from bneditor.text import utility_text
 
 COUNTS = (100, 1000, 10_000)
 ONE_BY_ONE = 5
@@ -41,19 +38,22 @@ class Samples(NamedTuple):
     weights: Floats
 
 
-class Sampler(ListedChapter):
+class Sampler(ABC):
     """Every method gives weighted samples, and estimates a probability by a share of the weight."""
 
+    stage: str
     name: str
-    noun, total = "sample", "Samples"
+    noun, tally = "sample", "Samples"
 
     def __init__(self, problem: Problem, seed: int, rivals: Sequence["Sampler"] = ()) -> None:
-        super().__init__(problem.material)
         self.problem, self.seed, self.rivals = problem, seed, rivals
-        self.query, self.asked = problem.query, problem.asked
+        self.material, self.query = problem.material, problem.query
         self.order: list[int] = problem.factors.ancestral_order.tolist()
         self.findings: Mapping[int, object] = problem.observations
         self.warning = self.material.clash
+
+    @abstractmethod
+    def plan(self) -> list[Maker]: ...
 
     def samples(self, count: int, job: Job) -> Samples:
         """At least the first `count` samples."""
@@ -154,7 +154,7 @@ class Sampler(ListedChapter):
         if variable in material.forced:
             return Step(self.stage, title, f"{given} sets its state, whatever is drawn.", scene)
         if variable in self.findings and variable in material.observed:
-            rows = list(zip(material.states(variable), map(decimal_text, row), strict=True))
+            rows = list(zip(material.states(variable), map(utility_text, row), strict=True))
             return Step(
                 self.stage,
                 f"Sample 1: set {name}",
@@ -185,23 +185,18 @@ class Sampler(ListedChapter):
     ) -> Step:
         """Draw a state in proportion to the product of some columns, by a random number."""
         names, name = self.material.states(variable), self.material.names[variable]
-        product, indices = np.prod(list(columns.values()), axis=0), range(len(names))
-        shown, sums, sources = dict(columns), [], {}
-        if (last := len(columns)) > 1:
-            shown |= {"Product": product, "Share": product / product.sum()}
-            products = [Cell(0, row, last + 1) for row in indices]
-            total = {(0, 0): Arithmetic([[cell] for cell in products])}
-            sums = [Table("Products", ["Sum"], [[decimal_text(product.sum())]], 0, sources=total)]
-            for row in indices:
-                sources[row, last + 1] = Arithmetic([[Cell(0, row, n + 1) for n in range(last)]])
-                sources[row, last + 2] = Arithmetic([[products[row]]], [Cell(1, 0, 0)])
-        for row in indices:
-            shares = [[Cell(0, each, len(shown))] for each in range(row + 1)]
-            sources[row, len(shown) + 1] = Arithmetic(shares)
-        shown["Running total"] = totals = product.cumsum() / product.sum()
-        rows = [[names[n], *(decimal_text(each[n]) for each in shown.values())] for n in indices]
-        table = Table(caption, [name, *shown], rows, sources=sources)
-        u, lower = decimal_text(uniform), decimal_text(totals[state - 1] if state else 0)
+        shown = {heading: [*map(Number, column)] for heading, column in columns.items()}
+        (shares, *others), sums = shown.values(), []
+        if others:
+            products = [total([row]) for row in zip(shares, *others, strict=True)]
+            whole = total([each] for each in products)
+            shares = [quotient(each, whole) for each in products]
+            shown |= {"Product": products, "Share": shares}
+            sums = [Grid("Products", ["Sum"], [[whole]], 0)]
+        totals = [total([share] for share in shares[: n + 1]) for n in range(len(names))]
+        rows = [*zip(names, *shown.values(), totals, strict=True)]
+        table, *rest = written([Grid(caption, [name, *shown, "Running total"], rows), *sums])
+        u, lower = Number(uniform), totals[state - 1] if state else 0
         asked = question(
             f"The random number is {u}. Which state of {name} does it draw?", [names[state]], names
         )
@@ -210,58 +205,50 @@ class Sampler(ListedChapter):
             self.stage,
             title,
             f"The random number {u} lies between the running totals {lower} and "
-            f"{rows[state][-1]}, so it draws {self.material.assignment(variable, state)}.",
+            f"{totals[state]}, so it draws {self.material.assignment(variable, state)}.",
             scene,
-            [replace(table, stressed=frozenset([state])), *sums],
-            asked and replace(asked, tables=[table, *sums], scene=hidden),
+            [replace(table, stressed=frozenset([state])), *rest],
+            asked and replace(asked, tables=[table, *rest], scene=hidden),
         )
 
     def _tallied(
-        self, shown: Sequence[int], sentence: str, job: Job, more: Sequence[int] = ()
+        self,
+        shown: Sequence[int],
+        sentence: str,
+        job: Job,
+        more: Sequence[int] = (),
+        weight: Number | None = None,
+        working: Sequence[Grid] = (),
     ) -> Step:
-        """A step that lists the samples so far, and the estimate that they give."""
+        """A step that lists the samples so far, and the estimate that they give.
+
+        `working` holds the numbers that make `weight`, which is that of the last sample.
+        """
         material, (states, weights) = self.material, self.samples(shown[-1] + 1, job)
         variables = list(dict.fromkeys([self.query, *more]))[: MOST_COLUMNS + 1]
-        rows = [
-            [
-                f"{n + 1:,}",
-                *(material.states(v)[states[v, n]] for v in variables),
-                decimal_text(weights[n]),
-            ]
-            for n in shown
+        counts = [*map(Number, weights[shown[:-1]]), weight or Number(weights[shown[-1]])]
+        rows: list[Row] = [
+            [f"{n + 1:,}", *(material.states(v)[states[v, n]] for v in variables), count]
+            for n, count in zip(shown, counts, strict=True)
         ]
         headings = [self.noun.capitalize(), *(material.names[v] for v in variables)]
-        headings.append("w" if self.total == "Weight" else "Counts")
+        headings.append("w" if weight else "Counts")
+        so_far = Grid(f"The {self.noun}s so far", headings, rows, len(variables) + 1)
         hits = states[self.query, shown] == self._state
-        part, whole = weights[shown][hits].sum(), weights[shown].sum()
-        cells = [Cell(0, row, len(variables) + 1) for row in range(len(shown))]
-        sources = {
-            (0, 1): Arithmetic([[cell] for cell, hit in zip(cells, hits, strict=True) if hit]),
-            (1, 1): Arithmetic([[cell] for cell in cells]),
-        }
-        tally = [[f"With {self._event}", decimal_text(part)], ["In all", decimal_text(whole)]]
-        tally.append(["Estimate", decimal_text(part / whole) if whole else "none yet"])
-        so_far = Table(f"The {self.noun}s so far", headings, rows, len(variables) + 1)
-        asked = None
-        if whole:
-            sources[2, 1] = Arithmetic([[Cell(1, 0, 1)]], [Cell(1, 1, 1)])
-        if whole and len(shown) >= ONE_BY_ONE:
-            asked = NumberQuestion(
-                f"What do these {self.noun}s give as the estimate of {self._goal}?",
-                part / whole,
-                f"{tally[0][1]} / {tally[1][1]}",
-                [(hits.mean(), "That counts every sample alike.")],
-                tables=[so_far],
-            )
+        part, whole = (total([n] for n in each) for each in (compress(counts, hits), counts))
+        estimate, asked = quotient(part, whole) if whole.value else None, None
+        if estimate and len(shown) >= ONE_BY_ONE:
+            prompt = f"What do these {self.noun}s give as the estimate of {self._goal}?"
+            slip = hits.mean(), "That counts every sample alike."
+            asked = ask(prompt, estimate, [so_far], slip)
+        sums: list[Row] = [[f"With {self._event}", part], ["In all", whole]]
+        tally = Grid(self._goal, ["", self.tally], [*sums, ["Estimate", estimate or "none yet"]])
         return Step(
             self.stage,
             f"{self.noun.capitalize()} {shown[-1] + 1:,}",
             sentence,
             self._scene(dict(enumerate(states[:, shown[-1]].tolist())), self.query, more),
-            [
-                replace(so_far, stressed=frozenset([len(shown) - 1])),
-                Table(self._goal, ["", self.total], tally, sources=sources),
-            ],
+            written([so_far._replace(stressed=[len(shown) - 1]), tally, *working]),
             asked,
             formula=self._formula,
         )
@@ -278,27 +265,23 @@ class Sampler(ListedChapter):
                 else "the findings are possible, but too rare to be hit in so few."
             )
             return Step(self.stage, title, sentence, scene, formula=self._formula)
-        shares, last = sums / sums.sum(), len(names)
-        rows = [
-            [name, *map(decimal_text, numbers), distance_text(*numbers[1:])]
-            for name, *numbers in zip(names, sums, shares, exact, strict=True)
-        ]
-        sources = {(n, 2): Arithmetic([[Cell(0, n, 1)]], [Cell(0, last, 1)]) for n in range(last)}
-        sources[last, 1] = Arithmetic([[Cell(0, n, 1)] for n in range(last)])
-        table = Table(
+        parts, answers = [*map(Number, sums)], [*map(Number, exact)]
+        whole = total([part] for part in parts)
+        shares = [quotient(part, whole) for part in parts]
+        rows = [*zip(names, parts, shares, answers, map(distance, shares, answers), strict=True)]
+        grid = Grid(
             f"{self.name}, {title}",
-            [material.names[self.query], self.total, "Estimate", "Exact", "Distance"],
-            [*rows, ["In all", decimal_text(sums.sum()), "", "", ""]],
-            stressed=frozenset([self._state]),
-            sources=sources,
+            [material.names[self.query], self.tally, "Estimate", "Exact", "Distance"],
+            [*rows, ["In all", whole, "", "", ""]],
+            stressed=[self._state],
         )
-        _, _, estimate, answer, distance = rows[self._state]
+        _, _, estimate, answer, gap = rows[self._state]
         sentence = (
-            f"The estimate of {self._goal} is {estimate}, which is {distance} from the engine’s "
+            f"The estimate of {self._goal} is {estimate}, which is {gap} from the engine’s "
             f"exact {answer}. {self._remark(count, job)}"
         )
-        plots = [self._plot(count, float(exact[self._state]), job)]
-        return Step(self.stage, title, sentence, scene, [table], formula=self._formula, plots=plots)
+        tables, plots = written([grid]), [self._plot(count, answer.value, job)]
+        return Step(self.stage, title, sentence, scene, tables, formula=self._formula, plots=plots)
 
     @abstractmethod
     def _remark(self, count: int, job: Job) -> str: ...

@@ -12,33 +12,33 @@ from bneditor.job import Job
 from bneditor.teaching.chapters.chapter import (
     NO_BELIEFS,
     Chapter,
+    ListedChapter,
     Maker,
     arc_links,
 )
 from bneditor.teaching.choices import Choices
-from bneditor.teaching.lessons.approximation import (
-    Problem,
-    can_approximate,
-    decimal_text,
-)
+from bneditor.teaching.lessons.approximation import Problem, can_approximate
 from bneditor.teaching.lessons.sampler import COUNTS, MOST_COLUMNS, ONE_BY_ONE, Sampler, Samples
 from bneditor.teaching.material import Material
 from bneditor.teaching.methods.gibbs import Gibbs
 from bneditor.teaching.notation import Fraction, Operator, Script, Term, summed, times
-from bneditor.teaching.questions import NumberQuestion
-from bneditor.teaching.steps import Arithmetic, Cell, Scene, Step, Table, question
+from bneditor.teaching.steps import Scene, Step, Table, question
 from bneditor.teaching.tables import MOST_ROWS
-from bneditor.text import counted, listed
+from bneditor.teaching.worksheet import Grid, Number, ask
+from bneditor.text import counted, listed, utility_text
 
 fits = can_approximate
 
 
 def chapters(material: Material, choices: Choices, job: Job) -> list[Chapter]:
     problem, seed = Problem(material, choices), abs(choices.seed)
-    forward = Forward(problem, seed)
     rejection = Rejection(problem, seed)
     weighting = Weighting(problem, seed, [rejection])
-    return [forward, rejection, weighting, GibbsSampling(problem, seed, [rejection, weighting])]
+    gibbs = GibbsSampling(problem, seed, [rejection, weighting])
+    return [
+        ListedChapter(material, each.stage, each.plan(), problem.asked, each.warning)
+        for each in (Forward(problem, seed), rejection, weighting, gibbs)
+    ]
 
 
 class Forward(Sampler):
@@ -59,7 +59,8 @@ class Forward(Sampler):
     @cached_property
     def _exact(self) -> Floats:
         network = self.material.network
-        return np.array(Engine(network).query({}, network.interventions).vector(self.asked[0]))
+        beliefs = Engine(network).query({}, network.interventions)
+        return np.array(beliefs.vector(self.problem.asked[0]))
 
     def _introduce(self, job: Job) -> Step:
         sentence = "Draw each node from its CPT, parents first, by a random number between 0 and 1."
@@ -83,7 +84,7 @@ class Forward(Sampler):
 
 
 class Rejection(Sampler):
-    stage, name, total = "rejection", "Rejection sampling", "Kept"
+    stage, name, tally = "rejection", "Rejection sampling", "Kept"
 
     def plan(self) -> list[Maker]:
         return self._samples_and_bulk(self._drawn.weights) if self.findings else [self._as_forward]
@@ -114,9 +115,9 @@ class Rejection(Sampler):
         drawn = listed((material.assignment(v, states[v]) for v in against), 3)
         if 0 < chances[number] < 1:
             sentence = (
-                f"With {drawn}, its likelihood is {decimal_text(chances[number])} of the largest, "
+                f"With {drawn}, its likelihood is {utility_text(chances[number])} of the largest, "
                 f"and that is its chance of being kept. The random number is "
-                f"{decimal_text(uniforms[number])}, so it is {'kept' if kept else 'rejected'}."
+                f"{utility_text(uniforms[number])}, so it is {'kept' if kept else 'rejected'}."
             )
         elif kept:
             sentence = "This forward sample agrees with the findings e, so it is kept."
@@ -139,7 +140,7 @@ class Rejection(Sampler):
 
 
 class Weighting(Sampler):
-    stage, name, total = "weighting", "Likelihood weighting", "Weight"
+    stage, name, tally = "weighting", "Likelihood weighting", "Weight"
 
     def plan(self) -> list[Maker]:
         if not self.findings:
@@ -167,23 +168,16 @@ class Weighting(Sampler):
         if len(factors) > 6:
             rest = [factors.pop(name) for name in list(factors)[5:]]
             factors[f"The other {len(rest)} findings"] = np.prod(rest)
-        weight = decimal_text(self._drawn.weights[number])
-        rows = [[name, decimal_text(factor)] for name, factor in factors.items()]
+        rows = [(name, Number(factor)) for name, factor in factors.items()]
+        weight = Number(self._drawn.weights[number], [[factor for _, factor in rows]])
         sentence = f"The weight w is the probability of the findings given their parents: {weight}."
         if number >= ONE_BY_ONE:
             sentence = f"All the samples before it have weight 0. {sentence}"
-        step = self._tallied(shown, sentence, job)
-        table = Table(f"The weight of sample {number + 1:,}", ["Finding", "Factor"], rows)
-        made = {(len(shown) - 1, 2): Arithmetic([[Cell(2, n, 1) for n in range(len(rows))]])}
-        asked = NumberQuestion(
-            f"What is the weight of sample {number + 1:,}?",
-            self._drawn.weights[number],
-            " × ".join(factor for _, factor in rows),
-            [(sum(factors.values()), "The factors are multiplied, not added.")],
-            tables=[table],
-        )
-        tables = [replace(step.tables[0], sources=made), step.tables[1], table]
-        return replace(step, tables=tables, question=step.question or (asked if rows[1:] else None))
+        grids = [Grid(f"The weight of sample {number + 1:,}", ["Finding", "Factor"], rows)]
+        step = self._tallied(shown, sentence, job, (), weight, grids)
+        slip = sum(factors.values()), "The factors are multiplied, not added."
+        asked = ask(f"What is the weight of sample {number + 1:,}?", weight, grids, slip)
+        return replace(step, question=step.question or (asked if rows[1:] else None))
 
     def _remark(self, count: int, job: Job) -> str:
         if lost := count - np.count_nonzero(self._drawn.weights[:count]):
@@ -192,7 +186,7 @@ class Weighting(Sampler):
 
 
 class GibbsSampling(Sampler):
-    stage, name, noun, total = "gibbs", "Gibbs sampling", "sweep", "Sweeps"
+    stage, name, noun, tally = "gibbs", "Gibbs sampling", "sweep", "Sweeps"
 
     def plan(self) -> list[Maker]:
         if self._chain is None or not self._chain.free:

@@ -7,10 +7,10 @@ out here, in logs, and then compared with the engine's answer.
 
 import itertools
 import math
-from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from frozendict import frozendict
@@ -24,13 +24,14 @@ from bneditor.model.factor import Factor, LogFactor
 from bneditor.model.findings import describe_finding, forced_state, likelihoods
 from bneditor.model.network import Network
 from bneditor.model.unrolling import name_at, unroll
-from bneditor.teaching.chapters.chapter import Chapter, ListedChapter, Maker, marked
+from bneditor.teaching.chapters.chapter import Chapter, ListedChapter, Maker, arc_links, marked
 from bneditor.teaching.choices import Choices
 from bneditor.teaching.material import Material
 from bneditor.teaching.notation import Operator, Script, Term, equations, times
 from bneditor.teaching.questions import NumberQuestion
-from bneditor.teaching.steps import Arithmetic, Cell, Link, Mark, Scene, Step, Table, Vertex
+from bneditor.teaching.steps import Link, Mark, Scene, Step, Table, Vertex
 from bneditor.teaching.tables import number_text
+from bneditor.teaching.worksheet import Grid, Number, Row, ask, total, written
 from bneditor.text import listed
 
 MOST_STATES = 8
@@ -40,7 +41,20 @@ _WITHOUT_FINDINGS = 5
 _IN_SIGHT = 4
 
 logsumexp = np.logaddexp.reduce
-Sources = dict[tuple[int, int], Arithmetic]
+
+
+@dataclass(frozen=True, eq=False)
+class _Logged(Number):
+    """A probability that may be too small for a float."""
+
+    log: float = 0.0
+
+    def __str__(self) -> str:
+        return number_text(self.log)
+
+
+Terms = Sequence[Sequence[Number]]
+Column = tuple[Term, Sequence[_Logged]]
 
 
 def fits(material: Material) -> bool:
@@ -58,7 +72,13 @@ def fits(material: Material) -> bool:
 
 def chapters(material: Material, choices: Choices, job: Job) -> list[Chapter]:
     trellis = Trellis(material.model, job)
-    return [each(material, trellis) for each in (Transitions, Filtering, Smoothing, Viterbi)]
+    stages = Transitions(trellis), Filtering(trellis), Smoothing(trellis), Viterbi(trellis)
+    if not trellis.failure:
+        return [ListedChapter(material, each.stage, each.plan()) for each in stages]
+    sentence = "There are no numbers to put on the trellis until this is put right."
+    scene = Scene(arc_links(material.arcs))
+    steps = (Step(s.stage, "No beliefs", sentence, scene, warning=trellis.failure) for s in stages)
+    return [ListedChapter(material, step.stage, [step]) for step in steps]
 
 
 def _hidden(model: Network) -> list[str]:
@@ -138,20 +158,18 @@ class Trellis:
         return joint.marginal([name]).values
 
 
-class TrellisChapter(ListedChapter):
-    def __init__(self, material: Material, trellis: Trellis) -> None:
-        super().__init__(material)
-        self.trellis, self.warning = trellis, trellis.failure
-        self.states = range(len(trellis.joint))
+def _numbers(
+    logs: Iterable[float], terms: Iterable[Terms] = itertools.repeat(()), **how: Any
+) -> list[_Logged]:
+    """A number for each log, made from its own terms as `how` says."""
+    return [_Logged(math.exp(n), own, log=n, **how) for n, own in zip(logs, terms, strict=False)]
 
-    def plan(self) -> Sequence[Maker]:
-        if not self.trellis.failure:
-            return self._worked()
-        sentence = "There are no numbers to put on the trellis until this is put right."
-        return [lambda job: Step(self.stage, "No beliefs", sentence, self._scene(0))]
 
-    @abstractmethod
-    def _worked(self) -> Sequence[Maker]: ...
+class TrellisStage:
+    stage: str
+
+    def __init__(self, trellis: Trellis) -> None:
+        self.trellis, self.states = trellis, range(len(trellis.joint))
 
     def _scene(
         self,
@@ -170,8 +188,6 @@ class TrellisChapter(ListedChapter):
             Vertex([*trellis.symbols, f"t = {t}"][n], (width * (t - first), 80 * n), n == size)
             for t, n in at
         )
-        if trellis.failure:
-            return Scene([], vertices=vertices)
         if ways is None:
             ways = {
                 (t, i, j): Mark.INVOLVED if t == into else Mark.FAINT if into >= 0 else Mark.PLAIN
@@ -190,62 +206,44 @@ class TrellisChapter(ListedChapter):
             vertices=vertices,
         )
 
-    def _table(
-        self,
-        title: str,
-        columns: Sequence[tuple[Term, Floats]],
-        sources: Sources | None = None,
-    ) -> Table:
-        """A row for each state."""
-        rows = [
-            [self.trellis.symbols[n], *(number_text(logs[n]) for _, logs in columns)]
-            for n in self.states
+    def _grid(self, title: str, columns: Sequence[Column], keyed: bool = False) -> Grid:
+        """A row for each state. With `keyed`, it spells out what each joint state is."""
+        trellis, (headings, numbers) = self.trellis, zip(*columns, strict=True)
+        labels = [
+            f"{symbol}: {', '.join(own)}" if keyed and own[1:] else symbol
+            for symbol, own in zip(trellis.symbols, trellis.joint, strict=True)
         ]
-        headings = ["State", *(heading for heading, _ in columns)]
-        return Table(title, headings, rows, sources=sources or {})
+        return Grid(title, ["State", *headings], [*zip(labels, *numbers, strict=True)])
 
-    def _moves(self, *more: tuple[Term, Floats]) -> Table:
-        """The transition matrix, with more columns after it."""
-        columns = zip(self.trellis.symbols, self.trellis.moves.T, strict=True)
-        return self._table("A: from each row’s state to each column’s", [*columns, *more])
+    def _matrix(self, name: str, into: Sequence[Sequence[_Logged]], *more: Column) -> Grid:
+        """Transition probabilities, by the state that they lead into, and then more columns."""
+        columns = [*zip(self.trellis.symbols, into, strict=True), *more]
+        return self._grid(f"{name}: from each row’s state to each column’s", columns)
 
-    def _fits(self, step: int) -> list[tuple[Term, Floats]]:
-        return list(self.trellis.findings[step].items())
+    def _arrivals(self, heading: Term, logs: Floats) -> tuple[Grid, list[Terms]]:
+        """A beside the last step's numbers, and their products on the arcs into each state."""
+        before, into = _numbers(logs), [*map(_numbers, self.trellis.moves.T)]
+        products: list[Terms] = [[*zip(before, column, strict=True)] for column in into]
+        return self._matrix("A", into, (heading, before)), products
 
-    def _scaling(
-        self,
-        title: str,
-        columns: Sequence[tuple[Term, Floats]],
-        result: Term,
-        at: int,
-        made: Sources,
-    ) -> list[Table]:
-        """The tables, from number `at` on, that multiply columns and scale them to sum to 1."""
-        whole, last = np.sum([logs for _, logs in columns], axis=0), len(columns)
-        for n in self.states:
-            made[n, last + 1] = Arithmetic([[Cell(at, n, c + 1) for c in range(last)]])
-            made[n, last + 2] = Arithmetic(
-                [[Cell(at, n, last + 1)]], [Cell(at, len(whole), last + 1)]
-            )
-        made[len(whole), last + 1] = Arithmetic([[Cell(at, n, last + 1)] for n in self.states])
-        total = logsumexp(whole)
-        table = self._table(title, [*columns, ("Product", whole), (result, whole - total)], made)
-        return [replace(table, rows=[*table.rows, ["Sum", *[""] * last, number_text(total), ""]])]
+    def _fits(self, step: int) -> list[Column]:
+        return [(text, _numbers(logs)) for text, logs in self.trellis.findings[step].items()]
 
-    def _question(self, what: str, tables: Sequence[Table], logs: Floats) -> NumberQuestion | None:
-        """Ask for the likeliest state's entry in the last column, which is scaled."""
-        *before, table = tables
-        if np.count_nonzero(logs > -math.inf) < 2:
-            return None
-        rows, state = table.rows, int(logs.argmax())
-        bare = Table(table.title, table.headings[:-1], [row[:-1] for row in rows[:-1]])
-        return NumberQuestion(
-            f"What is the {what} probability of {self.trellis.symbols[state]}?",
-            math.exp(logs[state]),
-            f"{rows[state][-2]} / {rows[-1][-2]}",
-            [(float(rows[state][-2]), "That isn’t scaled to sum to 1.")],
-            tables=[*before, bare],
-        )
+    def _scaled(
+        self, what: str, step: int, given: Sequence[Grid], columns: Sequence[Column], result: Term
+    ) -> tuple[list[Table], NumberQuestion | None]:
+        """Multiply columns and scale them to sum to 1. The likeliest state's share is asked for."""
+        products = _products(columns)
+        logs = np.array([each.log for each in products])
+        (whole,) = _numbers([logsumexp(logs)], [[[each] for each in products]])
+        shares = _numbers(logs - whole.log, ([[each]] for each in products), divisor=[whole])
+        grid = self._grid(f"Step {step}", [*columns, ("Product", products), (result, shares)])
+        foot: Row = ["Sum", *[""] * len(columns), whole, ""]
+        grids, state = [*given, grid._replace(rows=[*grid.rows, foot])], int(logs.argmax())
+        prompt = f"What is the {what} probability of {self.trellis.symbols[state]}?"
+        slip = products[state].value, "That isn’t scaled to sum to 1."
+        is_open = np.count_nonzero(logs > -math.inf) > 1
+        return written(grids), ask(prompt, shares[state], grids, slip) if is_open else None
 
     def _compare(self, how: str, step: int, ours: Sequence[Floats], job: Job) -> Step:
         """Set the trellis's beliefs beside the engine's, for the node that is least observed."""
@@ -254,13 +252,14 @@ class TrellisChapter(ListedChapter):
         found = np.array([trellis.marginal(logs, name) for logs in ours])
         exact = getattr(trellis.beliefs, how)(name)[: trellis.steps]
         states, axis = trellis.model[name].states, trellis.hidden.index(name)
-        rows = [[s, f"{found[step, n]:.5g}", f"{exact[step, n]:.5g}"] for n, s in enumerate(states)]
-        sums = {
-            (row, 1): Arithmetic(
-                [[Cell(0, n, 1)] for n in self.states if trellis.joint[n][axis] == s]
-            )
-            for row, s in enumerate(states)
-        }
+        beliefs, rows = _numbers(ours[step]), list[Row]()
+        for state, answer in zip(states, exact[step], strict=True):
+            parts = (beliefs[n] for n in self.states if trellis.joint[n][axis] == state)
+            rows.append([state, total([part] for part in parts), Number(answer)])
+        grids = [
+            self._grid(f"Step {step}", [("Belief", beliefs)], keyed=True),
+            Grid(f"{name} at step {step}", [name, "Trellis", "Engine"], rows),
+        ]
         gap = abs(found - exact).max()
         curves = [Curve(s, range(trellis.steps), found[:, n], n) for n, s in enumerate(states)]
         given = f"0:{'t' if how == 'filtered' else trellis.steps - 1}"
@@ -271,25 +270,15 @@ class TrellisChapter(ListedChapter):
             + (f" to within {gap:.1g}." if gap > 1e-9 else ".")
             + f" The tables show step {step}.",
             self._scene(step, dict(enumerate(ours))),
-            [
-                self._keyed(self._table(f"Step {step}", [("Belief", ours[step])])),
-                Table(f"{name} at step {step}", [name, "Trellis", "Engine"], rows, sources=sums),
-            ],
+            written(grids),
             formula=("P(", Script(name, "t"), " | ", Script("e", given), ")"),
             plots=[Plot(name, curves, Axis("Step", whole=True), Axis(span=(0, 1)), points=True)],
         )
 
-    def _keyed(self, table: Table) -> Table:
-        """Spell out what each joint state is."""
-        if not self.trellis.hidden[1:]:
-            return table
-        keys = (
-            f"{s}: {', '.join(own)}"
-            for s, own in zip(self.trellis.symbols, self.trellis.joint, strict=True)
-        )
-        return replace(
-            table, rows=[[key, *row[1:]] for key, row in zip(keys, table.rows, strict=True)]
-        )
+
+def _products(columns: Sequence[Column]) -> list[_Logged]:
+    rows = [*zip(*(numbers for _, numbers in columns), strict=True)]
+    return _numbers((sum(each.log for each in row) for row in rows), ([row] for row in rows))
 
 
 def _at(symbol: str, step: int, state: str = "") -> Term:
@@ -299,67 +288,58 @@ def _at(symbol: str, step: int, state: str = "") -> Term:
 _A = Script("A", "ij")
 
 
-class Transitions(TrellisChapter):
+class Transitions(TrellisStage):
     stage = "trellis"
 
-    def _worked(self) -> list[Maker]:
+    def plan(self) -> list[Maker]:
         hidden = self.trellis.hidden
-        return [
-            partial(self._matrix, names) for names in [*([n] for n in hidden if hidden[1:]), hidden]
-        ]
+        parts = [[name] for name in hidden if hidden[1:]]
+        return [partial(self._moves, names) for names in [*parts, hidden]]
 
-    def _matrix(self, names: Sequence[str], job: Job) -> Step:
+    def _moves(self, names: Sequence[str], job: Job) -> Step:
         trellis, whole = self.trellis, len(names) == len(self.trellis.hidden)
         start, moves = trellis.transitions(names)
-        columns = list(zip(trellis.symbols, moves.T, strict=True))
-        caption = f"{'A' if whole else names[0]}: from each row’s state to each column’s"
-        tables = [
-            self._table(caption, columns),
-            self._keyed(self._table("At step 0", [("P", start)])),
+        grids = [
+            self._matrix("A" if whole else names[0], [*map(_numbers, moves.T)]),
+            self._grid("At step 0", [("P", _numbers(start))], keyed=True),
         ]
-        title, formula = (
-            "The trellis",
-            (_A, " = P(", Script("X", "t"), " = j | ", Script("X", "t−1"), " = i)"),
-        )
-        state = f"The hidden state X is that of {listed(trellis.hidden)}"
+        formula: Term = _A, " = P(", Script("X", "t"), " = j | ", Script("X", "t−1"), " = i)"
+        title, state = "The trellis", f"The hidden state X is that of {listed(trellis.hidden)}"
         sentence = f"{state}, and the trellis has a column of its states for each step. " + (
-            "Each entry of A is the product of those in the steps before."
+            "Each entry of A is the product of the nodes’ own entries, which were just shown."
             if names[1:]
             else "The arcs carry the transition probabilities A."
         )
         if not whole:
             title = f"How {names[0]} moves"
+            formula = "P(", Script(names[0], "t"), " | its parents), in the move from i to j"
             sentence = (
                 f"{state} together. From the CPTs of {names[0]} comes the probability of its own "
                 "part of each move."
             )
         if not any(trellis.findings):
             sentence += " There are no findings yet: enter some on the Network tab."
-        return Step(self.stage, title, sentence, self._scene(0), tables, formula=formula)
+        return Step(self.stage, title, sentence, self._scene(0), written(grids), formula=formula)
 
 
-class Filtering(TrellisChapter):
+class Filtering(TrellisStage):
     stage = "filtering"
 
-    def _worked(self) -> list[Maker]:
+    def plan(self) -> list[Maker]:
         steps, alpha = range(self.trellis.steps), self.trellis.alpha
         last = partial(self._compare, "filtered", steps[-1], alpha)
         return [*(partial(self._forward, step) for step in steps), last]
 
     def _forward(self, step: int, job: Job) -> Step:
-        trellis, fits, size = self.trellis, self._fits(step), len(self.states)
-        tables, made, prediction = [], Sources(), "the prior"
+        trellis, fits, prediction = self.trellis, self._fits(step), "the prior"
+        grids, first = [], ("Prior", _numbers(trellis.start))
         source: Term = "P(j)"
         if step:
-            tables = [self._moves((_at("α", step - 1), trellis.alpha[step - 1]))]
-            for j in self.states:
-                made[j, 1] = Arithmetic(
-                    [[Cell(0, i, size + 1), Cell(0, i, j + 1)] for i in self.states]
-                )
+            matrix, products = self._arrivals(_at("α", step - 1), trellis.alpha[step - 1])
+            grids, first = [matrix], ("Predicted", _numbers(trellis.predicted[step], products))
             source = Operator("Σ", "i"), times([_at("α", step - 1, "i"), _A])
             prediction = "the sum over the arcs that come in"
-        columns = [("Predicted" if step else "Prior", trellis.predicted[step]), *fits]
-        tables += self._scaling(f"Step {step}", columns, _at("α", step), len(tables), made)
+        tables, asked = self._scaled("filtered", step, grids, [first, *fits], _at("α", step))
         sentence = f"Nothing is found at this step, so each state’s belief is just {prediction}."
         if fits:
             source = times([("P(", _at("e", step), " | j)"), source])
@@ -373,55 +353,54 @@ class Filtering(TrellisChapter):
             sentence,
             self._scene(step, dict(enumerate(trellis.alpha[: step + 1])), step),
             tables,
-            self._question("filtered", tables, trellis.alpha[step]) if fits else None,
+            asked if fits else None,
             formula=(_at("α", step, "j"), " ∝ ", source),
         )
 
 
-class Smoothing(TrellisChapter):
+class Smoothing(TrellisStage):
     stage = "smoothing"
 
-    def _worked(self) -> list[Maker]:
+    def plan(self) -> list[Maker]:
         back = [partial(self._backward, step) for step in reversed(range(self.trellis.steps))]
         return [*back, partial(self._compare, "smoothed", 0, self.trellis.gamma)]
 
     def _backward(self, step: int, job: Job) -> Step:
-        trellis, tables, made = self.trellis, [], Sources()
+        trellis, grids, beta = self.trellis, [], _numbers(self.trellis.beta[step])
         sentence = "No findings come later, so β is 1, and the smoothed belief γ is the filtered α."
         source: Term = "1"
         if later := step + 1 < trellis.steps:
-            ahead = [*self._fits(step + 1), (_at("β", step + 1), trellis.beta[step + 1])]
-            tables = [self._moves(), self._table(f"Step {step + 1}", ahead)]
-            for i in self.states:
-                made[i, 1] = Arithmetic(
-                    [
-                        [Cell(0, i, j + 1), *(Cell(1, j, c + 1) for c in range(len(ahead)))]
-                        for j in self.states
-                    ]
-                )
+            ahead = [*self._fits(step + 1), (_at("β", step + 1), _numbers(trellis.beta[step + 1]))]
+            into = [*map(_numbers, trellis.moves.T)]
+            grids = [self._matrix("A", into), self._grid(f"Step {step + 1}", ahead)]
+            products = (
+                [[into[j][i], *(numbers[j] for _, numbers in ahead)] for j in self.states]
+                for i in self.states
+            )
+            beta = _numbers(trellis.beta[step], products)
             fit = "P(", _at("e", step + 1), " | j)"
             source = Operator("Σ", "j"), times([_A, fit, _at("β", step + 1, "j")])
             sentence = (
                 "β is the likelihood of all later findings, summed over the arcs that go out. "
                 "Times the filtered α, and scaled, it gives the smoothed belief γ."
             )
-        columns = [(_at("β", step), trellis.beta[step]), (_at("α", step), trellis.alpha[step])]
-        tables += self._scaling(f"Step {step}", columns, _at("γ", step), len(tables), made)
+        columns = [(_at("β", step), beta), (_at("α", step), _numbers(trellis.alpha[step]))]
+        tables, asked = self._scaled("smoothed", step, grids, columns, _at("γ", step))
         return Step(
             self.stage,
             f"Backward, step {step}",
             sentence,
             self._scene(step, dict(enumerate(trellis.beta[step:], step)), step + 1),
             tables,
-            self._question("smoothed", tables, trellis.gamma[step]) if later else None,
+            asked if later else None,
             formula=(equations((_at("β", step, "i"), source)), ",\N{EM SPACE}γ ∝ α · β"),
         )
 
 
-class Viterbi(TrellisChapter):
+class Viterbi(TrellisStage):
     stage = "viterbi"
 
-    def _worked(self) -> list[Maker]:
+    def plan(self) -> list[Maker]:
         return [*(partial(self._best, step) for step in range(self.trellis.steps)), self._trace]
 
     @cached_property
@@ -440,41 +419,26 @@ class Viterbi(TrellisChapter):
         }
 
     def _best(self, step: int, job: Job) -> Step:
-        trellis, fits, size = self.trellis, self._fits(step), len(self.states)
-        tables, made, best = [], Sources(), trellis.start
+        trellis, fits, asked = self.trellis, self._fits(step), None
+        grids, first = [], ("Prior", _numbers(trellis.start))
         source: Term = "P(j)"
         sentence = "δ is the probability of the best path to a state, with the findings so far."
         if step:
-            tables = [self._moves((_at("δ", step - 1), trellis.delta[step - 1]))]
-            best = (trellis.delta[step - 1][:, None] + trellis.moves).max(axis=0)
-            for j in self.states:
-                terms = [[Cell(0, i, size + 1), Cell(0, i, j + 1)] for i in self.states]
-                made[j, 1] = Arithmetic(terms, largest=True)
+            matrix, products = self._arrivals(_at("δ", step - 1), trellis.delta[step - 1])
+            logs = trellis.delta[step - 1][:, None] + trellis.moves
+            best = _numbers(logs.max(axis=0), products, largest=True)
+            grids, first = [matrix], ("Best way in", best)
             source = Operator("max", "i"), times([_at("δ", step - 1, "i"), _A])
             sentence = "Where the forward pass sums the arcs into a state, keep only the best one."
-        for j in self.states:
-            made[j, len(fits) + 2] = Arithmetic(
-                [[Cell(len(tables), j, c + 1) for c in range(len(fits) + 1)]]
+            j = int(trellis.delta[step].argmax())
+            asked = ask(
+                f"What is the largest product of δ and A on an arc into {trellis.symbols[j]}?",
+                Number(best[j].value, [products[j][trellis.pointers[step][j]]]),
+                grids,
+                (total(products[j]).value, "That is their sum."),
             )
-        columns = [
-            ("Best way in" if step else "Prior", best),
-            *fits,
-            (_at("δ", step), trellis.delta[step]),
-        ]
-        table, state = self._table(f"Step {step}", columns, made), int(trellis.delta[step].argmax())
-        i = trellis.pointers[step][state]
-        asked = NumberQuestion(
-            f"What is the largest product of δ and A on an arc into {trellis.symbols[state]}?",
-            math.exp(best[state]),
-            f"{number_text(trellis.delta[step - 1][i])} × {number_text(trellis.moves[i, state])}",
-            [
-                (
-                    np.exp(trellis.delta[step - 1] + trellis.moves[:, state]).sum(),
-                    "That is their sum.",
-                )
-            ],
-            tables=tables,
-        )
+        columns = [first, *fits]
+        grid = self._grid(f"Step {step}", [*columns, (_at("δ", step), _products(columns))])
         ways = {
             way: Mark.CURRENT if way[0] == step else mark for way, mark in self._ways(step).items()
         }
@@ -484,8 +448,8 @@ class Viterbi(TrellisChapter):
             f"Viterbi, step {step}",
             sentence,
             self._scene(step, dict(enumerate(trellis.delta[: step + 1])), ways=ways),
-            [*tables, table],
-            asked if step else None,
+            written([*grids, grid]),
+            asked,
             formula=equations((_at("δ", step, "j"), source)),
         )
 
@@ -503,9 +467,15 @@ class Viterbi(TrellisChapter):
             for pair, run in itertools.groupby(range(last + 1), lambda t: (path[t], theirs[t]))
             if (steps := list(run))
         ]
-        logs = trellis.delta[-1].max(), trellis.beliefs.log_evidence
-        chances = [*logs, logs[0] - logs[1], best.log_probability]
+        logs = trellis.delta[-1].max(), trellis.beliefs.log_evidence, best.log_probability
+        delta, evidence, answer = _numbers(logs)
+        (share,) = _numbers([delta.log - evidence.log], [[[delta]]], divisor=[evidence])
         labels = ["Largest δ", "P(e), from the engine", "Their ratio", "The engine’s path"]
+        chances = [*zip(labels, [delta, evidence, share, answer], strict=True)]
+        grids = [
+            Grid("The path", ["Steps", "Trellis", "Engine"], rows, labels=3),
+            Grid("Its probability, given the findings", ["", "P"], chances),
+        ]
         ways = dict.fromkeys(self._ways(last), Mark.FAINT)
         ways |= {(t, path[t - 1], path[t]): Mark.CURRENT for t in range(1, last + 1)}
         same = "The engine finds the same path."
@@ -516,14 +486,6 @@ class Viterbi(TrellisChapter):
             "The most probable path",
             f"Start from the largest δ at step {last}, and follow the kept arcs back. {same}",
             self._scene(last, dict(enumerate(trellis.delta)), ways=ways),
-            [
-                Table("The path", ["Steps", "Trellis", "Engine"], rows, labels=3),
-                Table(
-                    "Its probability, given the findings",
-                    ["", "P"],
-                    [[label, number_text(log)] for label, log in zip(labels, chances, strict=True)],
-                    sources={(2, 1): Arithmetic([[Cell(1, 0, 1)]], [Cell(1, 1, 1)])},
-                ),
-            ],
+            written(grids),
             formula=("P(path | e) = ", Operator("max", "j"), _at("δ", last, "j"), " / P(e)"),
         )
