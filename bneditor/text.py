@@ -30,7 +30,7 @@ class Notation(NamedTuple):
             vouched = max(math.floor(-math.log10(min(doubt, 1))), 2)
             return "≈" + self._replace(digits=vouched)._text(probability, False, 0)
         form = f".{self.digits - 2}%" if self.percent else f".{self.digits}f"
-        if (rounded := float(round(_tidied(probability), self.digits))) <= 0:
+        if (rounded := float(round(_tidied(probability, self.digits), self.digits))) <= 0:
             return f"<{step:{form}}"
         return f">{1 - step:{form}}" if rounded >= 1 else format(rounded, form)
 
@@ -38,9 +38,13 @@ class Notation(NamedTuple):
 PERCENT = Notation()
 
 
-def _tidied(value: float) -> Decimal:
-    """Drop the rounding errors, so that a tie such as 57.45% always goes to the even digit."""
-    return Decimal(f"{value:.13g}")
+def _tidied(value: float, digits: int) -> Decimal:
+    """Drop the rounding errors well past `digits`, so that a tie goes to the even digit."""
+    return Decimal(f"{value:.{max(digits + 3, 13)}g}")
+
+
+def _significant(value: float, digits: int) -> str:
+    return f"{float(format(_tidied(value, digits), f'.{digits}g')):.{digits}g}"
 
 
 def percent_texts(probabilities: Sequence[float]) -> list[str]:
@@ -50,10 +54,10 @@ def percent_texts(probabilities: Sequence[float]) -> list[str]:
 def utility_text(value: float, digits: int = 5) -> str:
     """Format a utility with `digits` significant digits, or all that come before the point."""
     if value and not 1e-4 <= abs(value) < 1e12:
-        text = f"{value:.{digits}g}"
+        text = _significant(value, digits)
     else:
         decimals = max(digits - 1 - math.floor(math.log10(abs(value) or 1)), 0)
-        text = f"{_tidied(value + 0.0):,.{decimals}f}"
+        text = f"{_tidied(value + 0.0, digits):,.{decimals}f}"
         text = text.rstrip("0").removesuffix(".") if decimals else text
     return text.replace("-", "−", 1) if value < 0 else text
 
@@ -83,7 +87,7 @@ def shortest_text(number: float) -> str:
 def probability_text(log_probability: float, digits: int = 6) -> str:
     """Format a probability from its natural log, so that one too small for a float shows."""
     if log_probability == -math.inf or abs(log_probability) < 700:
-        return f"{math.exp(log_probability):.{digits}g}"
+        return _significant(math.exp(log_probability), digits)
     exponent, fraction = divmod(log_probability / math.log(10), 1)
     return f"{10**fraction:.{digits}g}e{exponent:+.0f}"
 

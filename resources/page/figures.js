@@ -11,15 +11,15 @@ const tidied = (/** @type {number} */ value) => Number(value.toPrecision(13));
 /** A possible state never reads 0%, nor an uncertain one 100%. @param {number[]} chances */
 function percentTexts(chances) {
   const certain = chances.filter((p) => p > 0).length === 1;
-  return chances.map((p) =>
-    !p ? "0%" : certain ? "100%" : p < 0.0005 ? "<0.1%" : p >= 0.9995 ? ">99.9%" : PERCENT.format(tidied(p)));
+  return chances.map(tidied).map((p) =>
+    !p ? "0%" : certain ? "100%" : p <= 0.0005 ? "<0.1%" : p >= 0.9995 ? ">99.9%" : PERCENT.format(p));
 }
 
 /** With so many significant digits, or all that come before the point. @param {number} value @param {number} digits */
 function numberText(value, digits) {
   const size = Math.abs(value), decimals = Math.max(digits - 1 - Math.floor(Math.log10(size || 1)), 0);
   const text = size && (size < 1e-4 || size >= 1e12)
-    ? Number(size.toPrecision(digits)).toExponential()
+    ? Number(tidied(size).toLocaleString("en", { ...ROUNDING, maximumSignificantDigits: digits, useGrouping: false })).toExponential()
     : tidied(size).toLocaleString("en", { ...ROUNDING, maximumFractionDigits: decimals });
   return value < 0 ? `−${text}` : text;
 }

@@ -186,6 +186,12 @@ def test_decisions_show_what_the_window_does(tab, publish, shared):
             assert shown(tab) == as_in_the_window(net)
 
 
+def test_ties_are_rounded_as_in_the_window(tab, publish):
+    publish(bn.example("asia"))
+    chances = [(n + 0.5) / 1000 + error for n in range(1000) for error in (-1e-17, 0, 2e-19 * n)]
+    assert tab.evaluate("percentTexts", chances) == percent_texts(chances)
+
+
 def test_time_is_published_unrolled(tab, publish):
     net = bn.set_steps(bn.example("hiv"), 4)
     publish(net)

@@ -14,6 +14,8 @@ def test_a_tie_goes_to_the_even_digit_whatever_its_rounding_error():
     for error in (-1e-15, 0, 1e-15):
         assert percent_texts([0.5745 + error, 0.4255 - error]) == ["57.4%", "42.6%"]
         assert utility_text(2.675 + error, 3) == "2.68"
+        assert probability_text(math.log(0.810225 + error), 5) == "0.81022"
+    assert utility_text(123456789012.34, 14) == "123,456,789,012.34"
 
 
 def test_a_probability_too_small_for_a_float_is_written_out():
