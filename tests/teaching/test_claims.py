@@ -36,7 +36,7 @@ def is_known(network, name):
 
 @settings(max_examples=60)
 @given(timelines())
-def test_a_loop_is_shown_only_if_the_findings_leave_it_and_conditioning_cuts_all(timeline):
+def test_pearls_steps_show_a_loop_only_if_one_is_left_and_cut_all_before_messages(timeline):
     network, (first, *rest) = timeline.network, steps_of(timeline, "pearl")
     uncut = nx.Graph(
         (parent, child)
@@ -49,6 +49,7 @@ def test_a_loop_is_shown_only_if_the_findings_leave_it_and_conditioning_cuts_all
     if "form a loop" in first.sentence:
         assert nx.cycle_basis(uncut.subgraph(names_in(first.sentence.partition(".")[0])))
     assert not any(loops_in(step.scene) for step in rest)
+    check_pearls_messages(network, rest)
     walked = {step.title.split()[1].rstrip(":") for step in rest if step.scene.messages}
     for step in rest:
         if "weight is 0" in step.sentence:
@@ -83,11 +84,9 @@ def columns_of(table):
     ]
 
 
-@settings(max_examples=40)
-@given(timelines())
-def test_pearls_messages_follow_from_the_tables_shown_and_cite_only_what_is_there(timeline):
-    network = timeline.network
-    for step in steps_of(timeline, "pearl"):
+def check_pearls_messages(network, steps):
+    """They follow from the tables that are shown, and cite only what is there."""
+    for step in steps:
         if not step.scene.messages:
             continue
         sender, receiver, kind, _ = step.scene.messages[-1]

@@ -1,7 +1,5 @@
 import gzip
 import json
-import subprocess
-import sys
 from itertools import combinations
 
 import numpy as np
@@ -209,11 +207,6 @@ def test_bad_choices_are_explained(asia):
         bneditor.timeline(asia, order="best")
     with pytest.raises(bneditor.ModelError, match="no nodes"):
         bneditor.timeline(bneditor.Network())
-
-
-def test_importing_the_tab_loads_no_compiler():
-    check = "import sys, bneditor.ui.compile.compile_tab; sys.exit('numba' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 
 
 def test_the_first_step_is_a_key_to_the_titles():

@@ -64,9 +64,15 @@ def graph_of(timeline, stage, count):
     return graph
 
 
-@settings(max_examples=100)
+@settings(max_examples=120)
 @given(timelines())
-def test_every_order_gives_a_junction_tree(timeline):
+def test_every_order_gives_a_junction_tree_and_every_method_the_engines_beliefs(timeline):
+    check_the_junction_tree(timeline)
+    check_kruskals_method(timeline)
+    check_the_beliefs(timeline)
+
+
+def check_the_junction_tree(timeline):
     network, cliques = timeline.network, timeline.material.cliques
     directed = nx.empty_graph(len(network), nx.DiGraph)
     directed.add_edges_from((network.index[a], network.index[b]) for a, b in network.arcs())
@@ -86,9 +92,7 @@ def test_every_order_gives_a_junction_tree(timeline):
     assert list(timeline.material.order[: len(first)]) == first
 
 
-@settings(max_examples=60)
-@given(timelines())
-def test_the_tree_grows_by_kruskals_method(timeline):
+def check_kruskals_method(timeline):
     cliques = list(map(set, timeline.material.cliques))
     parts = nx.utils.UnionFind(range(len(cliques)))
     for one, other in timeline.material.tree_edges:
@@ -100,9 +104,7 @@ def test_the_tree_grows_by_kruskals_method(timeline):
         parts.union(one, other)
 
 
-@settings(max_examples=120)
-@given(timelines())
-def test_every_method_ends_at_the_engines_beliefs(timeline):
+def check_the_beliefs(timeline):
     network = timeline.network
     joint = joint_weights(network, network.findings, network.interventions)
     if not joint.any():
