@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from operator import attrgetter
 
 from frozendict import frozendict
 
@@ -163,15 +164,10 @@ def compare_versions(
             found += _later_tables(old[node.name], node)
     found += _the_rest(old, new)
     found.sort(key=lambda each: list(DifferenceKind).index(each.kind))
-    if (len(old), old.criteria, old.risk_attitude) == (
-        len(new),
-        new.criteria,
-        new.risk_attitude,
-    ) and all(
-        name in old
-        and (old[name].cpds, old.weight_of(name)) == (node.cpds, new.weight_of(name))
-        and old[name].remembers == node.remembers
-        for name, node in new.items()
+    whole = attrgetter("criteria", "risk_attitude")
+    own = attrgetter("cpds", "weight", "criterion", "counted", "remembers")
+    if (old.keys(), whole(old)) == (new.keys(), whole(new)) and all(
+        own(old[name]) == own(node) for name, node in new.items()
     ):
         return VersionComparison(new, tuple(found), ())
     return VersionComparison(new, tuple(found), *_moved(old, new, engine.memory_limit, job))

@@ -35,7 +35,7 @@ def add_quantity(
 
     `details` go to `add_node`, as `title` does. The other arguments are as in `set_formula`.
     """
-    parents = [parents] if isinstance(parents, str) else list(parents)
+    parents = network.checked_names(parents)
     family = (*(network[parent].variable for parent in parents), quantity_variable(name))
     start = Formula("0", guess_orders(Formula, family)[0])
     added = add_node(
@@ -122,9 +122,7 @@ def make_quantity(network: Network, name: str, formula: str | None = None) -> Ne
         raise ModelError(f"“{name}” has a table. Give it a formula to take the table's place.")
     _require_no_reader_of_states(network, name)
     variable = replace(quantity_variable(name), timing=node.variable.timing)
-    edited = network.replacing(
-        [replace(node, cpd=_example(node.cpd), later=tuple(map(_example, node.later)))]
-    )
+    edited = network.replacing([node.with_cpds(map(_example, node.cpds))])
     edited = change_variable(edited, name, variable, (tuple(range(len(node.states))),))
     for cpd in node.cpds:
         kept = cpd.rule.text if is_ruled and isinstance(cpd.rule, Formula) else None

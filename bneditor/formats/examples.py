@@ -68,20 +68,19 @@ _COURSE = {
         Example("retrieval", "Retrieval by example", "Stored items, ranked by a query's features"),
     ),
 }
-_IN_TEACHING_ORDER = [each for group in _COURSE.values() for each in group]
 
 
 def examples() -> list[Example]:
     """List the example networks, the simplest first."""
-    return list(_IN_TEACHING_ORDER)
+    return [each for group in _COURSE.values() for each in group]
 
 
 def example(name: str) -> "Network":
     """Open one of `examples()` by its name, such as "asia"."""
     from bneditor.formats.files import load  # The start screen lists them before numpy loads.
 
-    for known in _IN_TEACHING_ORDER:
+    for known in examples():
         if known.name == name:
             return load(known.path)
-    names = ", ".join(known.name for known in _IN_TEACHING_ORDER)
+    names = ", ".join(known.name for known in examples())
     raise FileError(f"There is no example named “{name}”. There are {names}.")

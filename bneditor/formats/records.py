@@ -264,24 +264,10 @@ def group_from(data: Any) -> Group:
 
 
 def expectation_data(expectation: Expectation) -> dict[str, Any]:
-    if isinstance(expectation, BeliefExpectation):
-        return {
-            "kind": "belief",
-            "node": expectation.node,
-            "state": expectation.state,
-            "at_least": float(expectation.at_least),
-            "at_most": float(expectation.at_most),
-            "findings": _findings_data(expectation.findings),
-        }
-    return {
-        "kind": "trend",
-        "cause": expectation.cause,
-        "effect": expectation.effect,
-        "cause_order": expectation.cause_order,
-        "effect_order": expectation.effect_order,
-        "rising": expectation.rising,
-        "findings": _findings_data(expectation.findings),
-    }
+    data = {field.name: getattr(expectation, field.name) for field in fields(expectation)}
+    data |= {key: float(data[key]) for key in ("at_least", "at_most") if key in data}
+    kind = "belief" if isinstance(expectation, BeliefExpectation) else "trend"
+    return {"kind": kind, **data, "findings": _findings_data(expectation.findings)}
 
 
 def expectation_from(data: Any) -> Expectation:

@@ -82,7 +82,7 @@ def add_node(
 
 def update_nodes(network: Network, names: Iterable[str], **details: Any) -> Network:
     """Set fields of `Node`, such as `title`, `colour` or `position`, on each of the nodes."""
-    edited = network.replacing(network[name].updated(**details) for name in names)
+    edited = network.replacing(network[n].updated(**details) for n in network.checked_names(names))
     return edited.regrouped() if "group" in details else edited
 
 
@@ -144,8 +144,7 @@ def replace_variables(
     for name, (variable, sources) in changes.items():
         old, shares = network[name].variable, weights.get(name)
         only_shown = old.bounds is not None and network[name].is_computed
-        later_children = [child for parent, child, _ in network.temporal_arcs if parent == name]
-        touched = {name, *network.children[name], *later_children}
+        touched = {name, *network.successors[name]}
         cpds = [cpd for each in touched for cpd in network[each].cpds]
         require_growth_fits(network, cpds, len(variable.states) / len(old.states))
         for affected in touched:
@@ -158,7 +157,7 @@ def replace_variables(
                     )
                     node = _changed(node, change)
             later = (
-                with_variable(c, name, variable, sources, shares, only_shown) for c in node.later
+                _with_variable(c, name, variable, sources, shares, only_shown) for c in node.later
             )
             nodes[network.index[affected]] = replace(node, later=tuple(later), sources=cited)
         spaces = network[name].sample_space, nodes[network.index[name]].sample_space
@@ -178,13 +177,13 @@ def replace_variables(
     )
 
 
-def with_variable(
+def _with_variable(
     cpd: CPD,
     name: str,
     variable: Variable,
     sources: Sources,
-    shares: Floats | None = None,
-    only_shown: bool = False,
+    shares: Floats | None,
+    only_shown: bool,
 ) -> CPD:
     """With `variable` in place of the node `name`, in whichever slices the family has it."""
     for axis, member in enumerate(cpd.family):
@@ -253,12 +252,12 @@ def without_parent(node: Node, parent: str, shares: Floats | None = None) -> Nod
     cited = joined_sources(
         (each._replace(step=steps.get(each.step, -1)), text) for each, text in node.sources.items()
     )
-    return replace(node, cpd=kept[0], later=tuple(kept[1:]), sources=fitted_sources(cited, kept))
+    return replace(node.with_cpds(kept), sources=fitted_sources(cited, kept))
 
 
 def drop_nodes(network: Network, names: Iterable[str]) -> Network:
     """Remove nodes and their findings. Where arcs to the rest remain, rows are averaged evenly."""
-    gone = {network[name].name for name in names}
+    gone = set(network.checked_names(names))
     nodes = []
     for node in network.nodes:
         if node.name not in gone:

@@ -130,6 +130,14 @@ def moves_numbers(family: Family, change: Change) -> bool:
     return isinstance(change, ParentRemoved)
 
 
+def state_weights(weights: Floats | None, axis: int, count: int) -> Floats:
+    """Add up the weights of a change for each of a parent's states. They are even without any."""
+    if weights is None or not weights.any():
+        return np.full(count, 1 / count)
+    totals = np.moveaxis(weights, axis if weights.ndim > 1 else 0, 0).reshape(count, -1).sum(axis=1)
+    return np.asarray(totals / totals.sum())
+
+
 def rows_after(rows: Rows, change: Change) -> Rows:
     """The rows of a table once its family has changed."""
     own_axis = rows.values.ndim - 1

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial, reduce
-from typing import Any
+from operator import attrgetter
+from typing import Any, ClassVar
 
 from frozendict import frozendict
 
@@ -99,6 +100,10 @@ class Leftovers:
     comments: tuple[Comment, ...] = ()
 
 
+def _property(path: str) -> Any:
+    return property(attrgetter(path))
+
+
 @dataclass(frozen=True, slots=True, repr=False)
 class Node:
     """A variable of a network with its CPD. The fields of its groups read as its own."""
@@ -132,6 +137,21 @@ class Node:
     """A decision knows the earlier decisions and all that they saw, and not only its parents."""
     sources: Citations = frozendict()
     """Where its numbers, states and arcs came from."""
+
+    # These are properties. `ClassVar` gives each its type without making it a field.
+    colour: ClassVar[str] = _property("looks.colour")
+    display: ClassVar[Display] = _property("looks.display")
+    shows_table: ClassVar[bool] = _property("looks.shows_table")
+    role: ClassVar[Role | None] = _property("diagnostics.role")
+    observing_cost: ClassVar[float | None] = _property("diagnostics.observing_cost")
+    repair_cost: ClassVar[float | None] = _property("diagnostics.repair_cost")
+    faults: ClassVar[tuple[str, ...]] = _property("diagnostics.faults")
+    causal_role: ClassVar[CausalRole | None] = _property("causality.causal_role")
+    had_no_column: ClassVar[bool] = _property("causality.had_no_column")
+    duplicate_names: ClassVar[tuple[str, ...]] = _property("leftovers.duplicate_names")
+    properties: ClassVar[tuple[str, ...]] = _property("leftovers.properties")
+    table_properties: ClassVar[tuple[str, ...]] = _property("leftovers.table_properties")
+    comments: ClassVar[tuple[Comment, ...]] = _property("leftovers.comments")
 
     def __post_init__(self) -> None:
         if self.later:
@@ -242,61 +262,9 @@ class Node:
         return self.cpd.rows.values
 
     @property
-    def colour(self) -> str:
-        return self.looks.colour
-
-    @property
-    def display(self) -> Display:
-        return self.looks.display
-
-    @property
-    def shows_table(self) -> bool:
-        return self.looks.shows_table
-
-    @property
-    def role(self) -> Role | None:
-        return self.diagnostics.role
-
-    @property
-    def observing_cost(self) -> float | None:
-        return self.diagnostics.observing_cost
-
-    @property
-    def repair_cost(self) -> float | None:
-        return self.diagnostics.repair_cost
-
-    @property
-    def faults(self) -> tuple[str, ...]:
-        return self.diagnostics.faults
-
-    @property
-    def causal_role(self) -> CausalRole | None:
-        return self.causality.causal_role
-
-    @property
-    def had_no_column(self) -> bool:
-        return self.causality.had_no_column
-
-    @property
     def is_unmeasured(self) -> bool:
         """Whether it is marked so, or learning found no column for it."""
         return self.unmeasured or self.had_no_column
-
-    @property
-    def duplicate_names(self) -> tuple[str, ...]:
-        return self.leftovers.duplicate_names
-
-    @property
-    def properties(self) -> tuple[str, ...]:
-        return self.leftovers.properties
-
-    @property
-    def table_properties(self) -> tuple[str, ...]:
-        return self.leftovers.table_properties
-
-    @property
-    def comments(self) -> tuple[Comment, ...]:
-        return self.leftovers.comments
 
     def __repr__(self) -> str:
         return f"Node({self.name!r}, states={self.states}, parents={self.parents})"

@@ -15,6 +15,7 @@ def test_dagitty_has_chains_groups_marks_and_two_headed_arcs():
     arcs = {("CO2-level", "x.1"), ("CO2-level", "y"), ("CO2-level", "z"), ("x.1", "y")}
     assert set(net.arcs()) == arcs | {("U_y_z", "y"), ("U_y_z", "z")}
     assert [name for name in net if net[name].unmeasured] == ["CO2-level", "U_y_z"]
+    assert "Each arc with two heads became an unmeasured common cause." in net.source.notices
     (left, top), (right, _), (_, bottom) = (net[n].position for n in ("CO2-level", "x.1", "y"))
     assert right > left + 150 and bottom > top + 80
     for format in ("bif", "xdsl", "dagitty"):

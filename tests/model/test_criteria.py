@@ -92,3 +92,13 @@ def test_a_utility_that_joins_a_criterion_counts_as_the_others_do():
     mixed = bn.update_nodes(net, ["Price"], counted="every step")
     assert bn.set_criterion(mixed, "Cost", "Life")["Life"].counted == "every step"
     assert bn.set_criterion(mixed, "Cost", "Price") == mixed
+
+
+def test_counted_steps_move_beliefs_in_a_comparison_and_unrolling_says_what_it_loses():
+    net = bn.add_decision(bn.Network(), "Drug", ["old", "new"], timing="static")
+    net = bn.add_utility(net, "Price", ["Drug"], [0, -1.5], timing="static")
+    net = bn.set_steps(bn.add_utility(net, "Life", ["Drug"], [0, 1]), 2)
+    later = bn.update_nodes(net, "Life", counted="from step 1")
+    assert {each.node for each in bn.compare_versions(net, later).moved} == {"Drug"}
+    losses = bn.losses(bn.set_report(later, title="Drugs"), "a.net")
+    assert "That leaves out: choices for the report." in losses

@@ -16,6 +16,7 @@ from bneditor.model.family_changes import (
     family_after,
     moves_numbers,
     same_states,
+    state_weights,
 )
 from bneditor.model.rule import Rule
 from bneditor.model.rules.formula import Formula
@@ -140,7 +141,9 @@ class Logistic(Rule):
                 effects = [effects[axis] for axis in order]
             case ParentRemoved(axis, weights):
                 gone = effects.pop(axis) * (not family[axis].is_quantity)
-                return self.with_effects(effects).shifted(_shares(weights, axis, len(gone)) @ gone)
+                return self.with_effects(effects).shifted(
+                    state_weights(weights, axis, len(gone)) @ gone
+                )
             case VariableChanged(axis) if axis == len(effects):
                 return self._with_own_states(change)
             case VariableChanged(axis, new, _, weights):
@@ -152,7 +155,7 @@ class Logistic(Rule):
                     effects[axis] = slope[None] * effect.any()
                     return self.with_effects(effects).shifted(level)
                 else:
-                    shares = _shares(weights, axis, len(effect)) + 1e-12
+                    shares = state_weights(weights, axis, len(effect)) + 1e-12
                     totals = np.maximum(change.regrouped(shares), 1e-300)
                     effects[axis] = change.regrouped(effect.T * shares).T / totals[:, None]
                     for state, sources in enumerate(change.sources):
@@ -241,11 +244,3 @@ def log_masses(cuts: Floats) -> Floats:
     logs[..., 1:] -= np.logaddexp(0, cuts)
     logs[..., 1:-1] += np.log(np.maximum(-np.expm1(-np.diff(cuts)), 1e-300))
     return logs
-
-
-def _shares(weights: Floats | None, axis: int, count: int) -> Floats:
-    """How likely each state of a parent is, from the weights of a change."""
-    if weights is None or not weights.any():
-        return np.full(count, 1 / count)
-    totals = np.moveaxis(weights, axis if weights.ndim > 1 else 0, 0).reshape(count, -1).sum(axis=1)
-    return np.asarray(totals / totals.sum())

@@ -19,6 +19,7 @@ from bneditor.model.family_changes import (
     ParentsReordered,
     VariableChanged,
     old_axes,
+    state_weights,
 )
 from bneditor.model.limits import MAX_TABLE_CELLS
 from bneditor.model.rows import ERROR_TOLERANCE, normalised
@@ -186,11 +187,8 @@ class NoisyMax(Rule):
         rows = [self.effects[axis][state] for state in states]
         if len(set(rows)) < 2:
             return rows[0] if rows else self.no_effect
-        shares = np.ones(len(states)) if parts is None else parts
-        if weights is not None:
-            by_state = np.moveaxis(weights, axis if weights.ndim > 1 else 0, 0)
-            totals = by_state.reshape(len(by_state), -1).sum(axis=1).take(states)
-            shares = shares * totals if totals.any() else shares
+        totals = state_weights(weights, axis, len(self.effects[axis])).take(states)
+        shares = (1 if parts is None else parts) * (totals if totals.any() else totals + 1)
         return tuple(np.average(rows, axis=0, weights=shares).tolist())
 
     def _with_own_states(self, change: VariableChanged) -> "NoisyMax | None":
