@@ -26,7 +26,7 @@ from bneditor.model.variable import Variable
 from bneditor.text import with_commas
 
 UNKNOWN = -2
-_MOST_TEXTS_TO_NAME = 2 * MAX_STATES
+_FEW_TEXTS, _MOST_TEXTS_TO_NAME = 50, 2 * MAX_STATES
 _ERRORS = ("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
 """A spreadsheet's failed formulas, which are gaps in a CSV file as they are in its workbook."""
 
@@ -266,7 +266,10 @@ def _intervals(variable: Variable, numbers: Floats) -> Lookup:
 
 
 def _match_loosely(profile: ColumnProfile, variable: Variable, lookup: Lookup) -> None:
-    indices = np.flatnonzero(lookup == UNKNOWN)[:_MOST_TEXTS_TO_NAME]
+    unknown = lookup == UNKNOWN
+    if unknown.sum() > _FEW_TEXTS and not any(map(str.isdigit, "".join(variable.states))):
+        unknown &= np.isnan(profile.numbers)  # Measurements name no such state.
+    indices = np.flatnonzero(unknown)[:_MOST_TEXTS_TO_NAME]
     labels = Labels(variable)
     truths = [truth_of(state) for state in variable.states]
     keys = [_word_key(state) for state in variable.states]

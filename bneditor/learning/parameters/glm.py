@@ -186,13 +186,15 @@ def _linear(x: Floats, numbers: Floats, weights: Floats, at: Floats) -> _Slopes:
 
 def _softmax(x: Floats, counts: Floats, at: Floats) -> _Slopes:
     """With two states, the first has no parameters."""
-    scores, totals = x @ at.reshape(x.shape[1], -1), counts.sum(axis=1)
+    scores, totals = x @ at.reshape(x.shape[1], -1), counts @ np.ones(counts.shape[1])
     width = scores.shape[1]
     if counts.shape[1] == 2:
-        logs = scores * [0.0, 1.0] - np.logaddexp(0, scores)
+        # This is several times as quick as `logaddexp`.
+        logs = np.minimum(scores, 0) - np.log1p(np.exp(-np.abs(scores)))
+        value = totals @ logs[:, 0] - counts[:, 0] @ scores[:, 0]
     else:
-        logs = log_chances(np.zeros(width), scores, False)
-    chances = np.exp(logs[:, -width:])
+        value = np.vdot(counts, logs := log_chances(np.zeros(width), scores, False))
+    chances = np.exp(logs)
 
     def information() -> Floats:
         blocks = np.empty((x.shape[1], width) * 2)
@@ -202,7 +204,7 @@ def _softmax(x: Floats, counts: Floats, at: Floats) -> _Slopes:
         return blocks.reshape(len(at), -1)
 
     gradient = x.T @ (counts[:, -width:] - totals[:, None] * chances)
-    return float(np.vdot(counts, logs)), gradient.ravel(), information
+    return float(value), gradient.ravel(), information
 
 
 def _ordinal(x: Floats, counts: Floats, at: Floats) -> _Slopes:
