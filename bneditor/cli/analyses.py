@@ -1,6 +1,7 @@
 """The commands that run analyses. Their arguments are made from the registry."""
 
 import argparse
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -130,7 +131,7 @@ def _argument(option: Option) -> dict[str, Any]:
         case Choice():
             return plain | {"choices": list(option.values.values()), "metavar": None}
         case Number():
-            read, metavar = _READERS[option.unit]
+            read, metavar = READERS[option.unit]
             return plain | {"type": read, "metavar": metavar}
     return plain
 
@@ -138,10 +139,10 @@ def _argument(option: Option) -> dict[str, Any]:
 def _keywords(option: Option, given: Any, network: Network) -> dict[str, Any]:
     if isinstance(option, OtherFile):
         return {option.key: open_network(given), f"{option.key}_name": Path(given).name}
-    return {option.key: _target(network, given) if isinstance(option, Target) else given}
+    return {option.key: read_target(network, given) if isinstance(option, Target) else given}
 
 
-def _target(network: Network, text: str) -> tuple[str, str]:
+def read_target(network: Network, text: str) -> tuple[str, str]:
     """Read NAME=STATE, or NAME for its first state."""
     if text in network or "=" not in text:
         return text, network[step_named(network, text)[0]].states[0]
@@ -149,7 +150,7 @@ def _target(network: Network, text: str) -> tuple[str, str]:
     return variable.name, state
 
 
-_READERS = {
+READERS: dict[str, tuple[Callable[[str], float], str]] = {
     "probability": (probability, "P"),
     "utility": (read_utility, "X"),
     "whole": (not_negative, "N"),

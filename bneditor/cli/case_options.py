@@ -52,19 +52,12 @@ def add_case_arguments(parser: argparse.ArgumentParser, *, new_nodes: bool) -> N
     if new_nodes:
         group.add_argument("--counts", metavar="COLUMN", help="how many cases each row stands for")
         group.add_argument(
-            "--quantities",
-            action="store_true",
-            help="keep all measurements as quantities, without intervals",
+            "--quantities", action="store_true", help="keep all measurements as quantities"
         )
         options += [
             ("--quantity", "COLUMN", str, "keep its numbers as a quantity, without intervals"),
             ("--keep", "COLUMN", str, "take its values as states, whatever they look like"),
-            (
-                "--cut",
-                "COLUMN=1.5,4",
-                _thresholds,
-                "discretise a column at these thresholds",
-            ),
+            ("--cut", "COLUMN=1.5,4", _thresholds, "discretise a column at these thresholds"),
         ]
     for flag, shape, kind, meaning in options:
         group.add_argument(

@@ -31,14 +31,8 @@ def run(arguments: argparse.Namespace) -> int:
     )
     cliques = named(compiled.cliques)
     if arguments.json:
-        say_json(
-            {
-                "moral_edges": moral,
-                "fill_ins": fill_ins,
-                "cliques": cliques,
-                "cells": compiled.cells,
-            }
-        )
+        added = {"moral_edges": moral, "fill_ins": fill_ins}
+        say_json({**added, "cliques": cliques, "cells": compiled.cells})
         return 0
     for noun, edges in (("moral edge", moral), ("fill-in", fill_ins)):
         say(counted(len(edges), noun, none="0"))

@@ -6,8 +6,9 @@ from typing import Any
 
 from bneditor.analysis.options import Flag, Names, Number, Target
 from bneditor.analysis.registry import Analysis
+from bneditor.cli.analyses import READERS, read_target
 from bneditor.cli.opening import open_network
-from bneditor.errors import ModelError
+from bneditor.model.network import Network
 
 _LISTS = {
     "targets": ("--target", "NODE", "a node that the answer is about"),
@@ -49,27 +50,24 @@ def run(arguments: argparse.Namespace) -> int:
     network = set_report(network, **{key: each for key, each in given.items() if each is not None})
     for key, *options in arguments.add:
         analysis = analysis_named(key)
-        network = add_to_report(network, analysis, **dict(_option(analysis, o) for o in options))
+        chosen = dict(_option(network, analysis, each) for each in options)
+        network = add_to_report(network, analysis, **chosen)
     title = arguments.title or network.report.title or network.name
     save_report(network, arguments.out, title or Path(arguments.file).name.partition(".")[0])
     return 0
 
 
-def _option(analysis: Analysis, text: str) -> tuple[str, Any]:
-    from bneditor.editing.tables.numbers import read_probability, read_utility
-
+def _option(network: Network, analysis: Analysis, text: str) -> tuple[str, Any]:
     key, _, value = text.partition("=")
     key = key.replace("-", "_")
     match next((each for each in analysis.options if each.key == key), None):
-        case Number(unit="probability"):
-            return key, read_probability(value)
         case Number(unit=unit):
-            number = read_utility(value)
-            return key, int(number) if unit == "whole" and number.is_integer() else number
+            try:
+                return key, READERS[unit][0](value)
+            except (argparse.ArgumentTypeError, ValueError) as error:
+                raise argparse.ArgumentError(None, f"{key}: {error}") from None
         case Target():
-            if "=" not in value:
-                raise ModelError(f"Give a node and a state, as in {key}=Rain=yes.")
-            return key, tuple(value.rsplit("=", 1))
+            return key, read_target(network, value)
         case Names():
             return key, value.split(",")
         case Flag():

@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 
 from bneditor.arrays import Floats
-from bneditor.errors import ModelError
 from bneditor.formats.cases.reader import CaseSource, read_cases
 from bneditor.formats.cases.table import MISSING, Cases, Column
 from bneditor.formats.cases.writer import quantity_column
@@ -24,6 +23,7 @@ from bneditor.learning.cases.sequences import read_sequences, takes_sequences
 from bneditor.learning.cases.table_match import Matching, chosen_rows
 from bneditor.learning.cases.unrolled_cases import batches, for_wide_table
 from bneditor.learning.numeric_cases import Values, filled, values_of
+from bneditor.learning.structure.options import require_seed
 from bneditor.model.graph import ancestral_part, with_descendants
 from bneditor.model.network import Network
 from bneditor.model.variable import Variable, unused_name
@@ -44,8 +44,7 @@ def complete_cases(
     `choices` are the fields of `Choices`.
     """
     job = job or Job()
-    if seed < 0:
-        raise ModelError("The seed can't be negative.")
+    require_seed(seed)
     table, chosen = chosen_rows(read_cases(cases, job=job), network, Choices.of(**choices))
     if takes_sequences(network):
         network, chosen = for_wide_table(network, table, chosen) or (network, chosen)
@@ -116,10 +115,8 @@ def _complete(
             rows = gapped[groups.ravel() == group]
             cells = np.ix_(rows, [network.index[name] for name in part])
             if part.computed:
-                values, random = (
-                    Values(states[cells], numbers[cells]),
-                    np.random.default_rng(seed + group),
-                )
+                values = Values(states[cells], numbers[cells])
+                random = np.random.default_rng(seed + group)
                 states[cells], numbers[cells] = filled(part, values, best, random, job)
             else:
                 states[cells] = CaseEngine(part).complete(

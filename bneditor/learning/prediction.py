@@ -8,7 +8,6 @@ from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError
@@ -61,11 +60,8 @@ class Predictions(ByCase):
         """Of a target whose intervals all have ends, taking values as even within each."""
         if self.bounds is None or not np.isfinite(self.bounds).all():
             return None
-        chances, starts, widths = (
-            self.probabilities,
-            np.array(self.bounds[:-1]),
-            np.diff(self.bounds),
-        )
+        chances, starts = self.probabilities, np.array(self.bounds[:-1])
+        widths = np.diff(self.bounds)
         means = chances @ (middles := starts + widths / 2)
         squares = chances * ((middles - means[:, None]) ** 2 + widths**2 / 12)
         reached, cases, percentiles = chances.cumsum(axis=1), np.arange(len(means)), {}
@@ -203,19 +199,9 @@ class _SequenceScorer:
         """A sequence's rows may lie anywhere in the file, so it is scored whole."""
         if len(parts := list(tables)) < 2:
             return parts
-        columns = []
-        for same in zip(*(part.columns for part in parts), strict=True):
-            starts = np.cumsum([0, *(len(each.texts) for each in same)])
-            shifted = zip(same, starts, strict=False)
-            codes = [np.where(each.codes < 0, MISSING, each.codes + at) for each, at in shifted]
-            texts = pa.concat_arrays([each.texts for each in same])
-            columns.append(Column.of_texts(same[0].name, texts, np.concatenate(codes)))
+        columns = tuple(map(Column.joined, zip(*(part.columns for part in parts), strict=True)))
         lines = [part.lines for part in parts if part.lines is not None]
-        return [
-            replace(
-                parts[0], columns=tuple(columns), lines=np.concatenate(lines) if lines else None
-            )
-        ]
+        return [replace(parts[0], columns=columns, lines=np.concatenate(lines) if lines else None)]
 
     def score(self, table: Cases, job: Job) -> Sequence[AnyPredictions]:
         if wide := for_wide_table(self.network, table, self.choices):
@@ -244,9 +230,7 @@ class _Scorer:
     def __init__(self, network: Network, targets: Sequence[str], choices: Choices) -> None:
         self._order = targets
         self._options = [
-            OptionScorer(
-                network, name, lambda net, names: _Scorer(net, names, Choices()).probabilities
-            )
+            OptionScorer(network, name, lambda net, own: _Scorer(net, own, Choices()).probabilities)
             for name in targets
             if name in network.decisions
         ]

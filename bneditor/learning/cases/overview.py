@@ -48,15 +48,11 @@ class ColumnSummary:
         if spec.use is Use.STATES:
             bars = spec.coded.tally()[:MOST_BARS]
         if is_numeric := rows.sum() > tally.sum() / 2:
-            kind, distinct = (
-                "numbers",
-                len(numbers) + np.count_nonzero(tally[np.isnan(profile.numbers)]),
-            )
-            bars = (
-                rows
-                if len(rows) <= MOST_BARS
-                else np.histogram(numbers, MOST_BARS, weights=rows)[0]
-            )
+            kind = "numbers"
+            distinct = len(numbers) + np.count_nonzero(tally[np.isnan(profile.numbers)])
+            bars = rows
+            if len(rows) > MOST_BARS:
+                bars = np.histogram(numbers, MOST_BARS, weights=rows)[0]
         is_used = is_numeric and spec.use not in (Use.LEFT_OUT, Use.COUNTS)
         return cls(
             spec.column.name,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bneditor.editing.tables.rules import guess_orders
-from bneditor.errors import FileError, ModelError
+from bneditor.errors import ModelError
 from bneditor.formats.cases.reader import CaseSource, read_cases
 from bneditor.formats.cases.table import MISSING, Cases, Column
 from bneditor.job import Job
@@ -137,7 +137,7 @@ def enter_case(
         if variable is None or variable.name not in network or variable.name in withheld:
             continue
         if state == UNKNOWN:
-            raise FileError(meaning.complaint(row), matching.table.line(row), index + 1)
+            raise matching.error_at(row, index)
         if state is not None and state >= 0:
             number = (
                 math.nan if meaning.numbers is None else meaning.numbers[meaning.column.codes[row]]

@@ -73,11 +73,9 @@ class Matching:
     def unknown(self) -> FileError | None:
         if self.first_unknown is None:
             return None
-        row, index = self.first_unknown
         others = sum(len(meaning.unknown_rows) for meaning in self.meanings) - 1
         more = f" {others:,} more {'cell is' if others == 1 else 'cells are'} unknown."
-        cause = self.meanings[index].complaint(row) + (more if others else "")
-        return FileError(cause, self.table.line(row), index + 1)
+        return self.error_at(*self.first_unknown, more if others else "")
 
     @cached_property
     def notices(self) -> tuple[str, ...]:
@@ -136,8 +134,10 @@ class Matching:
         numeric = (each for each in self.meanings if each.numbers is not None)
         return {each.coded.name: each.row_numbers for each in numeric}
 
-    def survey(self, index: int) -> ColumnProfile:
-        return self.surveys[index]
+    def error_at(self, row: int, index: int, more: str = "") -> FileError:
+        """Say why the value in this row of the column at `index` is unknown."""
+        cause = self.meanings[index].complaint(row) + more
+        return FileError(cause, self.table.line(row), index + 1)
 
     def unmatched(self, targets: Collection[str] = ()) -> list[str]:
         """Report columns without nodes, and nodes whose columns are absent, but for `targets`."""
@@ -159,11 +159,8 @@ class Matching:
         columns, notices = record_in(self.network, self.choices).columns, []
         for meaning, survey in zip(self.meanings, self.surveys, strict=True):
             name = meaning.variable.name if meaning.variable else ""
-            if (
-                meaning.use in (Use.INTERVALS, Use.QUANTITY)
-                and name in columns
-                and columns[name].span
-            ):
+            is_numeric = meaning.use in (Use.INTERVALS, Use.QUANTITY)
+            if is_numeric and name in columns and columns[name].span:
                 notices += range_notice(meaning, survey, columns[name].span)
         if self.asked.where == "" and (where := record_in(self.network, self.choices).where):
             with suppress(Error):

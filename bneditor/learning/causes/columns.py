@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bneditor.errors import FileError
 from bneditor.learning.cases.column_spec import UNKNOWN, ColumnProfile, Use
 from bneditor.learning.cases.new_variables import inferred_spec
 from bneditor.learning.cases.table_match import Matching
@@ -45,7 +44,7 @@ class NodeColumns:
             assert counts is not None
             self.weights = counts
             for row in meanings[index].unknown_rows[:1].tolist():
-                raise self._error(index, row)
+                raise matching.error_at(row, index)
 
     def gaps(self, name: str) -> float:
         """Give the share of rows without a value for a node."""
@@ -59,7 +58,7 @@ class NodeColumns:
     def read(self, name: str) -> NodeColumn:
         """Read a node's column. Raises `FileError` for a value that has no meaning."""
         matching, index = self._matching, self.indices[name]
-        meaning, survey = matching.meanings[index], matching.survey(index)
+        meaning, survey = matching.meanings[index], matching.surveys[index]
         node = matching.network[name]
         if len(meaning.unknown_rows) and node.cpd.is_blank and node.states == DEFAULT_STATES:
             # A graph that is only drawn has states that nobody chose.
@@ -74,7 +73,7 @@ class NodeColumns:
         numbers = np.append(np.where((lookup >= 0) | is_outside, survey.numbers, np.nan), np.nan)
         numbers = numbers[codes]
         for row in meaning.unknown_rows[np.isnan(numbers[meaning.unknown_rows])][:1].tolist():
-            raise self._error(index, row)
+            raise matching.error_at(row, index)
         if variable.bounds is not None:
             # Past the node's range, a number is still the case's own.
             beyond = (len(variable.states) - 1) * (numbers > variable.bounds[0])
@@ -90,9 +89,3 @@ class NodeColumns:
             notices = (f"“{name}” has only intervals in the cases, so those were used.",)
         found = Variate(numbers, True) if is_numeric else None
         return NodeColumn(variable, Variate(states, False), found, notices)
-
-    def _error(self, index: int, row: int) -> FileError:
-        matching = self._matching
-        return FileError(
-            matching.meanings[index].complaint(row), matching.table.line(row), index + 1
-        )

@@ -15,20 +15,12 @@ from bneditor.job import Job
 from bneditor.learning.cases.choices import Choices
 from bneditor.learning.cases.decision_columns import chance_network, require_decided
 from bneditor.learning.cases.hidden_nodes import with_hidden_marked
-from bneditor.learning.cases.prepare import (
-    rows_text,
-    states_by_node,
-)
+from bneditor.learning.cases.prepare import rows_text, states_by_node
 from bneditor.learning.cases.records import given_options, remember, with_recipe
 from bneditor.learning.cases.sequences import Recording, read_training
 from bneditor.learning.parameters.counts import Counter, CountSource, counter_for
 from bneditor.learning.parameters.em import EMRun, EMStarts, Learner, run_em
-from bneditor.learning.parameters.estimator import (
-    DEFAULT_CONFIDENCE,
-    Estimator,
-    Priors,
-    is_locked,
-)
+from bneditor.learning.parameters.estimator import DEFAULT_CONFIDENCE, Estimator, Priors, is_locked
 from bneditor.learning.parameters.moments import MomentCounter, with_stand_ins
 from bneditor.learning.parameters.pooled_counts import PooledCounter
 from bneditor.learning.parameters.regression import Regression, is_learnable
@@ -49,7 +41,7 @@ from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.rows import FEW_CASES, Origin
 from bneditor.model.submodels import tied_nodes, with_shared_tables
-from bneditor.text import with_commas
+from bneditor.text import counted, with_commas
 
 STARTS_FOR_HIDDEN_NODES = 5
 
@@ -84,8 +76,8 @@ class Fit:
 
     @property
     def summary(self) -> str:
-        count = len(self.log_likelihoods)
-        how = f"EM took {count:,} iteration{'s' * (count > 1)}" if self.used_em else "Counted"
+        steps = counted(len(self.log_likelihoods), "iteration")
+        how = f"EM took {steps}" if self.used_em else "Counted"
         return f"{how}. The log-likelihood is {self.log_likelihoods[-1]:,.4f}."
 
 
@@ -282,7 +274,8 @@ def _fit(
         best = _count(active, counter, job)
     else:
         starts = EMStarts(active, counter, hidden, seed)
-        count = max(restarts, 1) if restarts is not None else _starts_needed(starts)
+        usual = STARTS_FOR_HIDDEN_NODES if starts.unidentified else 1
+        count = usual if restarts is None else max(restarts, 1)
         best = _best_run(active, counter, starts, count, max_iterations, watch, job)
     nodes = [
         each.learned(best.counts.get(each.node.name, np.zeros_like(each.old)))
@@ -397,10 +390,6 @@ def _count(estimators: Sequence[Learner], counter: PooledCounter, job: Job) -> E
     tables = {each.node.name: each.table(counts[each.node.name]) for each in estimators}
     log_likelihood, _ = counter.expected(tables, job)
     return EMRun(counts, (log_likelihood,), log_likelihood, converged=True)
-
-
-def _starts_needed(starts: EMStarts) -> int:
-    return STARTS_FOR_HIDDEN_NODES if starts.unidentified else 1
 
 
 def _best_run(

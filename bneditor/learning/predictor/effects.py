@@ -44,10 +44,8 @@ class LinearFit:
         """`outcomes` has a row for each case, with its weight under its state."""
         self.glm, weights = fit_glm(terms, outcomes, job=job), outcomes.sum(axis=1, keepdims=True)
         chances, states = self.glm.predict(terms), outcomes.shape[1]
-        self.residuals, self.spreads = (
-            outcomes - weights * chances,
-            weights * chances * (1 - chances),
-        )
+        self.residuals = outcomes - weights * chances
+        self.spreads = weights * chances * (1 - chances)
         # Each state is judged against the rest, and two states are one comparison.
         self._states = range(states == 2, states)
         self._share = 1 if states == 2 else (states - 1) / states

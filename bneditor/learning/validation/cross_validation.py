@@ -130,10 +130,8 @@ def cross_validate(
     dealt.require_enough(target)
     start, kinds = without_fitted_rules(start) if repeats else (start, {})
     variables, known = FoldVariables(whole, start, target), whole.cases[target].codes >= 0
-    start, shrink = (
-        replace(start, learning_record=LearningRecord()),
-        prior is None and was_shrunk(given),
-    )
+    start = replace(start, learning_record=LearningRecord())
+    shrink = prior is None and was_shrunk(given)
     regressor = Regressor(whole.cases, whole.numbers(), target)
     predictor = FoldPredictor(whole, given, target, options, prior) if predicts else None
 

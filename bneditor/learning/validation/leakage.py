@@ -137,7 +137,7 @@ class FoldVariables:
                 len(variable.states),
             ):
                 if isinstance(count, int) and variable.bounds is not None:
-                    thresholds = whole.survey(index).spread.equal_counts(count)
+                    thresholds = whole.surveys[index].spread.equal_counts(count)
                     if thresholds == variable.bounds[1:-1]:
                         self._intervals.setdefault(index, count)
                 else:

@@ -123,15 +123,15 @@ def _verdict(validation: Validation) -> str:
     ]
     more = len(missed) - _MOST_MISSED
     listed = missed[:_MOST_MISSED] + [f"under half of {more:,} more"] * (more > 0)
-    guess = f"always guessing “{states[int(cases.argmax())]}” ({_share(cases.max() / total)})"
+    guess = f"always guessing “{states[int(cases.argmax())]}” ({percent(cases.max() / total)})"
     said = [f"Finds {', and '.join(listed)}."] * bool(missed)
     said.append(
-        f"Right in {_share(model.accuracy)} of {how_tested(model, validation.folds)}, "
+        f"Right in {percent(model.accuracy)} of {how_tested(model, validation.folds)}, "
         f"{_against_guess(model)} {guess}."
     )
     if validation.baseline and validation.regression:
         others = {"naive Bayes": validation.baseline, "logistic regression": validation.regression}
-        scores = (f"{name}: {_share(each.accuracy)}." for name, each in others.items())
+        scores = (f"{name}: {percent(each.accuracy)}." for name, each in others.items())
         said += [*(text[0].upper() + text[1:] for text in scores), _comparison(model, others)]
     return " ".join(said)
 
@@ -157,10 +157,6 @@ def _comparison(model: Performance, others: dict[str, Performance]) -> str:
         how = ("better" if mean > 0 else "worse") if is_clear else "not clearly better or worse"
         verdicts.append(f"{how} than those of {name}")
     return f"Its probabilities are {', and '.join(verdicts)}."
-
-
-def _share(share: float) -> str:
-    return percent(float(share))
 
 
 def _scores(pairs: list[tuple[str, Performance]]) -> Table:

@@ -231,7 +231,7 @@ class ColumnsStep(QWidget):
 
     def _profile(self) -> ColumnProfile:
         assert self._data.matching is not None
-        return self._data.matching.survey(self.columns.indices[0])
+        return self._data.matching.surveys[self.columns.indices[0]]
 
     @Slot()
     def _set_use(self) -> None:
