@@ -213,10 +213,10 @@ from .learning.structure.learn import propose_arcs as propose_arcs
 from .learning.structure.learn import weigh_arcs as weigh_arcs
 from .learning.structure.proposal import Proposal as Proposal
 from .learning.structure.proposal import ProposedArc as ProposedArc
-from .learning.validation.cross_validation import cross_validate as cross_validate
 from .learning.validation.errors import QuantityValidation as QuantityValidation
 from .learning.validation.estimates import Measure as Measure
-from .learning.validation.frozen import validate as validate
+from .learning.validation.evaluation import cross_validate as cross_validate
+from .learning.validation.evaluation import validate as validate
 from .learning.validation.measures import Performance as Performance
 from .learning.validation.summary import Validation as Validation
 from .learning.validation.summary import describe_validation as describe_validation

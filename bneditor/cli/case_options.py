@@ -1,13 +1,15 @@
-"""The options that say how a table of cases is read, and what its columns mean."""
+"""The options that say how a table of cases is read, and how arcs are learned from it."""
 
 import argparse
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 from bneditor.errors import FileError, ModelError, UnclearSequences
 from bneditor.formats.spreadsheets import read_row_numbers
 from bneditor.learning.cases.choices import MISSING_MARKS
+from bneditor.learning.structure.options import EFFORTS, METHODS, SCORES, StructureOptions
 
 if TYPE_CHECKING:
     from bneditor.formats.cases.table import Cases
@@ -145,3 +147,31 @@ def _thresholds(text: str) -> tuple[str, list[float]]:
         return column, [float(number) for number in numbers.split(",")]
     except ValueError:
         raise argparse.ArgumentTypeError(f"“{numbers}” is not a list such as 1.5,4") from None
+
+
+def add_structure_arguments(parser: argparse.ArgumentParser) -> None:
+    """All but --target, which each command describes for itself."""
+    add = parser.add_argument_group("learning the arcs").add_argument
+    add("--method", choices=METHODS, help="the default is search, or predictor for a target alone")
+    add("--score", choices=SCORES, help="what the search maximises; the default is bic")
+    add("--effort", choices=EFFORTS, help="of the search; the default is normal")
+    add("--equivalent-cases", type=float, metavar="N", help="for bdeu; the default is 1")
+    add("--significance", type=float, metavar="P", help="for pc; the default is 0.01")
+    arc: dict[str, Any] = {"action": "append", "nargs": 2, "metavar": ("PARENT", "CHILD")}
+    add("--require", dest="required", help="an arc that must be there", **arc)
+    add("--forbid", dest="forbidden", help="an arc that mustn't", **arc)
+    add(
+        "--tier",
+        dest="tiers",
+        action="append",
+        nargs="+",
+        metavar="NAME",
+        help="once for each tier, earliest first; the other columns come after a single tier",
+    )
+    add("--max-parents", type=int, metavar="N", help="the most parents that a node may have")
+
+
+def structure_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Those that were given, as keywords for `learn_structure`."""
+    given = {field.name: getattr(arguments, field.name) for field in fields(StructureOptions)}
+    return {name: value for name, value in given.items() if value is not None}

@@ -4,10 +4,15 @@ import argparse
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bneditor.cli.case_options import add_case_arguments, choices_of, open_cases
+from bneditor.cli.case_options import (
+    add_case_arguments,
+    add_structure_arguments,
+    choices_of,
+    open_cases,
+    structure_options,
+)
 from bneditor.cli.numbers import not_negative
 from bneditor.cli.opening import open_network
-from bneditor.cli.structure_options import add_structure_arguments, structure_options
 from bneditor.cli.terminal import complain, say, say_columns
 from bneditor.formats.files import save
 from bneditor.learning.structure.options import with_method

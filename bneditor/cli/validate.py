@@ -3,11 +3,16 @@
 import argparse
 from dataclasses import replace
 
-from bneditor.cli.case_options import add_case_arguments, choices_of, open_cases
+from bneditor.cli.case_options import (
+    add_case_arguments,
+    add_structure_arguments,
+    choices_of,
+    open_cases,
+    structure_options,
+)
 from bneditor.cli.numbers import not_negative, probability
 from bneditor.cli.opening import open_network
 from bneditor.cli.results import add_output_arguments, say_result
-from bneditor.cli.structure_options import add_structure_arguments, structure_options
 from bneditor.cli.terminal import complain
 
 
@@ -38,8 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from bneditor.learning.validation.cross_validation import cross_validate
-    from bneditor.learning.validation.frozen import validate
+    from bneditor.learning.validation.evaluation import cross_validate, validate
     from bneditor.learning.validation.summary import describe_validation
 
     network = open_network(arguments.network) if arguments.network else None

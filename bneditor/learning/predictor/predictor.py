@@ -22,7 +22,7 @@ from bneditor.learning.predictor.arcs import (
     input_arcs,
     within_settings,
 )
-from bneditor.learning.predictor.cpds import fit_inputs
+from bneditor.learning.predictor.cpds import fit_inputs, linear_cpd
 from bneditor.learning.predictor.design import Design
 from bneditor.learning.predictor.dropout import trained_with_dropout
 from bneditor.learning.predictor.effects import (
@@ -32,7 +32,6 @@ from bneditor.learning.predictor.effects import (
     in_intervals,
     with_cuts,
 )
-from bneditor.learning.predictor.formulas import linear_cpd
 from bneditor.learning.structure.constraints import column_index
 from bneditor.learning.structure.options import Arc, StructureOptions
 from bneditor.model.cpd import CPD

@@ -24,7 +24,12 @@ from bneditor.learning.structure.bootstrap import arc_votes, averaged_graph, res
 from bneditor.learning.structure.coded import Coded
 from bneditor.learning.structure.constraints import constraints_for
 from bneditor.learning.structure.graphs import Learned, graph_score, learn_graph
-from bneditor.learning.structure.merge import closing_cycles, typed_warning, with_arcs, within_network
+from bneditor.learning.structure.merge import (
+    closing_cycles,
+    typed_warning,
+    with_arcs,
+    within_network,
+)
 from bneditor.learning.structure.options import (
     MAX_RESAMPLES,
     TARGETED,

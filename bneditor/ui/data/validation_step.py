@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QWidget
 from bneditor.analysis.results import Result
 from bneditor.job import Job
 from bneditor.learning.cases.sequences import takes_sequences
-from bneditor.learning.validation.cross_validation import cross_validate
 from bneditor.learning.validation.errors import QuantityValidation
+from bneditor.learning.validation.evaluation import cross_validate, validate
 from bneditor.learning.validation.folds import MAX_FOLDS
-from bneditor.learning.validation.frozen import validate
 from bneditor.learning.validation.summary import (
     DEFAULT_THRESHOLD,
     Validation,

@@ -1,4 +1,4 @@
-"""Cross-validation, beside naive Bayes and a regression on the same folds."""
+"""Cross-validation beside two baselines, and external validation of a network as it stands."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ from bneditor.job import Job
 from bneditor.learning.cases.choices import Choices
 from bneditor.learning.cases.prepare import match_nodes
 from bneditor.learning.cases.sequences import Recording, read_sequences, takes_sequences
-from bneditor.learning.cases.table_match import match
+from bneditor.learning.cases.table_match import chosen_rows, match
 from bneditor.learning.parallel import run_in_parallel
 from bneditor.learning.parameters.fit import fit
 from bneditor.learning.prediction import (
@@ -121,7 +121,7 @@ def cross_validate(
         options.setdefault("target", target)
     if predicts := options.get("method") == "predictor":
         whole = with_numeric_outcome(whole, options["target"])
-    variable = require_target(whole.cases, target)
+    variable = _require_target(whole.cases, target)
     owners = groups_in(whole.table[groups]) if groups else None
     if owners is None:
         dealt = Folds.of(whole.cases, target, folds, seed)
@@ -155,7 +155,7 @@ def cross_validate(
         return (
             np.flatnonzero(held_out),
             held_out[held_out > 0],
-            figures_of(predict(model, asked, target, job=job)),
+            _figures_of(predict(model, asked, target, job=job)),
             _naive(training, tested, variable, seed, prior, job),
             regressor.predict(rest, held_out > 0, seed, job),
         )
@@ -163,7 +163,7 @@ def cross_validate(
     cells = len(table) * len(table.columns)
     results = run_in_parallel(test, dealt.count, cells, "Testing the folds", job)
     rows, weights, *figures = map(np.concatenate, zip(*results, strict=True))
-    found = validation_of(whole.cases[target], dealt.count, rows, weights, owners, figures)
+    found = _validation_of(whole.cases[target], dealt.count, rows, weights, owners, figures)
     read = predictor.notices if predictor else whole.cases.notices
     notices = [*read, *StructureOptions(**options).notices, *found.notices]
     if groups:
@@ -197,7 +197,7 @@ def _validate_sequences(
     job: Job,
 ) -> Validation | QuantityValidation:
     """Whole sequences are held out, since the steps of one depend on each other."""
-    rows, counted, owners = steps_to_test(network, sequences, target, groups)
+    rows, counted, owners = _steps_to_test(network, sequences, target, groups)
     starts, start = np.flatnonzero(sequences.steps == 0), without_learned_rows(network)
     variable, truths = rows[target].variable, rows[target].codes
     whole = Cases.of_states([variable], np.maximum.reduceat(truths, starts)[:, None])
@@ -221,12 +221,12 @@ def _validate_sequences(
 
     results = run_in_parallel(test, folds, sequences.states.size, "Testing the folds", job)
     used, weights, *figures = map(np.concatenate, zip(*results, strict=True))
-    found = validation_of(rows[target], folds, used, weights, owners, figures)
+    found = _validation_of(rows[target], folds, used, weights, owners, figures)
     notices = (*sequences.notices, "Whole sequences were held out.", *found.notices)
     return replace(found, notices=notices)
 
 
-def steps_to_test(
+def _steps_to_test(
     network: Network, sequences: Recording, target: str, groups: str | None
 ) -> tuple[Cases, NDArray[np.bool_], NDArray[np.intp]]:
     """Give the steps as cases, those at which the target is tested, and each one's sequence."""
@@ -235,7 +235,7 @@ def steps_to_test(
     variables = [Variable(node.name, node.states) for node in sequences.nodes]
     seen = [v.name for v, c in zip(variables, sequences.states.T, strict=True) if c.max() >= 0]
     rows = Cases.of_states(variables, sequences.states).select(seen)
-    require_target(rows, target)
+    _require_target(rows, target)
     # A target that exists once is tested once for each sequence, at its last row.
     is_last = np.append(sequences.steps[1:] == 0, True)
     counted = (rows[target].codes >= 0) & (is_last | network[target].variable.repeats)
@@ -249,12 +249,12 @@ def _naive(
     known = training.select([target.name]) if target.is_quantity else training
     naive = learn_structure(known, seed, prior=prior, job=job, method="naive", target=target.name)
     if not target.is_quantity:
-        return figures_of(predict(naive, tested, target.name, job=job))
+        return _figures_of(predict(naive, tested, target.name, job=job))
     own = Engine(naive).query().quantities[target.name]
     return np.tile([own.mean, own.quantile(0.05), own.quantile(0.95)], (len(tested), 1))
 
 
-def figures_of(found: AnyPredictions) -> Floats:
+def _figures_of(found: AnyPredictions) -> Floats:
     """Give a row for each case: its probabilities, or a quantity's mean and 90% interval."""
     if isinstance(found, Predictions):
         return found.probabilities
@@ -262,7 +262,7 @@ def figures_of(found: AnyPredictions) -> Floats:
     return np.column_stack([found.means, found.percentiles[5], found.percentiles[95]])
 
 
-def validation_of(
+def _validation_of(
     target: Column,
     folds: int,
     rows: NDArray[np.intp],
@@ -292,7 +292,7 @@ def validation_of(
     return replace(Validation(variable, folds, *found), notices=notices)
 
 
-def require_target(cases: Cases, target: str) -> Variable:
+def _require_target(cases: Cases, target: str) -> Variable:
     variable = cases.variables[column_index(target, cases.names)]
     if not variable.is_quantity and not 2 <= len(variable.states) <= MAX_TARGET_STATES:
         raise ModelError(
@@ -302,3 +302,42 @@ def require_target(cases: Cases, target: str) -> Variable:
     if len(cases.columns) < 2:
         raise ModelError(f"No other column is in use, to predict “{target}” from.")
     return variable
+
+
+_FROZEN = "Nothing was learned. If the network came from these very cases, the figures flatter it."
+
+
+def validate(
+    network: Network,
+    cases: CaseSource,
+    target: str,
+    *,
+    groups: str | None = None,
+    job: Job | None = None,
+    **choices: Any,
+) -> Validation | QuantityValidation:
+    """Measure how well a network predicts `target` in new cases, and learn nothing from them.
+
+    `groups` names a column of patients or sites, for the intervals. `choices` are those of
+    `Choices`.
+    """
+    job, target = job or Job(), network[target].name
+    require_chance(network, [target], "Validation")
+    table, chosen = chosen_rows(read_cases(cases, job=job), network, Choices.of(**choices))
+    owners: NDArray[np.intp] | None
+    if takes_sequences(network):
+        sequences = read_sequences(network, table, job=job, choices=chosen)
+        rows, counted, owners = _steps_to_test(network, sequences, target, groups)
+        figures = predict_steps(network, sequences, target, job).probabilities
+        notices = sequences.notices
+    else:
+        rows = match_nodes(network, table, job, chosen).cases
+        _require_target(rows, target)
+        found = predict(network, table, target, job, choices=chosen)
+        figures, notices, counted = _figures_of(found), found.notices, rows[target].codes >= 0
+        owners = groups_in(table[groups]) if groups else None
+    if not (tested := rows.weights * counted).any():
+        raise ModelError(f"No case has a value of “{target}”, to test the network against.")
+    used = np.flatnonzero(tested)
+    validation = _validation_of(rows[target], 0, used, tested[used], owners, [figures[used]])
+    return replace(validation, notices=(*notices, *validation.notices, _FROZEN))
