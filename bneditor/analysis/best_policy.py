@@ -9,16 +9,7 @@ from bneditor.analysis.margin import Margin, margin_of
 from bneditor.analysis.plots import Axis
 from bneditor.analysis.query import Model, Query, of_query
 from bneditor.analysis.registry import NotApplicable
-from bneditor.analysis.results import (
-    Bar,
-    Column,
-    Reportable,
-    Result,
-    Row,
-    Table,
-    Unit,
-    utilities,
-)
+from bneditor.analysis.results import Bar, Column, Reportable, Result, Row, Table, Unit, utilities
 from bneditor.inference.decisions.policy import Policy
 from bneditor.inference.decisions.solution import Solution
 from bneditor.inference.engine import Engine

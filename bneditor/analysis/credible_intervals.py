@@ -30,10 +30,7 @@ from bneditor.analysis.results import (
     points,
 )
 from bneditor.analysis.sensitivity_functions import Indices
-from bneditor.analysis.variations import (
-    TableVariations,
-    clash,
-)
+from bneditor.analysis.variations import TableVariations, clash
 from bneditor.arrays import Floats
 from bneditor.editing.tables.cells import MIN_CONFIDENCE
 from bneditor.errors import ModelError, TooLarge, Withheld
@@ -41,11 +38,7 @@ from bneditor.inference.engine import Engine
 from bneditor.job import Job
 from bneditor.model.cpd import CPD
 from bneditor.model.evidence import Question
-from bneditor.model.findings import (
-    Interventions,
-    likelihoods,
-    observed_state,
-)
+from bneditor.model.findings import Interventions, likelihoods, observed_state
 from bneditor.model.network import Network
 from bneditor.model.rows import normalised
 from bneditor.model.time_edits import steps_text

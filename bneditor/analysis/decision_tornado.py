@@ -11,7 +11,7 @@ from bneditor.analysis.plots import Axis, Plot
 from bneditor.analysis.query import Model, Query, of_query
 from bneditor.analysis.results import DOWN, UP, Bar, Column, Reportable, Result, Row, Table, Unit
 from bneditor.analysis.strategies import strategy_text
-from bneditor.analysis.threshold_search import Search, ladder, run, scale_of
+from bneditor.analysis.threshold_search import brackets, scale_of
 from bneditor.analysis.thresholds import Switch, span_for, sweep, switch_of
 from bneditor.job import Job
 from bneditor.model.constants import users_of
@@ -106,14 +106,7 @@ def decision_tornado(
     """
     variations = InputVariations(model, evidence, do, job)
     network, listed = variations.model, _candidates(variations)
-    pairs = [
-        [
-            Search(each, each.value(network), side, ladder(variations, each, side))
-            for side in (-1, 1)
-        ]
-        for each in islice(listed, MOST_INPUTS)
-    ]
-    run(variations, [search for pair in pairs for search in pair], variations.solution)
+    pairs = brackets(variations, islice(listed, MOST_INPUTS))
     leeways = []
     for down, up in pairs:
         below, above = (None if s.found is None else switch_of(variations, s) for s in (down, up))
@@ -122,10 +115,9 @@ def decision_tornado(
     leeways.sort(key=lambda each: round(abs(each.change), 9))
     policy = strategy_text(variations.query, variations.solution, variations.job)
     plots = []
-    for down, up in (pair for pair in pairs for top in leeways[:1] if pair[0].input == top.input):
-        points = [search.found for search in (down, up) if search.found is not None]
-        span = span_for(network, up.input, points, (down.last_sound, up.last_sound))
-        plots.append(sweep(variations, up.input, span, points).plot(network, points))
+    for pair in (pair for pair in pairs for top in leeways[:1] if pair.up.input == top.input):
+        span = span_for(network, pair.up.input, pair.points, pair.sound)
+        plots.append(sweep(variations, pair.up.input, span, pair.points).plot(network, pair.points))
     found = leeways, len(pairs), not any(listed), plots
     return DecisionTornado(variations.query, policy, *found, variations.cut_offs_text)
 

@@ -31,9 +31,7 @@ from bneditor.analysis.results import (
     number,
     percent,
 )
-from bneditor.analysis.variations import (
-    EvidenceVariations,
-)
+from bneditor.analysis.variations import EvidenceVariations
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError
 from bneditor.inference.engine import Engine

@@ -28,13 +28,7 @@ from bneditor.analysis.results import (
     percent,
     points,
 )
-from bneditor.analysis.variations import (
-    FAILS,
-    HOLDS,
-    NOISE,
-    UNKNOWN,
-    EvidenceVariations,
-)
+from bneditor.analysis.variations import FAILS, HOLDS, NOISE, UNKNOWN, EvidenceVariations
 from bneditor.arrays import Floats
 from bneditor.job import Job
 from bneditor.model.evidence import Question

@@ -11,10 +11,7 @@ import numpy as np
 from bneditor.analysis.plots import Axis
 from bneditor.analysis.query import Model, Query, of_query, state_label
 from bneditor.analysis.results import Bar, Column, Reportable, Result, Row, Table, Unit, percent
-from bneditor.analysis.variations import (
-    NOISE,
-    EvidenceVariations,
-)
+from bneditor.analysis.variations import NOISE, EvidenceVariations
 from bneditor.arrays import Floats
 from bneditor.job import Job
 from bneditor.model.evidence import Question

@@ -31,9 +31,7 @@ from bneditor.analysis.sensitivity_functions import (
     SensitivityFunctions,
     beliefs_after,
 )
-from bneditor.analysis.variations import (
-    NOISE,
-)
+from bneditor.analysis.variations import NOISE
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError
 from bneditor.job import Job

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
+from functools import partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -279,25 +280,24 @@ CAUSAL_EFFECT = Analysis(
     summary="estimate a causal effect, and find what to adjust for",
     takes_evidence=False,
 )
-BEST_POLICY = Analysis(
+_solving = partial(Analysis, command="solve")
+BEST_POLICY = _solving(
     "Best policy",
     Group.DECIDE,
     "best_policy:best_policy",
-    command="solve",
     summary="find the best decisions, and what information is worth",
     in_report=True,
     rows_in_text=64,
 )
-OUTCOMES = Analysis(
+OUTCOMES = _solving(
     "Outcome distribution (risk profile)",
     Group.DECIDE,
     "outcome_distribution:outcome_distribution",
-    command="solve",
     switch="--outcomes",
     rows_in_text=16,
     in_report=True,
 )
-COST_EFFECTIVENESS = Analysis(
+COST_EFFECTIVENESS = _solving(
     "Cost-effectiveness (frontier and ICERs)",
     Group.DECIDE,
     "cost_effectiveness:cost_effectiveness",
@@ -311,12 +311,11 @@ COST_EFFECTIVENESS = Analysis(
         ),
         Effect("effect", "the criterion to set against the rest", flag="--effect", label="Effect"),
     ),
-    command="solve",
     switch="--cost-effectiveness",
     rows_in_text=128,
     in_report=True,
 )
-COHORT_TRACE = Analysis(
+COHORT_TRACE = _solving(
     "Cohort trace",
     Group.DECIDE,
     "cohort_trace:cohort_trace",
@@ -325,22 +324,20 @@ COHORT_TRACE = Analysis(
         Option("node", "the node to trace", flag="--of"),
         Decision("decision", "the decision whose options to trace", flag="--under"),
     ),
-    command="solve",
     switch="--trace",
     rows_in_text=128,
     in_report=True,
 )
-VALUE_OF_INFORMATION = Analysis(
+VALUE_OF_INFORMATION = _solving(
     "Value of information",
     Group.DECIDE,
     "value_of_information:information_values",
     (_BEFORE,),
-    command="solve",
     switch="--information",
     rows_in_text=64,
     in_report=True,
 )
-VALUE_OF_TEST = Analysis(
+VALUE_OF_TEST = _solving(
     "Value of a test",
     Group.DECIDE,
     "value_of_test:value_of_test",
@@ -368,28 +365,25 @@ VALUE_OF_TEST = Analysis(
         ),
         _BEFORE,
     ),
-    command="solve",
     switch="--test",
     rows_in_text=64,
 )
-DECISION_TREE = Analysis(
+DECISION_TREE = _solving(
     "Decision tree",
     Group.DECIDE,
     "decision_tree:decision_tree",
-    command="solve",
     switch="--tree",
     in_report=True,
 )
 _OPTIONS_OF = Decision("decision", "whose options to show (default the first)", flag="--decision")
-DECISION_TORNADO = Analysis(
+DECISION_TORNADO = _solving(
     "Decision tornado (inputs nearest a threshold)",
     Group.SURE,
     "decision_tornado:decision_tornado",
-    command="solve",
     switch="--tornado",
     in_report=True,
 )
-THRESHOLD = Analysis(
+THRESHOLD = _solving(
     "Threshold of an input",
     Group.SURE,
     "thresholds:thresholds",
@@ -412,10 +406,9 @@ THRESHOLD = Analysis(
         ),
         _OPTIONS_OF,
     ),
-    command="solve",
     switch="--threshold",
 )
-THRESHOLD_MAP = Analysis(
+THRESHOLD_MAP = _solving(
     "Threshold map of two inputs",
     Group.SURE,
     "threshold_map:threshold_map",
@@ -425,10 +418,9 @@ THRESHOLD_MAP = Analysis(
         ),
         Option("against", "the map's other input", flag="--against", required=True),
     ),
-    command="solve",
     switch="--map",
 )
-UNCERTAIN_INPUTS = Analysis(
+UNCERTAIN_INPUTS = _solving(
     "Uncertain inputs (PSA, EVPI)",
     Group.SURE,
     "uncertain_inputs:uncertain_inputs",
@@ -445,7 +437,6 @@ UNCERTAIN_INPUTS = Analysis(
         _SEED,
         _OPTIONS_OF,
     ),
-    command="solve",
     switch="--uncertainty",
     in_report=True,
 )

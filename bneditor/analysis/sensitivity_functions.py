@@ -20,12 +20,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from bneditor.analysis.inputs import Input, InputKind, covaried
 from bneditor.analysis.query import Model, Query, TableKey
-from bneditor.analysis.variations import (
-    NOISE,
-    EvidenceVariations,
-    TableVariations,
-    clash,
-)
+from bneditor.analysis.variations import NOISE, EvidenceVariations, TableVariations, clash
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError
 from bneditor.inference.engine import Engine

@@ -7,7 +7,6 @@ import numpy as np
 from bneditor.analysis.query import Query
 from bneditor.inference.decisions.policy import Policy
 from bneditor.inference.decisions.solution import Solution
-from bneditor.inference.engine import Engine
 from bneditor.job import Job
 
 _MOST_CASES = 4
@@ -15,12 +14,11 @@ _MOST_CASES = 4
 
 def strategy_text(query: Query, solution: Solution, job: Job) -> str:
     """Such as "Test = yes; Treat = yes if Result = positive, else no"."""
-    engine = Engine(solution.network, query.memory_limit)
     varying = query.open_decisions or set(solution.policies)
     rules: dict[str, list[tuple[int | None, str]]] = {}
     for name in solution.diagram.decisions:
         if name in varying:
-            text = _rule_text(query, engine, solution.policies[name], job)
+            text = _rule_text(query, solution, solution.policies[name], job)
             rules.setdefault(query.source(name), []).append((query.origin(name).step, text))
     parts = []
     for name, steps in rules.items():
@@ -32,11 +30,11 @@ def strategy_text(query: Query, solution: Solution, job: Job) -> str:
     return "; ".join(parts)
 
 
-def _rule_text(query: Query, engine: Engine, policy: Policy, job: Job) -> str:
-    options, plain = policy.family[-1].states, engine.network
+def _rule_text(query: Query, solution: Solution, policy: Policy, job: Job) -> str:
+    options = policy.family[-1].states
     if len(np.unique(policy.choices)) == 1:
         return options[int(policy.choices.flat[0])]
-    cases = np.argwhere(engine.joint(policy.parents, plain.findings, plain.interventions, job) > 0)
+    cases = np.argwhere(solution.joint(policy.parents, job) > 0)
     choices, axes = policy.choices[tuple(cases.T)], list(range(cases.shape[1]))
     for axis in list(axes):
         # Leave out each parent without which the cases still tell the choices apart.

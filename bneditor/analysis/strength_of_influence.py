@@ -21,10 +21,7 @@ from bneditor.analysis.results import (
     number,
     points,
 )
-from bneditor.analysis.variations import (
-    NOISE,
-    clash,
-)
+from bneditor.analysis.variations import NOISE, clash
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError, TooLarge
 from bneditor.inference.engine import Engine

@@ -12,7 +12,7 @@ from bneditor.analysis.plots import REFERENCE, Axis, Curve, Plot
 from bneditor.analysis.query import Model, Query, of_query
 from bneditor.analysis.results import Column, Reportable, Result, Row, Table
 from bneditor.analysis.strategies import strategy_text
-from bneditor.analysis.threshold_search import Search, ladder, run, scale_of
+from bneditor.analysis.threshold_search import brackets, scale_of
 from bneditor.analysis.thresholds import span_for
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError
@@ -86,34 +86,21 @@ def threshold_map(
     x, y = inputs = input_named(network, input), input_named(network, against)
     if replace(x, cell=x.cell[:-1]) == replace(y, cell=y.cell[:-1]):
         raise ModelError("Choose two inputs that differ, and that aren't in one row of a table.")
-    searches = [
-        Search(each, each.value(network), side, ladder(variations, each, side))
-        for each in inputs
-        for side in (-1, 1)
-    ]
-    run(variations, searches, variations.solution)
     grids = []
-    for each, (down, up) in zip(inputs, (searches[:2], searches[2:]), strict=True):
+    for each, pair in zip(inputs, brackets(variations, inputs), strict=True):
         # A threshold that is far out would leave the present value at the map's edge.
-        found_at = (s.found for s in (down, up) if s.found is not None)
-        points = [x for x in found_at if abs(x - up.start) <= _REACH * scale_of(each, network)]
-        span = span_for(network, each, points, (down.last_sound, up.last_sound))
+        reach = _REACH * scale_of(each, network)
+        points = [point for point in pair.points if abs(point - pair.up.start) <= reach]
+        span = span_for(network, each, points, pair.sound)
         if math.isclose(*span):
             raise ModelError(f"The model has an error at any other value of {each.label(network)}.")
         grids.append(np.linspace(*span, _POINTS))
-    across, up_ = np.meshgrid(*grids, indexing="ij")
-    batch = Batch(variations, {x: across.ravel(), y: up_.ravel()}, "Drawing the map")
+    across, up = np.meshgrid(*grids, indexing="ij")
+    batch = Batch(variations, {x: across.ravel(), y: up.ravel()}, "Drawing the map")
     found = batch.cover(MOST_REGIONS, variations.held)
-    worths = np.array([batch.under(variations.held(each)).total for _, each in found])
-    left = np.fmin.reduce([batch.regret(variations.held(each)) for _, each in found])
+    held = [variations.held(each) for _, each in found]
+    worths = np.reshape([batch.under(each).total for each in held], (-1, *across.shape))
+    left = np.fmin.reduce([*map(batch.regret, held)])
     policies = [strategy_text(*each, variations.job) for each in found]
     complete = not (left > variations.query.utility_error).any()
-    return ThresholdMap(
-        variations.query,
-        inputs,
-        grids[0],
-        grids[1],
-        policies,
-        worths.reshape(-1, *across.shape),
-        complete,
-    )
+    return ThresholdMap(variations.query, inputs, grids[0], grids[1], policies, worths, complete)

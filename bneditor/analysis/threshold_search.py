@@ -8,6 +8,7 @@ is also halved (after Dekker, 1969). Where the regret is linear, the first secan
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -138,3 +139,32 @@ def run(variations: InputVariations, searches: Sequence[Search], solution: Solut
         regrets = batch.regret(policies).tolist()
         for (search, x), *outcome in zip(asked, regrets, batch.best.noise.tolist(), strict=True):
             search.tried[x] = outcome[0], outcome[1]
+
+
+class Bracket(NamedTuple):
+    """The searches for an input's nearest threshold on each side."""
+
+    down: Search
+    up: Search
+
+    @property
+    def points(self) -> list[float]:
+        return [search.found for search in self if search.found is not None]
+
+    @property
+    def sound(self) -> tuple[float, float]:
+        return self.down.last_sound, self.up.last_sound
+
+
+def brackets(
+    variations: InputVariations, inputs: Iterable[Input], also: Sequence[float] = ()
+) -> list[Bracket]:
+    """Search both ways from each input's present value. `also` are further values to try."""
+
+    def search(each: Input, side: int) -> Search:
+        stages = ladder(variations, each, side, also)
+        return Search(each, each.value(variations.model), side, stages)
+
+    found = [Bracket(search(each, -1), search(each, 1)) for each in inputs]
+    run(variations, [each for pair in found for each in pair], variations.solution)
+    return found

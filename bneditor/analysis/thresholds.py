@@ -15,7 +15,7 @@ from bneditor.analysis.plots import REFERENCE, Axis, Curve, Plot, Span
 from bneditor.analysis.query import Model, Query, of_query
 from bneditor.analysis.results import Column, Reportable, Result, Row, Table, Unit, Value
 from bneditor.analysis.strategies import strategy_text
-from bneditor.analysis.threshold_search import Search, domain_of, ladder, run, scale_of
+from bneditor.analysis.threshold_search import Search, brackets, domain_of, ladder, run, scale_of
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError
 from bneditor.job import Job
@@ -164,7 +164,8 @@ def thresholds(
         raise ModelError(f"The range of {each.label(network)} must lie from {least:g} to {most:g}.")
     if len(also) == 2 and each.kind is InputKind.CONSTANT:
         also = np.linspace(also[0], also[1], _POINTS).tolist()
-    (below, first), (above, last) = (_switches(variations, each, side, also) for side in (-1, 1))
+    (nearest,) = brackets(variations, [each], also)
+    (below, first), (above, last) = (_switches(variations, search, also) for search in nearest)
     points = [switch.value for switch in (*below, *above)]
     usual = span_for(network, each, points, (first, last))
     low, high = usual[0] if low is None else low, usual[1] if high is None else high
@@ -177,16 +178,11 @@ def thresholds(
 
 
 def _switches(
-    variations: InputVariations, each: Input, side: int, also: Sequence[float]
+    variations: InputVariations, search: Search, also: Sequence[float]
 ) -> tuple[list[Switch], float]:
-    """Find the thresholds on one side in turn, and how far the search went."""
-    start, solution, job = each.value(variations.model), variations.solution, variations.job
-    switches: list[Switch] = []
-    while len(switches) < MOST_EACH_WAY:
-        search = Search(each, start, side, ladder(variations, each, side, also))
-        run(variations, [search], solution)
-        if search.found is None:
-            return switches, search.last_sound
+    """Go on from a search to the further thresholds on its side. Also give how far that went."""
+    each, side, job, switches = search.input, search.side, variations.job, list[Switch]()
+    while search.found is not None:
         switch, start = switch_of(variations, search), search.beyond
         if switch.error:
             # The next policy is only sure to be best once the error is passed.
@@ -204,7 +200,11 @@ def _switches(
             ):
                 switch = Switch(*sharper, switch.policy)
         switches.append(switch)
-    return switches, start
+        if len(switches) == MOST_EACH_WAY:
+            return switches, start
+        search = Search(each, start, side, ladder(variations, each, side, also))
+        run(variations, [search], solution)
+    return switches, search.last_sound
 
 
 def switch_of(variations: InputVariations, search: Search) -> Switch:

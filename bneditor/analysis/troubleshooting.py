@@ -30,11 +30,7 @@ from bneditor.analysis.results import (
     number,
     percent,
 )
-from bneditor.analysis.variations import (
-    FAILS,
-    HOLDS,
-    EvidenceVariations,
-)
+from bneditor.analysis.variations import FAILS, HOLDS, EvidenceVariations
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError
 from bneditor.inference.engine import Engine

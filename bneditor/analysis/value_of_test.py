@@ -37,7 +37,6 @@ from bneditor.analysis.value_of_information import (
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError, TooLarge
 from bneditor.inference.decisions.solution import Solution
-from bneditor.inference.engine import Engine
 from bneditor.job import Job
 from bneditor.model.edits import add_arc
 from bneditor.model.evidence import Question
@@ -166,9 +165,7 @@ def value_of_test(
         test = screening_test(solution.diagram[name], state, sensitivity, specificity)
         found, informed = tested(solution, name, test, before, job)
         reading, measured = informed.diagram.nodes[-1], [name]
-    plain = informed.network
-    engine = Engine(plain, query.memory_limit)
-    choices = engine.joint([reading.name, found.before], plain.findings, plain.interventions, job)
+    choices = informed.joint([reading.name, found.before], job)
     perfect = _for_certain(informed, measured, found, job)
     query = query.covering(informed, job)
     return ValueOfTest(query, state, test, price or 0.0, found, perfect, informed, reading, choices)

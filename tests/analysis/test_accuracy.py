@@ -197,3 +197,10 @@ def test_the_error_covers_a_cut_off_that_lies_within_an_interval():
     assert abs(found.value - true) < values.query.utility_error < 0.5
     seeing = bn.Engine(bn.add_arc(net, "X", "D"))
     assert abs(seeing.solve().expected_utility - 20 - true) < seeing.lower().utility_error < 0.5
+
+
+def test_aversion_to_risk_adds_to_the_error():
+    neutral = chosen("Normal(100, 40)", "X")
+    averse = bn.Engine(bn.set_risk_attitude(neutral, 50))
+    off = abs(averse.solve().certainty_equivalent - (100 - 40**2 / 100))
+    assert bn.Engine(neutral).lower().utility_error < off < averse.lower().utility_error < 1

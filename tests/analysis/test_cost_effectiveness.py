@@ -88,3 +88,12 @@ def test_the_best_policy_adds_up_each_utility_over_the_steps():
     totals = dict(row.values for row in result.tables[-1].rows)
     assert list(totals) == ["Drugs", "Care", "Alive"]
     assert totals["Drugs"] + totals["Care"] == pytest.approx(50_602, abs=0.5)
+
+
+def test_the_parts_of_a_net_cost_get_columns_of_their_own():
+    net = bn.add_utility(five_options(), "Waiting", ["Drug"], [0, 1, 2, 3, 4])
+    net = bn.set_criterion(net, "Days", ["Waiting"], more_is_better=False)
+    tables = (bn.cost_effectiveness(each).result().tables[0] for each in (five_options(), net))
+    alone, several = ([column.title for column in table.columns] for table in tables)
+    assert alone[-1] == "Net benefit"
+    assert several[-3:] == ["Net benefit", "Cost (GBP)", "Days"]

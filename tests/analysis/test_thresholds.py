@@ -203,3 +203,19 @@ def test_the_commands(tmp_path, capsys):
     assert rows("--tornado")[0][3] == near(70 / 3)
     assert len(rows("--map", "P(Rain=yes)", "--against", "Mood(Rain=no,Umbrella=take)")) == 3
     assert sum(row[1] for row in rows("--uncertainty", "--otherwise", "10")) == near(1)
+
+
+def test_a_click_on_an_input_opens_its_cell_if_it_has_one():
+    net = bn.set_constant(staged(0), "K", 1)
+    rows = [input_named(net, each).pointing(net) for each in ("K", "weight of V", "V(D = no)")]
+    assert [(row.nodes, row.cell) for row in rows] == [((), None), (("V",), None), (("V",), (1, 0))]
+
+
+def test_a_probability_that_repeats_may_have_a_window_of_thresholds():
+    net = bn.add_decision(bn.add_node(bn.Network(), "Win", table=[0.3, 0.7]), "Bet")
+    net = bn.add_node(net, "Once", parents=["Win"], table=[[0, 1], [0, 1]])
+    net = bn.set_timing(bn.add_temporal_arc(net, "Win", "Once"), "Bet", "static")
+    net = bn.set_transition(net, "Once", [[[0, 1], [1, 0]], [[0, 1], [0, 1]]])
+    net = bn.set_steps(bn.add_utility(net, "U", ["Bet", "Once"], [1, 0, 0.12, 0.12]), 2)
+    # Betting gains p (1 - p) - 0.24.
+    assert bn.thresholds(net, "P(Win = yes)").points == near([0.4, 0.6])

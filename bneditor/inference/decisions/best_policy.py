@@ -74,22 +74,17 @@ def cut_off_error(solution: Solution, lowered: Lowered, job: Job) -> float:
     regret that is linear there, that loses an eighth of the interval's chance times the rise.
     A sixth allows for uneven intervals.
     """
-    if not lowered.error:
-        return 0.0
-    from bneditor.inference.junction_tree import JunctionTree  # It loads numba.
-
-    error, plain = 0.0, solution.network
-    tree = JunctionTree(plain, solution.solver.memory_limit)
-    for policy in map(solution.policies.__getitem__, solution.solver.order):
+    error = 0.0
+    for decision in solution.solver.order if lowered.error else ():
+        policy = solution.policies[decision]
         values, choices = policy.values, policy.choices[..., None]
         regrets = np.take_along_axis(values, choices, -1) - values
         for axis, name in enumerate(policy.parents):
             source = lowered.model.get(lowered.origin(name).name)
             if source and source.variable.is_quantity and np.diff(choices, axis=axis).any():
                 with suppress(ImpossibleEvidence, TooLarge):
-                    joint = tree.joint(policy.parents, plain.findings, plain.interventions, job)
-                    p, lost = np.moveaxis(joint, axis, 0), np.moveaxis(regrets, axis, 0)
-                    chosen = np.moveaxis(choices, axis, 0)
+                    p = np.moveaxis(solution.joint(policy.parents, job), axis, 0)
+                    lost, chosen = np.moveaxis(regrets, axis, 0), np.moveaxis(choices, axis, 0)
                     rises = np.take_along_axis(lost[1:], chosen[:-1], -1)
                     rises += np.take_along_axis(lost[:-1], chosen[1:], -1)
                     error += float(np.nansum(rises[..., 0] * np.maximum(p[1:], p[:-1]))) / 6

@@ -9,10 +9,7 @@ from frozendict import frozendict
 from bneditor.errors import ModelError
 from bneditor.inference.decisions.policy import Policy
 from bneditor.model.cpd import CPD
-from bneditor.model.findings import (
-    Finding,
-    likelihoods,
-)
+from bneditor.model.findings import Finding, likelihoods
 from bneditor.model.network import Network
 from bneditor.model.node import Node
 from bneditor.model.scenarios import Scenario

@@ -115,7 +115,7 @@ class Solver:
         return [decision for decision in self.order if decision in first]
 
     def last_to_move(self, name: str) -> int:
-        """The place in `order` of the last decision on which the node depends, or `START`."""
+        """The index in `order` of the last decision on which the node depends, or `START`."""
         return self._last[self._index[name]]
 
     def lies_above_a_finding(self, name: str) -> bool:
@@ -186,8 +186,8 @@ class Solver:
     @np.errstate(invalid="ignore")
     def utilities(self, job: Job) -> dict[str, float]:
         """The expectation of each, times its weight, once no decision is open."""
-        names = (term.utilities[0] for term in self._terms)
-        return dict(zip(names, self._expected(self._terms, job), strict=True))
+        expected = self.expectations.all_expected(self._terms, START, job)
+        return {term.utilities[0]: float(term.values) for term in expected}
 
     def option_changes(self, options: Mapping[str, list[int]], job: Job) -> dict[str, Floats]:
         """Give what fixing each option of each open decision adds, if one sweep can tell."""
@@ -195,9 +195,6 @@ class Solver:
         sweep = partial(option_changes, self.expectations, self._terms, stages, self._stage_of)
         found = self.by_induction and sweep(job)
         return {name: found[self._index[name]] for name in self.order} if found else {}
-
-    def _expected(self, terms: list[Term], job: Job) -> list[float]:
-        return [float(term.values) for term in self.expectations.all_expected(terms, START, job)]
 
     def _stage_of(self, scope: Iterable[int]) -> int:
         return max([self._last[variable] for variable in scope], default=START)
