@@ -42,7 +42,6 @@ def seeds() -> list[str]:
     from tests.formats import programs, samples
     from tests.formats import test_expressions as expressions
     from tests.formats import test_hugin_classes as classes
-    from tests.formats.showcase import SHOWCASE
 
     texts = [text for name, text in vars(programs).items() if name.isupper()]
     texts += [path.read_text("utf-8") for path in (samples.NOISY_MAX, *samples.CASES.glob("*.bif"))]
@@ -54,8 +53,7 @@ def seeds() -> list[str]:
         for key in keys:
             with suppress(bneditor.FileError):  # Not every format holds decisions.
                 texts.append(bneditor.dumps(network, key))
-    for make in SHOWCASE.values():
-        network = make()
+    for network in map(bneditor.load, sorted(samples.CASES.parent.glob("version-2-*.bif"))):
         for key in ("bif", "xdsl-rules", "net-classes", "cmpx", "dagitty"):
             with suppress(bneditor.FileError):
                 texts.append(bneditor.dumps(network, key))
