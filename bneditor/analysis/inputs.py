@@ -156,7 +156,7 @@ def has_inputs(cpd: CPD) -> bool:
     if cpd.kind is Kind.DECISION or cpd.is_computed or cpd.lacks_formula:
         return False
     varies = cpd.kind is Kind.UTILITY or cpd.shape[-1] > 1
-    return varies and np.prod(cpd.shape, dtype=float) <= MOST_CELLS
+    return varies and np.prod(cpd.shape, dtype=float) <= MOST_CELLS and not cpd.has_errors
 
 
 def input_named(network: Network, label: str | Input) -> Input:

@@ -6,6 +6,7 @@ from scipy.stats import norm
 
 import bneditor as bn
 from tests.analysis.test_thresholds import policies, staged
+from tests.formats.showcase import appraisal
 
 near = pytest.approx
 
@@ -134,3 +135,10 @@ def test_a_numbered_strategy_is_explained():
     result = bn.uncertain_inputs(bn.set_steps(net, 3), draws=100).result()
     assert f"“Strategy 1 ({long})” costs" in result.sentence
     assert [row.values for row in result.tables[-1].rows] == [("Strategy 1", f"Therapy = {long}")]
+
+
+def test_a_table_with_an_error_that_no_utility_depends_on_is_not_drawn():
+    net = bn.set_table(bn.remove_nodes(appraisal(), ["Years"]), "Test", [[np.nan] * 2, [0.2, 0.8]])
+    found = bn.uncertain_inputs(bn.set_confidence(net, "Test", 50), draws=100)
+    assert found.chances == {"yes": 0, "no": 1}
+    assert bn.decision_tornado(net).result().sentence

@@ -233,6 +233,8 @@ class RuleEstimator(Estimator):
     """Fits a node's rule to counts, which makes it the M step of EM."""
 
     def __init__(self, node: Node, priors: Priors, job: Job) -> None:
+        if node.cpd.stored is not None and node.cpd.has_errors:
+            raise ModelError(f"A row of “{node.name}” overrides its rule, but has an error.")
         super().__init__(node, Priors())
         self._priors, self._job = priors, job
 

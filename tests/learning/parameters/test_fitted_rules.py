@@ -5,6 +5,7 @@ import pytest
 
 import bneditor as bn
 from bneditor.model.rules import Logistic
+from tests.formats import showcase
 
 LEVELS = ["none", "mild", "severe"]
 
@@ -114,3 +115,10 @@ def test_no_table_is_lost_to_a_rule_that_is_not_fitted(columns, locked):
     cases = every_case(noisy()).select(columns)
     with pytest.raises(bn.ModelError, match="locked, or has no cases"):
         bn.fit(noisy(), cases, rules={"Y": "logistic"}, locked=locked)
+
+
+@pytest.mark.parametrize("row", [[0, 0], [np.nan, 0.5], [-1, 2]])
+def test_an_override_with_an_error_is_named_before_fitting(row):
+    broken = bn.set_row(showcase.study(), "Death", {"Age": "young", "Dose": "high"}, row)
+    with pytest.raises(bn.ModelError, match="“Death” overrides its rule"):
+        bn.fit(broken, showcase.study_cases())
