@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from bneditor.arrays import Floats
+from bneditor.errors import ModelError
 from bneditor.formats.spreadsheets import inert
 from bneditor.inference.beliefs import Path, TemporalBeliefs
 from bneditor.model.network import Network
@@ -20,6 +22,8 @@ from bneditor.text import probability_text
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+    from bneditor.inference.quantities.marginal import Marginal
 
 _ROWS_PER_PIECE = 10_000
 
@@ -60,17 +64,42 @@ class Figures:
         course = self.course
         if name not in course.layout or name in course.withheld:
             return False
-        return self.view is not View.FILTERED or course.can_filter(name)
+        is_quantity = self.network[name].variable.is_quantity
+        return self.view is not View.FILTERED or (course.can_filter(name) and not is_quantity)
 
     def beliefs(self, name: str) -> Floats:
-        return (self.course.filtered if self.view is View.FILTERED else self.course.smoothed)(name)
+        """A row for each step, and a column for each of the node's `labels`."""
+        course = self.course
+        beliefs = (course.filtered if self.view is View.FILTERED else course.smoothed)(name)
+        if not self.network[name].variable.is_quantity:
+            return beliefs
+        if self.view is View.FILTERED:
+            raise ModelError(f"“{name}” is a quantity, and has only smoothed figures.")
+        marginals = (self.marginal(name, step) for step in range(course.steps))
+        return np.array([[m.mean, m.quantile(0.05), m.quantile(0.95)] for m in marginals])
+
+    def marginal(self, name: str, step: int) -> Marginal:
+        return cast("Marginal", self.course.at(step)[name])
+
+    def labels(self, node: Node) -> Sequence[str]:
+        """Its states. A quantity has a mean and percentiles, or the intervals on its path."""
+        if self.path is None:
+            return ("mean", "5%", "95%") if node.variable.is_quantity else node.states
+        if (met := set(self.path.states[node.name])) <= set(node.states):
+            return node.states
+        return sorted(met, key=_lower_end, reverse=True)
 
     def lines(self, node: Node) -> Floats:
         """A column for each state. On the path there is one: its state's place, from 0 to 1."""
         if self.path is None:
             return self.beliefs(node.name)
-        heights = dict(zip(node.states, state_heights(node).tolist(), strict=True))
+        heights = self.heights(node)
         return np.array([heights[state] for state in self.path.states[node.name]])[:, None]
+
+    def heights(self, node: Node) -> dict[str, float]:
+        """Where a path's plot has each state: the first at the top."""
+        labels = self.labels(node)
+        return dict(zip(labels, np.linspace(1, 0, len(labels)).tolist(), strict=True))
 
     def table(self, names: Iterable[str] = ()) -> tuple[list[str], NDArray[np.generic]]:
         """The headings, and a row for each step."""
@@ -78,7 +107,7 @@ class Figures:
         if self.path is not None:
             states = np.array([self.path.states[node.name] for node in nodes], object)
             return [node.name for node in nodes], states.T
-        headings = [f"{node.name} = {state}" for node in nodes for state in node.states]
+        headings = [f"{node.name} = {state}" for node in nodes for state in self.labels(node)]
         columns = [self.beliefs(node.name) for node in nodes]
         return headings, np.hstack([np.empty((self.course.steps, 0)), *columns])
 
@@ -92,9 +121,9 @@ class Figures:
             yield _csv(cells).encode()
 
 
-def state_heights(node: Node) -> Floats:
-    """Where a path's plot has each state: the first at the top."""
-    return np.linspace(1, 0, len(node.states))
+def _lower_end(interval: str) -> float:
+    start = interval.split()[0]
+    return -math.inf if start in ("below", "any") else float(start)
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> str:

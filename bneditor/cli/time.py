@@ -139,7 +139,9 @@ def _data(figures: Figures, names: list[str]) -> dict[str, object]:
         states = {node.name: path.states[node.name] for node in nodes}
         return {**data, "log_probability": path.log_probability, "path": states}
     beliefs = {
-        node.name: dict(zip(node.states, figures.beliefs(node.name).T.tolist(), strict=True))
+        node.name: dict(
+            zip(figures.labels(node), figures.beliefs(node.name).T.tolist(), strict=True)
+        )
         for node in nodes
     }
     return {**data, figures.view.lower(): beliefs}

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from bneditor.analysis.courses import Figures, state_heights
+from bneditor.analysis.courses import Figures
 from bneditor.analysis.plots import Axis, Curve, Plot
 from bneditor.drawing.colours import LIGHT, Colours
 from bneditor.drawing.line_chart import line_chart
@@ -26,11 +26,12 @@ def time_plot(figures: Figures, node: Node) -> Plot:
     steps = np.arange(count, dtype=float)
     if figures.path is None:
         kept = sorted(np.argsort(-lines.sum(axis=0), kind="stable")[:MOST_STATES].tolist())
-        curves = [Curve(node.states[s], steps, lines[:, s], i) for i, s in enumerate(kept)]
-        y = Axis(span=(0, 1), percent=True)
+        labels = figures.labels(node)
+        curves = [Curve(labels[s], steps, lines[:, s], i) for i, s in enumerate(kept)]
+        y = Axis(short=True) if node.variable.is_quantity else Axis(span=(0, 1), percent=True)
     else:
         curves = [Curve("", steps, lines[:, 0])]
-        y = Axis(span=(0, 1), ticks=[*zip(state_heights(node).tolist(), node.states, strict=True)])
+        y = Axis(span=(0, 1), ticks=[(at, state) for state, at in figures.heights(node).items()])
     x = Axis(span=(-0.5, count - 0.5), whole=True)
     predicted = [(known + 0.5, count - 0.5)] if 0 <= known < count - 1 else []
     return Plot(node.label, curves, x, y, points=True, shaded=predicted)

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt, Slot
 from PySide6.QtGui import QColor, QFont
 
+from bneditor.analysis.courses import Figures
 from bneditor.drawing.text import elide
 from bneditor.editing.typed_findings import finding_text, read_finding
 from bneditor.model.evidence import set_finding_at
@@ -107,13 +108,14 @@ class GridModel(QAbstractTableModel):
     def _belief(self, node: Node, step: int) -> str:
         if node.kind is Kind.UTILITY:
             return self._expectation(node, step)
-        figures, chances = self._figures.figures, self._chances(node, step)
-        if figures is None or not chances:
+        if (figures := self._current(node)) is None:
             return ""
         if figures.path is not None:
             return figures.path.states[node.name][step]
+        if node.variable.is_quantity:
+            return f"mean {utility_text(figures.marginal(node.name, step).mean)}"
         best = int(figures.beliefs(node.name)[step].argmax())
-        return f"{elide(node.states[best], 50, 12)} {chances[best]}"
+        return f"{elide(node.states[best], 50, 12)} {self._chances(node, step)[best]}"
 
     def _expectation(self, utility: Node, step: int) -> str:
         beliefs = self._session.live.answer.beliefs
@@ -127,8 +129,15 @@ class GridModel(QAbstractTableModel):
         )
 
     def _chances(self, node: Node, step: int) -> list[str]:
-        """Numbers that are out of date aren't shown at all."""
-        figures = self._figures.figures
-        if figures is None or not self._figures.current or not figures.has_beliefs(node.name):
+        if (figures := self._current(node)) is None or node.variable.is_quantity:
             return []
         return percent_texts(figures.beliefs(node.name)[step].tolist())
+
+    def _current(self, node: Node) -> Figures | None:
+        """Numbers that are out of date aren't shown at all."""
+        figures = self._figures.figures
+        return (
+            figures
+            if figures and self._figures.current and figures.has_beliefs(node.name)
+            else None
+        )

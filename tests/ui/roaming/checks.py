@@ -127,6 +127,8 @@ class Footprint(NamedTuple):
         """With time for the application to tidy up, since the driver doesn't do that for it."""
         wait_until(lambda: False, 1)
         resident = psutil.Process().memory_info().rss >> 20
+        # An exception in a slot stays here, with its frames, and would be reported twice.
+        sys.last_value = sys.last_traceback = None
         gc.unfreeze()
         gc.collect()
         objects = gc.get_objects()
