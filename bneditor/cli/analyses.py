@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     switches: dict[str, dict[str, str]] = {}
     for analysis in (each for each in analyses if each.switch and each.switch not in options):
         flag, _, value = analysis.switch.partition(" ")
-        switches.setdefault(flag, {})[value] = analysis.title.lower()
+        switches.setdefault(flag, {})[value] = analysis.title[0].lower() + analysis.title[1:]
     for flag, titles in switches.items():
         how: dict[str, Any] = {"choices": titles, "required": True}
         if "" in titles:

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--accept-changes",
         action="store_true",
-        help="open IN even if that changes its model, as cutting continuous nodes does",
+        help="open IN even if that changes its model",
     )
     parser.add_argument(
         "--strict", action="store_true", help="write nothing if OUT can't show everything"

@@ -59,10 +59,12 @@ _COURSE = {
         Example("machine-wear", "Machine wear", "Over time: filtering, smoothing and prediction"),
         Example("hiv", "HIV therapy", "A cohort over 20 years: what does a life-year cost?"),
     ),
-    "Classifying and learning": (
+    "Quantities": (
         Example("cost-risk", "Cost risk", "Quantities: a budget, its risks and a contingency"),
         Example("reliability", "Pump station", "Times to failure, with a spare and a shared cause"),
         Example("incinerator", "Waste incinerator", "Continuous readings, and exact answers"),
+    ),
+    "Classifying and learning": (
         Example("naive-bayes", "Naive Bayes", "A spam filter that adds up clues"),
         Example("tastes", "Viewers' tastes", "A hidden class, learned from ratings"),
         Example("retrieval", "Retrieval by example", "Stored items, ranked by a query's features"),
