@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from scipy.stats import ttest_1samp
 
 import bneditor as bn
 from bneditor.cli import main
@@ -93,3 +94,9 @@ def test_a_frozen_network_is_judged_by_its_own_numbers(tmp_path, capsys):
     assert main(["validate", str(path), "--network", str(saved), *options]) == 0
     rows = json.loads(capsys.readouterr().out)["tables"][-1]["rows"]
     assert [row[1] for row in rows[:2]] == pytest.approx([1, 2 / 3])
+
+
+def test_a_mean_score_has_the_interval_of_students_t():
+    found = performance()
+    expected = ttest_1samp(found.logs, 0).confidence_interval()
+    assert found.estimates(1)["Log score"][1:] == pytest.approx(tuple(expected))
