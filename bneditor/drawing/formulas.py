@@ -21,7 +21,7 @@ def formula_shapes(term: Term, size: float, ink: str) -> Group:
 def fitted_formula(term: Term, room: Box, ink: str) -> Group:
     """At the left of `room`, in type of one size unless the formula needs smaller."""
     shapes = formula_shapes(term, room.height / _LINES, ink)
-    box = shapes.box
+    box = shapes.box._replace(width=shapes.box.width + 6)  # A wide font may overrun a little.
     scale = min(1, room.width / max(box.width, 1), room.height / max(box.height, 1))
     y = min(max(room.centre[1], room.y - box.y * scale), room.bottom - box.bottom * scale)
     return Group((shapes,), (room.x, y), scale)

@@ -9,6 +9,7 @@ import pytest
 
 import bneditor as bn
 from bneditor.model.criteria import Criterion
+from bneditor.teaching.notation import plain_text
 from bneditor.teaching.questions import NumberQuestion
 from bneditor.teaching.steps import Arithmetic
 from bneditor.teaching.tables import worked_out
@@ -113,7 +114,7 @@ def test_simpsons_paradox_has_charigs_figures():
     rates = np.array([[81 / 87, 234 / 270], [192 / 263, 55 / 80]])
     assert numbers(steps["Simpson’s paradox"].tables[0]) == pytest.approx(rates, abs=1e-5)
     assert "stratum “open” has the higher" in steps["Simpson’s paradox"].sentence
-    assert "reversed" in steps["Both answers"].sentence
+    assert "reversed" in steps["Both answers"].sentence and "≠" in steps["Both answers"].formula
     adjusted = [357 / 700, 343 / 700] @ rates
     shown = numbers(steps["The engine’s answer"].tables[0])[:2].T
     assert shown == pytest.approx(np.array([[273 / 350, 289 / 350], adjusted, adjusted]), abs=1e-5)
@@ -175,6 +176,8 @@ def test_weights_and_criteria_count_as_in_the_best_of_all_policies(seed):
         for test, *drill in product(range(2), repeat=4)
     )
     assert math.isclose(answer(network), best, rel_tol=1e-4)
+    formula = plain_text(bn.timeline(network, lesson="decisions")[0].formula)
+    assert "(−2) · Cost" in formula and "0.5 · Reward" in formula
 
 
 def test_only_what_can_be_shown_is_offered():

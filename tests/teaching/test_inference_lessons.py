@@ -71,6 +71,8 @@ def test_numbers_follow_from_those_on_show(net, lesson):
             r"The random number (\S+) lies .* totals (\S+) and (\S+),", step.sentence
         ):
             assert float(drawn[2]) <= float(drawn[1]) <= float(drawn[3])
+        if fate := re.search(r"so it is (kept|rejected)", step.sentence):
+            assert step.tables[0].rows[-1][-1] == str(int(fate[1] == "kept"))
 
 
 def test_every_sampler_nears_bayes_rule():
@@ -96,6 +98,16 @@ def test_loopy_is_exact_only_without_loops():
     assert "match" in steps[-1].sentence
     assert "Without loops" in steps[-1].sentence
     assert "round a loop" in bn.timeline(found("asia", dysp="yes"), lesson="loopy")[-1].sentence
+
+
+def test_loopy_messages_go_the_way_that_their_symbols_say():
+    _, *steps = stage(bn.timeline(found("asia", asia="yes"), lesson="loopy"), "factor-graph")
+    sent = {step.title: step.tables[-1] for step in steps}
+    assert all(t.headings[-1].below == title.replace(" tells ", "→") for title, t in sent.items())
+    assert [column(sent[t], -1) for t in ("asia tells f2", "f2 tells tub")] == [
+        [1, 0],
+        [0.05, 0.95],
+    ]
 
 
 def test_the_umbrella_figures():
@@ -130,5 +142,9 @@ def test_a_joint_trellis_ends_on_the_engines_answers():
     for name in "filtering", "smoothing":
         assert "belief in Wear. " in steps[steps.summary(name)].sentence
     assert "the same path" in steps[-1].sentence
+    moves = stage(steps, "trellis")
+    assert [step.tables[0].title.partition(":")[0] for step in moves] == ["Load", "Wear", "A"]
+    load, wear, both = (np.array([column(s.tables[0], n + 1) for n in range(6)]) for s in moves)
+    assert "is the product" in moves[-1].sentence and both == pytest.approx(load * wear, rel=1e-4)
     *_, ours, theirs = column(steps[-1].tables[1], 1)
     assert ours == pytest.approx(theirs, rel=1e-4)

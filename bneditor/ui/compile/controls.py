@@ -151,6 +151,8 @@ class Options(QWidget):
         self.query.activated.connect(lambda: steering.ask_about(self.query.name))
         self.cause = NodeChooser(session, "Cause", None)
         self.cause.activated.connect(lambda: player.steer(player.position, cause=self.cause.name))
+        for chooser in self.query, self.cause:
+            chooser.setMinimumContentsLength(15)
         self.again = self._button(
             "Draw again", lambda: player.steer(player.position, seed=player.choices.seed + 1)
         )
