@@ -116,6 +116,10 @@ def describe_request(network: Network, request: Request) -> str:
         options = options_of(network, request)
     except ModelError:
         return title
+    is_drawn_test = title == registry.VALUE_OF_TEST.title and "sensitivity" not in options
+    if is_drawn_test and "target" in options:
+        # A drawn test is valued over all its readings, whichever state the request holds.
+        options["target"] = options["target"][0]
     named = (
         words(value)
         if key in ("input", "target") or isinstance(value, list)

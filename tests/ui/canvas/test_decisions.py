@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint
 
 import bneditor as bn
 from bneditor.analysis.registry import ANALYSES, DECISION_TREE, VALUE_OF_TEST
+from bneditor.analysis.report_choices import describe_request
 from bneditor.drawing.shapes import Text
 from bneditor.model.node import Role
 from bneditor.ui.compile.controls import Steering
@@ -118,6 +119,8 @@ def test_a_drawn_test_is_priced_and_linked(canvas):
     page = open_page(canvas, VALUE_OF_TEST)
     assert page.controls.fields["sensitivity"].isHidden()
     assert "Forecast before Umbrella is worth 5.6" in page.view.result.sentence
+    asked = bn.add_to_report(canvas.session.network, VALUE_OF_TEST, **page.options())
+    assert describe_request(asked, asked.report.analyses[0]) == "Value of a test: Forecast"
     click_button(page, "Let the decision see it")
     assert words_on(canvas, "Happiness")[1] == "75.6"
 
