@@ -22,7 +22,7 @@ from bneditor.cli.evidence import add_evidence_arguments, split_pairs
 from bneditor.cli.numbers import not_negative, probability
 from bneditor.cli.opening import open_network, open_with_evidence
 from bneditor.cli.results import add_output_arguments, say_result
-from bneditor.editing.tables.numbers import read_utility
+from bneditor.editing.tables.numbers import read_amount
 from bneditor.inference.engine import Engine
 from bneditor.job import Job
 from bneditor.model.evidence import step_named
@@ -152,7 +152,7 @@ def read_target(network: Network, text: str) -> tuple[str, str]:
 
 READERS: dict[str, tuple[Callable[[str], float], str]] = {
     "probability": (probability, "P"),
-    "utility": (read_utility, "X"),
+    "utility": (read_amount, "X"),
     "whole": (not_negative, "N"),
     "real": (float, "X"),
 }

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bneditor as bn
-from bneditor.editing.tables.numbers import read_utility
+from bneditor.editing.tables.numbers import read_amount
 from bneditor.text import utility_text, utility_texts
 from tests.diagrams import umbrella, wildcatter
 from tests.inference.decisions.policies import random_diagram
@@ -133,15 +133,17 @@ def test_edits_that_would_mistake_one_kind_for_another_are_refused(edit):
         ("1\u202f000", 1000),
         ("2,000,000", 2e6),
         ("(300)", -300),
+        ("20k", 20_000),
+        ("-£1.5M", -1_500_000),
     ],
 )
 def test_utilities_as_people_write_them(text, value):
-    assert read_utility(text) == value
+    assert read_amount(text) == value
 
 
 def test_a_comma_that_could_mean_either_is_refused():
     with pytest.raises(bn.ModelError, match=r"could mean 1200 or 1\.200"):
-        read_utility("1,200")
+        read_amount("1,200")
 
 
 def test_utilities_are_pasted_by_their_headers_and_never_normalised():

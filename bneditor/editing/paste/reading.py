@@ -10,7 +10,7 @@ import numpy as np
 from bneditor.arrays import Floats
 from bneditor.editing.paste.grid import Grid, transpose
 from bneditor.editing.tables.cells import Cells, normalise, set_cells
-from bneditor.editing.tables.numbers import read_number, read_probability, read_utility
+from bneditor.editing.tables.numbers import read_amount, read_number, read_probability
 from bneditor.editing.tables.sheet import Block, Sheet
 from bneditor.errors import ModelError
 from bneditor.model.network import Network
@@ -53,7 +53,7 @@ class Reading:
     @cached_property
     def values(self) -> Floats:
         if self.unit is Unit.UTILITY:
-            return np.array([read_utility(text) if text else np.nan for text in self.texts])
+            return np.array([read_amount(text) if text else np.nan for text in self.texts])
         percent = self.unit is Unit.PERCENT
         return np.array([read_probability(t, percent=percent) if t else np.nan for t in self.texts])
 

@@ -98,7 +98,7 @@ _GROUPED = re.compile(
 )
 
 
-def read_utility(text: str) -> float:
+def _read_unscaled(text: str) -> float:
     if _EITHER_WAY.fullmatch(text.strip()):
         whole, fraction = text.replace(",", ""), text.replace(",", ".")
         raise ModelError(f"“{text}” could mean {whole} or {fraction}. Write it as one of those.")
@@ -109,11 +109,11 @@ def read_utility(text: str) -> float:
 
 
 def read_amount(text: str) -> float:
-    """As `read_utility`, and also 250k, 1.5M or 2bn, as axes write them."""
+    """Read a sum as people write it, such as -£2,000, or 250k, 1.5M and 2bn as axes do."""
     if scaled := re.fullmatch(r"(.*\d) ?([kK]|M|bn)", text.strip()):
         power = {"M": 6, "bn": 9}.get(scaled[2], 3)
-        return float(Decimal(repr(read_utility(scaled[1]))).scaleb(power))
-    return read_utility(text.strip())
+        return float(Decimal(repr(_read_unscaled(scaled[1]))).scaleb(power))
+    return _read_unscaled(text.strip())
 
 
 def ungrouped(text: str) -> str:

@@ -22,7 +22,7 @@ from bneditor.analysis.options import (
     Quantity,
     Target,
 )
-from bneditor.editing.tables.numbers import read_entry, read_utility
+from bneditor.editing.tables.numbers import read_amount, read_entry
 from bneditor.errors import ModelError
 from bneditor.model.node import CausalRole, Node, Role
 from bneditor.model.variable import Kind
@@ -159,7 +159,7 @@ def _read_share(text: str) -> float:
     return read_entry(text, PERCENT)
 
 
-_READERS: dict[str, Callable[[str], float]] = {"probability": _read_share, "utility": read_utility}
+_READERS: dict[str, Callable[[str], float]] = {"probability": _read_share, "utility": read_amount}
 
 
 class TargetChooser(QWidget):

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QStringListModel, Qt, Signal
 from PySide6.QtWidgets import QCompleter, QFormLayout, QWidget
 
-from bneditor.editing.tables.numbers import exact_text, read_amount, read_utility
+from bneditor.editing.tables.numbers import exact_text, read_amount
 from bneditor.model.criteria import Criterion
 from bneditor.model.decision_edits import set_criterion, set_risk_attitude
 from bneditor.model.edits import update_nodes
@@ -109,7 +109,7 @@ class UtilityFields(QObject):
 
 
 def _with_weight(text: str, network: Network, names: list[str]) -> Network:
-    return update_nodes(network, names, weight=read_utility(text or "1"))
+    return update_nodes(network, names, weight=read_amount(text or "1"))
 
 
 def _with_criterion(text: str, network: Network, names: list[str]) -> Network:
@@ -138,7 +138,7 @@ def _read_worth(text: str) -> float:
 
 def _read_rate(text: str) -> float:
     """A bare number from 1 up is a percentage, since nobody discounts by 100% a step."""
-    number = read_utility(text.removesuffix("%").strip() or "0")
+    number = read_amount(text.removesuffix("%").strip() or "0")
     return float(f"{number / 100:.14g}") if text.endswith("%") or number >= 1 else number
 
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 
 from bneditor.editing.tables import cells as cell_edits
 from bneditor.editing.tables.cells import Cells
-from bneditor.editing.tables.numbers import read_entry, read_utility
+from bneditor.editing.tables.numbers import read_amount, read_entry
 from bneditor.editing.tables.sheet import Sheet
 from bneditor.errors import ModelError
 from bneditor.model.rules import Deterministic
@@ -113,7 +113,7 @@ class Typing(QObject):
         if not text:
             change = partial(cell_edits.clear_cells, cells=cells)
         elif not sheet.has_probabilities:
-            change = partial(cell_edits.set_cells, cells=cells, values=read_utility(text))
+            change = partial(cell_edits.set_cells, cells=cells, values=read_amount(text))
         elif text in _THE_REST:
             change = partial(cell_edits.complement, cells=cells)
         else:
