@@ -35,12 +35,14 @@ def with_numbers(
     A column that has a node stays as that node is, unless it is to be read `afresh`.
     """
     meanings, free = list(matching.meanings), []
-    variables = {each.variable.name: each.variable for each in meanings if each.variable}
-    is_crowded = (
-        target in variables
-        and variables[target].is_quantity
-        and math.prod(len(each.states) for each in variables.values()) > MOST_OUTCOME_SETTINGS
+    pairs = zip(meanings, matching.surveys, strict=True)
+    sizes = (
+        len(meaning.variable.states)
+        for meaning, survey in pairs
+        if meaning.variable and not _is_free(meaning, survey, _MOST_STATES)
     )
+    is_numeric = any(each.use is Use.QUANTITY and each.coded.name == target for each in meanings)
+    is_crowded = is_numeric and math.prod(sizes) > MOST_OUTCOME_SETTINGS
     for index, (meaning, survey) in enumerate(zip(meanings, matching.surveys, strict=True)):
         name = meaning.variable.name if meaning.variable else target
         if name == target or (name in matching.network and not afresh):

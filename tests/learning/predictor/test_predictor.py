@@ -115,6 +115,13 @@ def test_a_numeric_outcome_is_cut_only_when_asked(table):
     assert len(cut["Pressure"].states) == 3
 
 
+def test_a_code_stays_labelled_beside_many_measurements():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(90, 7)), columns=list("abcdefY"))
+    table["Site"] = np.resize([1, 2, 3], 90)
+    assert bneditor.learn_structure(table, target="Y")["Site"].states == ("1", "2", "3")
+
+
 def test_a_count_that_was_never_seen_is_a_gap_but_is_never_filled(table):
     few = table[:200].assign(Kin=np.resize([0, 1, 2, 0, 4], 200))
     network = bneditor.learn_structure(few, target="Ill", where="Kin < 4")
