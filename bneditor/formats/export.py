@@ -196,6 +196,10 @@ class Outgoing:
     def table(self, node: Node, step: int = 0, weighted: bool = True) -> Floats:
         """Return a node's numbers. Raises `FileError` if some are missing."""
         table = node.definition_at(step).rows.values
+        if node.kind == Kind.UTILITY and node.weight != 1 and weighted:
+            self._weighted.append(node.name)
+            with np.errstate(over="ignore"):
+                table = table * node.weight
         if not np.isfinite(table).all():
             raise FileError(
                 f"“{node.name}” has missing numbers, which {self._dialect.program} can't take. "
@@ -203,9 +207,6 @@ class Outgoing:
             )
         if node.definition_at(step).has_errors:
             self._faulty.append(node.name)
-        if node.kind == Kind.UTILITY and node.weight != 1 and weighted:
-            self._weighted.append(node.name)
-            return table * node.weight
         return table
 
     def network_pairs(self, name: str, shown: Iterable[str] = ()) -> list[Pair]:

@@ -45,3 +45,9 @@ def test_a_node_that_is_absurdly_far_away_still_comes_back(format):
 def test_a_huge_number_in_a_row_is_one_error_and_no_warning(number):
     (problem,) = bneditor.check(bneditor.loads(TWO_NODES.replace("0.3,", f"{number},")))
     assert problem.node == "A"
+
+
+def test_a_utility_that_its_weight_makes_infinite_is_not_exported():
+    network = bneditor.add_utility(bneditor.loads(TWO_NODES), "U", ["A"], [1e308, 0], weight=2)
+    with pytest.raises(bneditor.FileError, match="“U”"):
+        bneditor.dumps(network, "net")
