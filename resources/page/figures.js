@@ -24,9 +24,9 @@ function numberText(value, digits) {
   return value < 0 ? `−${text}` : text;
 }
 
-/** With a ≈, and to the power of ten nearest its error. @param {number} value @param {number} error */
+/** With a ≈, and to the power of ten below its error, so that rounding adds little. @param {number} value @param {number} error */
 function roughText(value, error) {
-  const step = 10 ** Math.round(Math.log10(error || 1e-6 * Math.abs(value) || 1));
+  const step = 10 ** Math.floor(Math.log10(error || 1e-6 * Math.abs(value) || 1));
   return `≈${numberText(Math.round(value / step) * step, 10)}`;
 }
 

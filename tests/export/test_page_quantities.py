@@ -3,6 +3,10 @@
 import pytest
 
 import bneditor as bn
+from bneditor.export.page.grid_trials import cells_of
+from bneditor.inference.quantities.fixed_grid import FixedGrids
+from bneditor.job import Job
+from bneditor.model.variable import Range
 
 FIGURES = """name => {
     const v = page.nodes.findIndex(node => node.name === name);
@@ -48,3 +52,11 @@ def test_options_are_worth_what_a_closed_form_says(tab, tmp_path):
 def test_a_quantity_without_a_variance_is_refused_by_name(tmp_path):
     with pytest.raises(bn.ModelError, match="“Wild”"):
         bn.save_page(bn.add_quantity(bn.Network(), "Wild", "Cauchy(0, 1)"), tmp_path / "a.html")
+
+
+def test_risks_below_the_spacing_of_the_lattice_leave_the_mean_alone():
+    rows = [f"R{i}\t20%\t{100 * i * i}\t{200 * i * i}\t{500 * i * i}" for i in range(1, 21)]
+    net = bn.add_risks(bn.Network(), "\n".join(["Risk\tChance\tLow\tLikely\tHigh", *rows]))
+    grid, total = FixedGrids(net, Job()).at(1, True, 10**6), net.index["Total"]
+    found = cells_of(grid, Job())[total].figures(grid.marginals({}, Job())[total], Range())
+    assert found.mean == pytest.approx(0.2 * 1400 / 6 * 2870, rel=0.003)

@@ -13,6 +13,7 @@ from bneditor.inference.quantities.boxes import Boxes, slots_of
 from bneditor.inference.quantities.convolution import Scope, Table
 from bneditor.inference.quantities.grid import Grid
 from bneditor.inference.quantities.kernels import deposit
+from bneditor.inference.quantities.prior import Prior
 from bneditor.inference.quantities.steps import Steps, terms_of
 from bneditor.model.rules.formula.expression import Parent, Tree, is_random
 
@@ -37,6 +38,7 @@ class Sum:
     """The terms' values lie whole multiples of it apart. 0 if there is no such number."""
     keeps_least: bool
     """The least total is a point mass, which has the first point to itself."""
+    priors: tuple[Prior, ...]
 
     def spacing(self, products: float) -> float:
         """Choose the distance between points at which the convolutions take so many products."""
@@ -64,10 +66,23 @@ class Sum:
 
     def total_table(self, count: int, spacing: float, grid: Grid) -> Table:
         """Make the table that takes the total from `count` points to the cells of its own grid."""
-        points = self.spans[:, 0].sum() + spacing * np.arange(count)
+        above = spacing * np.arange(count)
         half = np.full(count, 0 if spacing == self.unit else spacing / 2)
-        half[0] *= not self.keeps_least
+        if self.keeps_least and spacing != self.unit:
+            above = np.maximum(above - self._excess(spacing), above / 2)
+            half = np.minimum(half, above)
+        points = self.spans[:, 0].sum() + above
         return _table(points + half * np.array([[-1], [-1], [1], [1]]), grid)
+
+    def _excess(self, spacing: float) -> float:
+        """What a total above the least gains, on average, as small terms go to the second point."""
+        excess, all_least = 0.0, 1.0
+        for prior, low in zip(self.priors, self.spans[:, 0], strict=True):
+            values, _, weights = prior.cells(thin=False)
+            is_above = values - low > 1e-9 * spacing
+            excess += weights @ (np.maximum(spacing - (values - low), 0) * is_above) / weights.sum()
+            all_least *= 1 - weights @ is_above / weights.sum()
+        return excess / ((1 - all_least) or 1)
 
 
 def sums_of(steps: Steps, shown: Iterable[int]) -> Mapping[int, Sum]:
@@ -120,7 +135,7 @@ def _sum(steps: Steps, index: int, terms: list[Tree], parts: set[int]) -> Sum | 
     widths = np.ptp(spans, axis=1)
     if np.count_nonzero(widths) < 2 or (blurs and widths.sum() >= unit * _MOST_POINTS):
         return None
-    return Sum(tuple(terms), spans, frozenset(parts), unit, bool(is_least.any()))
+    return Sum(tuple(terms), spans, frozenset(parts), unit, bool(is_least.any()), tuple(priors))
 
 
 def _table(corners: Floats, grid: Grid) -> Table:
