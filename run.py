@@ -27,7 +27,8 @@ def main(arguments):
     provide_system_libraries(testing)
     install(".[test]" if testing else ".")
     if testing:
-        options = arguments[1:] or ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile"]
+        shared_out = ["--maxprocesses", "4", "--dist", "loadfile", "--no-loadscope-reorder"]
+        options = arguments[1:] or ["-n", "auto", *shared_out]
         return subprocess.call([PYTHON, "-m", "pytest", *options], cwd=ROOT)
     return subprocess.call([PYTHON.with_name("bneditor"), *arguments])
 

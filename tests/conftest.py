@@ -28,6 +28,11 @@ def pytest_collection():
     gc.disable()
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test starts first, so that no process is left to run it alone at the end."""
+    items.sort(key=lambda item: item.path.name != "test_roaming.py")
+
+
 def pytest_collection_finish():
     """What is imported by now stays, and to search it for garbage would slow every test."""
     gc.freeze()

@@ -1,10 +1,13 @@
 """A strategy in words: what each decision does, in the cases that can come up."""
 
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 import numpy as np
 
 from bneditor.analysis.query import Query
+from bneditor.arrays import Floats
+from bneditor.inference.decisions.best_policy import joints_under
 from bneditor.inference.decisions.policy import Policy
 from bneditor.inference.decisions.solution import Solution
 from bneditor.job import Job
@@ -15,10 +18,11 @@ _MOST_CASES = 4
 def strategy_text(query: Query, solution: Solution, job: Job) -> str:
     """Such as "Test = yes; Treat = yes if Result = positive, else no"."""
     varying = query.open_decisions or set(solution.policies)
+    joint = joints_under(solution, job)
     rules: dict[str, list[tuple[int | None, str]]] = {}
     for name in solution.diagram.decisions:
         if name in varying:
-            text = _rule_text(query, solution, solution.policies[name], job)
+            text = _rule_text(query, joint, solution.policies[name])
             rules.setdefault(query.source(name), []).append((query.origin(name).step, text))
     parts = []
     for name, steps in rules.items():
@@ -30,11 +34,11 @@ def strategy_text(query: Query, solution: Solution, job: Job) -> str:
     return "; ".join(parts)
 
 
-def _rule_text(query: Query, solution: Solution, policy: Policy, job: Job) -> str:
+def _rule_text(query: Query, joint: Callable[[Sequence[str]], Floats], policy: Policy) -> str:
     options = policy.family[-1].states
     if len(np.unique(policy.choices)) == 1:
         return options[int(policy.choices.flat[0])]
-    cases = np.argwhere(solution.joint(policy.parents, job) > 0)
+    cases = np.argwhere(joint(policy.parents) > 0)
     choices, axes = policy.choices[tuple(cases.T)], list(range(cases.shape[1]))
     for axis in list(axes):
         # Leave out each parent without which the cases still tell the choices apart.

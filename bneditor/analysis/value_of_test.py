@@ -36,6 +36,7 @@ from bneditor.analysis.value_of_information import (
 )
 from bneditor.arrays import Floats
 from bneditor.errors import ModelError, TooLarge
+from bneditor.inference.decisions.best_policy import joints_under
 from bneditor.inference.decisions.solution import Solution
 from bneditor.job import Job
 from bneditor.model.edits import add_arc
@@ -165,7 +166,7 @@ def value_of_test(
         test = screening_test(solution.diagram[name], state, sensitivity, specificity)
         found, informed = tested(solution, name, test, before, job)
         reading, measured = informed.diagram.nodes[-1], [name]
-    choices = informed.joint([reading.name, found.before], job)
+    choices = joints_under(informed, job)([reading.name, found.before])
     perfect = _for_certain(informed, measured, found, job)
     query = query.covering(informed, job)
     return ValueOfTest(query, state, test, price or 0.0, found, perfect, informed, reading, choices)

@@ -162,7 +162,9 @@ def _stand_in(node: Node) -> Node:
 
 
 def _copy(node: Node, new_id: int, names: dict[str, Variable]) -> Node:
-    copy = node.with_cpds(image(node, names))
+    # A formula stays as it was typed, unless its family changes.
+    pairs = zip(node.cpds, image(node, names), strict=True)
+    copy = node.with_cpds([old if old.family == new.family else new for old, new in pairs])
     # The card shows the title, so that takes the name's number too.
     title = node.title and node.title + copy.name.removeprefix(node.name)
     if node.group and copy.name != node.name:

@@ -111,7 +111,7 @@ def _timed(network: Network, name: str, timing: Timing) -> Network:
         children = [replace(n, later=tuple(c.after(added) for c in n.later)) for n in children]
 
     def fitted(scenario: Scenario) -> Scenario:
-        track = checked_tracks(network, {name: scenario.tracks.get(name, ())})
+        track = checked_tracks(network, {n: t for n, t in scenario.tracks.items() if n == name})
         return replace(scenario, tracks=scenario.tracks | track)
 
     scenarios = tuple(map(fitted, network.scenarios))

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
+from bneditor.arrays import Floats
 from bneditor.errors import ImpossibleEvidence, TooLarge, Unsolvable
 from bneditor.inference.decisions.policy import Policy
 from bneditor.inference.decisions.problem import Problem
@@ -67,6 +70,15 @@ class FollowBestPolicy:
         return problem, self._last[1]
 
 
+def joints_under(solution: Solution, job: Job) -> Callable[[Sequence[str]], Floats]:
+    """Make what gives the joint posterior of some nodes, when the best policy is followed."""
+    from bneditor.inference.junction_tree import JunctionTree  # It loads numba.
+
+    plain = solution.network
+    tree = cache(partial(JunctionTree, plain, solution.solver.memory_limit))
+    return lambda names: tree().joint(names, plain.findings, plain.interventions, job)
+
+
 def cut_off_error(solution: Solution, lowered: Lowered, job: Job) -> float:
     """Estimate the most that a policy loses by reading quantities in intervals.
 
@@ -74,8 +86,10 @@ def cut_off_error(solution: Solution, lowered: Lowered, job: Job) -> float:
     regret that is linear there, that loses an eighth of the interval's chance times the rise.
     A sixth allows for uneven intervals.
     """
-    error = 0.0
-    for decision in solution.solver.order if lowered.error else ():
+    if not lowered.error:
+        return 0.0
+    error, joint = 0.0, joints_under(solution, job)
+    for decision in solution.solver.order:
         policy = solution.policies[decision]
         values, choices = policy.values, policy.choices[..., None]
         regrets = np.take_along_axis(values, choices, -1) - values
@@ -83,7 +97,7 @@ def cut_off_error(solution: Solution, lowered: Lowered, job: Job) -> float:
             source = lowered.model.get(lowered.origin(name).name)
             if source and source.variable.is_quantity and np.diff(choices, axis=axis).any():
                 with suppress(ImpossibleEvidence, TooLarge):
-                    p = np.moveaxis(solution.joint(policy.parents, job), axis, 0)
+                    p = np.moveaxis(joint(policy.parents), axis, 0)
                     lost, chosen = np.moveaxis(regrets, axis, 0), np.moveaxis(choices, axis, 0)
                     rises = np.take_along_axis(lost[1:], chosen[:-1], -1)
                     rises += np.take_along_axis(lost[:-1], chosen[1:], -1)

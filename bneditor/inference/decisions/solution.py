@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bneditor.arrays import Floats
 from bneditor.errors import ModelError, TooLarge, Unsolvable
 from bneditor.inference.decisions.policy import Policy
 from bneditor.job import Job
@@ -18,7 +17,6 @@ from bneditor.model.network import Network
 
 if TYPE_CHECKING:
     from bneditor.inference.decisions.solver import Solver
-    from bneditor.inference.junction_tree import JunctionTree
 
 _FEW_FIXED = 4
 
@@ -77,16 +75,6 @@ class Solution:
         It holds the findings and interventions on the other nodes.
         """
         return self.solver.problem.under(self.policies)
-
-    def joint(self, names: Sequence[str], job: Job) -> Floats:
-        """Compute the joint posterior of some nodes of `network`."""
-        return self._tree.joint(names, self.network.findings, self.network.interventions, job)
-
-    @cached_property
-    def _tree(self) -> JunctionTree:
-        from bneditor.inference.junction_tree import JunctionTree  # It loads numba.
-
-        return JunctionTree(self.network, self.solver.memory_limit)
 
     @property
     def options(self) -> Mapping[str, Mapping[str, float]]:

@@ -59,6 +59,7 @@ class StatusBar(QObject):
             self._counted, self._network_text = network, _network_text(network)
         tree = live.answer.compilation if live.answer.network.has_tables_of(network) else None
         if not network or tree is None:
+            self._tree = self._tree if network else None  # It goes with its document.
             self.sizes.setText(self._network_text)
         elif self._tree is not None and tree.has_tree_of(self._tree):
             self.sizes.setText(f"{self._network_text}   ·   {self._tree_text}")
