@@ -82,6 +82,7 @@ self-test) python -m bneditor self-test "$@" ;;
 test) cd checkout && python -m pytest "$@" ;;
 bundle)
     python -m PyInstaller -y checkout/packaging/bneditor.spec
+    cp python/ucrtbase.dll dist/bneditor # Windows has it whole, and Wine 8 only in part.
     wine dist/bneditor/bneditor.exe self-test </dev/null 2>&1 | cat
     ;;
 python) python "$@" ;;
