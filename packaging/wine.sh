@@ -8,8 +8,8 @@
 #   packaging/wine.sh FOLDER bundle            builds the bundle, and runs its self-test
 #   packaging/wine.sh FOLDER python ARGUMENTS  such as: python -m bneditor, for the window
 #
-# It needs micromamba, a display, and the packages wine, wine64, fonts-wine and
-# binutils-mingw-w64-x86-64.
+# It needs micromamba, a display, and the packages wine, wine64, fonts-wine,
+# fonts-dejavu-core and binutils-mingw-w64-x86-64.
 set -euo pipefail
 checkout=$(realpath "$(dirname "$0")/..")
 folder=$(realpath -m "${1:?Name a folder}")
@@ -19,6 +19,7 @@ packages=$folder/python/Lib/site-packages
 
 export WINEPREFIX=$folder/prefix WINEDEBUG=-all LANG=C.UTF-8
 export WINEPATH="Z:$folder/python;Z:$folder/python/Library/bin"
+export QT_QPA_FONTDIR=Z:/usr/share/fonts/truetype/dejavu # Wine's own folder is empty.
 export WINEDLLOVERRIDES='mscoree=;mshtml=;ucrtbase=n,b;winedbg.exe=d;mscms=n'
 
 # Under Wine, Python starts only if its streams are pipes.

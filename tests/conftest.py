@@ -1,11 +1,15 @@
 import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if sys.platform == "win32":
+    # Offscreen, Qt finds no fonts there by itself.
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 # Otherwise a test would run compiled or not, by how far the compiler had got.
 os.environ.setdefault("BNEDITOR_WAIT_FOR_COMPILER", "1")
 

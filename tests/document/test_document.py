@@ -1,4 +1,5 @@
 import gzip
+import sys
 
 import pytest
 
@@ -68,6 +69,7 @@ def test_a_file_of_another_format_has_no_place_to_be_saved_to(tmp_path, name):
     assert document.history.network["Rain"].position is not None
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="making a link takes a privilege there")
 def test_an_example_has_no_place_to_be_saved_to_even_through_a_link(tmp_path):
     (tmp_path / "link.bif").symlink_to(examples()[0].path)
     assert open_document(tmp_path / "link.bif", bneditor.Job()).path is None

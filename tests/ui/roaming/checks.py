@@ -24,8 +24,13 @@ from tests.ui.roaming.hands import breathe
 
 PATIENCE = 180
 """Seconds before it counts as a hang. Kernels may have to compile, on a busy machine."""
-_NOT_OURS = ("This plugin does not support", "This plugin supports grabbing", "Mouse event at")
-"""From the offscreen platform, and from QTest when a drag ends outside the window."""
+_NOT_OURS = (
+    "QEventDispatcherWin32Private::registerTimer: Failed to create a precise",
+    "This plugin does not support",
+    "This plugin supports grabbing",
+    "Mouse event at",
+)
+"""From Wine, the offscreen platform, and QTest when a drag ends outside the window."""
 
 
 class Fault(AssertionError):

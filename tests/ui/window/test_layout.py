@@ -1,5 +1,7 @@
 """What is on screen and how much room it takes, as panels open and the selection changes."""
 
+import sys
+
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
@@ -133,6 +135,7 @@ def test_the_text_size_reaches_the_panels(burglary):
         choose_text_size(100)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the dialog is the system's own")
 def test_the_network_is_printed(burglary, settle, tmp_path):
     press(burglary, "Ctrl+P")
     dialog = dialog_of(burglary)
