@@ -19,7 +19,6 @@ packages=$folder/python/Lib/site-packages
 
 export WINEPREFIX=$folder/prefix WINEDEBUG=-all LANG=C.UTF-8
 export WINEPATH="Z:$folder/python;Z:$folder/python/Library/bin"
-export QT_QPA_FONTDIR=Z:/usr/share/fonts/truetype/dejavu # Wine's own folder is empty.
 export WINEDLLOVERRIDES='mscoree=;mshtml=;ucrtbase=n,b;winedbg.exe=d;mscms=n'
 
 # Under Wine, Python starts only if its streams are pipes.
@@ -74,6 +73,7 @@ setup)
     wineboot --init
     wine winecfg -v win10
     add_system_libraries
+    cp /usr/share/fonts/truetype/dejavu/DejaVuSans{,-Bold}.ttf "$WINEPREFIX/drive_c/windows/Fonts"
     ;;
 install)
     copy_and_build
