@@ -4,6 +4,7 @@ import csv
 import html
 import io
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -169,11 +170,11 @@ class Result:
         return "".join([_element("h4", self.title), _element("p", self.sentence), *tables])
 
 
-class Reportable:
+class Reportable(ABC):
     """What an analysis returns. Its result shows in notebooks, and gives data frames."""
 
-    def result(self) -> Result:
-        raise NotImplementedError
+    @abstractmethod
+    def result(self) -> Result: ...
 
     def to_frame(self, table: int | str = 0) -> Any:
         """Give a table of the result as a pandas data frame."""

@@ -1,5 +1,6 @@
 """What each option of a decision is worth in each case."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -35,11 +36,11 @@ _MOST_REMEMBERED = 2**16
 _APPROXIMATE = "The options' values are approximate."
 
 
-class ByCase:
+class ByCase(ABC):
     """Predictions, which have a row for each case."""
 
-    def columns(self) -> list[Column]:
-        raise NotImplementedError
+    @abstractmethod
+    def columns(self) -> list[Column]: ...
 
     def to_frame(self) -> Any:
         """Give pandas the columns that `predict_file` writes."""

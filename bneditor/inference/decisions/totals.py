@@ -1,6 +1,7 @@
 """The total of a diagram's utilities, and the lowering passes for totals that are no plain sum."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -134,14 +135,14 @@ def distinct(totals: Floats) -> tuple[Floats, NDArray[np.intp]]:
     return np.where(keys == 0, 0.0, flat[first]), indices
 
 
-class _UtilityPass:
+class _UtilityPass(ABC):
     """It rewrites the tables only when they change, so that later passes can keep their work."""
 
     def __init__(self) -> None:
         self._last: tuple[Network, Network] | None = None
 
-    def rewritten(self, diagram: Network, job: Job) -> Network:
-        raise NotImplementedError
+    @abstractmethod
+    def rewritten(self, diagram: Network, job: Job) -> Network: ...
 
     def __call__(self, above: Lowered, memory_limit: int | None, job: Job) -> Lowered:
         diagram = replace(above.network, risk_attitude=above.model.risk_attitude)

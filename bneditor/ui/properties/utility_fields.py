@@ -44,7 +44,7 @@ class UtilityFields(QObject):
         tips = {
             "Weight": (self.weight, "What this utility is multiplied by"),
             "Criterion": (self.criterion, "What it measures. Those with one name are added up."),
-            "In": (self.unit, "The criterion's unit"),
+            "Unit": (self.unit, "The criterion's unit"),
             "Aim": (self.better, "With “Less is better”, type a cost as a positive number"),
             "Worth": (self.worth, "The willingness to pay for a unit of the criterion"),
             "Discount": (self.discount, "The criterion's discount rate for each step"),
